@@ -1,0 +1,102 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use yarndiag::ids::ContainerId;
+
+const EXAMPLES: &str = "\
+Examples:
+  yarn logs -applicationId application_1700000000000_0007 | yarndiag
+  yarndiag dump.txt.gz client.log status.txt
+  yarndiag --json /tmp/logs/etl/logs/application_1700000000000_0007
+
+Exit status: 0 when the input was analysed, 2 for wrong usage or input that can't be read.";
+
+/// Reads the logs of a Hadoop YARN application and says why it failed.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// The form of the output
+    #[arg(long, global = true, value_enum, default_value = "text", conflicts_with = "json")]
+    format: Format,
+    /// Short for --format json
+    #[arg(long, global = true)]
+    json: bool,
+    /// List every finding, the harmless ones too
+    #[arg(short, long)]
+    pub verbose: bool,
+    /// Exit with 1 if an application failed
+    #[arg(long)]
+    pub exit_code: bool,
+    /// Add the patterns in the .toml files below DIR
+    #[arg(long, global = true, value_name = "DIR")]
+    pub patterns: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Inputs {
+    /// Output of `yarn logs`, aggregated files or their folder, a client's output, a status or a
+    /// paste, plain or gzipped. None, or -, is standard input
+    #[arg(value_name = "INPUT")]
+    pub paths: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the containers and their logs
+    Ls(Inputs),
+    /// Print logs, byte for byte
+    Cat {
+        #[command(flatten)]
+        inputs: Inputs,
+        /// Only this container's logs
+        #[arg(long, value_name = "ID")]
+        container: Option<ContainerId>,
+        /// Only logs of this name, such as stderr
+        #[arg(long, value_name = "NAME")]
+        log_type: Option<String>,
+        /// Only the ApplicationMaster's logs, of every attempt
+        #[arg(long)]
+        am: bool,
+    },
+    /// Write each log to DIR/<container>/<log type>
+    Split {
+        #[command(flatten)]
+        inputs: Inputs,
+        /// The folder to write to
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+    },
+    /// List, show or test the patterns
+    #[command(subcommand)]
+    Patterns(Patterns),
+    /// Print the JSON Schema of a verdict
+    Schema,
+}
+
+#[derive(Subcommand)]
+pub enum Patterns {
+    /// List every pattern
+    List,
+    /// Show what a pattern matches, means and advises
+    Show { id: String },
+    /// Run every pattern's own lines, with those below DIR
+    Test { dir: Option<PathBuf> },
+}
+
+impl Cli {
+    pub fn wants_json(&self) -> bool {
+        self.json || self.format == Format::Json
+    }
+}

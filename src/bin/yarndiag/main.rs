@@ -1,0 +1,135 @@
+mod args;
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use yarndiag::extract::{self, Selection};
+use yarndiag::verdict::Outcome;
+use yarndiag::{Error, Input, Library, Result, Verdict, render};
+
+use self::args::{Cli, Command, Inputs, Patterns};
+
+/// The width of text that goes to a file or a pipe, unless `COLUMNS` says otherwise.
+const DEFAULT_WIDTH: usize = 100;
+
+#[derive(Clone, Copy)]
+enum Exit {
+    Done = 0,
+    Failed = 1,
+    Unusable = 2,
+}
+
+fn main() -> ExitCode {
+    let exit = run(&Cli::parse()).unwrap_or_else(|error| match error {
+        Error::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => Exit::Done,
+        error => {
+            tell(&error.to_string().lines().map(render::inert).collect::<Vec<_>>().join("\n  "));
+            Exit::Unusable
+        }
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn run(cli: &Cli) -> Result<Exit> {
+    let library = || Library::with_folders(&cli.patterns);
+    let Some(command) = &cli.command else { return explain(cli, &library()?) };
+    if let Some(path) = cli.inputs.paths.first() {
+        tell(&format!(
+            "name inputs after the command, not before it: {}",
+            render::inert(&path.to_string_lossy())
+        ));
+        return Ok(Exit::Unusable);
+    }
+    match command {
+        Command::Ls(inputs) => {
+            let listing = extract::list(open(inputs)?, &library()?)?;
+            warn(&listing.warnings);
+            let containers = &listing.containers;
+            print(&if cli.wants_json() {
+                render::json(containers)
+            } else {
+                render::containers(containers, width())
+            })?;
+        }
+        Command::Cat { inputs, container, log_type, am } => {
+            let selection = Selection { container: *container, log_type: log_type.clone(), masters: *am };
+            warn(&extract::cat(
+                open(inputs)?,
+                &library()?,
+                &selection,
+                &mut BufWriter::new(io::stdout().lock()),
+            )?);
+        }
+        Command::Split { inputs, out } => {
+            let (files, warnings) = extract::split(open(inputs)?, out)?;
+            warn(&warnings);
+            tell(&format!("wrote {files} log{} to {}", if files == 1 { "" } else { "s" }, out.display()));
+        }
+        Command::Patterns(Patterns::List) => print(&render::patterns(library()?.patterns(), width()))?,
+        Command::Patterns(Patterns::Show { id }) => print(&render::pattern(library()?.get(id)?, width()))?,
+        Command::Patterns(Patterns::Test { dir }) => {
+            let library = Library::with_folders(&[cli.patterns.as_slice(), dir.as_slice()].concat())?;
+            let failures = library.test();
+            let lines: String = failures.iter().map(|failure| render::inert(failure) + "\n").collect();
+            print(&format!(
+                "{lines}{} patterns tested, {} failures\n",
+                library.patterns().len(),
+                failures.len()
+            ))?;
+            return Ok(if failures.is_empty() { Exit::Done } else { Exit::Failed });
+        }
+        Command::Schema => print(&render::json(&Verdict::schema()))?,
+    }
+    Ok(Exit::Done)
+}
+
+fn explain(cli: &Cli, library: &Library) -> Result<Exit> {
+    if cli.inputs.paths.is_empty() && io::stdin().is_terminal() {
+        Cli::command().write_help(&mut io::stderr())?;
+        return Ok(Exit::Unusable);
+    }
+    let verdicts = yarndiag::explain(open(&cli.inputs)?, library)?;
+    let text = |verdict| render::verdict(verdict, width(), cli.verbose);
+    print(&match cli.wants_json() {
+        true => verdicts.iter().map(render::json).collect(),
+        false => verdicts.iter().map(text).collect::<Vec<_>>().join("\n\n"),
+    })?;
+    let failed = verdicts.iter().any(|verdict| verdict.outcome == Outcome::Failed);
+    Ok(if cli.exit_code && failed { Exit::Failed } else { Exit::Done })
+}
+
+fn open(inputs: &Inputs) -> Result<Vec<Input>> {
+    let stdin = || vec![Input::from_reader("stdin", io::stdin())];
+    if inputs.paths.is_empty() {
+        return Ok(stdin());
+    }
+    let each = inputs
+        .paths
+        .iter()
+        .map(|path| if path.as_os_str() == "-" { Ok(stdin()) } else { Input::from_path(path) });
+    Ok(each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+fn width() -> usize {
+    let of_terminal = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
+    of_terminal.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok()).unwrap_or(DEFAULT_WIDTH)
+}
+
+/// Colours pass only to a terminal, and not under `NO_COLOR`. A reader that has gone, as `head`
+/// does, is no error and leaves the exit status as it is.
+fn print(text: &str) -> Result<()> {
+    match anstream::stdout().lock().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+fn warn(warnings: &[String]) {
+    warnings.iter().for_each(|warning| tell(&format!("warning: {}", render::inert(warning))));
+}
+
+fn tell(message: &str) {
+    // There is nowhere left to report a failure to write this.
+    let _ = writeln!(io::stderr(), "yarndiag: {message}");
+}

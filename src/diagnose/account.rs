@@ -1,0 +1,249 @@
+//! Sorts all that was logged around the root cause: consequences, other problems and noise.
+
+use jiff::SignedDuration;
+
+use super::ending::Ending;
+use super::fault::{self, Fault, Mention};
+use super::finding::Writer;
+use super::inquiry::{Cause, Lead, Tie};
+use super::reading::Reading;
+use super::sighting::Sighting;
+use crate::pattern::{self, Mark, Weight};
+use crate::scan::Level;
+use crate::verdict::{Confidence, Finding, Outcome, Role};
+
+/// The most findings in each list.
+const MAX_FINDINGS: usize = 25;
+/// Two machines' clocks, and a log that counts whole seconds, can disagree by this much.
+const CLOCK_SLACK: SignedDuration = SignedDuration::from_secs(2);
+
+pub(super) struct Account {
+    pub root_cause: Option<Finding>,
+    pub consequences: Vec<Finding>,
+    pub other_problems: Vec<Finding>,
+    pub harmless: Vec<Finding>,
+    /// Findings beyond the lists' bounds.
+    pub left_out: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shelf {
+    Consequence,
+    Other,
+    Harmless,
+    Shutdown,
+}
+
+impl Account {
+    pub fn new<'p, 'a>(writer: &Writer<'p, 'a>, ending: &Ending, cause: Option<Cause<'p, 'a>>) -> Self {
+        let root = cause.and_then(|cause| match cause.lead {
+            Lead::Event(sighting) => Some(Root::new(writer, sighting)),
+            Lead::LastLine(..) => None,
+        });
+        let root_cause = cause.map(|cause| match (cause.lead, &root) {
+            (Lead::LastLine(log, line), _) => writer.last_line(log, line),
+            (Lead::Event(sighting), root) => {
+                let root = root.as_ref().expect("an event's cause has a root");
+                writer.finding(&root.fault, root.origin(writer, sighting), confidence(&cause))
+            }
+        });
+
+        let sorter = Sorter { ending, root: root.as_ref() };
+        let sorted: Vec<_> =
+            writer.application.sightings().flat_map(|sighting| sorter.sort(sighting)).collect();
+        let mut left_out = 0;
+        let on = |wanted: Shelf| {
+            sorted.iter().filter(move |(shelf, _)| *shelf == wanted).map(|(_, mention)| *mention)
+        };
+        let mut write = |shelf| {
+            let mut faults = Fault::gather(on(shelf));
+            if shelf == Shelf::Other {
+                faults.sort_by_key(|fault| std::cmp::Reverse(fault.mentions[0].reading.rank()));
+            }
+            left_out += faults.len().saturating_sub(MAX_FINDINGS);
+            let finding = |fault: &Fault<'p, 'a>| {
+                let shown = fault.earliest();
+                writer.finding(
+                    fault,
+                    shown,
+                    if shown.reading.hit().is_some() { Confidence::Medium } else { Confidence::Low },
+                )
+            };
+            faults.iter().take(MAX_FINDINGS).map(finding).collect::<Vec<_>>()
+        };
+        let (mut consequences, other_problems, mut harmless) =
+            (write(Shelf::Consequence), write(Shelf::Other), write(Shelf::Harmless));
+        if let Some(root) = &root_cause {
+            for consequence in &mut consequences {
+                (consequence.category, consequence.fixes) = (root.category, Vec::new());
+            }
+        }
+        harmless.extend(shutdown_noise(writer, on(Shelf::Shutdown).collect()));
+        Self { root_cause, consequences, other_problems, harmless, left_out }
+    }
+}
+
+fn confidence(cause: &Cause) -> Confidence {
+    match (cause.reading(), cause.tie) {
+        (Reading::Known(hit), Tie::Stated) if hit.pattern.weight != Weight::Low => Confidence::High,
+        (Reading::Known(hit), Tie::Near) if hit.pattern.weight == Weight::High => Confidence::Medium,
+        (Reading::Known(_) | Reading::Unknown(_), Tie::Stated | Tie::Likely) => Confidence::Medium,
+        _ => Confidence::Low,
+    }
+}
+
+/// All errors after the end as one finding: which they are does not matter.
+fn shutdown_noise<'p, 'a>(writer: &Writer<'p, 'a>, mentions: Vec<Mention<'p, 'a>>) -> Option<Finding> {
+    let pattern = "unknown.after-shutdown".to_owned();
+    let shown = *mentions.first()?;
+    let fault = Fault { fingerprint: fault::fingerprint(std::slice::from_ref(&pattern)), mentions };
+    Some(Finding {
+        pattern,
+        title: "Errors during shutdown".into(),
+        explanation: "These came after the job had ended or the process was told to stop, when its peers were already gone.".into(),
+        fixes: Vec::new(),
+        ..writer.finding(&fault, shown, Confidence::Medium)
+    })
+}
+
+/// The root cause with all its sightings.
+struct Root<'p, 'a> {
+    fault: Fault<'p, 'a>,
+    /// What each exception in its chain says.
+    chain: Vec<String>,
+}
+
+impl<'p, 'a> Root<'p, 'a> {
+    fn new(writer: &Writer<'p, 'a>, sighting: &'p Sighting<'a>) -> Self {
+        let (fingerprint, said) = (Mention::of(sighting).fingerprint(), statement(sighting));
+        let all = writer
+            .application
+            .sightings()
+            .filter(|other| other.reading.rank() == sighting.reading.rank())
+            .map(Mention::of);
+        let mentions = all
+            .filter(|other| other.fingerprint() == fingerprint || statement(other.sighting) == said)
+            .collect();
+        let chain = sighting.event.links.iter().map(|link| link.excerpt.statement()).collect();
+        Self { fault: Fault { fingerprint, mentions }, chain }
+    }
+
+    /// Where it happened: a master repeats what a worker threw, and a client what the master said.
+    fn origin(&self, writer: &Writer, found: &'p Sighting<'a>) -> Mention<'p, 'a> {
+        let said = statement(found);
+        let attempt = |sighting: &Sighting| sighting.container().map(|id| id.attempt);
+        let same = |other: &Mention| {
+            statement(other.sighting) == said
+                && (attempt(found).is_none() || attempt(found) == attempt(other.sighting))
+        };
+        let nearness = |other: &Mention| {
+            let in_worker = writer
+                .application
+                .process_of(other.sighting)
+                .is_some_and(|process| process.role == Some(Role::Worker));
+            (
+                !in_worker,
+                other.sighting.container().is_none(),
+                !std::ptr::eq(other.sighting, found),
+                other.sighting.seen.first.time,
+            )
+        };
+        self.fault.mentions.iter().copied().filter(same).min_by_key(nearness).unwrap_or(Mention::of(found))
+    }
+
+    fn is_told_by(&self, sighting: &Sighting) -> bool {
+        let echoes =
+            |said: String| self.chain.iter().any(|link| said.starts_with(link) || link.starts_with(&said));
+        self.fault.mentions.iter().any(|mention| std::ptr::eq(mention.sighting, sighting))
+            || statement(sighting).is_some_and(echoes)
+    }
+}
+
+fn statement(sighting: &Sighting) -> Option<String> {
+    sighting.reading.excerpt().map(|line| line.statement())
+}
+
+struct Sorter<'r, 'p, 'a> {
+    ending: &'r Ending,
+    root: Option<&'r Root<'p, 'a>>,
+}
+
+impl<'p, 'a> Sorter<'_, 'p, 'a> {
+    fn sort(&self, sighting: &'p Sighting<'a>) -> Vec<(Shelf, Mention<'p, 'a>)> {
+        let having = |role| sighting.hits.iter().filter(move |hit| hit.pattern.role == role);
+        let mention = |reading| Mention { sighting, reading };
+        let mut sorted = Vec::new();
+        if let Reading::Harmless(_) = sighting.reading {
+            sorted.extend(
+                having(pattern::Role::Harmless)
+                    .map(|&hit| (Shelf::Harmless, mention(Reading::Harmless(hit)))),
+            );
+        } else {
+            let symptoms = having(pattern::Role::Symptom).filter_map(|&hit| {
+                let ends = hit.outcome() == Some(Outcome::Failed) || hit.pattern.mark == Some(Mark::Shutdown);
+                let shelf =
+                    if self.is_late(sighting) && !ends { Shelf::Shutdown } else { self.of_symptom(sighting) };
+                let matters = shelf == Shelf::Consequence
+                    || (hit.pattern.weight != Weight::Low && shelf != Shelf::Shutdown);
+                matters.then(|| (shelf, mention(Reading::Symptom(hit))))
+            });
+            sorted.extend(symptoms);
+            sorted.extend(self.of_fault(sighting).map(|shelf| (shelf, Mention::of(sighting))));
+        }
+        // A pattern can match several lines of one event.
+        let mut patterns = Vec::new();
+        sorted.retain(|(_, mention)| {
+            let pattern = mention.reading.hit().map(|hit| hit.found.pattern);
+            !patterns.contains(&pattern) && {
+                patterns.push(pattern);
+                true
+            }
+        });
+        sorted
+    }
+
+    fn is_late(&self, sighting: &Sighting) -> bool {
+        sighting.after_shutdown
+            || sighting.seen.first.time.zip(self.ending.time).is_some_and(|(time, end)| time > end)
+    }
+
+    fn follows_root(&self, sighting: &Sighting) -> bool {
+        self.root.is_some_and(|root| sighting.is_within(CLOCK_SLACK, root.fault.began()))
+    }
+
+    fn of_symptom(&self, sighting: &Sighting) -> Shelf {
+        let follows = match self.root {
+            Some(_) => {
+                self.follows_root(sighting) && (!sighting.survived || sighting.is_marked(Mark::Restart))
+            }
+            None => {
+                matches!(self.ending.outcome, Outcome::Failed | Outcome::Stuck | Outcome::Unknown)
+                    && !sighting.survived
+            }
+        };
+        if follows { Shelf::Consequence } else { Shelf::Other }
+    }
+
+    fn of_fault(&self, sighting: &Sighting) -> Option<Shelf> {
+        // An unknown exception that was logged in passing was caught, and is nobody's problem.
+        let in_passing = matches!(sighting.reading, Reading::Unknown(_))
+            && sighting.event.level.is_some_and(|level| level <= Level::Info)
+            && !sighting.is_marked(Mark::Failure);
+        if !sighting.reading.is_fault()
+            || in_passing
+            || self.root.is_some_and(|root| root.is_told_by(sighting))
+        {
+            return None;
+        }
+        let fatal = sighting.hits.iter().any(|hit| hit.outcome() == Some(Outcome::Failed));
+        let knock_on = sighting.reading.is_known(Weight::Low)
+            || sighting.reading.hit().is_some_and(|hit| hit.pattern.points.is_some() || hit.pattern.leftover);
+        Some(if self.is_late(sighting) && !fatal && !sighting.reading.is_known(Weight::High) {
+            Shelf::Shutdown
+        } else if knock_on && self.follows_root(sighting) && !sighting.survived {
+            Shelf::Consequence
+        } else {
+            Shelf::Other
+        })
+    }
+}

@@ -1,0 +1,138 @@
+//! The processes of one application, and what they say about it together.
+
+use std::collections::BTreeMap;
+
+use super::engine;
+use super::process::Process;
+use super::sighting::Sighting;
+use crate::ids::{ApplicationId, ContainerId};
+use crate::verdict::{self, Engine, Role};
+
+/// The names under which an engine refers to a container: Spark's executor and MapReduce's attempt.
+const ALIASES: [&str; 2] = ["executor", "task"];
+
+pub(super) struct Application<'a> {
+    pub id: Option<ApplicationId>,
+    pub engine: Option<Engine>,
+    /// Containers first, in the order of their ids.
+    pub processes: Vec<Process<'a>>,
+    /// By attempt, kind of name and name.
+    aliases: BTreeMap<(u32, &'static str, String), ContainerId>,
+}
+
+impl<'a> Application<'a> {
+    /// Text that names no application joins the only one there is.
+    pub fn all(processes: Vec<Process<'a>>) -> Vec<Self> {
+        let mut groups: BTreeMap<Option<ApplicationId>, Vec<Process>> = BTreeMap::new();
+        for process in processes {
+            let named = process.applications();
+            let known = named.iter().rfind(|id| groups.contains_key(&Some(**id)));
+            groups.entry(known.or(named.last()).copied()).or_default().push(process);
+        }
+        if groups.len() == 2
+            && let Some(nameless) = groups.remove(&None)
+            && let Some(only) = groups.values_mut().next()
+        {
+            only.extend(nameless);
+        }
+        groups.into_iter().map(|(id, processes)| Self::new(id, processes)).collect()
+    }
+
+    fn new(id: Option<ApplicationId>, processes: Vec<Process<'a>>) -> Self {
+        // A launcher runs one engine inside another. The order of `Engine` puts the inner one first.
+        let by_message = processes.iter().flat_map(Process::hits).filter_map(|hit| hit.pattern.engine);
+        let by_name = processes.iter().flat_map(Process::log_types).filter_map(engine::of_log_type);
+        let engine = by_message.chain(by_name.map(|(engine, _)| engine)).min();
+
+        let mut aliases = BTreeMap::new();
+        for process in &processes {
+            for hit in process.hits().filter(|hit| hit.pattern.role == crate::pattern::Role::Fact) {
+                let own = process.container.filter(|_| process.role == Some(Role::Worker));
+                let Some(container) = hit.value("container").and_then(|id| id.parse().ok()).or(own) else {
+                    continue;
+                };
+                for (kind, name) in ALIASES.into_iter().filter_map(|kind| Some((kind, hit.value(kind)?))) {
+                    aliases.insert((container.attempt, kind, name), container);
+                }
+            }
+        }
+        Self { id, engine, processes, aliases }
+    }
+
+    pub fn containers(&self) -> impl DoubleEndedIterator<Item = &Process<'a>> {
+        self.processes.iter().filter(|process| process.container.is_some())
+    }
+
+    /// Each attempt's master, the latest first.
+    pub fn masters(&self) -> impl Iterator<Item = &Process<'a>> {
+        self.containers().rev().filter(|process| process.role == Some(Role::Master))
+    }
+
+    /// The workers of the attempt that `process` belongs to; of the last attempt for other text.
+    pub fn workers_beside(&self, process: &Process) -> impl Iterator<Item = &Process<'a>> {
+        let attempt = self.attempt_of(process.container);
+        let beside = move |other: &&Process| {
+            other.role == Some(Role::Worker) && other.container.map(|id| id.attempt) == attempt
+        };
+        self.containers().filter(beside)
+    }
+
+    /// A client's output, a status, a paste.
+    pub fn texts(&self) -> impl DoubleEndedIterator<Item = &Process<'a>> {
+        self.processes.iter().filter(|process| process.container.is_none())
+    }
+
+    pub fn sightings(&self) -> impl Iterator<Item = &Sighting<'a>> {
+        self.processes.iter().flat_map(|process| &process.sightings)
+    }
+
+    pub fn container(&self, id: ContainerId) -> Option<&Process<'a>> {
+        let key = |id: Option<ContainerId>| (id.is_none(), id);
+        let at = self.processes.binary_search_by_key(&key(Some(id)), |process| key(process.container));
+        at.ok().map(|at| &self.processes[at])
+    }
+
+    pub fn process_of(&self, sighting: &Sighting) -> Option<&Process<'a>> {
+        match sighting.container() {
+            Some(id) => self.container(id),
+            None => self.texts().find(|text| text.logs[0].section.input == sighting.log.section.input),
+        }
+    }
+
+    /// The container that an event speaks of.
+    pub fn named_by(&self, sighting: &Sighting) -> Option<ContainerId> {
+        let by_alias = |kind| {
+            let key = (self.attempt_of(sighting.container())?, kind, sighting.value(kind)?);
+            self.aliases.get(&key).copied()
+        };
+        sighting
+            .value("container")
+            .and_then(|id| id.parse().ok())
+            .or_else(|| ALIASES.into_iter().find_map(by_alias))
+    }
+
+    fn attempt_of(&self, container: Option<ContainerId>) -> Option<u32> {
+        container.or_else(|| self.containers().next_back()?.container).map(|id| id.attempt)
+    }
+
+    /// A fact about the whole application. The master knows best.
+    pub fn fact(&self, name: &str) -> Option<String> {
+        self.masters().chain(self.texts()).chain(self.containers()).find_map(|process| process.fact(name))
+    }
+
+    /// Whether YARN and the master say SUCCEEDED whatever became of the job.
+    pub fn status_ignores_job(&self) -> bool {
+        self.masters().chain(self.texts()).flat_map(Process::hits).any(|hit| hit.pattern.status_ignores_job)
+    }
+
+    pub fn describe(&self) -> verdict::Application {
+        verdict::Application {
+            id: self.id.map(|id| id.to_string()),
+            name: self.fact("name").or_else(|| self.fact("job_name")),
+            user: self.fact("user"),
+            engine: self.engine,
+            engine_version: self.fact("version"),
+            mode: self.fact("mode"),
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! What the engines' log names tell. All that their messages tell is in the patterns.
+
+use crate::verdict::{Engine, Role};
+
+pub(super) fn of_log_type(log_type: &str) -> Option<(Engine, Role)> {
+    let prefixes = [
+        ("jobmanager.", Engine::Flink, Role::Master),
+        ("taskmanager.", Engine::Flink, Role::Worker),
+        ("syslog_dag_", Engine::Tez, Role::Master),
+        ("syslog_attempt_", Engine::Tez, Role::Worker),
+    ];
+    prefixes
+        .into_iter()
+        .find(|(prefix, ..)| log_type.starts_with(prefix))
+        .map(|(_, engine, role)| (engine, role))
+}
+
+/// Where a process that dies without logging may have left a word, the likeliest first.
+pub(super) const OUTPUT_LOGS: [&str; 5] =
+    ["prelaunch.err", "stderr", "jobmanager.err", "taskmanager.err", "stdout"];

@@ -1,0 +1,260 @@
+//! Writes a fault up as a finding, in this application's own names and numbers.
+
+use jiff::civil::DateTime;
+
+use super::application::Application;
+use super::fault::{self, Fault, Mention};
+use super::process::Process;
+use super::reading::{Hit, Reading};
+use super::unknown;
+use crate::Library;
+use crate::pattern::{self, Pattern, template};
+use crate::scan::{Event, Excerpt, Link, LogDigest};
+use crate::verdict::{self, Category, Confidence, Evidence, Finding, Role};
+
+pub(super) struct Writer<'p, 'a> {
+    pub application: &'p Application<'a>,
+    pub library: &'a Library,
+}
+
+/// The process that a fault is about, which need not be the one that logged it.
+struct Subject<'p, 'a> {
+    role: Option<Role>,
+    process: Option<&'p Process<'a>>,
+}
+
+impl<'p, 'a> Writer<'p, 'a> {
+    /// `shown` is the mention that the evidence comes from.
+    pub fn finding(&self, fault: &Fault, shown: Mention<'_, 'a>, confidence: Confidence) -> Finding {
+        let subject = self.subject(shown);
+        let value_of = |name: &str| match name {
+            "count" => Some(fault.count().to_string()),
+            "times" => Some(verdict::times(fault.count())),
+            _ => self.value(name, shown, &subject),
+        };
+        let mut finding = match shown.reading {
+            Reading::Unknown(link) => self.unknown(shown, link, &subject, &value_of),
+            Reading::Complaint(line) => unexplained(line),
+            reading => {
+                let hit = reading.hit().expect("only events that say something become findings");
+                let text =
+                    |text: &Option<String>| text.as_deref().and_then(|text| template::fill(text, &value_of));
+                Finding {
+                    title: text(&hit.pattern.title)
+                        .unwrap_or_else(|| unknown::shortened(&hit.found.excerpt.statement())),
+                    explanation: text(&hit.pattern.explanation).unwrap_or_default(),
+                    fixes: self.fixes(hit.pattern, &subject, &value_of),
+                    ..blank(&hit.pattern.id, hit.pattern.category.unwrap_or(Category::UserCode))
+                }
+            }
+        };
+        finding.confidence = confidence;
+        finding.fingerprint.clone_from(&fault.fingerprint);
+        (finding.count, finding.container_count) = (fault.count(), fault.container_count());
+        finding.evidence = self.evidence(shown);
+        finding
+    }
+
+    /// The last thing that a process printed, where nothing else explains its end.
+    pub fn last_line(&self, log: &LogDigest, line: &Excerpt) -> Finding {
+        Finding {
+            fingerprint: fault::fingerprint(&[fault::without_numbers(&line.statement())]),
+            evidence: vec![evidence(log, line, None)],
+            container_count: log.section.name.container.is_some().into(),
+            ..unexplained(line)
+        }
+    }
+
+    fn unknown(
+        &self,
+        shown: Mention,
+        link: &Link,
+        subject: &Subject,
+        value_of: &dyn Fn(&str) -> Option<String>,
+    ) -> Finding {
+        let guess = unknown::guess(self.library, shown.sighting, link);
+        let place = link.user_frame.as_ref().or(unknown::user_frame(shown.sighting)).map(unknown::location);
+        let mut fixes = guess.hint.map(|hint| self.fixes(hint, subject, value_of)).unwrap_or_default();
+        let advice = match &place {
+            Some(place) if guess.hint.is_none() => {
+                format!("Start at {place}: mend the code there, or handle the input that it met.")
+            }
+            Some(place) => format!("The job's own code made the call at {place}."),
+            None => "Read the message and the frames below it in the log; they name what failed.".to_owned(),
+        };
+        if place.is_some() || fixes.is_empty() {
+            fixes.push(verdict::Fix { text: advice, settings: Default::default() });
+        }
+        let said = guess.hint.and_then(|hint| template::fill(hint.explanation.as_deref()?, value_of));
+        let said = said.unwrap_or_else(|| match &place {
+            Some(place) => format!("It was thrown in or under the job's own code, at {place}."),
+            None => "Its frames don't show whose code is at fault.".to_owned(),
+        });
+        Finding {
+            title: unknown::headline(link),
+            explanation: format!("{said} No pattern knows this exception, so the category is a guess."),
+            fixes,
+            ..blank("unknown.exception", guess.category)
+        }
+    }
+
+    fn subject(&self, shown: Mention) -> Subject<'p, 'a> {
+        let (application, sighting) = (self.application, shown.sighting);
+        let logger = application.process_of(sighting);
+        let named = application.named_by(sighting);
+        let whose = sighting.value("whose").and_then(|word| {
+            [Role::Master, Role::Worker].into_iter().find(|role| verdict::word(role) == word)
+        });
+        let process = match named {
+            Some(id) => application.container(id),
+            None => logger.filter(|logger| whose.is_none_or(|role| logger.role == Some(role))),
+        };
+        let by_number = named.map(|id| if id.is_first() { Role::Master } else { Role::Worker });
+        Subject { role: process.and_then(|process| process.role).or(whose).or(by_number), process }
+    }
+
+    fn value(&self, name: &str, shown: Mention, subject: &Subject) -> Option<String> {
+        let application = self.application;
+        let own =
+            || shown.reading.hit().and_then(|hit| hit.value(name)).or_else(|| shown.sighting.value(name));
+        match name {
+            "application" => application.id.map(|id| id.to_string()),
+            "process" => subject.role.map(|role| role.name_in(application.engine).to_owned()),
+            "node" => subject.process?.host().map(str::to_owned),
+            "frame" => unknown::user_frame(shown.sighting).map(unknown::location),
+            // A worker's heap is not the master's.
+            _ if name.starts_with("process_") => {
+                let peers = application
+                    .processes
+                    .iter()
+                    .filter(|peer| peer.role.is_some() && peer.role == subject.role);
+                subject.process.into_iter().chain(peers).find_map(|process| process.fact(name))
+            }
+            "container" | "executor" | "task" | "job" => own(),
+            _ => own().or_else(|| application.fact(name)),
+        }
+    }
+
+    fn fixes(
+        &self,
+        pattern: &Pattern,
+        subject: &Subject,
+        value_of: &dyn Fn(&str) -> Option<String>,
+    ) -> Vec<verdict::Fix> {
+        let numbers =
+            |version: &str| version.split('.').map_while(|part| part.parse().ok()).collect::<Vec<u32>>();
+        // A job whose version is not known gets the advice for the newest.
+        let version = || value_of("version").map_or(vec![u32::MAX], |version| numbers(&version));
+        let applies = |fix: &pattern::Fix| {
+            fix.engine.is_none_or(|engine| Some(engine) == self.application.engine)
+                && fix.role.is_none_or(|role| Some(role) == subject.role)
+                && fix.since.as_deref().is_none_or(|since| version() >= numbers(since))
+                && fix.before.as_deref().is_none_or(|before| version() < numbers(before))
+        };
+        let mut fixes = Vec::new();
+        for fix in pattern.fixes.iter().filter(|fix| applies(fix)) {
+            let settings = fix
+                .settings
+                .iter()
+                .map(|(key, value)| Some((key.clone(), template::fill(value, value_of)?)))
+                .collect();
+            if let (Some(text), Some(settings)) = (template::fill(&fix.text, value_of), settings)
+                && (!fix.fallback || fixes.is_empty())
+            {
+                fixes.push(verdict::Fix { text, settings });
+            }
+        }
+        fixes
+    }
+
+    /// The lines of the event's first occurrence, unless that says something else than its last.
+    fn evidence(&self, shown: Mention<'_, 'a>) -> Vec<Evidence> {
+        let Some(line) = shown.reading.excerpt() else { return Vec::new() };
+        let (sighting, first) = (shown.sighting, &shown.sighting.seen.first);
+        let in_first = first
+            .matches
+            .iter()
+            .map(|found| &found.excerpt)
+            .chain(first.links.iter().map(|link| &link.excerpt));
+        let (event, line) = match in_first.rev().find(|earlier| earlier.statement() == line.statement()) {
+            Some(earlier) => (first, earlier),
+            None => (sighting.event, line),
+        };
+        let mut lines = vec![line];
+        if shown.reading.is_fault() {
+            lines.extend(supporting(event, line, shown.reading.hit(), self.library));
+        }
+        let mut evidence: Vec<Evidence> = Vec::new();
+        for next in lines.into_iter().map(|line| self::evidence(sighting.log, line, event.time)) {
+            if evidence.iter().all(|known| known.text != next.text) {
+                evidence.push(next);
+            }
+        }
+        evidence
+    }
+}
+
+/// What else in the event bears on its most telling line: the pattern's other lines, the deepest
+/// exception, the one that the job's own code wrapped it in, and the job's own frame.
+fn supporting<'e>(event: &'e Event, line: &Excerpt, hit: Option<Hit>, library: &Library) -> Vec<&'e Excerpt> {
+    let is_wrapper = |link: &&Link| {
+        let wrappers = event
+            .matches
+            .iter()
+            .filter(|found| library.patterns[found.pattern].role == pattern::Role::Wrapper);
+        wrappers.into_iter().any(|found| found.excerpt.reaches(&link.excerpt))
+    };
+    let links = || event.links.iter().filter(|link| !is_wrapper(link));
+    let deepest = links().next_back().filter(|link| link.excerpt.segment_place() > line.segment_place());
+    let adds = |link: &&Link| {
+        link.excerpt.place < line.segment_place() && !link.excerpt.statement().ends_with(&line.statement())
+    };
+    let outer = links()
+        .rev()
+        .find(adds)
+        .filter(|link| deepest.is_none() && (hit.is_some() || link.user_frame.is_some()));
+    let same_pattern =
+        event.matches.iter().filter(|found| hit.is_some_and(|hit| hit.found.pattern == found.pattern));
+    let adjacent = same_pattern
+        .map(|found| &found.excerpt)
+        .filter(|other| other.place.line.abs_diff(line.place.line) == 1);
+    let frame = event.links.iter().rev().find_map(|link| link.user_frame.as_ref());
+    adjacent.chain(deepest.or(outer).map(|link| &link.excerpt)).chain(frame).collect()
+}
+
+fn evidence(log: &LogDigest, line: &Excerpt, time: Option<DateTime>) -> Evidence {
+    let name = &log.section.name;
+    Evidence {
+        container: name.container.map(|id| id.to_string()),
+        log_type: name.log_type.clone(),
+        line: line.place.line,
+        time: time.map(|time| time.to_string()),
+        text: line.text(),
+        input: name.container.is_none().then(|| log.section.input_name.to_string()),
+    }
+}
+
+fn unexplained(line: &Excerpt) -> Finding {
+    let text = "Find where the job prints this message; the check before it says what was wrong.";
+    Finding {
+        title: unknown::shortened(&line.statement()),
+        explanation: "This is the last complaint before the process ended. It has no exception and no pattern knows it, so it may not be the cause.".into(),
+        fixes: vec![verdict::Fix { text: text.into(), settings: Default::default() }],
+        ..blank("unknown.message", Category::UserCode)
+    }
+}
+
+fn blank(pattern: &str, category: Category) -> Finding {
+    Finding {
+        pattern: pattern.into(),
+        category,
+        title: String::new(),
+        explanation: String::new(),
+        confidence: Confidence::Low,
+        fingerprint: String::new(),
+        evidence: Vec::new(),
+        fixes: Vec::new(),
+        count: 1,
+        container_count: 0,
+    }
+}

@@ -1,0 +1,271 @@
+//! Why did this process end? Works back from its last words, and follows where they point.
+
+use std::cmp::Reverse;
+
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
+
+use super::application::Application;
+use super::ending;
+use super::engine::OUTPUT_LOGS;
+use super::process::Process;
+use super::reading::Reading;
+use super::sighting::Sighting;
+use crate::ids::ContainerId;
+use crate::pattern::{Mark, Pointer, Scope, Weight};
+use crate::scan::{Excerpt, LastLine, Level, LineKind, LogDigest};
+use crate::verdict::{Outcome, Role};
+
+/// How long before an end its cause is looked for: a time-out takes minutes to fire.
+const LONG_BEFORE: SignedDuration = SignedDuration::from_mins(10);
+/// The same for an error that nothing ties to the end.
+const JUST_BEFORE: SignedDuration = SignedDuration::from_secs(60);
+/// How many of the latest failures, or of the latest lost workers, are looked into.
+const LATEST: usize = 8;
+/// A pointer from a pointer's target is followed, and no further.
+const MAX_HOPS: usize = 2;
+
+/// How firmly a fault is tied to the end.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Tie {
+    /// It came just before.
+    Near,
+    /// It hit a container of the kind that the last words point at.
+    Likely,
+    /// The last words state it, or name the container that died of it.
+    Stated,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Lead<'p, 'a> {
+    Event(&'p Sighting<'a>),
+    /// The last thing that a process printed, which is no exception and matches no pattern.
+    LastLine(&'a LogDigest, &'a Excerpt),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Cause<'p, 'a> {
+    pub lead: Lead<'p, 'a>,
+    pub tie: Tie,
+}
+
+impl<'p, 'a> Cause<'p, 'a> {
+    pub fn new(sighting: &'p Sighting<'a>, tie: Tie) -> Self {
+        Self { lead: Lead::Event(sighting), tie }
+    }
+
+    pub fn reading(&self) -> Reading<'a> {
+        match self.lead {
+            Lead::Event(sighting) => sighting.reading,
+            Lead::LastLine(_, line) => Reading::Complaint(line),
+        }
+    }
+
+    pub fn at_most(self, tie: Tie) -> Self {
+        Self { tie: self.tie.min(tie), ..self }
+    }
+}
+
+/// The first of the best, where `max_by_key` would give the last.
+pub(super) fn best<'p, 'a, K: Ord>(
+    causes: impl IntoIterator<Item = Cause<'p, 'a>>,
+    key: impl Fn(&Cause) -> K,
+) -> Option<Cause<'p, 'a>> {
+    causes.into_iter().min_by_key(|cause| Reverse(key(cause)))
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Inquiry<'p, 'a> {
+    application: &'p Application<'a>,
+    hops: usize,
+}
+
+impl<'p, 'a> Inquiry<'p, 'a> {
+    pub fn new(application: &'p Application<'a>) -> Self {
+        Self { application, hops: 0 }
+    }
+
+    /// What a process that ended badly died of.
+    pub fn why_ended(self, process: &'p Process<'a>) -> Option<Cause<'p, 'a>> {
+        let words = last_words(process);
+        if let Some(cause) = words.iter().find_map(|word| self.behind(process, word)) {
+            return Some(cause);
+        }
+        let end = words.iter().find_map(|word| word.event.time).or(process.last_time());
+        let pointer = |word: &&Sighting| word.reading.hit().and_then(|hit| hit.pattern.points);
+        // When the last words blame a worker, the master's own earlier errors are beside the point.
+        if words.iter().any(|word| pointer(word) == Some(Pointer::Workers)) {
+            return unprompted(process, end).filter(|cause| cause.reading().is_known(Weight::High));
+        }
+        let printed = || {
+            words.iter().any(|word| pointer(word) == Some(Pointer::Output)).then(|| last_output(process))?
+        };
+        let found = [self.latest_failure(process, end, false), unprompted(process, end), printed()];
+        best(found.into_iter().flatten(), |cause| {
+            (cause.reading().is_known(Weight::High), cause.reading().is_fault())
+        })
+        .map(|cause| cause.at_most(Tie::Near))
+    }
+
+    /// The fault behind the failures just before `end`. Those before a restart were recovered
+    /// from, unless the job is `looping`.
+    pub fn latest_failure(
+        self,
+        process: &'p Process<'a>,
+        end: Option<DateTime>,
+        looping: bool,
+    ) -> Option<Cause<'p, 'a>> {
+        let restart = process.marked(Mark::Restart).next_back().filter(|_| !looping).map(Sighting::moment);
+        let open = |failure: &&Sighting| {
+            !failure.after_shutdown
+                && (looping || !failure.survived)
+                && failure.is_within(LONG_BEFORE, end)
+                && !restart.is_some_and(|restart| failure.moment().is_before(&restart))
+        };
+        let failures: Vec<_> = process.marked(Mark::Failure).rev().filter(open).take(LATEST).collect();
+        let latest = failures.first()?.event.time;
+        failures
+            .into_iter()
+            .filter(|failure| failure.is_within(JUST_BEFORE, latest))
+            .find_map(|failure| self.behind(process, failure))
+    }
+
+    /// The fault that an event states or, better, the one that it points at.
+    fn behind(self, process: &'p Process<'a>, sighting: &'p Sighting<'a>) -> Option<Cause<'p, 'a>> {
+        let own = sighting.reading.is_fault().then(|| Cause::new(sighting, Tie::Stated));
+        let pointer =
+            sighting.reading.hit().and_then(|hit| hit.pattern.points).filter(|_| self.hops < MAX_HOPS);
+        let onward = Self { hops: self.hops + 1, ..self };
+        let named = self.application.named_by(sighting).filter(|&id| Some(id) != process.container);
+        let time = sighting.event.time;
+        let pointed = match (pointer, named) {
+            (Some(Pointer::Failures), _) => self.failures_before(process, sighting),
+            (Some(pointer), Some(id)) => onward.why_lost(id, time, pointer),
+            (Some(Pointer::Workers), None) => onward.why_workers_were_lost(process, time),
+            _ => None,
+        };
+        // A vague finding elsewhere does not replace a fault that is stated here.
+        pointed.filter(|cause| own.is_none() || cause.reading().is_fault() && cause.tie > Tie::Near).or(own)
+    }
+
+    fn failures_before(self, process: &'p Process<'a>, sighting: &'p Sighting<'a>) -> Option<Cause<'p, 'a>> {
+        // A failure that points at failures would lead back to itself.
+        let inquiry = Self { hops: self.hops + usize::from(sighting.is_marked(Mark::Failure)), ..self };
+        inquiry.latest_failure(process, sighting.event.time, true)
+    }
+
+    /// What one container died of: in its own words, or in what others report of it.
+    fn why_lost(self, id: ContainerId, time: Option<DateTime>, pointer: Pointer) -> Option<Cause<'p, 'a>> {
+        let application = self.application;
+        let reports = application.masters().chain(application.texts()).flat_map(|process| &process.sightings);
+        // A task that failed there earlier is not why the container is gone.
+        let of_its_end = |report: &&Sighting| {
+            matches!(report.reading, Reading::Known(_))
+                && report
+                    .hits
+                    .iter()
+                    .any(|hit| hit.pattern.points.is_some() && hit.value("container").is_some())
+                && application.named_by(report) == Some(id)
+        };
+        let reported = reports.filter(of_its_end).map(|report| Cause::new(report, Tie::Stated));
+        let own = application.container(id).and_then(|process| {
+            let found = self.why_ended(process).filter(|cause| match cause.lead {
+                Lead::Event(sighting) => sighting.is_within(LONG_BEFORE, time),
+                Lead::LastLine(..) => true,
+            });
+            let printed = (pointer == Pointer::Output).then(|| last_output(process)).flatten();
+            best(found.into_iter().chain(printed), |cause| cause.reading().is_fault())
+        });
+        // An error that would end any process needs no word on that.
+        let own = own.map(|cause| {
+            if cause.reading().is_known(Weight::High) { Cause { tie: Tie::Stated, ..cause } } else { cause }
+        });
+        let says_more =
+            |cause: &Cause| (cause.tie, !cause.reading().is_known(Weight::Low), cause.reading().rank());
+        best(reported.chain(own), says_more)
+    }
+
+    /// For last words that name no worker: those reported lost, the latest first, and then all.
+    fn why_workers_were_lost(
+        self,
+        process: &'p Process<'a>,
+        time: Option<DateTime>,
+    ) -> Option<Cause<'p, 'a>> {
+        let application = self.application;
+        let reporters =
+            [process].into_iter().chain(application.masters().take(process.container.is_none().into()));
+        let reports = reporters.flat_map(|process| process.sightings.iter().rev()).filter(|report| {
+            !report.after_shutdown
+                && report.is_within(LONG_BEFORE, time)
+                && report.hits.iter().any(|hit| hit.pattern.points == Some(Pointer::Workers))
+        });
+        let lost = reports.filter_map(|report| application.named_by(report)).take(LATEST);
+        let reported = lost.filter_map(|id| self.why_lost(id, time, Pointer::Workers));
+        let last = Self { hops: MAX_HOPS, ..self };
+        let died =
+            application.workers_beside(process).filter_map(|worker| last.why_ended(worker)).filter(|cause| {
+                let recent =
+                    matches!(cause.lead, Lead::Event(sighting) if sighting.is_within(LONG_BEFORE, time));
+                recent && (cause.tie == Tie::Stated || cause.reading().is_known(Weight::High))
+            });
+        let says_more = |cause: &Cause| (cause.tie, !cause.reading().is_known(Weight::Low));
+        best(reported, says_more)
+            .filter(|cause| cause.tie > Tie::Near)
+            .or_else(|| best(died, |cause| cause.reading().rank()).map(|cause| cause.at_most(Tie::Likely)))
+    }
+}
+
+/// The events in which a process gives up, the most authoritative first.
+fn last_words<'p, 'a>(process: &'p Process<'a>) -> Vec<&'p Sighting<'a>> {
+    let mut words = ending::statements(process);
+    words.retain(|word| matches!(word.outcome, Outcome::Failed | Outcome::Stuck));
+    let mut words: Vec<_> = words.into_iter().enumerate().collect();
+    words.sort_by_key(|&(index, word)| {
+        let scope = word.hit.pattern.scope;
+        let rank = [Scope::Job, Scope::Application].iter().position(|own| *own == scope);
+        // A process logs the fatal error first and its echoes after it. But of jobs, and of what is
+        // printed without a time, the last is the one that counts.
+        let earliest_first = rank != Some(0) && word.sighting.event.time.is_some();
+        let index = if earliest_first { index as isize } else { -(index as isize) };
+        (word.outcome == Outcome::Stuck, word.hit.pattern.tentative, rank.unwrap_or(2), index)
+    });
+    words.into_iter().map(|(_, word)| word.sighting).collect()
+}
+
+/// The gravest error near `end`, in a process that did not say what it died of.
+fn unprompted<'p, 'a>(process: &'p Process<'a>, end: Option<DateTime>) -> Option<Cause<'p, 'a>> {
+    let counts = |sighting: &&Sighting| {
+        // A JVM that is out of memory is often told to stop before it logs that.
+        if sighting.reading.is_known(Weight::High) {
+            return !sighting.survived && sighting.is_within(LONG_BEFORE, end);
+        }
+        let loud = match sighting.reading {
+            Reading::Known(_) => sighting.event.level.is_none_or(|level| level == Level::Error),
+            Reading::Unknown(_) => {
+                sighting.event.level.map_or(process.container.is_none(), |level| level == Level::Error)
+            }
+            Reading::Complaint(_) => process.role != Some(Role::Worker),
+            _ => false,
+        };
+        loud && !sighting.survived && !sighting.after_shutdown && sighting.is_within(JUST_BEFORE, end)
+    };
+    let candidates =
+        process.sightings.iter().rev().filter(counts).map(|sighting| Cause::new(sighting, Tie::Near));
+    best(candidates, |cause| cause.reading().rank())
+}
+
+/// What a process printed last: an exception, or a line that is not part of its log.
+fn last_output<'p, 'a>(process: &'p Process<'a>) -> Option<Cause<'p, 'a>> {
+    OUTPUT_LOGS.into_iter().find_map(|name| {
+        let log = *process.logs.iter().find(|log| log.section.name.log_type.as_deref() == Some(name))?;
+        let LastLine { excerpt: line, kind } = log.last_line.as_ref()?;
+        let last = process.sightings.iter().rfind(|sighting| std::ptr::eq(sighting.log, log));
+        match last.filter(|last| *kind == LineKind::Frame || last.event.end().line == line.place.line) {
+            Some(last) => {
+                (last.reading.is_fault() && last.event.level.is_none()).then(|| Cause::new(last, Tie::Likely))
+            }
+            None => (*kind == LineKind::Plain)
+                .then_some(Cause { lead: Lead::LastLine(log, line), tie: Tie::Near }),
+        }
+    })
+}

@@ -1,0 +1,104 @@
+//! The diagnose stage: digests become verdicts. It does no input or output.
+//! `docs/architecture.md` tells the reasoning that these modules share.
+
+mod account;
+mod application;
+mod ending;
+mod engine;
+mod fault;
+mod finding;
+mod inquiry;
+mod next_steps;
+mod process;
+mod reading;
+mod root_cause;
+mod sighting;
+mod unknown;
+
+use self::account::Account;
+use self::application::Application;
+use self::ending::Ending;
+use self::finding::Writer;
+use self::process::Process;
+use crate::Library;
+use crate::scan::Scanned;
+use crate::verdict::{Confidence, Container, Outcome, SCHEMA_VERSION, Verdict};
+
+/// One verdict for each application, in the order of their ids.
+pub(crate) fn verdicts(scanned: &Scanned, library: &Library) -> Vec<Verdict> {
+    let applications = Application::all(Process::all(&scanned.logs, library));
+    applications.iter().map(|application| verdict(application, scanned, library)).collect()
+}
+
+/// The containers and their roles, without a diagnosis.
+pub(crate) fn containers(scanned: &Scanned, library: &Library) -> Vec<Container> {
+    Process::all(&scanned.logs, library).iter().map(Process::describe).collect()
+}
+
+fn verdict(application: &Application, scanned: &Scanned, library: &Library) -> Verdict {
+    let ending = Ending::of(application);
+    let cause = root_cause::find(application, &ending);
+    let account = Account::new(&Writer { application, library }, &ending, cause);
+
+    let concerns = |id: Option<_>| id.is_none() || id == application.id;
+    let unread = scanned.warnings.iter().filter(|warning| concerns(warning.application));
+    let mut warnings: Vec<_> = unread.map(|warning| warning.text.clone()).collect();
+    let partial = !warnings.is_empty();
+    let logs = || application.processes.iter().flat_map(|process| &process.logs);
+    if logs().all(|log| log.bytes == 0) {
+        warnings.push("every log is empty".into());
+    }
+    if let dropped @ 1.. = logs().map(|log| log.dropped).sum::<u64>() {
+        warnings.push(format!(
+            "of many different events the earliest and the latest were kept; counts lack {dropped} in between"
+        ));
+    }
+    if account.left_out > 0 {
+        warnings.push(format!("{} lesser findings are not listed", account.left_out));
+    }
+    let described = application.describe();
+    let subject = described.name.as_deref().or(described.id.as_deref()).unwrap_or("The job");
+    Verdict {
+        schema_version: SCHEMA_VERSION,
+        outcome: ending.outcome,
+        summary: summary(subject, ending.outcome, &account, partial),
+        application: described,
+        next_steps: next_steps::of(application, &ending, account.root_cause.as_ref()),
+        root_cause: account.root_cause,
+        consequences: account.consequences,
+        other_problems: account.other_problems,
+        harmless: account.harmless,
+        containers: application.processes.iter().map(Process::describe).collect(),
+        warnings,
+    }
+}
+
+fn summary(subject: &str, outcome: Outcome, account: &Account, partial: bool) -> String {
+    let state = match outcome {
+        Outcome::Failed => "failed",
+        Outcome::Succeeded => "succeeded",
+        Outcome::Killed => "was stopped",
+        Outcome::Stuck => "is stuck",
+        Outcome::Running if account.root_cause.is_some() => "keeps restarting",
+        Outcome::Running => "is running",
+        Outcome::Unknown if account.root_cause.is_some() => "met an error",
+        Outcome::Unknown => "may or may not have failed",
+    };
+    let part = if partial { " Only a part of the input could be read." } else { "" };
+    match (&account.root_cause, outcome) {
+        (Some(cause), _) if cause.confidence == Confidence::Low => {
+            format!("{subject} {state}, perhaps of this: {}", cause.title)
+        }
+        (Some(cause), _) => format!("{subject} {state}: {}", cause.title),
+        (None, Outcome::Failed | Outcome::Stuck) => {
+            format!("{subject} {state}, and this input doesn't say why.{part}")
+        }
+        (None, Outcome::Unknown) => format!("{subject} {state}: this input doesn't say how it ended.{part}"),
+        (None, Outcome::Killed) => format!("{subject} {state} on request.{part}"),
+        (None, Outcome::Running) => format!("{subject} was running when this input ends.{part}"),
+        (None, Outcome::Succeeded) if account.other_problems.is_empty() => {
+            format!("{subject} {state}.{part}")
+        }
+        (None, Outcome::Succeeded) => format!("{subject} {state}, despite problems on the way.{part}"),
+    }
+}

@@ -1,0 +1,68 @@
+//! Where to look when the input doesn't say. Commands hold only ids that were parsed, never log text.
+
+use super::application::Application;
+use super::ending::Ending;
+use super::reading::Reading;
+use crate::verdict::{Confidence, Finding, NextStep, Outcome, Role};
+
+pub(super) fn of(application: &Application, ending: &Ending, root_cause: Option<&Finding>) -> Vec<NextStep> {
+    let settled = match root_cause {
+        Some(cause) => cause.confidence > Confidence::Low,
+        None => {
+            matches!(ending.outcome, Outcome::Succeeded | Outcome::Running)
+                || (ending.outcome == Outcome::Killed && ending.has_status)
+        }
+    };
+    if settled {
+        return Vec::new();
+    }
+    let id = application.id.map_or("APPLICATION_ID".to_owned(), |id| id.to_string());
+    let mut steps = Vec::new();
+    let mut step = |text: &str, command| steps.push(NextStep { text: text.into(), command });
+
+    let has_client = application.texts().any(|text| text.role == Some(Role::Client));
+    if application.fact("mode").as_deref() == Some("client") && !has_client {
+        step(
+            "In client mode the driver runs outside YARN. Give yarndiag the output of spark-submit beside these logs.",
+            None,
+        );
+    }
+    if application.masters().next().is_none() && ending.outcome != Outcome::Stuck {
+        step(
+            "The input lacks the master's logs. Fetch all the application's logs:",
+            Some(format!("yarn logs -applicationId {id} | yarndiag")),
+        );
+    }
+    if !ending.has_status {
+        step(
+            "Only YARN records a kill for memory or by a user, preemption, a lost node, a failed localization and why an application waits. Ask it:",
+            Some(format!("yarn application -status {id} | yarndiag")),
+        );
+    }
+    if ending.outcome == Outcome::Stuck {
+        step(
+            "See whether the cluster has healthy nodes with room to spare:",
+            Some("yarn node -list -all".into()),
+        );
+        return steps;
+    }
+    let symptoms = application
+        .sightings()
+        .filter(|sighting| matches!(sighting.reading, Reading::Symptom(_)) && !sighting.survived);
+    let lost = symptoms.filter_map(|sighting| application.named_by(sighting)).last();
+    if let Some(container) = lost.or_else(|| application.masters().next()?.container) {
+        let host = application.container(container).and_then(|process| process.host()).unwrap_or("its node");
+        step(
+            &format!(
+                "On {host}, see what the NodeManager logged about the container, and whether the kernel killed it (dmesg -T):"
+            ),
+            Some(format!("grep {container} \"$HADOOP_LOG_DIR\"/*nodemanager*.log")),
+        );
+    } else if ending.has_status {
+        step(
+            "See what the ResourceManager logged about the application:",
+            Some(format!("grep {id} \"$HADOOP_LOG_DIR\"/*resourcemanager*.log")),
+        );
+    }
+    steps
+}

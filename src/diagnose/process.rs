@@ -1,0 +1,108 @@
+//! One container, or one input of text that names no container.
+
+use jiff::civil::DateTime;
+
+use super::engine;
+use super::reading::Hit;
+use super::sighting::Sighting;
+use crate::Library;
+use crate::ids::{ApplicationId, ContainerId, host_and_port};
+use crate::pattern::Mark;
+use crate::scan::LogDigest;
+use crate::verdict::{self, Role};
+
+pub(super) struct Process<'a> {
+    pub container: Option<ContainerId>,
+    pub role: Option<Role>,
+    pub logs: Vec<&'a LogDigest>,
+    pub sightings: Vec<Sighting<'a>>,
+}
+
+impl<'a> Process<'a> {
+    /// The containers in the order of their ids, then the other inputs in the order given.
+    pub fn all(logs: &'a [LogDigest], library: &'a Library) -> Vec<Self> {
+        let mut logs: Vec<_> = logs.iter().collect();
+        logs.sort_by_cached_key(|log| (log.section.name.container.is_none(), log.section.key()));
+        let owner = |log: &LogDigest| log.section.name.container.ok_or(log.section.input);
+        let mut processes: Vec<_> =
+            logs.chunk_by(|a, b| owner(a) == owner(b)).map(|logs| Self::new(logs, library)).collect();
+        let attempt = |process: &Self| process.container.map(|id| (id.application, id.attempt));
+        for attempt in processes.chunk_by_mut(|a, b| attempt(a) == attempt(b)) {
+            let has_master = attempt.iter().any(|process| process.role == Some(Role::Master));
+            for process in attempt.iter_mut().filter(|process| process.role.is_none()) {
+                process.role = process
+                    .container
+                    .map(|id| if id.is_first() && !has_master { Role::Master } else { Role::Worker });
+            }
+        }
+        processes
+    }
+
+    fn new(logs: &[&'a LogDigest], library: &'a Library) -> Self {
+        let container = logs[0].section.name.container;
+        let mut process =
+            Self { container, role: None, logs: logs.to_vec(), sightings: Sighting::all(logs, library) };
+        let by_name = process.log_types().filter_map(engine::of_log_type).map(|(_, role)| role);
+        let claimed: Vec<_> = process.hits().filter_map(|hit| hit.pattern.logged_by).chain(by_name).collect();
+        // A client prints its master's diagnostics, and a launcher in a container is a client too.
+        let roles = [Role::Client, Role::Master, Role::Worker].into_iter().skip(container.is_some().into());
+        process.role = roles.into_iter().find(|role| claimed.contains(role));
+        process
+    }
+
+    pub fn hits(&self) -> impl DoubleEndedIterator<Item = &Hit<'a>> {
+        self.sightings.iter().flat_map(|sighting| &sighting.hits)
+    }
+
+    pub fn log_types(&self) -> impl Iterator<Item = &str> {
+        self.logs.iter().filter_map(|log| log.section.name.log_type.as_deref())
+    }
+
+    pub fn marked(&self, mark: Mark) -> impl DoubleEndedIterator<Item = &Sighting<'a>> {
+        self.sightings.iter().filter(move |sighting| sighting.is_marked(mark))
+    }
+
+    /// The latest value that a fact gives to `name`.
+    pub fn fact(&self, name: &str) -> Option<String> {
+        self.hits()
+            .rev()
+            .filter(|hit| hit.pattern.role == crate::pattern::Role::Fact)
+            .find_map(|hit| hit.value(name))
+    }
+
+    /// The applications that it belongs to or speaks of, the likeliest last.
+    pub fn applications(&self) -> Vec<ApplicationId> {
+        match self.container {
+            Some(container) => vec![container.application],
+            None => self.hits().filter_map(|hit| ApplicationId::within(&hit.value("application")?)).collect(),
+        }
+    }
+
+    pub fn node(&self) -> Option<&'a str> {
+        self.logs.iter().find_map(|log| log.section.name.node.as_deref())
+    }
+
+    pub fn host(&self) -> Option<&'a str> {
+        self.node().map(|node| host_and_port(node).map_or(node, |(host, _)| host))
+    }
+
+    pub fn last_time(&self) -> Option<DateTime> {
+        let of_events = self.sightings.iter().map(|sighting| sighting.seen.last().time);
+        self.logs.iter().map(|log| log.last_time).chain(of_events).max().flatten()
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.logs.iter().any(|log| log.section.name.live)
+    }
+
+    pub fn describe(&self) -> verdict::Container {
+        let log =
+            |log: &&LogDigest| verdict::Log { log_type: log.section.name.log_type.clone(), bytes: log.bytes };
+        verdict::Container {
+            container: self.container.map(|id| id.to_string()),
+            node: self.node().map(str::to_owned),
+            role: self.role,
+            logs: self.logs.iter().map(log).collect(),
+        }
+    }
+}

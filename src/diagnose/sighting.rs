@@ -1,0 +1,123 @@
+//! An event in its place in the story of a process.
+
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
+
+use super::reading::{Hit, Reading};
+use crate::Library;
+use crate::ids::ContainerId;
+use crate::pattern::Mark;
+use crate::scan::{Event, LogDigest, Place, Seen};
+
+pub(super) struct Sighting<'a> {
+    pub log: &'a LogDigest,
+    pub seen: &'a Seen,
+    /// The last occurrence, or the first if only that came before the shutdown.
+    pub event: &'a Event,
+    pub hits: Vec<Hit<'a>>,
+    pub reading: Reading<'a>,
+    /// The process had been told to stop.
+    pub after_shutdown: bool,
+    /// The process completed work afterwards.
+    pub survived: bool,
+}
+
+/// When something was logged, as far as a log tells.
+#[derive(Clone, Copy)]
+pub(super) struct Moment<'a> {
+    log: &'a LogDigest,
+    place: Place,
+    pub time: Option<DateTime>,
+}
+
+impl<'a> Moment<'a> {
+    pub fn new(log: &'a LogDigest, event: &Event, place: Place) -> Self {
+        Self { log, place, time: event.time }
+    }
+
+    /// False where the logs don't show the order.
+    pub fn is_before(&self, other: &Self) -> bool {
+        if std::ptr::eq(self.log, other.log) {
+            return self.place < other.place;
+        }
+        self.time.zip(other.time).is_some_and(|(own, other)| own < other)
+    }
+}
+
+/// The moments at which a mark was made, taking each event's first or last occurrence.
+fn marks<'a>(
+    logs: &[&'a LogDigest],
+    library: &Library,
+    mark: Mark,
+    occurrence: fn(&Seen) -> &Event,
+) -> Vec<Moment<'a>> {
+    let mut moments = Vec::new();
+    for &log in logs {
+        for event in log.seen.iter().map(occurrence) {
+            let marked =
+                event.matches.iter().filter(|found| library.patterns[found.pattern].mark == Some(mark));
+            moments.extend(marked.map(|found| Moment::new(log, event, found.excerpt.place)));
+        }
+    }
+    moments
+}
+
+impl<'a> Sighting<'a> {
+    /// The events of one process's logs, ordered by log and then by line.
+    pub fn all(logs: &[&'a LogDigest], library: &'a Library) -> Vec<Self> {
+        let progress = marks(logs, library, Mark::Progress, Seen::last);
+        let mut shutdowns = marks(logs, library, Mark::Shutdown, |seen| &seen.first);
+        // Pasted text can hold several runs, of which an earlier one was stopped.
+        shutdowns.retain(|stop| {
+            stop.log.section.name.container.is_some() || !progress.iter().any(|later| stop.is_before(later))
+        });
+        let mut sightings = Vec::new();
+        for &log in logs {
+            let stopped = |event: &Event| {
+                let moment = Moment::new(log, event, event.end());
+                shutdowns.iter().any(|stop| stop.is_before(&moment))
+            };
+            let start = sightings.len();
+            for seen in &log.seen {
+                let event = if stopped(seen.last()) { &seen.first } else { seen.last() };
+                let hits = Hit::all(event, library);
+                let reading = Reading::of(event, &hits);
+                let moment = Moment::new(log, event, event.end());
+                let survived = progress.iter().any(|later| moment.is_before(later));
+                sightings.push(Self {
+                    log,
+                    seen,
+                    event,
+                    hits,
+                    reading,
+                    after_shutdown: stopped(event),
+                    survived,
+                });
+            }
+            sightings[start..].sort_by_key(|sighting| sighting.event.headline.place);
+        }
+        sightings
+    }
+
+    pub fn container(&self) -> Option<ContainerId> {
+        self.log.section.name.container
+    }
+
+    pub fn moment(&self) -> Moment<'a> {
+        Moment::new(self.log, self.event, self.event.headline.place)
+    }
+
+    pub fn is_marked(&self, mark: Mark) -> bool {
+        self.hits.iter().any(|hit| hit.pattern.mark == Some(mark))
+    }
+
+    /// A value that the event's most telling match gives, or else any of its matches.
+    pub fn value(&self, name: &str) -> Option<String> {
+        self.reading.hit().iter().chain(self.hits.iter().rev()).find_map(|hit| hit.value(name))
+    }
+
+    /// Whether it was logged no more than `span` before `time`, or either time is unknown.
+    pub fn is_within(&self, span: SignedDuration, time: Option<DateTime>) -> bool {
+        self.event.time.zip(time).is_none_or(|(own, time)| time.duration_since(own) <= span)
+    }
+}

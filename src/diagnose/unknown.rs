@@ -1,0 +1,75 @@
+//! Describes an exception that no pattern knows, from its class and its frames.
+
+use super::sighting::Sighting;
+use crate::Library;
+use crate::pattern::{Pattern, Role, Weight};
+use crate::scan::{Excerpt, Link};
+use crate::verdict::Category;
+
+pub(super) struct Guess<'a> {
+    pub category: Category,
+    /// The hint that gave the category.
+    pub hint: Option<&'a Pattern>,
+}
+
+/// The first frame of the job's own code: in the deepest link that has one.
+pub(super) fn user_frame<'a>(sighting: &Sighting<'a>) -> Option<&'a Excerpt> {
+    sighting.event.links.iter().rev().find_map(|link| link.user_frame.as_ref())
+}
+
+/// Tries, in order: the class and message; who threw it; what wrapped it; vague hints.
+pub(super) fn guess<'a>(library: &'a Library, sighting: &Sighting, link: &Link) -> Guess<'a> {
+    let hint = |excerpt: &Excerpt, vague: bool| {
+        let text = excerpt.statement();
+        let mut hints = library
+            .patterns
+            .iter()
+            .filter(|hint| hint.role == Role::Hint && (hint.weight == Weight::Low) == vague);
+        hints.find(|hint| hint.regex.regex().is_match(text.as_bytes()))
+    };
+    let thrown_by_user = link.user_frame.is_some() && link.user_frame == link.origin;
+    let chain = || sighting.event.links.iter().rev().map(|link| &link.excerpt);
+    let hint = hint(&link.excerpt, false).or_else(|| {
+        let by_others = || {
+            let by_frame = link.origin.as_ref().and_then(|frame| hint(frame, false));
+            by_frame
+                .or_else(|| chain().find_map(|outer| hint(outer, false)))
+                .or_else(|| hint(&link.excerpt, true))
+        };
+        (!thrown_by_user).then(by_others)?
+    });
+    Guess { category: hint.and_then(|hint| hint.category).unwrap_or(Category::UserCode), hint }
+}
+
+/// `Pricing.java:58` or `mapper.py:9`.
+pub(super) fn location(frame: &Excerpt) -> String {
+    let text = frame.statement();
+    if let Some((file, rest)) = text.strip_prefix("File \"").and_then(|text| text.split_once("\", line ")) {
+        let (file, line) = (file.rsplit('/').next().unwrap_or(file), rest.split(',').next().unwrap_or(rest));
+        return format!("{file}:{line}");
+    }
+    let (call, rest) = text.split_once('(').unwrap_or((&text, ""));
+    let source = rest.split(')').next().filter(|source| source.contains(':'));
+    source.unwrap_or(call.trim_start_matches("at ")).to_owned()
+}
+
+/// The function of a frame, without what changes from build to build or from run to run.
+pub(super) fn function(frame: &Excerpt) -> String {
+    let text = frame.statement();
+    let name = match text.split_once('"') {
+        Some((_, rest)) => rest.rsplit('/').next(),
+        None => text.split('(').next().and_then(|call| call.rsplit(['/', ' ']).next()),
+    };
+    name.unwrap_or_default().replace(|c: char| c.is_ascii_digit(), "")
+}
+
+/// `PricingException: no tariff`: the statement without the class's package, kept short.
+pub(super) fn headline(link: &Link) -> String {
+    let (class, statement) = (link.excerpt.focus(), link.excerpt.statement());
+    shortened(statement.get(class.rfind('.').map_or(0, |dot| dot + 1)..).unwrap_or(&statement))
+}
+
+pub(super) fn shortened(text: &str) -> String {
+    const LONGEST: usize = 160;
+    text.char_indices().nth(LONGEST).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}

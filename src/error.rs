@@ -1,0 +1,32 @@
+//! What stops a command. Damage that leaves something to read is a warning instead.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// A reason why there is no answer.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A file or folder could not be opened, read or written.
+    #[error("{}: {source}", path.display())]
+    File { path: PathBuf, source: io::Error },
+    /// No input held any log; the reasons, one for each input.
+    #[error("no logs were read: {}", .0.join("; "))]
+    NothingRead(Vec<String>),
+    /// A pattern file is wrong.
+    #[error("{file}: {reason}")]
+    Pattern { file: String, reason: String },
+    /// The log or pattern that was asked for does not exist.
+    #[error("{0}")]
+    NotFound(String),
+    /// The output could not be written.
+    #[error("cannot write the output: {0}")]
+    Output(#[from] io::Error),
+}
+
+impl Error {
+    pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |source| Self::File { path: path.into(), source }
+    }
+}
+
+pub type Result<T> = std::result::Result<T, Error>;

@@ -1,0 +1,203 @@
+//! Finds where a log ends inside a dump.
+//!
+//! Neither `LogLength` nor the markers can be trusted alone: `-size`, a paste or a cut pipe makes
+//! the length wrong, and a log can quote another dump. The length is right when the end marker
+//! stands where it points; otherwise the markers decide, and quoted ones come in pairs.
+
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
+use super::markup::{self, MAX_BANNER_BYTES, Marker, NEEDLE, Opening};
+use crate::format::window::Window;
+use crate::ids::ApplicationId;
+
+/// How far ahead of a marker the place that `LogLength` points at is checked.
+const LOOKAHEAD: usize = 16 << 20;
+/// How many quoted markers are passed over in search of a log's own.
+const MAX_QUOTED_MARKERS: usize = 512;
+const STEP: usize = 128 << 10;
+/// Bytes before a marker's needle that may belong to the marker and not to the log.
+const HELD_BACK: usize = MAX_BANNER_BYTES + 64;
+/// Room for one header, or one end marker and the next banner.
+pub(super) const MARKUP_BYTES: usize = 4096;
+
+static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(NEEDLE));
+
+/// The search for the end of one log, or of text that has no header. Positions are the stream's.
+pub(super) struct Boundary {
+    log: Option<Declared>,
+    /// Bytes before this position are content.
+    pub clear: u64,
+    /// Set once `clear` is the end: how many bytes of end marker follow it.
+    pub trailer: Option<usize>,
+    searched: u64,
+    /// Quoted headers whose end marker has not come yet.
+    quoted: usize,
+    /// The name in an end marker that stood in text with no header.
+    pub headless: Option<String>,
+}
+
+/// What a log's header says.
+pub(super) struct Declared {
+    pub opening: Opening,
+    pub application: Option<ApplicationId>,
+    /// The position of the log's first byte.
+    pub start: u64,
+    /// Whether the writer puts a newline of its own before the end marker.
+    pub pads: bool,
+}
+
+/// An end, counted from the window's position.
+struct End {
+    content: usize,
+    trailer: usize,
+}
+
+impl Boundary {
+    pub fn new(log: Option<Declared>, start: u64) -> Self {
+        Self { log, clear: start, trailer: None, searched: start, quoted: 0, headless: None }
+    }
+
+    pub fn declared(&self) -> Option<&Declared> {
+        self.log.as_ref()
+    }
+
+    /// Searches on. Call it when the window has reached `clear`.
+    pub fn advance(&mut self, window: &mut Window) {
+        let base = window.position();
+        let from = (self.searched - base) as usize;
+        let view = window.peek(STEP);
+        let length = view.len();
+        let end = match FINDER.find(&view[from..]).map(|at| from + at) {
+            Some(hit) if hit > 2 * HELD_BACK => return self.pass(base + hit as u64),
+            Some(hit) => {
+                self.searched = base + hit as u64 + 1;
+                markup::marker_at(window.peek(hit + MARKUP_BYTES), hit)
+                    .and_then(|marker| self.judge(window, marker))
+            }
+            None if length == STEP => return self.pass(base + (length - NEEDLE.len()) as u64),
+            None => {
+                let by_length = self.log.as_ref().and_then(|log| log.end_by_length(window));
+                Some(by_length.unwrap_or(End { content: length, trailer: 0 }))
+            }
+        };
+        if let Some(end) = end {
+            self.clear = base + end.content as u64;
+            self.trailer = Some(end.trailer);
+        }
+    }
+
+    fn pass(&mut self, searched: u64) {
+        self.searched = searched;
+        self.clear = searched - HELD_BACK as u64;
+    }
+
+    fn judge(&mut self, window: &mut Window, marker: Marker) -> Option<End> {
+        let Some(log) = &self.log else {
+            if marker.ends.is_some() && marker.banner.is_none() {
+                self.headless = marker.ends;
+                return None;
+            }
+            return Some(End { content: marker.start, trailer: 0 });
+        };
+        if let Some(end) = log.end_by_length(window) {
+            return Some(end);
+        }
+        let own = log.is_ended_by(&marker);
+        if log.left(window).is_some_and(|left| left > LOOKAHEAD as u64)
+            && window.peek(LOOKAHEAD).len() == LOOKAHEAD
+        {
+            // The length points out of sight, so only the surest sign overrules it.
+            let text = window.peek(marker.start + MARKUP_BYTES);
+            if own && self.quoted == 0 && log.dump_goes_on_after(&text[marker.start..]) {
+                return Some(log.end_at(text, marker.start));
+            }
+            self.quoted = nesting(self.quoted, &marker);
+            return None;
+        }
+        if own {
+            return Some(log.end_at(window.peek(marker.start + MARKUP_BYTES), marker.start));
+        }
+        if marker.ends.is_some() && marker.banner.is_none() {
+            return None;
+        }
+        let text = window.peek(LOOKAHEAD);
+        Some(match log.own_marker_after_quotes(text) {
+            Some(start) => log.end_at(text, start),
+            None => End { content: without_blank_lines(&text[..marker.start]), trailer: 0 },
+        })
+    }
+}
+
+impl Declared {
+    /// The bytes still to come if the length is right.
+    fn left(&self, window: &Window) -> Option<u64> {
+        self.opening.length.checked_sub(window.position() - self.start)
+    }
+
+    fn is_ended_by(&self, marker: &Marker) -> bool {
+        marker.banner.is_none()
+            && marker.ends.as_ref().is_some_and(|name| markup::names(name, &self.opening.log_type))
+    }
+
+    /// The end, if the right markup stands where the length points.
+    fn end_by_length(&self, window: &mut Window) -> Option<End> {
+        let content = self.left(window).filter(|&left| left <= LOOKAHEAD as u64)? as usize;
+        let after = window.peek(content + MARKUP_BYTES).get(content..)?;
+        let marker = after.strip_prefix(b"\n").unwrap_or(after);
+        if let Ok((rest, name)) = markup::ending(marker)
+            && markup::names(&name, &self.opening.log_type)
+        {
+            return Some(End { content, trailer: after.len() - rest.len() });
+        }
+        // Hadoop 2.6 ends a log with a newline alone.
+        let (next, newlines) = markup::blank_lines(after).ok()?;
+        let opens = markup::banner(next).is_ok() || markup::opening(next).is_ok();
+        let fits = next.is_empty() || (opens && newlines > 0 && !self.opening.modern);
+        fits.then_some(End { content, trailer: 0 })
+    }
+
+    /// The end that the log's own marker at `start` makes.
+    fn end_at(&self, text: &[u8], start: usize) -> End {
+        let after = markup::ending(&text[start..]).map_or(start, |(rest, _)| text.len() - rest.len());
+        let mut content = &text[..start];
+        if self.pads
+            && let Some(line) = content.strip_suffix(b"\n")
+        {
+            content = line.strip_suffix(b"\r").unwrap_or(line);
+        }
+        End { content: content.len(), trailer: after - content.len() }
+    }
+
+    /// Whether the end marker that starts `text` is followed by more of this application's logs.
+    fn dump_goes_on_after(&self, text: &[u8]) -> bool {
+        let next = markup::ending(text).and_then(|(rest, _)| markup::blank_lines(rest));
+        next.is_ok_and(|(next, _)| match markup::banner(next) {
+            Ok((_, banner)) => Some(banner.container.application) == self.application,
+            Err(_) => markup::opening(next).is_ok(),
+        })
+    }
+
+    fn own_marker_after_quotes(&self, text: &[u8]) -> Option<usize> {
+        let mut quoted = 0;
+        let markers = FINDER.find_iter(text).filter_map(|hit| markup::marker_at(text, hit));
+        for marker in markers.take(MAX_QUOTED_MARKERS) {
+            if quoted == 0 && self.is_ended_by(&marker) {
+                return Some(marker.start);
+            }
+            quoted = nesting(quoted, &marker);
+        }
+        None
+    }
+}
+
+fn nesting(open: usize, marker: &Marker) -> usize {
+    if marker.ends.is_some() { open.saturating_sub(1) } else { open + 1 }
+}
+
+/// The length of `text` up to the end of its last line that is not blank.
+fn without_blank_lines(text: &[u8]) -> usize {
+    let kept = text.trim_ascii_end().len();
+    memchr::memchr(b'\n', &text[kept..]).filter(|_| kept > 0).map_or(kept, |at| kept + at + 1)
+}

@@ -1,0 +1,138 @@
+//! The lines that `yarn logs` writes around each log.
+//!
+//! Hadoop 2.9 and 3: `LogToolUtils`, and `NMWebServices` for a running container.
+//! Hadoop 2.6 to 2.8: `AggregatedLogFormat.LogReader`.
+
+use bstr::ByteSlice;
+use nom::branch::alt;
+use nom::bytes::complete::{tag, take_till, take_while1};
+use nom::character::complete::{space0, u64};
+use nom::combinator::{eof, opt, value, verify};
+use nom::multi::many0_count;
+use nom::sequence::{delimited, preceded};
+use nom::{IResult, Parser};
+
+use crate::ids::ContainerId;
+
+/// Every header and every end marker holds this, in all dialects.
+pub(super) const NEEDLE: &[u8] = b"Type:";
+const END: &str = "End of LogType:";
+
+/// The lines that name a container.
+#[derive(Clone)]
+pub(super) struct Banner {
+    pub container: ContainerId,
+    pub node: Option<String>,
+    /// The logs came from a NodeManager, not from aggregated files.
+    pub local: bool,
+}
+
+/// The lines that open a log.
+pub(super) struct Opening {
+    pub log_type: String,
+    pub length: u64,
+    /// From Hadoop 2.9 on, an end marker always follows.
+    pub modern: bool,
+}
+
+/// Markup that was found in the middle of other text.
+pub(super) struct Marker {
+    /// Where it starts, with the banner before it if there is one.
+    pub start: usize,
+    pub banner: Option<Banner>,
+    /// The log type that it ends. `None` if it opens a log.
+    pub ends: Option<String>,
+}
+
+type Parsed<'a, T> = IResult<&'a [u8], T>;
+
+fn line_end(input: &[u8]) -> Parsed<'_, ()> {
+    value((), (space0, opt(tag("\r")), alt((tag("\n"), eof)))).parse(input)
+}
+
+fn rest_of_line(input: &[u8]) -> Parsed<'_, String> {
+    (take_till(|byte| byte == b'\n'), line_end)
+        .map(|(text, ()): (&[u8], ())| text.trim_ascii().to_str_lossy().into_owned())
+        .parse(input)
+}
+
+fn row_of(symbol: u8) -> impl Fn(&[u8]) -> Parsed<'_, ()> {
+    move |input| value((), (space0, take_while1(|byte| byte == symbol), line_end)).parse(input)
+}
+
+pub(super) fn blank_lines(input: &[u8]) -> Parsed<'_, usize> {
+    many0_count((space0, opt(tag("\r")), tag("\n"))).parse(input)
+}
+
+pub(super) fn banner(input: &[u8]) -> Parsed<'_, Banner> {
+    let container = preceded((space0, tag("Container: ")), ContainerId::parse);
+    let node = alt((preceded(tag(" on "), rest_of_line).map(Some), value(None, line_end)));
+    let kind = preceded((blank_lines, space0, tag("LogAggregationType:")), rest_of_line);
+    (container, node, opt(kind), opt((blank_lines, row_of(b'='))))
+        .map(|(container, node, kind, _)| Banner {
+            container,
+            node,
+            local: kind.is_some_and(|kind| kind == "LOCAL"),
+        })
+        .parse(input)
+}
+
+pub(super) fn opening(input: &[u8]) -> Parsed<'_, Opening> {
+    let field = |new, old| (blank_lines, space0, alt((tag(new), tag(old))), space0);
+    let log_type = preceded((space0, alt((tag("LogType:"), tag("Log Type:")))), rest_of_line);
+    let time = (field("LogLastModifiedTime:", "Log Upload Time:"), rest_of_line);
+    let length = delimited(field("LogLength:", "Log Length:"), u64, line_end);
+    let contents = (field("LogContents:", "Log Contents:"), line_end)
+        .map(|((_, _, label, _), ())| label == b"LogContents:");
+    // The history server's page has no "contents" line.
+    let page = (blank_lines, opt((space0, tag("Showing "), rest_of_line, blank_lines)));
+    (log_type, opt(time), length, alt((contents, value(false, page))))
+        .map(|(log_type, _, length, modern)| Opening { log_type, length, modern })
+        .parse(input)
+}
+
+/// An end marker with its row of stars; gives the log type.
+pub(super) fn ending(input: &[u8]) -> Parsed<'_, String> {
+    let name = rest_of_line.map(|line| match line.split_once(".This log file belongs to") {
+        Some((name, _)) => name.to_owned(),
+        None => line,
+    });
+    let name = verify(name, |name: &str| !name.is_empty());
+    delimited(tag(END), name, opt((blank_lines, row_of(b'*')))).parse(input)
+}
+
+/// Whether an end marker's name is this log's. A NodeManager adds a full stop.
+pub(super) fn names(marker: &str, log_type: &str) -> bool {
+    marker == log_type || marker.strip_suffix('.') == Some(log_type)
+}
+
+/// The marker that the [`NEEDLE`] at `hit` belongs to, if it is part of one.
+pub(super) fn marker_at(text: &[u8], hit: usize) -> Option<Marker> {
+    let before = &text[..hit];
+    let (start, ends) = if before.ends_with(&END.as_bytes()[..END.len() - NEEDLE.len()]) {
+        let start = hit + NEEDLE.len() - END.len();
+        (start, Some(ending(&text[start..]).ok()?.1))
+    } else {
+        let lead = before.strip_suffix(b"Log").or_else(|| before.strip_suffix(b"Log "))?;
+        let start = lead.iter().rposition(|byte| !b" \t".contains(byte)).map_or(0, |at| at + 1);
+        if start > 0 && text[start - 1] != b'\n' {
+            return None;
+        }
+        opening(&text[start..]).ok()?;
+        (start, None)
+    };
+    Some(match banner_before(text, start) {
+        Some((start, banner)) => Marker { start, banner: Some(banner), ends },
+        None => Marker { start, banner: None, ends },
+    })
+}
+
+/// The most that a banner takes: its line holds a host name, and a row of `=` repeats its length.
+pub(super) const MAX_BANNER_BYTES: usize = 1024;
+
+fn banner_before(text: &[u8], end: usize) -> Option<(usize, Banner)> {
+    let floor = end.saturating_sub(MAX_BANNER_BYTES);
+    let start = floor + text[floor..end].rfind("Container: container_")?;
+    let (rest, banner) = banner(&text[start..end]).ok()?;
+    rest.trim_ascii().is_empty().then_some((start, banner))
+}

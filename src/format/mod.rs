@@ -1,0 +1,190 @@
+//! The format stage: byte streams become named logs, byte for byte.
+
+mod dump;
+mod sniff;
+mod tfile;
+mod tree;
+mod window;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::{fmt, io};
+
+use crate::ids::{ApplicationId, ContainerId};
+use crate::source::Input;
+use crate::{Error, Result};
+
+/// How many logs of one input are reported as short, each on its own.
+const MAX_SHORT_LOGS_NAMED: usize = 3;
+
+/// What an input says about one log. Text with no header says nothing.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct LogName {
+    pub container: Option<ContainerId>,
+    pub node: Option<String>,
+    pub log_type: Option<String>,
+    /// It was fetched from a NodeManager, which `yarn logs` does while the application runs.
+    pub live: bool,
+}
+
+/// One stretch of a log. Rolling aggregation gives a log several.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Section {
+    pub name: LogName,
+    /// The input's place among all inputs, and its name.
+    pub input: usize,
+    pub input_name: Arc<str>,
+}
+
+/// Equal for the sections of one log.
+pub(crate) type LogKey = (Option<ContainerId>, Option<usize>, Option<String>);
+
+impl Section {
+    pub fn key(&self) -> LogKey {
+        let LogName { container, log_type, .. } = &self.name;
+        (*container, container.is_none().then_some(self.input), log_type.clone())
+    }
+}
+
+impl LogName {
+    pub fn is_bare_text(&self) -> bool {
+        self.log_type.is_none()
+    }
+}
+
+impl fmt::Display for LogName {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.log_type.as_deref().unwrap_or("text"))?;
+        self.container.map_or(Ok(()), |container| write!(f, " of {container}"))
+    }
+}
+
+/// Something that could not be read.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Warning {
+    /// The application that it concerns, where that is known.
+    pub application: Option<ApplicationId>,
+    pub text: String,
+}
+
+enum Damage {
+    Short { name: LogName, found: u64, declared: u64 },
+    Unreadable(io::Error),
+    Other(String),
+}
+
+/// The logs in one stream. A reader does not fail: it gives what it can and reports the rest.
+trait Reader: Send {
+    /// The next log. The one before it must have been read to its end.
+    fn next_log(&mut self, damage: &mut Vec<Damage>) -> Option<LogName>;
+    /// The current log's next bytes; 0 at its end. `out` is not empty.
+    fn read(&mut self, out: &mut [u8]) -> usize;
+}
+
+/// All sections of some inputs, in order.
+pub(crate) struct Sections {
+    inputs: std::iter::Enumerate<std::vec::IntoIter<Input>>,
+    current: Option<Current>,
+    warnings: Vec<Warning>,
+    found_any: bool,
+}
+
+struct Current {
+    reader: Box<dyn Reader>,
+    input: usize,
+    input_name: Arc<str>,
+    damage: Vec<Damage>,
+    /// The name of the latest log; `None` before the first.
+    latest: Option<LogName>,
+}
+
+impl Sections {
+    pub fn new(inputs: Vec<Input>) -> Self {
+        let inputs = inputs.into_iter().enumerate();
+        Self { inputs, current: None, warnings: Vec::new(), found_any: false }
+    }
+
+    /// Skips what is left of the current section and opens the next.
+    pub fn next_section(&mut self) -> Option<Section> {
+        let mut scratch = [0; 16 << 10];
+        while self.read(&mut scratch) > 0 {}
+        loop {
+            if let Some(mut current) = self.current.take() {
+                if let Some(name) = current.reader.next_log(&mut current.damage) {
+                    current.latest = Some(name.clone());
+                    let (input, input_name) = (current.input, current.input_name.clone());
+                    (self.current, self.found_any) = (Some(current), true);
+                    return Some(Section { name, input, input_name });
+                }
+                self.warnings.extend(current.into_warnings());
+            }
+            let (input, source) = self.inputs.next()?;
+            let (input_name, path): (_, Option<PathBuf>) = (source.name.clone(), source.path.clone());
+            match source.open().and_then(|opened| sniff::reader(opened, path.as_deref())) {
+                Ok(reader) => {
+                    let (damage, latest) = (Vec::new(), None);
+                    self.current = Some(Current { reader, input, input_name, damage, latest });
+                }
+                Err(error) => {
+                    let text = format!("{input_name} was not read: {error}");
+                    self.warnings.push(Warning { application: None, text });
+                }
+            }
+        }
+    }
+
+    /// The current section's next bytes; 0 at its end. `out` is not empty.
+    pub fn read(&mut self, out: &mut [u8]) -> usize {
+        self.current.as_mut().map_or(0, |current| current.reader.read(out))
+    }
+
+    /// Writes the rest of the current section to `out`, and gives its length.
+    pub fn copy_to(&mut self, out: &mut impl io::Write) -> io::Result<u64> {
+        let (mut buffer, mut total) = ([0; 64 << 10], 0);
+        while let count @ 1.. = self.read(&mut buffer) {
+            out.write_all(&buffer[..count])?;
+            total += count as u64;
+        }
+        Ok(total)
+    }
+
+    /// What could not be read. It is an error if that was everything.
+    pub fn finish(self) -> Result<Vec<Warning>> {
+        if self.found_any {
+            return Ok(self.warnings);
+        }
+        Err(Error::NothingRead(self.warnings.into_iter().map(|warning| warning.text).collect()))
+    }
+}
+
+impl Current {
+    fn into_warnings(self) -> Vec<Warning> {
+        let of = |name: &LogName| name.container.map(|container| container.application);
+        let input = &self.input_name;
+        let last = self.latest.as_ref().and_then(of);
+        let mut warnings = Vec::new();
+        let mut warn = |application, text| warnings.push(Warning { application, text });
+        if self.latest.is_none() && self.damage.is_empty() {
+            warn(None, format!("{input} is empty"));
+        }
+        let mut short = 0;
+        for damage in self.damage {
+            match damage {
+                Damage::Short { name, found, declared } => {
+                    short += 1;
+                    if short <= MAX_SHORT_LOGS_NAMED {
+                        warn(of(&name), format!("{input} holds {found} of the {declared} bytes of {name}"));
+                    }
+                }
+                Damage::Unreadable(error) => {
+                    warn(last, format!("{input} could not be read to its end: {error}"));
+                }
+                Damage::Other(text) => warn(last, format!("{input}: {text}")),
+            }
+        }
+        if short > MAX_SHORT_LOGS_NAMED {
+            warn(None, format!("{input} holds only a part of {short} logs in all"));
+        }
+        warnings
+    }
+}

@@ -1,0 +1,105 @@
+//! One node's aggregated logs in a TFile, as `AggregatedLogFormat.LogWriter` stores them.
+
+mod blocks;
+mod records;
+
+use std::io::{self, Read};
+
+use self::blocks::{Inflated, ZLIB};
+use self::records::{Fault, Records};
+use super::window::Window;
+use super::{Damage, LogName, Reader};
+use crate::ids::ContainerId;
+use crate::source::Opened;
+
+pub(super) const MAGIC: [u8; 16] = *b"\xd1\x11\xd3\x68\x91\xb5\xd7\xb6\x39\xdf\x41\x40\x92\xba\xe1\x50";
+/// The first byte of an uncompressed first record: the length of the key `VERSION`.
+const UNCOMPRESSED: u8 = 9;
+
+pub(super) struct TFile {
+    records: Records,
+    node: Option<String>,
+    /// The container whose record is being read.
+    container: Option<ContainerId>,
+    /// The current log, with its length and how much of it is still to come.
+    current: Option<(LogName, u64, u64)>,
+    fault: Option<Fault>,
+}
+
+impl TFile {
+    pub fn open(opened: Opened, node: Option<String>) -> io::Result<Self> {
+        let Opened { head, mut stream } = opened;
+        stream.read_exact(&mut [0; MAGIC.len()])?;
+        match head.get(MAGIC.len()) {
+            Some(&UNCOMPRESSED) | None => {}
+            Some(&ZLIB) => stream = Box::new(Inflated::new(stream)),
+            Some(_) => {
+                return Err(io::Error::other(
+                    "a TFile that is damaged, or whose codec is neither none nor gz; \
+                     pipe in the output of `yarn logs` instead",
+                ));
+            }
+        }
+        let records = Records::new(Window::new(stream));
+        Ok(Self { records, node, container: None, current: None, fault: None })
+    }
+
+    /// A container's value repeats: the log's name, its length in decimal, its bytes.
+    fn open_log(&mut self) -> Result<Option<LogName>, Fault> {
+        loop {
+            if self.container.is_some()
+                && let Some(log_type) = self.records.read_string()?
+            {
+                let length = self.records.read_string()?.and_then(|text| text.parse().ok());
+                let length = length.ok_or(Fault::Corrupt)?;
+                let name = LogName {
+                    container: self.container,
+                    node: self.node.clone(),
+                    log_type: Some(log_type),
+                    live: false,
+                };
+                self.current = Some((name.clone(), length, length));
+                return Ok(Some(name));
+            }
+            let Some(key) = self.records.next_key()? else { return Ok(None) };
+            self.container = key.parse().ok();
+            let reserved = ["VERSION", "APPLICATION_ACL", "APPLICATION_OWNER"];
+            if self.container.is_none() && !reserved.contains(&key.as_str()) {
+                return Err(Fault::Corrupt);
+            }
+        }
+    }
+}
+
+impl Reader for TFile {
+    fn next_log(&mut self, damage: &mut Vec<Damage>) -> Option<LogName> {
+        if let Some((name, declared, left @ 1..)) = self.current.take() {
+            damage.push(Damage::Short { name, found: declared - left, declared });
+        }
+        let fault = match self.fault.map_or_else(|| self.open_log(), Err) {
+            Ok(name) => return name,
+            Err(fault) => fault,
+        };
+        damage.push(match (self.records.window.take_error(), fault) {
+            (Some(error), _) => Damage::Unreadable(error),
+            (None, Fault::Cut) => Damage::Other(
+                "the TFile is cut short or was never closed, so later logs may be missing".into(),
+            ),
+            (None, Fault::Corrupt) => {
+                Damage::Other("the TFile is damaged, and the logs after the damage were not read".into())
+            }
+        });
+        None
+    }
+
+    fn read(&mut self, out: &mut [u8]) -> usize {
+        let (Some((_, _, left @ 1..)), None) = (&mut self.current, self.fault) else { return 0 };
+        let wanted = (*left).min(out.len() as u64) as usize;
+        let count = self.records.read_value(&mut out[..wanted]).unwrap_or_else(|fault| {
+            self.fault = Some(fault);
+            0
+        });
+        *left -= count as u64;
+        count
+    }
+}

@@ -1,0 +1,80 @@
+//! A stream with look-ahead.
+
+use std::io::{self, Read};
+
+use crate::source::Stream;
+
+/// Small enough that the bytes are still in the processor's cache when they are used.
+const READ_BYTES: usize = 128 << 10;
+
+/// What `peek` shows depends only on the stream's bytes, never on how reads happened to divide
+/// them, so a file and a pipe parse alike. A read error ends the stream and is kept.
+pub(super) struct Window {
+    stream: Stream,
+    buffer: Vec<u8>,
+    start: usize,
+    end: usize,
+    position: u64,
+    ended: bool,
+    error: Option<io::Error>,
+}
+
+impl Window {
+    pub fn new(stream: Stream) -> Self {
+        let buffer = Vec::new();
+        Self { stream, buffer, start: 0, end: 0, position: 0, ended: false, error: None }
+    }
+
+    /// The next `wanted` bytes; fewer only at the end of the stream.
+    pub fn peek(&mut self, wanted: usize) -> &[u8] {
+        while self.end - self.start < wanted && !self.ended {
+            self.fill();
+        }
+        &self.buffer[self.start..self.end.min(self.start + wanted)]
+    }
+
+    /// Passes over bytes that `peek` has shown.
+    pub fn consume(&mut self, count: usize) {
+        debug_assert!(count <= self.end - self.start);
+        self.start += count;
+        self.position += count as u64;
+    }
+
+    /// Moves up to `limit` bytes to `out`.
+    pub fn copy_to(&mut self, out: &mut [u8], limit: u64) -> usize {
+        let wanted = limit.min(out.len().min(READ_BYTES) as u64) as usize;
+        let bytes = self.peek(wanted);
+        let count = bytes.len();
+        out[..count].copy_from_slice(bytes);
+        self.consume(count);
+        count
+    }
+
+    /// How many bytes have been consumed.
+    pub fn position(&self) -> u64 {
+        self.position
+    }
+
+    pub fn take_error(&mut self) -> Option<io::Error> {
+        self.error.take()
+    }
+
+    fn fill(&mut self) {
+        // Moving no more than was consumed keeps a long look-ahead linear.
+        if self.start >= self.end - self.start {
+            self.buffer.copy_within(self.start..self.end, 0);
+            self.end -= self.start;
+            self.start = 0;
+        }
+        let room = self.end + READ_BYTES;
+        if self.buffer.len() < room {
+            self.buffer.resize(room, 0);
+        }
+        match self.stream.read(&mut self.buffer[self.end..room]) {
+            Ok(0) => self.ended = true,
+            Ok(count) => self.end += count,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => (self.ended, self.error) = (true, Some(error)),
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! YARN's identifiers, as `ApplicationId` and `ContainerId` print them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use nom::bytes::complete::tag;
+use nom::character::complete::{u32, u64};
+use nom::combinator::{all_consuming, opt};
+use nom::sequence::{delimited, preceded};
+use nom::{IResult, Parser};
+use serde::{Serialize, Serializer};
+
+/// `application_<cluster time>_<number>`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ApplicationId {
+    cluster_time: u64,
+    number: u32,
+}
+
+/// `container_[e<epoch>_]<cluster time>_<application>_<attempt>_<number>`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ContainerId {
+    pub application: ApplicationId,
+    pub attempt: u32,
+    // Before `number`, which starts again at 1 in each of the ResourceManager's epochs.
+    epoch: u32,
+    pub number: u64,
+}
+
+fn application_digits(input: &[u8]) -> IResult<&[u8], ApplicationId> {
+    (u64, preceded(tag("_"), u32))
+        .map(|(cluster_time, number)| ApplicationId { cluster_time, number })
+        .parse(input)
+}
+
+impl ApplicationId {
+    /// The application that an application's, attempt's, job's or container's id belongs to.
+    pub fn within(id: &str) -> Option<Self> {
+        id.match_indices('_')
+            .find_map(|(at, _)| application_digits(&id.as_bytes()[at + 1..]).ok())
+            .map(|(_, application)| application)
+    }
+}
+
+impl ContainerId {
+    pub(crate) fn parse(input: &[u8]) -> IResult<&[u8], Self> {
+        let epoch = preceded(tag("container_"), opt(delimited(tag("e"), u32, tag("_"))));
+        (epoch, application_digits, preceded(tag("_"), u32), preceded(tag("_"), u64))
+            .map(|(epoch, application, attempt, number)| Self {
+                application,
+                attempt,
+                epoch: epoch.unwrap_or(0),
+                number,
+            })
+            .parse(input)
+    }
+
+    /// Whether this is the container that YARN normally gives to an attempt's master.
+    pub(crate) fn is_first(&self) -> bool {
+        self.number == 1
+    }
+}
+
+impl FromStr for ContainerId {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        all_consuming(Self::parse)
+            .parse(text.as_bytes())
+            .map(|(_, id)| id)
+            .map_err(|_| "expected an id like container_1700000000000_0007_01_000002")
+    }
+}
+
+impl fmt::Display for ApplicationId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "application_{}_{:04}", self.cluster_time, self.number)
+    }
+}
+
+impl fmt::Display for ContainerId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("container_")?;
+        if self.epoch > 0 {
+            write!(f, "e{:02}_", self.epoch)?;
+        }
+        let ApplicationId { cluster_time, number } = self.application;
+        write!(f, "{cluster_time}_{number:04}_{:02}_{:06}", self.attempt, self.number)
+    }
+}
+
+impl Serialize for ApplicationId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl Serialize for ContainerId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// Splits `host_port`, `host_port_timestamp` or `host:port` into the host and the port.
+pub(crate) fn host_and_port(node: &str) -> Option<(&str, u16)> {
+    let (host, last) = node.rsplit_once(['_', ':'])?;
+    match last.parse() {
+        Ok(port) => Some((host, port)),
+        Err(_) => last.parse::<u64>().ok().and_then(|_| host_and_port(host)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn container_ids_print_as_they_were_read() {
+        for id in ["container_1700000000000_0007_01_000002", "container_e07_1700000000000_123456_12_1000002"]
+        {
+            assert_eq!(id.parse::<ContainerId>().unwrap().to_string(), id);
+        }
+        assert!("container_tokens".parse::<ContainerId>().is_err());
+    }
+
+    #[test]
+    fn every_kind_of_id_names_its_application() {
+        for id in [
+            "application_1700000000000_0007",
+            "appattempt_1700000000000_0007_000002",
+            "container_e07_1700000000000_0007_01_000002",
+        ] {
+            let found = ApplicationId::within(id).unwrap();
+            assert_eq!(found.to_string(), "application_1700000000000_0007");
+        }
+    }
+
+    #[test]
+    fn a_node_loses_its_upload_time() {
+        assert_eq!(host_and_port("rack_1_8041_1798709724216"), Some(("rack_1", 8041)));
+        assert_eq!(host_and_port("input-0"), None);
+    }
+}

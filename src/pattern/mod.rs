@@ -1,0 +1,170 @@
+//! Patterns: what is known about the engines' messages, as data. `docs/patterns.md` is the
+//! reference for the fields.
+
+mod check;
+mod library;
+pub(crate) mod literals;
+pub(crate) mod template;
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use regex::bytes::{Regex, RegexBuilder};
+use serde::{Deserialize, Serialize};
+
+pub use self::library::Library;
+use crate::verdict::{self, Category, Engine, Outcome};
+
+/// One kind of message.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pattern {
+    pub id: String,
+    pub role: Role,
+    pub(crate) regex: Expression,
+    /// Must also match somewhere in the event, its frames included.
+    pub(crate) context: Option<Expression>,
+    /// Must match nowhere in the event.
+    pub(crate) unless: Option<Expression>,
+    pub category: Option<Category>,
+    #[serde(default)]
+    pub(crate) weight: Weight,
+    /// Only this engine logs it.
+    pub engine: Option<Engine>,
+    /// Only a process in this role logs it.
+    pub(crate) logged_by: Option<verdict::Role>,
+    pub(crate) outcome: Option<Outcome>,
+    #[serde(default)]
+    pub(crate) scope: Scope,
+    /// The failure may yet be caught, so any other last word is heard first.
+    #[serde(default)]
+    pub(crate) tentative: bool,
+    pub(crate) mark: Option<Mark>,
+    pub(crate) points: Option<Pointer>,
+    /// An earlier attempt can leave this fault behind for a later one.
+    #[serde(default)]
+    pub(crate) leftover: bool,
+    /// In this mode YARN's and the master's SUCCEEDED say nothing about the job.
+    #[serde(default)]
+    pub(crate) status_ignores_job: bool,
+    /// Values that a match implies, beside those that it captures.
+    #[serde(default)]
+    pub(crate) facts: BTreeMap<String, String>,
+    pub title: Option<String>,
+    pub explanation: Option<String>,
+    #[serde(default, rename = "fix")]
+    pub(crate) fixes: Vec<Fix>,
+    pub(crate) matches: Vec<String>,
+    pub(crate) near_misses: Vec<String>,
+}
+
+/// What a message is to a diagnosis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    /// States a fault.
+    Cause,
+    /// Follows from a fault that is stated elsewhere.
+    Symptom,
+    /// An exception that only carries another.
+    Wrapper,
+    /// Looks alarming and is not.
+    Harmless,
+    /// Says how a job, an application or a process stands.
+    Outcome,
+    /// Gives names, numbers or a mark.
+    Fact,
+    /// Gives a category to an exception that no other pattern knows.
+    Hint,
+}
+
+/// How much a match counts against others in the same event.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Weight {
+    Low,
+    #[default]
+    Normal,
+    High,
+}
+
+/// What an outcome is about.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Scope {
+    /// One of the master's jobs.
+    Job,
+    /// The process that logs it.
+    #[default]
+    Process,
+    /// The application, in its master's words.
+    Application,
+    /// The application, in the ResourceManager's words.
+    Yarn,
+}
+
+/// A message's place in the story of a process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Mark {
+    /// A task or a worker failed; the job may yet recover.
+    Failure,
+    /// The job starts over.
+    Restart,
+    /// Work was completed, so what came before was survived.
+    Progress,
+    /// The process was told to stop; errors after this are noise.
+    Shutdown,
+}
+
+/// Where to look for what lies behind a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Pointer {
+    /// In the worker that it names, or else in any that was lost.
+    Workers,
+    /// In the failures that the same process logged just before.
+    Failures,
+    /// In what the process wrote to standard error and standard output.
+    Output,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Fix {
+    pub engine: Option<Engine>,
+    pub role: Option<verdict::Role>,
+    /// The engine's versions that it holds for: from `since`, and below `before`.
+    pub since: Option<String>,
+    pub before: Option<String>,
+    /// Given only if no fix above it applies.
+    #[serde(default)]
+    pub fallback: bool,
+    pub text: String,
+    #[serde(default)]
+    pub settings: BTreeMap<String, String>,
+}
+
+/// A regex that is compiled when first used, since most are never needed for a given input.
+#[derive(Debug, Deserialize)]
+#[serde(from = "String")]
+pub(crate) struct Expression {
+    pub source: String,
+    compiled: OnceLock<Result<Regex, regex::Error>>,
+}
+
+impl From<String> for Expression {
+    fn from(source: String) -> Self {
+        Self { source, compiled: OnceLock::new() }
+    }
+}
+
+impl Expression {
+    pub fn compile(&self) -> Result<&Regex, &regex::Error> {
+        self.compiled.get_or_init(|| RegexBuilder::new(&self.source).unicode(false).build()).as_ref()
+    }
+
+    pub fn regex(&self) -> &Regex {
+        self.compile().expect("users' patterns are compiled on loading, built-in ones by the tests")
+    }
+}

@@ -1,0 +1,228 @@
+//! A verdict on one screen: the cause, its lines and its fix first.
+
+use anstyle::{AnsiColor, Style};
+
+use super::page::Page;
+use crate::ids::host_and_port;
+use crate::verdict::{Confidence, Engine, Evidence, Finding, Outcome, Verdict, times, word};
+
+/// How many findings of a list, and how many warnings, the short form shows.
+const SHOWN: usize = 4;
+const PLAIN: Style = Style::new();
+const BOLD: Style = Style::new().bold();
+const FAINT: Style = Style::new().dimmed();
+const QUOTE: Style = AnsiColor::Cyan.on_default();
+
+/// The verdict for a terminal `width` columns wide, with ANSI colours. `verbose` lists everything.
+pub fn verdict(verdict: &Verdict, width: usize, verbose: bool) -> String {
+    let mut sheet =
+        Sheet { page: Page::new(width), verdict, limit: if verbose { usize::MAX } else { SHOWN } };
+    sheet.heading();
+    match &verdict.root_cause {
+        Some(cause) => sheet.cause(cause),
+        None => sheet.section(&verdict.summary),
+    }
+    sheet.next_steps();
+    let consequences = if verdict.root_cause.is_some() { "What followed" } else { "Symptoms" };
+    sheet.findings(consequences, &verdict.consequences, verdict.root_cause.is_none());
+    let others = match verdict.root_cause {
+        Some(_) => "Other problems, not the cause",
+        None => "Problems on the way",
+    };
+    sheet.findings(others, &verdict.other_problems, true);
+    if verbose {
+        sheet.findings("Harmless here", &verdict.harmless, true);
+    } else {
+        sheet.harmless();
+    }
+    sheet.warnings();
+    sheet.page.text
+}
+
+struct Sheet<'a> {
+    page: Page,
+    verdict: &'a Verdict,
+    limit: usize,
+}
+
+impl Sheet<'_> {
+    fn section(&mut self, title: &str) {
+        self.page.blank();
+        self.page.wrapped(BOLD, "", "", title);
+    }
+
+    fn heading(&mut self) {
+        let application = &self.verdict.application;
+        let engine = application.engine.map(|engine| {
+            let name = match engine {
+                Engine::Flink => "Flink",
+                Engine::Spark => "Spark",
+                Engine::MapReduce => "MapReduce",
+                Engine::Tez => "Tez",
+            };
+            let version =
+                application.engine_version.as_ref().map_or(String::new(), |version| format!(" {version}"));
+            let mode = application.mode.as_ref().map_or(String::new(), |mode| format!(", {mode} mode"));
+            format!("{name}{version}{mode}")
+        });
+        let (colour, outcome) = match self.verdict.outcome {
+            Outcome::Unknown => (AnsiColor::Yellow, "OUTCOME UNKNOWN".to_owned()),
+            outcome @ Outcome::Failed => (AnsiColor::Red, word(outcome)),
+            outcome @ (Outcome::Succeeded | Outcome::Running) if self.verdict.root_cause.is_none() => {
+                (AnsiColor::Green, word(outcome))
+            }
+            outcome => (AnsiColor::Yellow, word(outcome)),
+        };
+        let parts = [application.id.clone(), application.name.clone(), engine, Some(outcome.to_uppercase())];
+        self.page.wrapped(
+            colour.on_default().bold(),
+            "",
+            "",
+            &parts.into_iter().flatten().collect::<Vec<_>>().join("  "),
+        );
+    }
+
+    fn cause(&mut self, cause: &Finding) {
+        let label = match cause.confidence {
+            Confidence::High => "Cause: ",
+            Confidence::Medium => "Likely cause: ",
+            Confidence::Low => "Possible cause: ",
+        };
+        self.page.blank();
+        self.page.wrapped(BOLD, label, "  ", &format!("{}  [{}]", cause.title, cause.pattern));
+        self.page.blank();
+        if let Some(best) = cause.evidence.first() {
+            self.page.wrapped(FAINT, "  ", "  ", &self.place(best));
+        }
+        let mut lines: Vec<_> = cause.evidence.iter().collect();
+        lines.sort_by_key(|evidence| evidence.line);
+        for evidence in lines {
+            let marker = if std::ptr::eq(evidence, &cause.evidence[0]) { "  > " } else { "  | " };
+            self.page.wrapped(QUOTE, marker, "  |     ", &evidence.text);
+        }
+        let seen = match (cause.count, cause.container_count) {
+            (1, _) => String::new(),
+            (count, 0 | 1) => format!(" Logged {}.", times(count)),
+            (count, containers) => format!(" Logged {} in {containers} containers.", times(count)),
+        };
+        self.page.wrapped(PLAIN, "  ", "  ", &format!("{}{seen}", cause.explanation));
+        self.page.blank();
+        for (index, fix) in cause.fixes.iter().enumerate() {
+            self.page.wrapped(
+                if index == 0 { BOLD } else { PLAIN },
+                if index == 0 { "Fix: " } else { "     " },
+                "     ",
+                &fix.text,
+            );
+        }
+    }
+
+    /// `TaskManager container_… on worker3, taskmanager.log:412, 03:12:07`
+    fn place(&self, evidence: &Evidence) -> String {
+        let container = self
+            .verdict
+            .containers
+            .iter()
+            .find(|own| own.container.is_some() && own.container == evidence.container);
+        let owner = container.map(|container| {
+            let role = container.role.map(|role| role.name_in(self.verdict.application.engine));
+            let host = container
+                .node
+                .as_deref()
+                .map(|node| format!("on {}", host_and_port(node).map_or(node, |(host, _)| host)));
+            [role, container.container.as_deref(), host.as_deref()]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join(" ")
+        });
+        [owner, Some(line_of(evidence)), clock(evidence)].into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+
+    fn next_steps(&mut self) {
+        if !self.verdict.next_steps.is_empty() {
+            self.section("Look next");
+        }
+        for step in &self.verdict.next_steps {
+            self.page.wrapped(PLAIN, "  - ", "    ", &step.text);
+            if let Some(command) = &step.command {
+                self.page.line(QUOTE, &format!("      {command}"));
+            }
+        }
+    }
+
+    fn findings(&mut self, title: &str, findings: &[Finding], located: bool) {
+        if findings.is_empty() {
+            return;
+        }
+        self.section(title);
+        let timed = findings
+            .iter()
+            .take(self.limit)
+            .any(|finding| finding.evidence.first().and_then(clock).is_some());
+        let row = |finding: &Finding| {
+            let best = finding.evidence.first();
+            let count = (finding.count > 1 && !finding.title.contains(&times(finding.count)))
+                .then(|| times(finding.count));
+            let place = best.filter(|_| located).map(|best| match best.container.as_deref() {
+                // The attempt and the number tell an application's containers apart.
+                Some(id) => format!(
+                    "{} in …{}",
+                    line_of(best),
+                    &id[id.rmatch_indices('_').nth(1).map_or(0, |(at, _)| at)..]
+                ),
+                None => line_of(best),
+            });
+            let notes =
+                [count.filter(|_| located), place].into_iter().flatten().collect::<Vec<_>>().join(", ");
+            let text =
+                if notes.is_empty() { finding.title.clone() } else { format!("{} ({notes})", finding.title) };
+            let time = if timed { best.and_then(clock).unwrap_or_default() } else { "-".into() };
+            vec![time, text]
+        };
+        self.page.table("  ", &[], findings.iter().take(self.limit).map(row).collect());
+        self.more(findings.len());
+    }
+
+    fn more(&mut self, all: usize) {
+        if all > self.limit {
+            self.page.line(FAINT, &format!("  and {} more (-v lists them)", all - self.limit));
+        }
+    }
+
+    /// One line that names the most alarming noise: what came with an exception, or else last.
+    fn harmless(&mut self) {
+        let harmless = &self.verdict.harmless;
+        let alarming =
+            |finding: &&Finding| finding.evidence.iter().any(|line| line.text.contains("Exception"));
+        let Some(shown) = harmless.iter().find(alarming).or(harmless.first()) else { return };
+        let more = if harmless.len() > 1 {
+            format!(", and {} more (-v lists them)", harmless.len() - 1)
+        } else {
+            String::new()
+        };
+        self.page.blank();
+        self.page.wrapped(FAINT, "Harmless here: ", "  ", &format!("{}{more}", shown.title));
+    }
+
+    fn warnings(&mut self) {
+        if !self.verdict.warnings.is_empty() {
+            self.page.blank();
+        }
+        for warning in self.verdict.warnings.iter().take(self.limit) {
+            self.page.wrapped(AnsiColor::Yellow.on_default(), "Warning: ", "  ", warning);
+        }
+        self.more(self.verdict.warnings.len());
+    }
+}
+
+fn line_of(evidence: &Evidence) -> String {
+    match evidence.log_type.as_ref().or(evidence.input.as_ref()) {
+        Some(name) => format!("{name}:{}", evidence.line),
+        None => format!("line {}", evidence.line),
+    }
+}
+
+fn clock(evidence: &Evidence) -> Option<String> {
+    Some(evidence.time.as_ref()?.split_once('T')?.1.get(..8)?.to_owned())
+}

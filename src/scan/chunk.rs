@@ -1,0 +1,69 @@
+//! Cuts the sections into chunks of whole records. A chunk may hold many small logs or a part of
+//! a giant one, so the threads share the work evenly whatever the input's shape.
+
+use std::ops::Range;
+
+use super::record;
+use crate::format::{Section, Sections};
+
+/// One section's part of a chunk.
+pub(super) struct Piece {
+    /// The section, if it starts here. Otherwise the piece continues the one before it.
+    pub opens: Option<Section>,
+    pub range: Range<usize>,
+}
+
+/// Bounds the work in a chunk of very short logs.
+const MAX_PIECES: usize = 1024;
+
+pub(super) struct Chunker {
+    pub sections: Sections,
+    chunk_bytes: usize,
+    chunks: usize,
+    in_section: bool,
+    /// The start of a record that the last chunk could not complete.
+    carried: Vec<u8>,
+}
+
+impl Chunker {
+    pub fn new(sections: Sections, chunk_bytes: usize) -> Self {
+        Self { sections, chunk_bytes: chunk_bytes.max(1), chunks: 0, in_section: false, carried: Vec::new() }
+    }
+
+    /// Fills `buffer` with the next chunk and gives its number and its pieces.
+    pub fn next_chunk(&mut self, buffer: &mut Vec<u8>) -> Option<(usize, Vec<Piece>)> {
+        // Reading at least as much as was carried keeps a long record linear.
+        let mut filled = self.carried.len();
+        let limit = filled + self.chunk_bytes.max(filled);
+        buffer.resize(buffer.len().max(limit), 0);
+        buffer[..filled].copy_from_slice(&self.carried);
+        self.carried.clear();
+
+        let (mut pieces, mut start) = (Vec::new(), 0);
+        while pieces.len() < MAX_PIECES {
+            let mut opens = None;
+            if !self.in_section {
+                opens = self.sections.next_section();
+                if opens.is_none() {
+                    break;
+                }
+            }
+            while filled < limit
+                && let count @ 1.. = self.sections.read(&mut buffer[filled..limit])
+            {
+                filled += count;
+            }
+            self.in_section = filled == limit;
+            if self.in_section {
+                let end = start + record::complete(&buffer[start..filled]);
+                self.carried.extend_from_slice(&buffer[end..filled]);
+                pieces.push(Piece { opens, range: start..end });
+                break;
+            }
+            pieces.push(Piece { opens, range: start..filled });
+            start = filled;
+        }
+        self.chunks += 1;
+        (!pieces.is_empty()).then_some((self.chunks - 1, pieces))
+    }
+}

@@ -1,0 +1,106 @@
+//! A bounded piece of one line. Its text comes out only with secrets masked.
+
+use std::ops::Range;
+
+use super::segment::Segment;
+use crate::secrets;
+
+/// The longest evidence, in characters.
+const MAX_SHOWN: usize = 500;
+/// Of a long line: how much is shown before the focus, at most.
+const LEAD: usize = 160;
+/// Kept before what is shown, because what marks a secret comes before it.
+const MARGIN: usize = 256;
+const MAX_KEPT: usize = 2048;
+
+/// A position in a log.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Place {
+    /// Counts from 1.
+    pub line: u64,
+    pub column: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Excerpt {
+    /// Where the focus starts.
+    pub place: Place,
+    /// The column at which the focus's segment starts.
+    segment: usize,
+    kept: Box<[u8]>,
+    /// Ranges in `kept`: the evidence, the match or class name, and from there to the segment's end.
+    shown: Range<usize>,
+    focus: Range<usize>,
+    statement_end: usize,
+}
+
+impl Excerpt {
+    /// `focus` is a range in the segment's text.
+    pub(super) fn new(segment: &Segment, focus: Range<usize>) -> Self {
+        let (line, within) = (segment.line, &segment.range);
+        let focus = within.start + focus.start..within.start + focus.end;
+        let shown = if line.len() <= MAX_SHOWN {
+            0..line.len()
+        } else if focus.start - within.start <= LEAD {
+            within.clone()
+        } else {
+            let lead = focus.start - LEAD / 2;
+            memchr::memchr(b' ', &line[lead..focus.start]).map_or(focus.start, |space| lead + space + 1)
+                ..within.end
+        };
+        let kept = shown.start.saturating_sub(MARGIN)
+            ..line.len().min(shown.start + MAX_KEPT).min(shown.end + MARGIN);
+        let inside = |column: usize| column.min(kept.end) - kept.start;
+        Self {
+            place: Place { line: segment.number + 1, column: focus.start },
+            segment: within.start,
+            shown: inside(shown.start)..inside(shown.end),
+            focus: inside(focus.start)..inside(focus.end),
+            statement_end: inside(within.end),
+            kept: line[kept.clone()].into(),
+        }
+    }
+
+    /// The line as evidence shows it.
+    pub fn text(&self) -> String {
+        secrets::masked(&self.kept, self.shown.clone()).trim().chars().take(MAX_SHOWN).collect()
+    }
+
+    /// The match, or the exception's class.
+    pub fn focus(&self) -> String {
+        secrets::masked(&self.kept, self.focus.clone())
+    }
+
+    /// From the focus to the end of its segment: what is said, without who said it and when.
+    pub fn statement(&self) -> String {
+        secrets::masked(&self.kept, self.focus.start..self.statement_end)
+    }
+
+    /// A part of the focus.
+    pub(super) fn part(&self, range: &Range<usize>) -> String {
+        secrets::masked(&self.kept, self.in_kept(range))
+    }
+
+    /// Whether this focus, in the same segment as `other`, reaches the start of the other's.
+    pub fn reaches(&self, other: &Self) -> bool {
+        self.segment_place() == other.segment_place()
+            && self.place.column + self.focus.len() > other.place.column
+    }
+
+    pub fn segment_place(&self) -> Place {
+        Place { column: self.segment, ..self.place }
+    }
+
+    pub(super) fn raw_statement(&self) -> &[u8] {
+        &self.kept[self.focus.start..self.statement_end]
+    }
+
+    pub(super) fn raw_part(&self, range: &Range<usize>) -> &[u8] {
+        &self.kept[self.in_kept(range)]
+    }
+
+    fn in_kept(&self, range: &Range<usize>) -> Range<usize> {
+        let inside = |offset: usize| self.focus.end.min(self.focus.start + offset);
+        inside(range.start)..inside(range.end)
+    }
+}

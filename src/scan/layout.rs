@@ -1,0 +1,153 @@
+//! The start of a log record in the usual layouts: a time and a level.
+
+use std::sync::LazyLock;
+
+use jiff::civil::DateTime;
+use regex::bytes::Regex;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Level {
+    Debug,
+    Info,
+    Warn,
+    Error,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Header {
+    pub time: Option<DateTime>,
+    pub level: Level,
+}
+
+/// How far into a line the level may stand, after a long thread name.
+const LEVEL_WITHIN: usize = 140;
+
+/// What a scheduler or a quotation puts before each line of the output that it passes on.
+static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r"(?x-u) ^(?:
+            \x1b\[[0-9;]*m                                               # colour
+          | >\x20?                                                       # e-mail, Markdown
+          | \[[^\]]{19,40}\]\x20\{[\w.]+:\d+\}\x20[A-Z]+\x20-\x20        # Airflow
+          | \[\d{4}-\d\d-\d\dT[\d:.]+Z\]\x20                             # Jenkins
+          | \[INFO\]\x20\d{4}-\d\d-\d\d\x20.*?\x20-\x20+->\x20           # DolphinScheduler
+          | \d\d-\d\d-\d{4}\x20[\d:]{8}\x20\w+\x20\S+\x20[A-Z]+\x20-\x20 # Azkaban
+        )+",
+    )
+    .expect("a valid regex")
+});
+
+/// Where a line's own text starts, after any scheduler's prefix.
+pub(super) fn payload_start(line: &[u8]) -> usize {
+    match line {
+        [b'[' | b'>' | 0x1b, ..] | [_, _, b'-', ..] => PREFIX.find(line).map_or(0, |prefix| prefix.end()),
+        _ => 0,
+    }
+}
+
+/// The header of a line, behind a prefix or not.
+pub(super) fn line_header(line: &[u8]) -> Option<Header> {
+    header(line[payload_start(line)..].trim_ascii_start())
+}
+
+/// A record starts with a level, or with a time that a level follows. A time alone is not enough:
+/// YARN's diagnostics and the data in a message have those.
+pub(super) fn header(text: &[u8]) -> Option<Header> {
+    let text = text.strip_prefix(b"[").unwrap_or(text);
+    match text.first()? {
+        b'A'..=b'Z' => {
+            let word = text.iter().position(|byte| !byte.is_ascii_alphabetic() && *byte != b'_')?;
+            let level = level(&text[..word])?;
+            let rest = &text[word..];
+            let digit = rest.iter().position(|byte| !b" []:-|".contains(byte)).unwrap_or(0);
+            Some(Header { time: date_time(&rest[digit..]), level })
+        }
+        b'0'..=b'9' => {
+            let time = date_time(text);
+            if time.is_none() && !fits(text, b"00:00:00") && !fits(text, b"00-00 00:00:00") {
+                return None;
+            }
+            let mut words = text[..text.len().min(LEVEL_WITHIN)]
+                .split(|byte| !byte.is_ascii_alphabetic() && *byte != b'_');
+            Some(Header { time, level: words.find_map(level)? })
+        }
+        _ => None,
+    }
+}
+
+fn level(word: &[u8]) -> Option<Level> {
+    match word {
+        b"DEBUG" | b"TRACE" => Some(Level::Debug),
+        b"INFO" => Some(Level::Info),
+        b"WARN" | b"WARNING" => Some(Level::Warn),
+        b"ERROR" | b"FATAL" => Some(Level::Error),
+        _ => None,
+    }
+}
+
+/// Whether `text` starts in this shape, where `0` is any digit, `-` also `/`, and a space also `T`.
+fn fits(text: &[u8], shape: &[u8]) -> bool {
+    text.len() >= shape.len()
+        && shape.iter().zip(text).all(|(&wanted, &byte)| match wanted {
+            b'0' => byte.is_ascii_digit(),
+            b'-' => matches!(byte, b'-' | b'/'),
+            b' ' => matches!(byte, b' ' | b'T'),
+            _ => byte == wanted,
+        })
+}
+
+/// `2025-12-31 03:12:07,120` or Spark's `25/12/31 03:12:07`.
+fn date_time(text: &[u8]) -> Option<DateTime> {
+    let number = |digits: &[u8]| digits.iter().fold(0, |number, digit| number * 10 + i16::from(digit - b'0'));
+    let (year, rest) = if fits(text, b"0000-00-00 00:00:00") {
+        (number(&text[..4]), &text[5..])
+    } else if fits(text, b"00-00-00 00:00:00") {
+        (2000 + number(&text[..2]), &text[3..])
+    } else {
+        return None;
+    };
+    let field = |index: usize| number(&rest[3 * index..][..2]) as i8;
+    let fraction = &rest[14..];
+    let milliseconds =
+        if fits(fraction, b",000") || fits(fraction, b".000") { number(&fraction[1..4]) } else { 0 };
+    DateTime::new(year, field(0), field(1), field(2), field(3), field(4), i32::from(milliseconds) * 1_000_000)
+        .ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(line: &str) -> Option<(Option<String>, Level)> {
+        line_header(line.as_bytes()).map(|header| (header.time.map(|time| time.to_string()), header.level))
+    }
+
+    #[test]
+    fn layouts() {
+        for line in [
+            "2025-12-31 03:12:07,000 WARN  org.apache.flink.Task [] - x",
+            "25/12/31 03:12:07 WARN Executor: x",
+            "2025-12-31 03:12:07,000 [WARN] [main] |app.DAGAppMaster|: x",
+            "2025-12-31T03:12:07.000 [Map -> Sink (1/2)#0] WARN x",
+            "[WARN] 2025-12-31 03:12:07 x",
+            "[2026-01-01, 00:00:00 UTC] {subprocess.py:93} INFO - 25/12/31 03:12:07 WARN Executor: x",
+        ] {
+            assert_eq!(read(line), Some((Some("2025-12-31T03:12:07".into()), Level::Warn)), "{line}");
+        }
+        assert_eq!(read("ERROR : Vertex failed"), Some((None, Level::Error)));
+        assert_eq!(read("03:12:07.120 [main] INFO x"), Some((None, Level::Info)));
+    }
+
+    #[test]
+    fn lines_that_continue_a_record() {
+        for line in [
+            "[2025-12-31 03:11:05.747]Exception from container-launch.",
+            "2025-12-31 03:12:07,order-17,9.99",
+            "[2026-01-01, 00:00:00 UTC] {subprocess.py:93} INFO - \tat a.B.c(B.java:1)",
+            "ERROR_CODE=7",
+            "Caused by: java.io.IOException",
+        ] {
+            assert_eq!(read(line), None, "{line}");
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! Groups segments into events, and reads an event's chain of Java or Python exceptions.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use regex::bytes::Regex;
+
+use super::event::Link;
+use super::excerpt::Excerpt;
+use super::segment::{Kind, Segment};
+
+/// Of a longer chain, the outermost link and the deepest ones are kept.
+const MAX_LINKS: usize = 16;
+
+const RUNTIME_PACKAGES: &[&str] = &["java.", "javax.", "jdk.", "sun.", "com.sun.", "scala.", "kotlin."];
+/// Code that a job uses and its author did not write.
+const LIBRARY_PACKAGES: &[&str] = &[
+    "org.apache.",
+    "akka.",
+    "py4j.",
+    "io.netty.",
+    "org.sparkproject.",
+    "org.spark_project.",
+    "com.google.",
+    "com.fasterxml.",
+    "com.esotericsoftware.",
+    "com.twitter.",
+    "org.codehaus.",
+    "org.rocksdb.",
+    "org.xerial.",
+    "org.eclipse.",
+    "org.springframework.",
+    "org.datanucleus.",
+    "com.mysql.",
+    "org.postgresql.",
+    "oracle.",
+    "com.microsoft.",
+    "com.zaxxer.",
+    "redis.clients.",
+    "com.mongodb.",
+    "org.elasticsearch.",
+    "com.clickhouse.",
+    "ru.yandex.",
+    "com.amazonaws.",
+    "software.amazon.",
+    "io.debezium.",
+    "com.ververica.",
+    "io.confluent.",
+    "io.delta.",
+    "com.alibaba.fastjson",
+    "com.alibaba.druid.",
+    "com.univocity.",
+    "org.json",
+    "okhttp3.",
+];
+const PYTHON_LIBRARIES: &[&str] =
+    &["-packages/", ".zip/", "/lib/python", "/lib64/python", "<frozen", "/pyspark/"];
+
+/// A class name with what must follow it if it was thrown and not merely mentioned.
+static THROWN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)(?:[\w$]+\.)*[A-Z][\w$]*(?:Exception|Error)(?:\$\w+)?(?:[:(]|\)?:|$)|(?:\w+\.)+(?:Exception|Error)(?::|$)")
+        .expect("a valid regex")
+});
+
+/// Divides a record's segments into events. A record without headers, such as a stretch of
+/// standard error, can hold many.
+pub(super) fn events<'s, 'a>(segments: &'s [Segment<'a>]) -> Vec<&'s [Segment<'a>]> {
+    let mut cuts = vec![0];
+    // The first segment after a trace's last frame, while no more of that trace has come.
+    let mut after_frames = None;
+    for (index, segment) in segments.iter().enumerate() {
+        match segment.kind {
+            Kind::Traceback if index > 0 && introduces_traceback(&segments[index - 1]) => after_frames = None,
+            Kind::Header(_) | Kind::Uncaught | Kind::Traceback => {
+                cuts.extend(after_frames.take().into_iter().chain([index]))
+            }
+            Kind::Frame | Kind::Elided => after_frames = Some(index + 1),
+            Kind::CausedBy | Kind::Suppressed | Kind::PythonFrame => after_frames = None,
+            Kind::Text if after_frames.is_some() && thrown(segment.text(), false).is_some() => {
+                cuts.extend(after_frames.take());
+            }
+            Kind::Text => {}
+        }
+    }
+    cuts.extend(after_frames.into_iter().chain([segments.len()]));
+    cuts.dedup();
+    cuts.windows(2).map(|cut| &segments[cut[0]..cut[1]]).collect()
+}
+
+/// Whether a traceback after this segment is part of its message, or chained to the one before.
+fn introduces_traceback(segment: &Segment) -> bool {
+    segment.text().ends_with(b":") || segment.text().ends_with(b"stack trace below.")
+}
+
+/// The event's segments without its suppressed exceptions, which are by-products of the real one.
+pub(super) fn unsuppressed<'s, 'a>(event: &'s [Segment<'a>]) -> Vec<&'s Segment<'a>> {
+    let mut suppressed_at = None;
+    let kept = |segment: &&Segment| {
+        match segment.kind {
+            Kind::Suppressed => suppressed_at = suppressed_at.or(Some(segment.indent)),
+            Kind::CausedBy if suppressed_at.is_some_and(|indent| segment.indent < indent.max(1)) => {
+                suppressed_at = None
+            }
+            _ => {}
+        }
+        suppressed_at.is_none()
+    };
+    event.iter().filter(kept).collect()
+}
+
+/// The exceptions of an event, outermost first.
+pub(super) fn links(event: &[&Segment]) -> Vec<Link> {
+    let mut links: Vec<Link> = Vec::new();
+    // Python prints its frames before the exception, and the innermost last.
+    let mut traceback: Option<Vec<&Segment>> = None;
+    for (index, &segment) in event.iter().enumerate() {
+        match (segment.kind, &mut traceback) {
+            (Kind::Traceback, _) => traceback = Some(Vec::new()),
+            (Kind::PythonFrame, Some(frames)) => frames.push(segment),
+            (Kind::PythonFrame | Kind::Elided, _) => {}
+            (Kind::Frame, _) => {
+                if let Some(link) = links.last_mut() {
+                    note_frame(link, segment);
+                }
+            }
+            (_, frames) => {
+                let framed = event.get(index + 1).is_some_and(|next| next.line.contains_str("\tat "));
+                let class = match frames {
+                    Some(_) => leading_class(segment.text(), 0).or_else(|| thrown(segment.text(), true)),
+                    None => java_class(segment, framed),
+                };
+                let Some(class) = class else { continue };
+                let mut link = Link { excerpt: Excerpt::new(segment, class), origin: None, user_frame: None };
+                traceback.take().iter().flatten().rev().for_each(|frame| note_frame(&mut link, frame));
+                if links.len() == MAX_LINKS {
+                    links.remove(1);
+                }
+                links.push(link);
+            }
+        }
+    }
+    links
+}
+
+fn java_class(segment: &Segment, framed: bool) -> Option<Range<usize>> {
+    let text = segment.text();
+    // Any class can be thrown. One with an unusual name is known by its place in the trace.
+    thrown(text, false).or_else(|| match segment.kind {
+        Kind::CausedBy => leading_class(text, "Caused by: ".len()),
+        Kind::Uncaught => leading_class(text, text.find("\" ")? + 2),
+        Kind::Text if framed => leading_class(text, 0).filter(|class| text[class.clone()].contains(&b'.')),
+        _ => None,
+    })
+}
+
+/// The last exception class in `text`: a message often quotes its cause. A class without a package
+/// counts only at the start, unless `anywhere`.
+fn thrown(text: &[u8], anywhere: bool) -> Option<Range<usize>> {
+    let classes = THROWN.find_iter(text).filter_map(|found| {
+        let (before, class) = (&text[..found.start()], found.as_bytes().trim_end_with(|c| ":()".contains(c)));
+        let is_call = found.as_bytes().ends_with(b"(") && !is_remote(&text[found.end()..]);
+        let placed = anywhere || class.contains(&b'.') || before.is_empty() || before == b"Caused by: ";
+        let delimited = before.last().is_none_or(|byte| b" \t:[(=,\"'<".contains(byte));
+        (placed && delimited && !is_call).then(|| found.start()..found.start() + class.len())
+    });
+    classes.last()
+}
+
+/// Hadoop writes `RemoteException(org.….Class): …`, and Thrift `MetaException(message:…)`.
+fn is_remote(argument: &[u8]) -> bool {
+    argument.starts_with(b"org.") || argument.starts_with(b"java.") || argument.starts_with(b"message:")
+}
+
+/// A class name at `start` that a colon or the end follows.
+fn leading_class(text: &[u8], start: usize) -> Option<Range<usize>> {
+    let rest = text.get(start..)?;
+    let name = &rest[..rest.iter().position(|&byte| byte == b':').unwrap_or(rest.len())];
+    let named = name.first()?.is_ascii_uppercase() || name.contains(&b'.');
+    let plain = name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"._$".contains(byte));
+    (named && plain).then(|| start..start + name.len())
+}
+
+/// Keeps a link's innermost frame outside the language's runtime, and the innermost of the user's.
+fn note_frame(link: &mut Link, frame: &Segment) {
+    if link.user_frame.is_some() {
+        return;
+    }
+    let text = frame.text();
+    let in_library = if frame.kind == Kind::PythonFrame {
+        PYTHON_LIBRARIES.iter().any(|folder| text.contains_str(folder))
+    } else {
+        // Java 9 on puts the module before the class: `java.base/java.lang.Thread.run`.
+        let call = &text["at ".len()..text.find_byte(b'(').unwrap_or(text.len())];
+        let method = call.rsplit_str("/").next().unwrap_or(call);
+        let within =
+            |packages: &[&str]| packages.iter().any(|package| method.starts_with(package.as_bytes()));
+        // A class without a package that has a `$` in its name is an engine's generated code.
+        let generated = method.find_iter(".").count() < 2 && method.contains(&b'$');
+        if within(RUNTIME_PACKAGES) || generated {
+            return;
+        }
+        within(LIBRARY_PACKAGES)
+    };
+    let excerpt = || Excerpt::new(frame, 0..text.len());
+    link.origin.get_or_insert_with(excerpt);
+    if !in_library {
+        link.user_frame = Some(excerpt());
+    }
+}

@@ -1,0 +1,210 @@
+//! The verdict, as JSON carries it. These types change only on purpose: scripts and stored
+//! tickets depend on them, and `docs/verdict.schema.json` is generated from them.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// The version of the verdict's format. Fields may be added without changing it.
+pub const SCHEMA_VERSION: u32 = 1;
+
+/// What the logs say about one application.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Verdict {
+    pub schema_version: u32,
+    pub application: Application,
+    pub outcome: Outcome,
+    /// One sentence for a ticket's title.
+    pub summary: String,
+    /// Null when nothing is wrong, and when the input holds only symptoms: see `next_steps`.
+    pub root_cause: Option<Finding>,
+    /// What followed from the cause, in order. With no root cause: the symptoms.
+    pub consequences: Vec<Finding>,
+    /// Real problems that were recovered from or are unrelated.
+    pub other_problems: Vec<Finding>,
+    /// What looks alarming and can be ignored here.
+    pub harmless: Vec<Finding>,
+    pub next_steps: Vec<NextStep>,
+    pub containers: Vec<Container>,
+    /// What could not be read or was left out. If there are any, the verdict rests on a part.
+    pub warnings: Vec<String>,
+}
+
+/// What the input does not say is null.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Application {
+    pub id: Option<String>,
+    pub name: Option<String>,
+    pub user: Option<String>,
+    pub engine: Option<Engine>,
+    pub engine_version: Option<String>,
+    /// How it was deployed, such as `application` or `client`.
+    pub mode: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Engine {
+    Flink,
+    Spark,
+    Tez,
+    MapReduce,
+}
+
+/// How the job ended, as its owner would call it. YARN's own state can differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Failed,
+    Succeeded,
+    Killed,
+    Stuck,
+    Running,
+    Unknown,
+}
+
+/// One fault, however often it was logged.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Finding {
+    /// The id of the pattern that recognised it, or an id that starts with `unknown.`.
+    pub pattern: String,
+    pub category: Category,
+    pub title: String,
+    pub explanation: String,
+    pub confidence: Confidence,
+    /// Equal for the same fault in another run: free of ids, hosts, times and sizes.
+    pub fingerprint: String,
+    /// Best line first.
+    pub evidence: Vec<Evidence>,
+    /// Best first.
+    pub fixes: Vec<Fix>,
+    /// How many times it was logged.
+    pub count: u64,
+    /// In how many containers it was logged.
+    pub container_count: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Category {
+    Memory,
+    Classpath,
+    Auth,
+    Permission,
+    Resources,
+    Config,
+    Network,
+    Storage,
+    Node,
+    State,
+    Query,
+    Data,
+    UserCode,
+    External,
+    Crash,
+    Killed,
+}
+
+/// How sure it is that a finding is what it is listed as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Confidence {
+    Low,
+    Medium,
+    High,
+}
+
+/// One line of the input. What the input does not say is null.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Evidence {
+    pub container: Option<String>,
+    pub log_type: Option<String>,
+    /// Counts from 1 in that log, as `yarndiag cat` prints it.
+    pub line: u64,
+    /// As logged, in the log's own time zone: `2025-12-31T03:12:07.120`.
+    pub time: Option<String>,
+    /// The line with secrets masked, cut around the match if it is long.
+    #[schemars(length(max = 500))]
+    pub text: String,
+    /// The name of the input, for a line that belongs to no container.
+    pub input: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Fix {
+    pub text: String,
+    /// The configuration that the text asks for.
+    pub settings: BTreeMap<String, String>,
+}
+
+/// Where to look next.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct NextStep {
+    pub text: String,
+    pub command: Option<String>,
+}
+
+/// A container and its logs. Text that names no container has a null `container`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Container {
+    pub container: Option<String>,
+    /// As `yarn logs` names it: `host_port`.
+    pub node: Option<String>,
+    pub role: Option<Role>,
+    pub logs: Vec<Log>,
+}
+
+/// Whose output a log is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    /// The ApplicationMaster: Flink's JobManager, Spark's driver in cluster mode.
+    Master,
+    /// A TaskManager, an executor or a task.
+    Worker,
+    /// The command that submitted the application.
+    Client,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Log {
+    pub log_type: Option<String>,
+    /// The bytes that the input holds, which may be fewer than the log had.
+    pub bytes: u64,
+}
+
+/// The word that JSON has for a value of one of the enums here.
+pub(crate) fn word(value: impl Serialize) -> String {
+    serde_json::to_value(value).ok().and_then(|word| word.as_str().map(str::to_owned)).unwrap_or_default()
+}
+
+/// `once` or `3 times`.
+pub(crate) fn times(count: u64) -> String {
+    if count == 1 { "once".into() } else { format!("{count} times") }
+}
+
+impl Role {
+    /// What the engine's users call it.
+    pub fn name_in(self, engine: Option<Engine>) -> &'static str {
+        match (self, engine) {
+            (Self::Master, Some(Engine::Flink)) => "JobManager",
+            (Self::Worker, Some(Engine::Flink)) => "TaskManager",
+            (Self::Worker, Some(Engine::Spark)) => "executor",
+            (Self::Worker, Some(Engine::MapReduce | Engine::Tez)) => "task",
+            (Self::Master, _) => "ApplicationMaster",
+            (Self::Worker, None) => "worker",
+            (Self::Client, _) => "client",
+        }
+    }
+}
+
+impl Verdict {
+    /// The JSON Schema of a verdict.
+    pub fn schema() -> schemars::Schema {
+        schemars::generate::SchemaSettings::draft2020_12()
+            .for_serialize()
+            .into_generator()
+            .into_root_schema_for::<Self>()
+    }
+}
