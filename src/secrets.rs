@@ -22,7 +22,7 @@ static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
         format!(r#"{KEY}\\*["'`\]]?\s*(?:=>|->|[:=])\s*{VALUE}"#),
         // Flink's "Loading configuration property: key, value" and Scala's "(key,value)".
         format!(r"(?:property: |\()[\w.-]*{KEY}, ?{VALUE}"),
-        format!(r"(?:^|\s)--?[\w.-]*{KEY},?\s+{VALUE}"),
+        format!(r"(?:^|[\s\[])--?[\w.-]*{KEY},?\s+{VALUE}"),
         format!(r"{KEY}</name>\s*<value>([^<]*)"),
         r"(?i:identified by|password) +'([^']*)".to_owned(),
         r"://[^\s:/@]*:(\S+)@".to_owned(),

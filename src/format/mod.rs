@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fmt, io};
 
+pub(crate) use self::window::DIRECT_BYTES;
 use crate::ids::{ApplicationId, ContainerId};
 use crate::source::Input;
 use crate::{Error, Result};

@@ -5,7 +5,9 @@ use std::io::{self, Read};
 use crate::source::Stream;
 
 /// Small enough that the bytes are still in the processor's cache when they are used.
-const READ_BYTES: usize = 128 << 10;
+const READ_BYTES: usize = 64 << 10;
+/// The least room for which reading past the window is worthwhile.
+pub(crate) const DIRECT_BYTES: usize = 8 << 10;
 
 /// What `peek` shows depends only on the stream's bytes, never on how reads happened to divide
 /// them, so a file and a pipe parse alike. A read error ends the stream and is kept.
@@ -31,6 +33,33 @@ impl Window {
             self.fill();
         }
         &self.buffer[self.start..self.end.min(self.start + wanted)]
+    }
+
+    /// All that is at hand: `wanted` bytes or more, and fewer only at the end of the stream. How
+    /// many more does depend on the reads.
+    pub fn at_least(&mut self, wanted: usize) -> &[u8] {
+        self.peek(wanted);
+        &self.buffer[self.start..self.end]
+    }
+
+    /// Reads past the window, straight into `out`, which saves a copy of nearly every byte. `keep`
+    /// says how many of the bytes there are consumed; the rest return to the window.
+    ///
+    /// It does nothing unless the window is nearly empty and `out` is large.
+    pub fn read_through(&mut self, out: &mut [u8], keep: impl FnOnce(&[u8]) -> usize) -> usize {
+        let held = self.end - self.start;
+        if self.ended || out.len() < DIRECT_BYTES || held > DIRECT_BYTES / 2 {
+            return 0;
+        }
+        out[..held].copy_from_slice(&self.buffer[self.start..self.end]);
+        let read = self.stream.read(&mut out[held..]);
+        let filled = held + self.note(read);
+        let kept = keep(&out[..filled]);
+        self.buffer.resize(self.buffer.len().max(filled - kept), 0);
+        self.buffer[..filled - kept].copy_from_slice(&out[kept..filled]);
+        (self.start, self.end) = (0, filled - kept);
+        self.position += kept as u64;
+        kept
     }
 
     /// Passes over bytes that `peek` has shown.
@@ -70,11 +99,18 @@ impl Window {
         if self.buffer.len() < room {
             self.buffer.resize(room, 0);
         }
-        match self.stream.read(&mut self.buffer[self.end..room]) {
+        let read = self.stream.read(&mut self.buffer[self.end..room]);
+        self.end += self.note(read);
+    }
+
+    /// Notes the end of the stream, and gives the number of bytes read.
+    fn note(&mut self, read: io::Result<usize>) -> usize {
+        match read {
             Ok(0) => self.ended = true,
-            Ok(count) => self.end += count,
+            Ok(count) => return count,
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Err(error) => (self.ended, self.error) = (true, Some(error)),
         }
+        0
     }
 }

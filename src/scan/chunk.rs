@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::record;
-use crate::format::{Section, Sections};
+use crate::format::{DIRECT_BYTES, Section, Sections};
 
 /// One section's part of a chunk.
 pub(super) struct Piece {
@@ -19,6 +19,8 @@ const MAX_PIECES: usize = 1024;
 pub(super) struct Chunker {
     pub sections: Sections,
     chunk_bytes: usize,
+    /// Room beyond a full chunk, so that even its last read is large enough to need no copy.
+    slack: usize,
     chunks: usize,
     in_section: bool,
     /// The start of a record that the last chunk could not complete.
@@ -27,7 +29,7 @@ pub(super) struct Chunker {
 
 impl Chunker {
     pub fn new(sections: Sections, chunk_bytes: usize) -> Self {
-        Self { sections, chunk_bytes: chunk_bytes.max(1), chunks: 0, in_section: false, carried: Vec::new() }
+        Self { sections, chunk_bytes: chunk_bytes.max(1), slack: chunk_bytes.min(DIRECT_BYTES), chunks: 0, in_section: false, carried: Vec::new() }
     }
 
     /// Fills `buffer` with the next chunk and gives its number and its pieces.
@@ -35,7 +37,7 @@ impl Chunker {
         // Reading at least as much as was carried keeps a long record linear.
         let mut filled = self.carried.len();
         let limit = filled + self.chunk_bytes.max(filled);
-        buffer.resize(buffer.len().max(limit), 0);
+        buffer.resize(buffer.len().max(limit + self.slack), 0);
         buffer[..filled].copy_from_slice(&self.carried);
         self.carried.clear();
 
@@ -49,11 +51,11 @@ impl Chunker {
                 }
             }
             while filled < limit
-                && let count @ 1.. = self.sections.read(&mut buffer[filled..limit])
+                && let count @ 1.. = self.sections.read(&mut buffer[filled..limit + self.slack])
             {
                 filled += count;
             }
-            self.in_section = filled == limit;
+            self.in_section = filled >= limit;
             if self.in_section {
                 let end = start + record::complete(&buffer[start..filled]);
                 self.carried.extend_from_slice(&buffer[end..filled]);

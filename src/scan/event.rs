@@ -9,7 +9,7 @@ use jiff::civil::DateTime;
 use super::excerpt::{Excerpt, Place};
 use super::layout::Level;
 use super::segment::{Kind, Segment};
-use super::trace;
+use super::{signs, trace};
 use crate::Library;
 use crate::pattern::{Expression, Role};
 
@@ -74,7 +74,9 @@ impl Event {
         let level = header.map(|header| header.level);
         let told = trace::unsuppressed(segments);
         let (links, matches) = (trace::links(&told), find_matches(&told, library, candidates));
-        if links.is_empty() && matches.is_empty() && level != Some(Level::Error) {
+        // Without a match it must show what the prefilter looks for, or that would change results.
+        let signed = || segments.iter().any(|segment| segment.kind == Kind::Traceback || signs::find(segment.text()).is_some());
+        if matches.is_empty() && !((!links.is_empty() || level == Some(Level::Error)) && signed()) {
             return None;
         }
         let headline = Excerpt::new(first, 0..first.range.len());

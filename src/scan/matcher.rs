@@ -1,6 +1,7 @@
 //! The two literal searches that keep regexes off almost all bytes. Both derive from the patterns.
 //!
-//! Triggers say which records are worth parsing. Candidates say which regexes a line could match.
+//! Triggers say which records are worth parsing: the signs of trouble, and a literal for each
+//! pattern that needs no sign. Candidates say which regexes a line could match.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,14 +9,13 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use bstr::ByteSlice;
 
 use super::sampled::{MIN_LITERAL, Sampled};
+use super::signs::{self, SIGNS};
+use super::segment::TRACEBACK;
 use crate::pattern::{Pattern, Role, literals};
 
-/// An event that matches no pattern is kept for its exception or its level, and so holds one of
-/// these. They also stand for every pattern that needs one of them.
-const SIGNS: [&str; 7] = ["Exception", "Error", "ERROR", "FATAL", "Caused by", "Traceback", "\tat "];
-
 pub(crate) struct Matcher {
-    short_triggers: AhoCorasick,
+    /// Built-in patterns have none, because these cost one more pass over every byte.
+    short_triggers: Option<AhoCorasick>,
     long_triggers: Sampled,
     short_literals: AhoCorasick,
     long_literals: Sampled,
@@ -26,7 +26,7 @@ pub(crate) struct Matcher {
 
 impl Matcher {
     pub fn new(patterns: &[Pattern]) -> Self {
-        let mut triggers: BTreeSet<Vec<u8>> = SIGNS.map(Vec::from).into();
+        let mut triggers = BTreeSet::from([TRACEBACK.to_vec()]);
         let mut owners: BTreeMap<Vec<u8>, Vec<usize>> = BTreeMap::new();
         for (index, pattern) in patterns.iter().enumerate().filter(|(_, pattern)| pattern.role != Role::Hint)
         {
@@ -49,7 +49,7 @@ impl Matcher {
             AhoCorasick::builder().match_kind(kind).build(literals).expect("the literals are few and short")
         };
         Self {
-            short_triggers: automaton(short_triggers, MatchKind::LeftmostFirst),
+            short_triggers: (!short_triggers.is_empty()).then(|| automaton(short_triggers, MatchKind::LeftmostFirst)),
             long_triggers: Sampled::new(long_triggers),
             short_literals: automaton(short_literals, MatchKind::Standard),
             long_literals: Sampled::new(long_literals),
@@ -59,7 +59,7 @@ impl Matcher {
     }
 
     pub(super) fn triggers<'a>(&'a self, text: &'a [u8]) -> Triggers<'a> {
-        Triggers { matcher: self, text, short: None, long: None }
+        Triggers { matcher: self, text, hits: [None; 3] }
     }
 
     /// The patterns that `line` could match, in the library's order.
@@ -68,7 +68,7 @@ impl Matcher {
         for found in self.short_literals.find_overlapping_iter(line) {
             patterns.extend(&self.short_owners[found.pattern()]);
         }
-        self.long_literals.search(line, |literal, _| {
+        self.long_literals.search(line, |literal| {
             patterns.extend(&self.long_owners[literal]);
             false
         });
@@ -78,31 +78,29 @@ impl Matcher {
     }
 }
 
-/// The triggers in a text. Each of the two searches remembers its next hit, or the text's length.
+/// The triggers in a text.
 pub(super) struct Triggers<'a> {
     matcher: &'a Matcher,
     text: &'a [u8],
-    short: Option<usize>,
-    long: Option<usize>,
+    /// Each search's next hit, or the text's length.
+    hits: [Option<usize>; 3],
 }
 
 impl Triggers<'_> {
     /// A position inside the first line at or after `from` that holds a trigger.
     pub fn next(&mut self, from: usize) -> Option<usize> {
-        let rest = &self.text[from..];
-        let short = self.short.filter(|&at| at >= from).unwrap_or_else(|| {
-            from + self.matcher.short_triggers.find(rest).map_or(rest.len(), |found| found.start())
-        });
-        let long = self.long.filter(|&at| at >= from).unwrap_or_else(|| {
-            let mut first = rest.len();
-            self.matcher.long_triggers.search(rest, |_, at| {
-                first = at;
-                true
-            });
-            from + first
-        });
-        (self.short, self.long) = (Some(short), Some(long));
-        Some(short.min(long)).filter(|&at| at < self.text.len())
+        let (matcher, rest) = (self.matcher, &self.text[from..]);
+        let searches: [&dyn Fn() -> Option<usize>; 3] = [
+            &|| signs::find(rest),
+            &|| matcher.long_triggers.search(rest, |_| true),
+            &|| matcher.short_triggers.as_ref()?.find(rest).map(|found| found.start()),
+        ];
+        for (hit, search) in self.hits.iter_mut().zip(searches) {
+            if hit.is_none_or(|at| at < from) {
+                *hit = Some(from + search().unwrap_or(rest.len()));
+            }
+        }
+        self.hits.into_iter().flatten().min().filter(|&at| at < self.text.len())
     }
 }
 
@@ -111,12 +109,11 @@ mod tests {
     use super::*;
     use crate::Library;
 
-    /// Each short trigger crowds the SIMD search that every byte goes through.
     #[test]
     fn built_in_patterns_add_no_short_triggers() {
         let library = Library::built_in();
         let adds = |pattern: &&Pattern| {
-            Matcher::new(std::slice::from_ref(pattern)).short_triggers.patterns_len() > SIGNS.len()
+            Matcher::new(std::slice::from_ref(pattern)).short_triggers.is_some()
         };
         let ids: Vec<_> = library.patterns.iter().filter(adds).map(|pattern| &pattern.id).collect();
         assert!(ids.is_empty(), "these need a literal of {MIN_LITERAL} bytes in each alternative: {ids:?}");

@@ -10,6 +10,7 @@ mod piece;
 mod record;
 mod sampled;
 mod segment;
+mod signs;
 #[cfg(test)]
 mod tests;
 mod trace;
@@ -43,7 +44,7 @@ pub(crate) struct Tuning {
 impl Default for Tuning {
     fn default() -> Self {
         // A chunk is searched three times, so it should stay in the second-level cache.
-        Self { chunk_bytes: 256 << 10, prefilter: true }
+        Self { chunk_bytes: std::env::var("CH").map_or(256,|v|v.parse::<usize>().unwrap()) << 10, prefilter: true }
     }
 }
 

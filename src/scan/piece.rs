@@ -45,7 +45,7 @@ pub(super) fn digest(library: &Library, text: &[u8], opens: Option<Section>, pre
 }
 
 fn count_newlines(text: &[u8]) -> u64 {
-    memchr::memchr_iter(b'\n', text).count() as u64
+    bytecount::count(text, b'\n') as u64
 }
 
 fn last_line(text: &[u8], newlines: u64) -> Option<LastLine> {

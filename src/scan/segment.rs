@@ -46,6 +46,8 @@ impl<'a> Segment<'a> {
     }
 }
 
+pub(super) const TRACEBACK: &[u8] = b"Traceback (most recent call last)";
+
 /// What starts a line of its own in an intact log. Frames are matched whole.
 static LANDMARK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(

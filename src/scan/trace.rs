@@ -1,14 +1,13 @@
 //! Groups segments into events, and reads an event's chain of Java or Python exceptions.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use bstr::ByteSlice;
-use regex::bytes::Regex;
 
 use super::event::Link;
 use super::excerpt::Excerpt;
 use super::segment::{Kind, Segment};
+use super::signs;
 
 /// Of a longer chain, the outermost link and the deepest ones are kept.
 const MAX_LINKS: usize = 16;
@@ -56,12 +55,6 @@ const LIBRARY_PACKAGES: &[&str] = &[
 ];
 const PYTHON_LIBRARIES: &[&str] =
     &["-packages/", ".zip/", "/lib/python", "/lib64/python", "<frozen", "/pyspark/"];
-
-/// A class name with what must follow it if it was thrown and not merely mentioned.
-static THROWN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?-u)(?:[\w$]+\.)*[A-Z][\w$]*(?:Exception|Error)(?:\$\w+)?(?:[:(]|\)?:|$)|(?:\w+\.)+(?:Exception|Error)(?::|$)")
-        .expect("a valid regex")
-});
 
 /// Divides a record's segments into events. A record without headers, such as a stretch of
 /// standard error, can hold many.
@@ -157,14 +150,27 @@ fn java_class(segment: &Segment, framed: bool) -> Option<Range<usize>> {
 /// The last exception class in `text`: a message often quotes its cause. A class without a package
 /// counts only at the start, unless `anywhere`.
 fn thrown(text: &[u8], anywhere: bool) -> Option<Range<usize>> {
-    let classes = THROWN.find_iter(text).filter_map(|found| {
-        let (before, class) = (&text[..found.start()], found.as_bytes().trim_end_with(|c| ":()".contains(c)));
-        let is_call = found.as_bytes().ends_with(b"(") && !is_remote(&text[found.end()..]);
-        let placed = anywhere || class.contains(&b'.') || before.is_empty() || before == b"Caused by: ";
-        let delimited = before.last().is_none_or(|byte| b" \t:[(=,\"'<".contains(byte));
-        (placed && delimited && !is_call).then(|| found.start()..found.start() + class.len())
-    });
-    classes.last()
+    let in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_$.".contains(byte);
+    let (mut end, mut last) = (0, None);
+    while let Some(sign) = signs::find(&text[end..]).map(|at| end + at) {
+        let start = text[..sign].iter().rposition(|byte| !in_name(byte)).map_or(0, |at| at + 1);
+        end = text[sign..].iter().position(|byte| !in_name(byte)).map_or(text.len(), |at| sign + at);
+        let (before, class, after) = (&text[..start], &text[start..end], &text[end..]);
+        let simple = class.rsplit_str(".").next().unwrap_or(class);
+        let named = simple.split_str("$").any(|name| name.ends_with(b"Exception") || name.ends_with(b"Error"));
+        let leads = anywhere || before.is_empty() || before == b"Caused by: ";
+        let placed = simple.len() < class.len() || (leads && !matches!(class, b"Exception" | b"Error"));
+        // What follows tells a class that was thrown from one that is merely mentioned.
+        let stated = match after {
+            [] | [b':', ..] | [b')', b':', ..] => true,
+            [b'(', argument @ ..] => is_remote(argument),
+            _ => false,
+        };
+        if named && placed && stated && before.last().is_none_or(|byte| b" \t:[(=,\"'<".contains(byte)) {
+            last = Some(start..end);
+        }
+    }
+    last
 }
 
 /// Hadoop writes `RemoteException(org.….Class): …`, and Thrift `MetaException(message:…)`.

@@ -16,7 +16,6 @@ use crate::ids::ApplicationId;
 const LOOKAHEAD: usize = 16 << 20;
 /// How many quoted markers are passed over in search of a log's own.
 const MAX_QUOTED_MARKERS: usize = 512;
-const STEP: usize = 128 << 10;
 /// Bytes before a marker's needle that may belong to the marker and not to the log.
 const HELD_BACK: usize = MAX_BANNER_BYTES + 64;
 /// Room for one header, or one end marker and the next banner.
@@ -63,34 +62,46 @@ impl Boundary {
         self.log.as_ref()
     }
 
-    /// Searches on. Call it when the window has reached `clear`.
-    pub fn advance(&mut self, window: &mut Window) {
-        let base = window.position();
-        let from = (self.searched - base) as usize;
-        let view = window.peek(STEP);
-        let length = view.len();
-        let end = match FINDER.find(&view[from..]).map(|at| from + at) {
-            Some(hit) if hit > 2 * HELD_BACK => return self.pass(base + hit as u64),
-            Some(hit) => {
-                self.searched = base + hit as u64 + 1;
-                markup::marker_at(window.peek(hit + MARKUP_BYTES), hit)
-                    .and_then(|marker| self.judge(window, marker))
+    /// Moves the log's next bytes to `out`; 0 at its end.
+    pub fn read(&mut self, window: &mut Window, out: &mut [u8]) -> usize {
+        while self.clear == window.position() && self.trailer.is_none() {
+            if let count @ 1.. = window.read_through(out, |text| self.pass(text)) {
+                return count;
             }
-            None if length == STEP => return self.pass(base + (length - NEEDLE.len()) as u64),
-            None => {
-                let by_length = self.log.as_ref().and_then(|log| log.end_by_length(window));
-                Some(by_length.unwrap_or(End { content: length, trailer: 0 }))
-            }
-        };
-        if let Some(end) = end {
-            self.clear = base + end.content as u64;
-            self.trailer = Some(end.trailer);
+            self.advance(window);
         }
+        window.copy_to(out, self.clear - window.position())
     }
 
-    fn pass(&mut self, searched: u64) {
-        self.searched = searched;
-        self.clear = searched - HELD_BACK as u64;
+    /// Searches `text`, which starts at `clear`, and clears what surely comes before any marker.
+    fn pass(&mut self, text: &[u8]) -> usize {
+        let from = (self.searched - self.clear) as usize;
+        let hit = FINDER.find(&text[from..]).map(|at| from + at);
+        let searched = hit.unwrap_or(text.len().saturating_sub(NEEDLE.len()).max(from));
+        self.searched = self.clear + searched as u64;
+        let cleared = searched.saturating_sub(HELD_BACK);
+        self.clear += cleared as u64;
+        cleared
+    }
+
+    /// Clears more bytes, or else decides on the marker or the stream's end that is at hand.
+    fn advance(&mut self, window: &mut Window) {
+        let text = window.at_least(2 * HELD_BACK);
+        if self.pass(text) > 0 {
+            return;
+        }
+        let (hit, length) = ((self.searched - self.clear) as usize, text.len());
+        let end = if text[hit..].starts_with(NEEDLE) {
+            self.searched += 1;
+            markup::marker_at(window.peek(hit + MARKUP_BYTES), hit).and_then(|marker| self.judge(window, marker))
+        } else {
+            let by_length = self.log.as_ref().and_then(|log| log.end_by_length(window));
+            Some(by_length.unwrap_or(End { content: length, trailer: 0 }))
+        };
+        if let Some(end) = end {
+            self.clear += end.content as u64;
+            self.trailer = Some(end.trailer);
+        }
     }
 
     fn judge(&mut self, window: &mut Window, marker: Marker) -> Option<End> {

@@ -99,10 +99,6 @@ impl Reader for Dump {
     }
 
     fn read(&mut self, out: &mut [u8]) -> usize {
-        let Some((_, boundary)) = &mut self.current else { return 0 };
-        while boundary.clear == self.window.position() && boundary.trailer.is_none() {
-            boundary.advance(&mut self.window);
-        }
-        self.window.copy_to(out, boundary.clear - self.window.position())
+        self.current.as_mut().map_or(0, |(_, boundary)| boundary.read(&mut self.window, out))
     }
 }
