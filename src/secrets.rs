@@ -16,8 +16,8 @@ const VALUE: &str = r#"(?:\\+"(.*?)(?:\\+"|$)|"((?:[^"\\]|\\.)*)|'((?:[^'\\]|\\.
 static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
     let shapes = [
         // What only looks like a secret comes first and has no group.
-        r"\$InvalidToken\)?: |\(using password: (?:YES|NO)\)|\bPWD=.?/|://[^\s:/@]+:[0-9]+(?:[/,?;]|\s|$)".to_owned(),
-        r"(?i:authorization)\W{1,6}(?:[A-Za-z0-9-]+ +)?([^\s'\x22]+)".to_owned(),
+        r"\$InvalidToken\)?: |[Uu]nexpected token|token: Kind|\(using password: (?:YES|NO)\)|\bPWD=.?/|://[^\s:/@]+:[0-9]+(?:[/,?;]|\s|$)".to_owned(),
+        r"(?i:authorization)[\\\x22\x27]*\s*[:=]\W{0,5}(?:[A-Za-z0-9-]+ +)?([^\s'\x22]+)".to_owned(),
         r"\bBearer +([\w.~+/=-]{8,})".to_owned(),
         format!(r#"{KEY}\\*["'`\]]?\s*(?:=>|->|[:=])\s*{VALUE}"#),
         // Flink's "Loading configuration property: key, value" and Scala's "(key,value)".
@@ -107,6 +107,9 @@ mod tests {
             "pekko.tcp://flink@worker1:36885/user/rpc/taskmanager_0",
             "File does not exist: hdfs://nn:8020/user/etl@EXAMPLE.COM/in",
             "Client cannot authenticate via:[TOKEN, KERBEROS]",
+"Topic authorization failed for topics [orders]",
+"Failed to renew token: Kind: HDFS_DELEGATION_TOKEN",
+"unexpected token: FROM",
         ] {
             assert_eq!(mask(line), line);
         }

@@ -179,9 +179,13 @@ pub(crate) fn word(value: impl Serialize) -> String {
     serde_json::to_value(value).ok().and_then(|word| word.as_str().map(str::to_owned)).unwrap_or_default()
 }
 
-/// `once` or `3 times`.
+/// `once`, `twice` or `3 times`.
 pub(crate) fn times(count: u64) -> String {
-    if count == 1 { "once".into() } else { format!("{count} times") }
+    match count {
+        1 => "once".into(),
+        2 => "twice".into(),
+        _ => format!("{count} times"),
+    }
 }
 
 impl Role {

@@ -1,14 +1,16 @@
 //! Sorts all that was logged around the root cause: consequences, other problems and noise.
 
+use std::collections::HashSet;
+
 use jiff::SignedDuration;
 
 use super::ending::Ending;
 use super::fault::{self, Fault, Mention};
 use super::finding::Writer;
 use super::inquiry::{Cause, Lead, Tie};
-use super::reading::Reading;
+use super::reading::{Hit, Reading};
 use super::sighting::Sighting;
-use crate::pattern::{self, Mark, Weight};
+use crate::pattern::{self, Mark, Scope, Weight};
 use crate::scan::Level;
 use crate::verdict::{Confidence, Finding, Outcome, Role};
 
@@ -36,17 +38,15 @@ enum Shelf {
 
 impl Account {
     pub fn new<'p, 'a>(writer: &Writer<'p, 'a>, ending: &Ending, cause: Option<Cause<'p, 'a>>) -> Self {
-        let root = cause.and_then(|cause| match cause.lead {
-            Lead::Event(sighting) => Some(Root::new(writer, sighting)),
-            Lead::LastLine(..) => None,
-        });
-        let root_cause = cause.map(|cause| match (cause.lead, &root) {
-            (Lead::LastLine(log, line), _) => writer.last_line(log, line),
-            (Lead::Event(sighting), root) => {
-                let root = root.as_ref().expect("an event's cause has a root");
-                writer.finding(&root.fault, root.origin(writer, sighting), confidence(&cause))
+        let (root, root_cause) = match cause.map(|cause| (cause.lead, confidence(&cause))) {
+            Some((Lead::Event(sighting), confidence)) => {
+                let root = Root::new(writer, sighting);
+                let finding = writer.finding(&root.fault, root.origin(writer, sighting), confidence);
+                (Some(root), Some(finding))
             }
-        });
+            Some((Lead::LastLine(log, line), _)) => (None, Some(writer.last_line(log, line))),
+            None => (None, None),
+        };
 
         let sorter = Sorter { ending, root: root.as_ref() };
         let sorted: Vec<_> =
@@ -179,26 +179,14 @@ impl<'p, 'a> Sorter<'_, 'p, 'a> {
                     .map(|&hit| (Shelf::Harmless, mention(Reading::Harmless(hit)))),
             );
         } else {
-            let symptoms = having(pattern::Role::Symptom).filter_map(|&hit| {
-                let ends = hit.outcome() == Some(Outcome::Failed) || hit.pattern.mark == Some(Mark::Shutdown);
-                let shelf =
-                    if self.is_late(sighting) && !ends { Shelf::Shutdown } else { self.of_symptom(sighting) };
-                let matters = shelf == Shelf::Consequence
-                    || (hit.pattern.weight != Weight::Low && shelf != Shelf::Shutdown);
-                matters.then(|| (shelf, mention(Reading::Symptom(hit))))
-            });
+            let symptoms = having(pattern::Role::Symptom)
+                .filter_map(|&hit| Some((self.of_symptom(sighting, hit)?, mention(Reading::Symptom(hit)))));
             sorted.extend(symptoms);
             sorted.extend(self.of_fault(sighting).map(|shelf| (shelf, Mention::of(sighting))));
         }
         // A pattern can match several lines of one event.
-        let mut patterns = Vec::new();
-        sorted.retain(|(_, mention)| {
-            let pattern = mention.reading.hit().map(|hit| hit.found.pattern);
-            !patterns.contains(&pattern) && {
-                patterns.push(pattern);
-                true
-            }
-        });
+        let mut patterns = HashSet::new();
+        sorted.retain(|(_, mention)| patterns.insert(mention.reading.hit().map(|hit| hit.found.pattern)));
         sorted
     }
 
@@ -211,17 +199,26 @@ impl<'p, 'a> Sorter<'_, 'p, 'a> {
         self.root.is_some_and(|root| sighting.is_within(CLOCK_SLACK, root.fault.began()))
     }
 
-    fn of_symptom(&self, sighting: &Sighting) -> Shelf {
+    fn of_symptom(&self, sighting: &Sighting, hit: Hit) -> Option<Shelf> {
+        let ends = hit.outcome() == Some(Outcome::Failed);
+        let survived = sighting.survived && hit.pattern.scope == Scope::Process;
+        if survived && hit.outcome() == Some(Outcome::Stuck) {
+            return Some(Shelf::Harmless);
+        }
         let follows = match self.root {
-            Some(_) => {
-                self.follows_root(sighting) && (!sighting.survived || sighting.is_marked(Mark::Restart))
-            }
+            _ if self.is_late(sighting) && !ends => return None,
+            Some(_) => self.follows_root(sighting) && (!survived || sighting.is_marked(Mark::Restart)),
             None => {
                 matches!(self.ending.outcome, Outcome::Failed | Outcome::Stuck | Outcome::Unknown)
-                    && !sighting.survived
+                    && !survived
             }
         };
-        if follows { Shelf::Consequence } else { Shelf::Other }
+        // A light symptom is a detail of some other finding.
+        if follows {
+            Some(Shelf::Consequence)
+        } else {
+            (hit.pattern.weight != Weight::Low).then_some(Shelf::Other)
+        }
     }
 
     fn of_fault(&self, sighting: &Sighting) -> Option<Shelf> {

@@ -6,6 +6,7 @@ use super::engine;
 use super::process::Process;
 use super::sighting::Sighting;
 use crate::ids::{ApplicationId, ContainerId};
+use crate::pattern;
 use crate::verdict::{self, Engine, Role};
 
 /// The names under which an engine refers to a container: Spark's executor and MapReduce's attempt.
@@ -46,7 +47,7 @@ impl<'a> Application<'a> {
 
         let mut aliases = BTreeMap::new();
         for process in &processes {
-            for hit in process.hits().filter(|hit| hit.pattern.role == crate::pattern::Role::Fact) {
+            for hit in process.hits().filter(|hit| hit.pattern.role == pattern::Role::Fact) {
                 let own = process.container.filter(|_| process.role == Some(Role::Worker));
                 let Some(container) = hit.value("container").and_then(|id| id.parse().ok()).or(own) else {
                     continue;
@@ -128,7 +129,7 @@ impl<'a> Application<'a> {
     pub fn describe(&self) -> verdict::Application {
         verdict::Application {
             id: self.id.map(|id| id.to_string()),
-            name: self.fact("name").or_else(|| self.fact("job_name")),
+            name: self.fact("name").or_else(|| self.fact("job_name").filter(|_| !self.status_ignores_job())),
             user: self.fact("user"),
             engine: self.engine,
             engine_version: self.fact("version"),

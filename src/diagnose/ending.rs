@@ -23,6 +23,8 @@ pub(super) struct Ending {
     pub time: Option<DateTime>,
     /// Whether the input holds the ResourceManager's word.
     pub has_status: bool,
+    /// Whether the last master was sent a signal to stop.
+    pub signalled: bool,
 }
 
 /// A line that says how things stand.
@@ -138,7 +140,8 @@ impl Ending {
             _ => Unknown,
         };
         let time = declared.and_then(|last| last.sighting.event.time);
-        Self { outcome, time, has_status: by_yarn.is_some() }
+        let signalled = master.is_some_and(|master| master.shutdown().is_some());
+        Self { outcome, time, has_status: by_yarn.is_some(), signalled }
     }
 }
 
@@ -152,7 +155,7 @@ pub(super) fn is_looping(master: &Process) -> bool {
         return false;
     }
     let first = same_job().filter_map(|restart| restart.seen.first.time).min();
-    let stopped = master.marked(Mark::Shutdown).filter_map(|stop| stop.event.time).min();
+    let stopped = master.shutdown().and_then(|stop| stop.event.time);
     let (Some(first), Some(latest), Some(end)) = (first, last.event.time, stopped.or(master.last_time()))
     else {
         return !last.survived;

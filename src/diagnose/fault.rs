@@ -10,7 +10,8 @@ use super::unknown;
 use crate::scan::stable_words;
 
 /// Captures that say which fault it is. Others, such as hosts, paths and sizes, vary by run.
-const IDENTITY: [&str; 7] = ["class", "member", "module", "identifier", "option", "queue", "kind"];
+const IDENTITY: [&str; 8] =
+    ["job_name", "class", "member", "module", "identifier", "option", "queue", "kind"];
 
 /// One thing that an event says. An event can state a fault and show symptoms too.
 #[derive(Clone, Copy)]

@@ -57,10 +57,14 @@ impl<'p, 'a> Writer<'p, 'a> {
 
     /// The last thing that a process printed, where nothing else explains its end.
     pub fn last_line(&self, log: &LogDigest, line: &Excerpt) -> Finding {
+        let process = log.section.name.container.and_then(|id| self.application.container(id));
+        let started = process.is_some_and(|process| process.last_time().is_some());
         Finding {
             fingerprint: fault::fingerprint(&[fault::without_numbers(&line.statement())]),
             evidence: vec![evidence(log, line, None)],
             container_count: log.section.name.container.is_some().into(),
+            // A process that logged nothing had not reached the job's code.
+            category: if started { Category::UserCode } else { Category::Config },
             ..unexplained(line)
         }
     }
@@ -206,8 +210,10 @@ fn supporting<'e>(event: &'e Event, line: &Excerpt, hit: Option<Hit>, library: &
     };
     let links = || event.links.iter().filter(|link| !is_wrapper(link));
     let deepest = links().next_back().filter(|link| link.excerpt.segment_place() > line.segment_place());
+    let statement = line.statement();
+    let message = statement.split_once(": ").map_or(statement.as_str(), |(_, message)| message);
     let adds = |link: &&Link| {
-        link.excerpt.place < line.segment_place() && !link.excerpt.statement().ends_with(&line.statement())
+        link.excerpt.place < line.segment_place() && !link.excerpt.statement().ends_with(message)
     };
     let outer = links()
         .rev()

@@ -9,10 +9,10 @@ use super::application::Application;
 use super::ending;
 use super::engine::OUTPUT_LOGS;
 use super::process::Process;
-use super::reading::Reading;
+use super::reading::{Hit, Reading};
 use super::sighting::Sighting;
 use crate::ids::ContainerId;
-use crate::pattern::{Mark, Pointer, Scope, Weight};
+use crate::pattern::{self, Mark, Pointer, Scope, Weight};
 use crate::scan::{Excerpt, LastLine, Level, LineKind, LogDigest};
 use crate::verdict::{Outcome, Role};
 
@@ -85,6 +85,11 @@ impl<'p, 'a> Inquiry<'p, 'a> {
         Self { application, hops: 0 }
     }
 
+    /// An inquiry that stays within the process that it is asked about.
+    pub fn without_hops(self) -> Self {
+        Self { hops: MAX_HOPS, ..self }
+    }
+
     /// What a process that ended badly died of.
     pub fn why_ended(self, process: &'p Process<'a>) -> Option<Cause<'p, 'a>> {
         let words = last_words(process);
@@ -132,20 +137,38 @@ impl<'p, 'a> Inquiry<'p, 'a> {
 
     /// The fault that an event states or, better, the one that it points at.
     fn behind(self, process: &'p Process<'a>, sighting: &'p Sighting<'a>) -> Option<Cause<'p, 'a>> {
-        let own = sighting.reading.is_fault().then(|| Cause::new(sighting, Tie::Stated));
-        let pointer =
-            sighting.reading.hit().and_then(|hit| hit.pattern.points).filter(|_| self.hops < MAX_HOPS);
+        let pattern = sighting.reading.hit().map(|hit| hit.pattern);
+        if let Some(original) = pattern.and_then(|pattern| self.original(pattern.echoes.as_ref()?)) {
+            return Some(Cause::new(original, Tie::Likely));
+        }
+        let mut own = sighting.reading.is_fault().then(|| Cause::new(sighting, Tie::Stated));
+        let pointer = pattern.and_then(|pattern| pattern.points).filter(|_| self.hops < MAX_HOPS);
         let onward = Self { hops: self.hops + 1, ..self };
         let named = self.application.named_by(sighting).filter(|&id| Some(id) != process.container);
         let time = sighting.event.time;
         let pointed = match (pointer, named) {
             (Some(Pointer::Failures), _) => self.failures_before(process, sighting),
             (Some(pointer), Some(id)) => onward.why_lost(id, time, pointer),
-            (Some(Pointer::Workers), None) => onward.why_workers_were_lost(process, time),
+            (Some(Pointer::Workers), None) => {
+                let lost = self.lost_workers(process, time);
+                // Workers that were lost for no known reason cast doubt on what is stated here.
+                own = own.map(|own| if lost.is_empty() { own } else { own.at_most(Tie::Near) });
+                onward.why_workers_were_lost(process, &lost, time)
+            }
             _ => None,
         };
         // A vague finding elsewhere does not replace a fault that is stated here.
-        pointed.filter(|cause| own.is_none() || cause.reading().is_fault() && cause.tie > Tie::Near).or(own)
+        pointed.filter(|cause| own.is_none() || cause.tie > Tie::Near).or(own)
+    }
+
+    /// The earliest fault that came with the pattern `id`, and is no echo itself.
+    fn original(self, id: &str) -> Option<&'p Sighting<'a>> {
+        let is_original = |sighting: &&Sighting| {
+            sighting.reading.is_fault()
+                && sighting.hits.iter().any(|hit| hit.pattern.id == id)
+                && sighting.hits.iter().all(|hit| hit.pattern.echoes.is_none())
+        };
+        self.application.sightings().filter(is_original).min_by_key(|sighting| sighting.seen.first.time)
     }
 
     fn failures_before(self, process: &'p Process<'a>, sighting: &'p Sighting<'a>) -> Option<Cause<'p, 'a>> {
@@ -173,7 +196,11 @@ impl<'p, 'a> Inquiry<'p, 'a> {
                 Lead::Event(sighting) => sighting.is_within(LONG_BEFORE, time),
                 Lead::LastLine(..) => true,
             });
-            let printed = (pointer == Pointer::Output).then(|| last_output(process)).flatten();
+            // A process that never logged a record did not start, and what it printed says why.
+            let printed = match process.last_time() {
+                None => last_output(process).map(|cause| Cause { tie: Tie::Likely, ..cause }),
+                Some(_) => last_output(process).filter(|_| pointer == Pointer::Output),
+            };
             best(found.into_iter().chain(printed), |cause| cause.reading().is_fault())
         });
         // An error that would end any process needs no word on that.
@@ -185,23 +212,30 @@ impl<'p, 'a> Inquiry<'p, 'a> {
         best(reported.chain(own), says_more)
     }
 
-    /// For last words that name no worker: those reported lost, the latest first, and then all.
-    fn why_workers_were_lost(
-        self,
-        process: &'p Process<'a>,
-        time: Option<DateTime>,
-    ) -> Option<Cause<'p, 'a>> {
+    /// The workers that were reported lost before `time`, the latest first.
+    fn lost_workers(self, process: &'p Process<'a>, time: Option<DateTime>) -> Vec<ContainerId> {
         let application = self.application;
         let reporters =
             [process].into_iter().chain(application.masters().take(process.container.is_none().into()));
         let reports = reporters.flat_map(|process| process.sightings.iter().rev()).filter(|report| {
-            !report.after_shutdown
-                && report.is_within(LONG_BEFORE, time)
-                && report.hits.iter().any(|hit| hit.pattern.points == Some(Pointer::Workers))
+            let is_loss = |hit: &Hit| {
+                hit.pattern.role == pattern::Role::Symptom && hit.pattern.points == Some(Pointer::Workers)
+            };
+            !report.after_shutdown && report.is_within(LONG_BEFORE, time) && report.hits.iter().any(is_loss)
         });
-        let lost = reports.filter_map(|report| application.named_by(report)).take(LATEST);
-        let reported = lost.filter_map(|id| self.why_lost(id, time, Pointer::Workers));
-        let last = Self { hops: MAX_HOPS, ..self };
+        reports.filter_map(|report| application.named_by(report)).take(LATEST).collect()
+    }
+
+    /// For last words that name no worker: those reported `lost`, and then all that died.
+    fn why_workers_were_lost(
+        self,
+        process: &'p Process<'a>,
+        lost: &[ContainerId],
+        time: Option<DateTime>,
+    ) -> Option<Cause<'p, 'a>> {
+        let application = self.application;
+        let reported = lost.iter().filter_map(|&id| self.why_lost(id, time, Pointer::Workers));
+        let last = self.without_hops();
         let died =
             application.workers_beside(process).filter_map(|worker| last.why_ended(worker)).filter(|cause| {
                 let recent =

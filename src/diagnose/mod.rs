@@ -13,6 +13,7 @@ mod process;
 mod reading;
 mod root_cause;
 mod sighting;
+mod summary;
 mod unknown;
 
 use self::account::Account;
@@ -22,7 +23,7 @@ use self::finding::Writer;
 use self::process::Process;
 use crate::Library;
 use crate::scan::Scanned;
-use crate::verdict::{Confidence, Container, Outcome, SCHEMA_VERSION, Verdict};
+use crate::verdict::{Container, SCHEMA_VERSION, Verdict};
 
 /// One verdict for each application, in the order of their ids.
 pub(crate) fn verdicts(scanned: &Scanned, library: &Library) -> Vec<Verdict> {
@@ -57,11 +58,11 @@ fn verdict(application: &Application, scanned: &Scanned, library: &Library) -> V
         warnings.push(format!("{} lesser findings are not listed", account.left_out));
     }
     let described = application.describe();
-    let subject = described.name.as_deref().or(described.id.as_deref()).unwrap_or("The job");
+    let subject = described.name.as_deref().or(described.id.as_deref());
     Verdict {
         schema_version: SCHEMA_VERSION,
         outcome: ending.outcome,
-        summary: summary(subject, ending.outcome, &account, partial),
+        summary: summary::of(subject, &ending, &account, partial),
         application: described,
         next_steps: next_steps::of(application, &ending, account.root_cause.as_ref()),
         root_cause: account.root_cause,
@@ -70,35 +71,5 @@ fn verdict(application: &Application, scanned: &Scanned, library: &Library) -> V
         harmless: account.harmless,
         containers: application.processes.iter().map(Process::describe).collect(),
         warnings,
-    }
-}
-
-fn summary(subject: &str, outcome: Outcome, account: &Account, partial: bool) -> String {
-    let state = match outcome {
-        Outcome::Failed => "failed",
-        Outcome::Succeeded => "succeeded",
-        Outcome::Killed => "was stopped",
-        Outcome::Stuck => "is stuck",
-        Outcome::Running if account.root_cause.is_some() => "keeps restarting",
-        Outcome::Running => "is running",
-        Outcome::Unknown if account.root_cause.is_some() => "met an error",
-        Outcome::Unknown => "may or may not have failed",
-    };
-    let part = if partial { " Only a part of the input could be read." } else { "" };
-    match (&account.root_cause, outcome) {
-        (Some(cause), _) if cause.confidence == Confidence::Low => {
-            format!("{subject} {state}, perhaps of this: {}", cause.title)
-        }
-        (Some(cause), _) => format!("{subject} {state}: {}", cause.title),
-        (None, Outcome::Failed | Outcome::Stuck) => {
-            format!("{subject} {state}, and this input doesn't say why.{part}")
-        }
-        (None, Outcome::Unknown) => format!("{subject} {state}: this input doesn't say how it ended.{part}"),
-        (None, Outcome::Killed) => format!("{subject} {state} on request.{part}"),
-        (None, Outcome::Running) => format!("{subject} was running when this input ends.{part}"),
-        (None, Outcome::Succeeded) if account.other_problems.is_empty() => {
-            format!("{subject} {state}.{part}")
-        }
-        (None, Outcome::Succeeded) => format!("{subject} {state}, despite problems on the way.{part}"),
     }
 }

@@ -7,7 +7,7 @@ use super::reading::Hit;
 use super::sighting::Sighting;
 use crate::Library;
 use crate::ids::{ApplicationId, ContainerId, host_and_port};
-use crate::pattern::Mark;
+use crate::pattern::{self, Mark};
 use crate::scan::LogDigest;
 use crate::verdict::{self, Role};
 
@@ -40,14 +40,16 @@ impl<'a> Process<'a> {
 
     fn new(logs: &[&'a LogDigest], library: &'a Library) -> Self {
         let container = logs[0].section.name.container;
-        let mut process =
-            Self { container, role: None, logs: logs.to_vec(), sightings: Sighting::all(logs, library) };
-        let by_name = process.log_types().filter_map(engine::of_log_type).map(|(_, role)| role);
-        let claimed: Vec<_> = process.hits().filter_map(|hit| hit.pattern.logged_by).chain(by_name).collect();
+        let log_types = logs.iter().filter_map(|log| log.section.name.log_type.as_deref());
+        let by_name = log_types.filter_map(engine::of_log_type).map(|(_, role)| role);
+        let matches = logs.iter().flat_map(|log| &log.seen).flat_map(|seen| &seen.first.matches);
+        let by_message = matches.filter_map(|found| library.patterns[found.pattern].logged_by);
+        let claimed: Vec<_> = by_message.chain(by_name).collect();
         // A client prints its master's diagnostics, and a launcher in a container is a client too.
-        let roles = [Role::Client, Role::Master, Role::Worker].into_iter().skip(container.is_some().into());
-        process.role = roles.into_iter().find(|role| claimed.contains(role));
-        process
+        let mut roles =
+            [Role::Client, Role::Master, Role::Worker].into_iter().skip(container.is_some().into());
+        let role = roles.find(|role| claimed.contains(role));
+        Self { container, role, logs: logs.to_vec(), sightings: Sighting::all(logs, role, library) }
     }
 
     pub fn hits(&self) -> impl DoubleEndedIterator<Item = &Hit<'a>> {
@@ -62,12 +64,15 @@ impl<'a> Process<'a> {
         self.sightings.iter().filter(move |sighting| sighting.is_marked(mark))
     }
 
-    /// The latest value that a fact gives to `name`.
+    /// The event in which it was told to stop.
+    pub fn shutdown(&self) -> Option<&Sighting<'a>> {
+        self.sightings.iter().find(|stop| stop.hits.iter().any(|hit| hit.pattern.stops(self.role)))
+    }
+
+    /// The latest value that a fact or an outcome gives to `name`.
     pub fn fact(&self, name: &str) -> Option<String> {
-        self.hits()
-            .rev()
-            .filter(|hit| hit.pattern.role == crate::pattern::Role::Fact)
-            .find_map(|hit| hit.value(name))
+        let informs = |hit: &&Hit| matches!(hit.pattern.role, pattern::Role::Fact | pattern::Role::Outcome);
+        self.hits().rev().filter(informs).find_map(|hit| hit.value(name))
     }
 
     /// The applications that it belongs to or speaks of, the likeliest last.

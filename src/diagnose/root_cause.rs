@@ -2,11 +2,12 @@
 
 use super::application::Application;
 use super::ending::{self, Ending};
-use super::inquiry::{Cause, Inquiry, Tie, best};
+use super::inquiry::{Cause, Inquiry, Lead, Tie, best};
 use super::process::Process;
 use super::reading::Reading;
 use super::sighting::Sighting;
 use crate::pattern::{Mark, Weight};
+use crate::scan::Level;
 use crate::verdict::{Category, Outcome};
 
 pub(super) fn find<'p, 'a>(application: &'p Application<'a>, ending: &Ending) -> Option<Cause<'p, 'a>> {
@@ -63,7 +64,7 @@ fn of_failure<'p, 'a>(application: &'p Application<'a>) -> Option<Cause<'p, 'a>>
 /// For an input without the process that decides: a worker that died, or a task that used up its
 /// attempts.
 fn of_workers<'p, 'a>(application: &'p Application<'a>) -> Option<Cause<'p, 'a>> {
-    let inquiry = Inquiry::new(application);
+    let inquiry = Inquiry::new(application).without_hops();
     let workers = application.workers_beside(application.processes.last()?);
     let found =
         workers.filter_map(|worker| inquiry.why_ended(worker)).filter(|cause| cause.reading().is_fault());
@@ -75,7 +76,13 @@ fn of_fragments<'p, 'a>(application: &'p Application<'a>) -> Option<Cause<'p, 'a
     let inquiry = Inquiry::new(application);
     let of_text = |text: &'p Process<'a>| {
         let open = |sighting: &&Sighting| {
-            matches!(sighting.reading, Reading::Known(_)) && !sighting.survived && !sighting.after_shutdown
+            // At INFO a fault was caught, unless it is a retry that the text ends on.
+            let loud = sighting.event.level.is_none_or(|level| level > Level::Info)
+                || sighting.reading.is_known(Weight::Low);
+            matches!(sighting.reading, Reading::Known(_))
+                && loud
+                && !sighting.survived
+                && !sighting.after_shutdown
         };
         let at_any_level =
             text.sightings.iter().rev().filter(open).map(|sighting| Cause::new(sighting, Tie::Near));
@@ -87,7 +94,11 @@ fn of_fragments<'p, 'a>(application: &'p Application<'a>) -> Option<Cause<'p, 'a
         found.filter(telling).or_else(|| best(at_any_level.filter(telling), |cause| cause.reading().rank()))
     };
     let found = application.texts().filter_map(of_text).chain(of_workers(application));
-    best(found, |cause| (cause.tie, cause.reading().rank())).map(|cause| cause.at_most(Tie::Likely))
+    best(found, |cause| (cause.tie, cause.reading().rank())).map(|cause| {
+        // Whoever pasted a bare message or trace chose it as the one that matters.
+        let chosen = matches!(cause.lead, Lead::Event(sighting) if sighting.container().is_none() && sighting.event.level.is_none());
+        if chosen { Cause { tie: Tie::Likely, ..cause } } else { cause.at_most(Tie::Likely) }
+    })
 }
 
 /// What a job that never got going was waiting for.

@@ -6,8 +6,9 @@ use jiff::civil::DateTime;
 use super::reading::{Hit, Reading};
 use crate::Library;
 use crate::ids::ContainerId;
-use crate::pattern::Mark;
+use crate::pattern::{Mark, Pattern};
 use crate::scan::{Event, LogDigest, Place, Seen};
+use crate::verdict::Role;
 
 pub(super) struct Sighting<'a> {
     pub log: &'a LogDigest,
@@ -44,18 +45,17 @@ impl<'a> Moment<'a> {
     }
 }
 
-/// The moments at which a mark was made, taking each event's first or last occurrence.
+/// The moments at which some patterns matched, taking each event's first or last occurrence.
 fn marks<'a>(
     logs: &[&'a LogDigest],
     library: &Library,
-    mark: Mark,
+    marks: impl Fn(&Pattern) -> bool,
     occurrence: fn(&Seen) -> &Event,
 ) -> Vec<Moment<'a>> {
     let mut moments = Vec::new();
     for &log in logs {
         for event in log.seen.iter().map(occurrence) {
-            let marked =
-                event.matches.iter().filter(|found| library.patterns[found.pattern].mark == Some(mark));
+            let marked = event.matches.iter().filter(|found| marks(&library.patterns[found.pattern]));
             moments.extend(marked.map(|found| Moment::new(log, event, found.excerpt.place)));
         }
     }
@@ -64,10 +64,10 @@ fn marks<'a>(
 
 impl<'a> Sighting<'a> {
     /// The events of one process's logs, ordered by log and then by line.
-    pub fn all(logs: &[&'a LogDigest], library: &'a Library) -> Vec<Self> {
-        let progress = marks(logs, library, Mark::Progress, Seen::last);
-        let mut shutdowns = marks(logs, library, Mark::Shutdown, |seen| &seen.first);
-        // Pasted text can hold several runs, of which an earlier one was stopped.
+    pub fn all(logs: &[&'a LogDigest], role: Option<Role>, library: &'a Library) -> Vec<Self> {
+        let progress = marks(logs, library, |pattern| pattern.mark == Some(Mark::Progress), Seen::last);
+        let mut shutdowns = marks(logs, library, |pattern| pattern.stops(role), |seen| &seen.first);
+        // One text can hold several runs, of which an earlier one was stopped.
         shutdowns.retain(|stop| {
             stop.log.section.name.container.is_some() || !progress.iter().any(|later| stop.is_before(later))
         });

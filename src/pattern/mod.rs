@@ -26,6 +26,8 @@ pub struct Pattern {
     pub(crate) context: Option<Expression>,
     /// Must match nowhere in the event.
     pub(crate) unless: Option<Expression>,
+    /// The message only announces the fault, which the line this far from it states.
+    pub(crate) stated_at: Option<isize>,
     pub category: Option<Category>,
     #[serde(default)]
     pub(crate) weight: Weight,
@@ -41,6 +43,8 @@ pub struct Pattern {
     pub(crate) tentative: bool,
     pub(crate) mark: Option<Mark>,
     pub(crate) points: Option<Pointer>,
+    /// The fault is the first in the application to match the pattern with this id.
+    pub(crate) echoes: Option<String>,
     /// An earlier attempt can leave this fault behind for a later one.
     #[serde(default)]
     pub(crate) leftover: bool,
@@ -56,6 +60,15 @@ pub struct Pattern {
     pub(crate) fixes: Vec<Fix>,
     pub(crate) matches: Vec<String>,
     pub(crate) near_misses: Vec<String>,
+}
+
+impl Pattern {
+    /// Whether a match tells a process in this role to stop. YARN's diagnostics quote the last
+    /// lines of other processes, and their signals with them.
+    pub(crate) fn stops(&self, role: Option<verdict::Role>) -> bool {
+        let is_own = role != Some(verdict::Role::Client) && self.logged_by.is_none_or(|by| Some(by) == role);
+        self.mark == Some(Mark::Shutdown) && is_own
+    }
 }
 
 /// What a message is to a diagnosis.

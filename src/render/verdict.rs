@@ -1,6 +1,9 @@
 //! A verdict on one screen: the cause, its lines and its fix first.
 
+use std::sync::LazyLock;
+
 use anstyle::{AnsiColor, Style};
+use regex::Regex;
 
 use super::page::Page;
 use crate::ids::host_and_port;
@@ -12,6 +15,11 @@ const PLAIN: Style = Style::new();
 const BOLD: Style = Style::new().bold();
 const FAINT: Style = Style::new().dimmed();
 const QUOTE: Style = AnsiColor::Cyan.on_default();
+
+/// A container's working folder fills a line and says nothing.
+static CONTAINER_FOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)/[[:alnum:]/._-]*/appcache/application_\w+/container_\w+/").expect("a valid regex")
+});
 
 /// The verdict for a terminal `width` columns wide, with ANSI colours. `verbose` lists everything.
 pub fn verdict(verdict: &Verdict, width: usize, verbose: bool) -> String {
@@ -67,10 +75,11 @@ impl Sheet<'_> {
         });
         let (colour, outcome) = match self.verdict.outcome {
             Outcome::Unknown => (AnsiColor::Yellow, "OUTCOME UNKNOWN".to_owned()),
-            outcome @ Outcome::Failed => (AnsiColor::Red, word(outcome)),
-            outcome @ (Outcome::Succeeded | Outcome::Running) if self.verdict.root_cause.is_none() => {
-                (AnsiColor::Green, word(outcome))
+            Outcome::Running if self.verdict.root_cause.is_some() => {
+                (AnsiColor::Red, "running, in a restart loop".to_owned())
             }
+            outcome @ Outcome::Failed => (AnsiColor::Red, word(outcome)),
+            outcome @ (Outcome::Succeeded | Outcome::Running) => (AnsiColor::Green, word(outcome)),
             outcome => (AnsiColor::Yellow, word(outcome)),
         };
         let parts = [application.id.clone(), application.name.clone(), engine, Some(outcome.to_uppercase())];
@@ -92,13 +101,17 @@ impl Sheet<'_> {
         self.page.wrapped(BOLD, label, "  ", &format!("{}  [{}]", cause.title, cause.pattern));
         self.page.blank();
         if let Some(best) = cause.evidence.first() {
-            self.page.wrapped(FAINT, "  ", "  ", &self.place(best));
+            for line in self.place(best) {
+                self.page.wrapped(FAINT, "  ", "  ", &line);
+            }
         }
         let mut lines: Vec<_> = cause.evidence.iter().collect();
         lines.sort_by_key(|evidence| evidence.line);
         for evidence in lines {
             let marker = if std::ptr::eq(evidence, &cause.evidence[0]) { "  > " } else { "  | " };
-            self.page.wrapped(QUOTE, marker, "  |     ", &evidence.text);
+            let indent = if evidence.text.starts_with("at ") { "    " } else { "" };
+            let text = CONTAINER_FOLDER.replace_all(&evidence.text, "…/");
+            self.page.wrapped(QUOTE, &format!("{marker}{indent}"), "  |       ", &text);
         }
         let seen = match (cause.count, cause.container_count) {
             (1, _) => String::new(),
@@ -117,8 +130,8 @@ impl Sheet<'_> {
         }
     }
 
-    /// `TaskManager container_… on worker3, taskmanager.log:412, 03:12:07`
-    fn place(&self, evidence: &Evidence) -> String {
+    /// `TaskManager container_… on worker3`, and `taskmanager.log:412, 03:12:07`.
+    fn place(&self, evidence: &Evidence) -> Vec<String> {
         let container = self
             .verdict
             .containers
@@ -136,7 +149,9 @@ impl Sheet<'_> {
                 .collect::<Vec<_>>()
                 .join(" ")
         });
-        [owner, Some(line_of(evidence)), clock(evidence)].into_iter().flatten().collect::<Vec<_>>().join(", ")
+        let line =
+            [Some(line_of(evidence)), clock(evidence)].into_iter().flatten().collect::<Vec<_>>().join(", ");
+        owner.into_iter().chain([line]).collect()
     }
 
     fn next_steps(&mut self) {
@@ -190,12 +205,14 @@ impl Sheet<'_> {
         }
     }
 
-    /// One line that names the most alarming noise: what came with an exception, or else last.
+    /// One line that names the most alarming noise.
     fn harmless(&mut self) {
         let harmless = &self.verdict.harmless;
-        let alarming =
-            |finding: &&Finding| finding.evidence.iter().any(|line| line.text.contains("Exception"));
-        let Some(shown) = harmless.iter().find(alarming).or(harmless.first()) else { return };
+        let with = |word| {
+            harmless.iter().find(|finding| finding.evidence.iter().any(|line| line.text.contains(word)))
+        };
+        let alarming = ["Exception", "ERROR", "SIGNAL", "WARN"].into_iter().find_map(with);
+        let Some(shown) = alarming.or(harmless.first()) else { return };
         let more = if harmless.len() > 1 {
             format!(", and {} more (-v lists them)", harmless.len() - 1)
         } else {

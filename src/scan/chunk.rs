@@ -29,7 +29,14 @@ pub(super) struct Chunker {
 
 impl Chunker {
     pub fn new(sections: Sections, chunk_bytes: usize) -> Self {
-        Self { sections, chunk_bytes: chunk_bytes.max(1), slack: chunk_bytes.min(DIRECT_BYTES), chunks: 0, in_section: false, carried: Vec::new() }
+        Self {
+            sections,
+            chunk_bytes: chunk_bytes.max(1),
+            slack: chunk_bytes.min(DIRECT_BYTES),
+            chunks: 0,
+            in_section: false,
+            carried: Vec::new(),
+        }
     }
 
     /// Fills `buffer` with the next chunk and gives its number and its pieces.

@@ -54,7 +54,7 @@ pub(crate) struct Match {
 }
 
 impl Match {
-    /// A named capture, masked. A regex cannot use a name twice, so `name_2` also counts as `name`.
+    /// A named capture, masked.
     pub fn capture(&self, name: &str) -> Option<String> {
         let (_, range) = self.captures.iter().find(|(own, _)| **own == *name)?;
         Some(self.excerpt.part(range))
@@ -75,7 +75,11 @@ impl Event {
         let told = trace::unsuppressed(segments);
         let (links, matches) = (trace::links(&told), find_matches(&told, library, candidates));
         // Without a match it must show what the prefilter looks for, or that would change results.
-        let signed = || segments.iter().any(|segment| segment.kind == Kind::Traceback || signs::find(segment.text()).is_some());
+        let signed = || {
+            segments
+                .iter()
+                .any(|segment| segment.kind == Kind::Traceback || signs::find(segment.text()).is_some())
+        };
         if matches.is_empty() && !((!links.is_empty() || level == Some(Level::Error)) && signed()) {
             return None;
         }
@@ -149,7 +153,7 @@ fn find_matches(
     // Conditions on the whole event are tested once, however many of its lines match.
     let mut allowed: Vec<(usize, bool)> = Vec::new();
     let mut matches: Vec<Match> = Vec::new();
-    for segment in segments.iter().filter(|segment| !segment.is_frame()) {
+    for (place, segment) in segments.iter().enumerate().filter(|(_, segment)| !segment.is_frame()) {
         for index in candidates(segment.text()) {
             let pattern = &library.patterns[index];
             let regex = pattern.regex.regex();
@@ -166,6 +170,7 @@ fn find_matches(
             }
             let span = found.get_match().range();
             let named = regex.capture_names().zip(found.iter()).filter_map(|(name, group)| {
+                // A regex cannot use a name twice, so `name_2` counts as `name`.
                 let name = name?.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('_');
                 Some((name.into(), group?.start() - span.start..group?.end() - span.start))
             });
@@ -173,11 +178,14 @@ fn find_matches(
             if earlier.len() == MAX_MATCHES_OF_PATTERN {
                 matches.remove(earlier[1]);
             }
-            matches.push(Match {
-                pattern: index,
-                captures: named.collect(),
-                excerpt: Excerpt::new(segment, span),
-            });
+            let stated = pattern.stated_at.and_then(|offset| segments.get(place.checked_add_signed(offset)?));
+            let (excerpt, captures) = match stated {
+                Some(line) => {
+                    (Excerpt::new(line, 0..line.range.len()), vec![("line".into(), 0..line.range.len())])
+                }
+                None => (Excerpt::new(segment, span.clone()), named.collect()),
+            };
+            matches.push(Match { pattern: index, excerpt, captures });
         }
     }
     matches

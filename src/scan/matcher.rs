@@ -9,8 +9,8 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use bstr::ByteSlice;
 
 use super::sampled::{MIN_LITERAL, Sampled};
-use super::signs::{self, SIGNS};
 use super::segment::TRACEBACK;
+use super::signs::{self, SIGNS};
 use crate::pattern::{Pattern, Role, literals};
 
 pub(crate) struct Matcher {
@@ -49,7 +49,8 @@ impl Matcher {
             AhoCorasick::builder().match_kind(kind).build(literals).expect("the literals are few and short")
         };
         Self {
-            short_triggers: (!short_triggers.is_empty()).then(|| automaton(short_triggers, MatchKind::LeftmostFirst)),
+            short_triggers: (!short_triggers.is_empty())
+                .then(|| automaton(short_triggers, MatchKind::LeftmostFirst)),
             long_triggers: Sampled::new(long_triggers),
             short_literals: automaton(short_literals, MatchKind::Standard),
             long_literals: Sampled::new(long_literals),
@@ -90,11 +91,10 @@ impl Triggers<'_> {
     /// A position inside the first line at or after `from` that holds a trigger.
     pub fn next(&mut self, from: usize) -> Option<usize> {
         let (matcher, rest) = (self.matcher, &self.text[from..]);
-        let searches: [&dyn Fn() -> Option<usize>; 3] = [
-            &|| signs::find(rest),
-            &|| matcher.long_triggers.search(rest, |_| true),
-            &|| matcher.short_triggers.as_ref()?.find(rest).map(|found| found.start()),
-        ];
+        let searches: [&dyn Fn() -> Option<usize>; 3] =
+            [&|| signs::find(rest), &|| matcher.long_triggers.search(rest, |_| true), &|| {
+                matcher.short_triggers.as_ref()?.find(rest).map(|found| found.start())
+            }];
         for (hit, search) in self.hits.iter_mut().zip(searches) {
             if hit.is_none_or(|at| at < from) {
                 *hit = Some(from + search().unwrap_or(rest.len()));
@@ -112,9 +112,7 @@ mod tests {
     #[test]
     fn built_in_patterns_add_no_short_triggers() {
         let library = Library::built_in();
-        let adds = |pattern: &&Pattern| {
-            Matcher::new(std::slice::from_ref(pattern)).short_triggers.is_some()
-        };
+        let adds = |pattern: &&Pattern| Matcher::new(std::slice::from_ref(pattern)).short_triggers.is_some();
         let ids: Vec<_> = library.patterns.iter().filter(adds).map(|pattern| &pattern.id).collect();
         assert!(ids.is_empty(), "these need a literal of {MIN_LITERAL} bytes in each alternative: {ids:?}");
     }

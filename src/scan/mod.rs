@@ -43,8 +43,8 @@ pub(crate) struct Tuning {
 
 impl Default for Tuning {
     fn default() -> Self {
-        // A chunk is searched three times, so it should stay in the second-level cache.
-        Self { chunk_bytes: std::env::var("CH").map_or(256,|v|v.parse::<usize>().unwrap()) << 10, prefilter: true }
+        // Smaller chunks make the threads wait for each other; larger ones leave the cache.
+        Self { chunk_bytes: 1 << 20, prefilter: true }
     }
 }
 
@@ -72,7 +72,7 @@ pub(crate) fn scan(inputs: Vec<Input>, library: &Library, tuning: Tuning) -> Res
     let (merger, merged) = (Mutex::new(Merger::default()), Condvar::new());
     let is_problem = |event: &Event| {
         let role = |found: &Match| library.patterns[found.pattern].role;
-        event.matches.is_empty()
+        event.matches.is_empty() || !event.links.is_empty()
             || event.matches.iter().any(|found| !matches!(role(found), Role::Fact | Role::Harmless))
     };
     let work = || {

@@ -86,7 +86,11 @@ impl Sampled {
                 let mut offsets = (alignment..=literal.len() - WORD).step_by(STRIDE);
                 let offset = offsets.find(|&at| !ordinary.has(word(literal, at))).unwrap_or(alignment);
                 words.insert(word(literal, offset));
-                phrases.insert(phrase(literal, offset, offset.checked_sub(BESIDE).unwrap_or(offset + BESIDE)));
+                phrases.insert(phrase(
+                    literal,
+                    offset,
+                    offset.checked_sub(BESIDE).unwrap_or(offset + BESIDE),
+                ));
                 candidates.push(Candidate { word: word(literal, offset), literal: index, offset });
             }
         }
@@ -129,7 +133,8 @@ impl Sampled {
         let first = self.candidates.partition_point(|candidate| candidate.word < word);
         self.candidates[first..].iter().take_while(|candidate| candidate.word == word).any(|candidate| {
             let start = at.checked_sub(candidate.offset);
-            start.is_some_and(|start| text[start..].starts_with(&self.literals[candidate.literal])) && found(candidate.literal)
+            start.is_some_and(|start| text[start..].starts_with(&self.literals[candidate.literal]))
+                && found(candidate.literal)
         })
     }
 }

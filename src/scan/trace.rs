@@ -73,6 +73,13 @@ pub(super) fn events<'s, 'a>(segments: &'s [Segment<'a>]) -> Vec<&'s [Segment<'a
             Kind::Text if after_frames.is_some() && thrown(segment.text(), false).is_some() => {
                 cuts.extend(after_frames.take());
             }
+            // Flink's client rules off its last log line from the exception that ends it.
+            Kind::Text
+                if segment.text().starts_with(b"--------")
+                    && matches!(segments[cuts[cuts.len() - 1]].kind, Kind::Header(_)) =>
+            {
+                cuts.extend(after_frames.take().into_iter().chain([index]));
+            }
             Kind::Text => {}
         }
     }
@@ -157,7 +164,8 @@ fn thrown(text: &[u8], anywhere: bool) -> Option<Range<usize>> {
         end = text[sign..].iter().position(|byte| !in_name(byte)).map_or(text.len(), |at| sign + at);
         let (before, class, after) = (&text[..start], &text[start..end], &text[end..]);
         let simple = class.rsplit_str(".").next().unwrap_or(class);
-        let named = simple.split_str("$").any(|name| name.ends_with(b"Exception") || name.ends_with(b"Error"));
+        let named =
+            simple.split_str("$").any(|name| name.ends_with(b"Exception") || name.ends_with(b"Error"));
         let leads = anywhere || before.is_empty() || before == b"Caused by: ";
         let placed = simple.len() < class.len() || (leads && !matches!(class, b"Exception" | b"Error"));
         // What follows tells a class that was thrown from one that is merely mentioned.

@@ -93,7 +93,8 @@ impl Boundary {
         let (hit, length) = ((self.searched - self.clear) as usize, text.len());
         let end = if text[hit..].starts_with(NEEDLE) {
             self.searched += 1;
-            markup::marker_at(window.peek(hit + MARKUP_BYTES), hit).and_then(|marker| self.judge(window, marker))
+            markup::marker_at(window.peek(hit + MARKUP_BYTES), hit)
+                .and_then(|marker| self.judge(window, marker))
         } else {
             let by_length = self.log.as_ref().and_then(|log| log.end_by_length(window));
             Some(by_length.unwrap_or(End { content: length, trailer: 0 }))

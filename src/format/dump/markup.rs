@@ -5,11 +5,11 @@
 
 use bstr::ByteSlice;
 use nom::branch::alt;
-use nom::bytes::complete::{tag, take_till, take_while1};
+use nom::bytes::complete::{tag, take_till, take_till1, take_while1};
 use nom::character::complete::{space0, u64};
 use nom::combinator::{eof, opt, value, verify};
 use nom::multi::many0_count;
-use nom::sequence::{delimited, preceded};
+use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
 use crate::ids::ContainerId;
@@ -66,7 +66,9 @@ pub(super) fn blank_lines(input: &[u8]) -> Parsed<'_, usize> {
 
 pub(super) fn banner(input: &[u8]) -> Parsed<'_, Banner> {
     let container = preceded((space0, tag("Container: ")), ContainerId::parse);
-    let node = alt((preceded(tag(" on "), rest_of_line).map(Some), value(None, line_end)));
+    let word =
+        take_till1(|byte: u8| byte.is_ascii_whitespace()).map(|node: &[u8]| node.to_str_lossy().into_owned());
+    let node = terminated(opt(preceded(tag(" on "), word)), line_end);
     let kind = preceded((blank_lines, space0, tag("LogAggregationType:")), rest_of_line);
     (container, node, opt(kind), opt((blank_lines, row_of(b'='))))
         .map(|(container, node, kind, _)| Banner {

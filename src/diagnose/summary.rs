@@ -1,0 +1,34 @@
+//! The verdict in one sentence.
+
+use super::account::Account;
+use super::ending::Ending;
+use crate::verdict::{Confidence, Outcome};
+
+/// `partial` says that some of the input could not be read.
+pub(super) fn of(name: Option<&str>, ending: &Ending, account: &Account, partial: bool) -> String {
+    let job = name.unwrap_or("The job");
+    if let Some(cause) = &account.root_cause {
+        let state = match ending.outcome {
+            Outcome::Failed => "failed",
+            Outcome::Killed => "was stopped",
+            Outcome::Stuck => "is stuck",
+            Outcome::Running => "keeps restarting",
+            Outcome::Succeeded | Outcome::Unknown => "met an error",
+        };
+        let doubt = if cause.confidence == Confidence::Low { ", perhaps because of this" } else { "" };
+        return format!("{job} {state}{doubt}: {}", cause.title);
+    }
+    let sentence = match ending.outcome {
+        Outcome::Failed => format!("{job} failed, and this input doesn't say why"),
+        Outcome::Stuck => format!("{job} is stuck, and this input doesn't say why"),
+        Outcome::Killed => format!("{job} was stopped on request"),
+        Outcome::Running => format!("{job} is running where this input ends"),
+        Outcome::Succeeded if account.other_problems.is_empty() => format!("{job} succeeded"),
+        Outcome::Succeeded => format!("{job} succeeded, despite problems on the way"),
+        Outcome::Unknown if ending.signalled => {
+            format!("{job} had its master stopped from outside, and this input doesn't say why")
+        }
+        Outcome::Unknown => format!("This input doesn't say how {} ended", name.unwrap_or("the job")),
+    };
+    format!("{sentence}{}.", if partial { " (a part of the input could not be read)" } else { "" })
+}

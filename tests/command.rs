@@ -1,0 +1,192 @@
+//! The command as scripts and people use it.
+
+mod common;
+
+use assert_cmd::Command;
+use common::{container, dump, example, log};
+use serde_json::Value;
+
+struct Run {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+fn run(arguments: &[&str], stdin: impl Into<Vec<u8>>) -> Run {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_yarndiag"));
+    let output = command
+        .args(arguments)
+        .env_remove("COLUMNS")
+        .env_remove("CLICOLOR_FORCE")
+        .write_stdin(stdin)
+        .output()
+        .unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+}
+
+fn path(file: &str) -> String {
+    example(file).display().to_string()
+}
+
+#[test]
+fn the_readme_shows_what_the_example_prints() {
+    let Run { status, out, .. } = run(&[&path("yarn-logs.txt")], "");
+    assert_eq!(status, 0);
+    assert!(include_str!("../README.md").contains(&out), "the README should show:\n{out}");
+}
+
+#[test]
+fn a_file_and_a_pipe_give_the_same_bytes() {
+    let piped = run(&["--json"], std::fs::read(example("yarn-logs.txt")).unwrap());
+    assert_eq!(piped.out, run(&["--format", "json", &path("yarn-logs.txt")], "").out);
+    assert_eq!(
+        serde_json::from_str::<Value>(&piped.out).unwrap()["root_cause"]["pattern"],
+        "jvm.class-not-found"
+    );
+}
+
+#[test]
+fn evidence_points_at_the_line_that_cat_prints() {
+    let verdict: Value = serde_json::from_str(&run(&["--json", &path("aggregated")], "").out).unwrap();
+    let lists = ["consequences", "harmless"].into_iter().flat_map(|list| verdict[list].as_array().unwrap());
+    for evidence in
+        lists.chain([&verdict["root_cause"]]).flat_map(|finding| finding["evidence"].as_array().unwrap())
+    {
+        let field = |name: &str| evidence[name].as_str().unwrap();
+        let printed = run(
+            &["cat", &path("aggregated"), "--container", field("container"), "--log-type", field("log_type")],
+            "",
+        )
+        .out;
+        assert_eq!(
+            printed.lines().nth(evidence["line"].as_u64().unwrap() as usize - 1).unwrap().trim(),
+            field("text")
+        );
+    }
+}
+
+#[test]
+fn each_application_gets_its_own_document() {
+    let other = String::from_utf8(dump(&[log(1, 1, "stderr", "x")])).unwrap().replace("_0007_", "_0008_");
+    let out = run(&["--json"], [other.into_bytes(), dump(&[log(1, 1, "stderr", "x")])].concat()).out;
+    let documents = serde_json::Deserializer::from_str(&out).into_iter::<Value>();
+    let ids: Vec<_> = documents.map(|verdict| verdict.unwrap()["application"]["id"].clone()).collect();
+    assert_eq!(ids, ["application_1700000000000_0007", "application_1700000000000_0008"]);
+}
+
+#[test]
+fn exit_status() {
+    assert_eq!(run(&["--exit-code", &path("yarn-logs.txt")], "").status, 1);
+    assert_eq!(run(&["--exit-code"], "Program execution finished\n").status, 0);
+    let binary: Vec<u8> = (0..=255).cycle().take(2000).collect();
+    for (arguments, stdin, reason) in [
+        (&["--json"][..], &b""[..], "stdin is empty"),
+        (&[], b"\n \n", "stdin is empty"),
+        (&[], &binary, "neither text nor a TFile"),
+        (&[], b"\xfd7zXZ\0\0\0", "xz -dc"),
+        (&["no-such-file"], b"", "no-such-file"),
+        (&["cat", "--log-type", "stderr"], b"text", "no log matches"),
+        (&["--frobnicate"], b"", "--frobnicate"),
+    ] {
+        let Run { status, out, err } = run(arguments, stdin);
+        assert!(status == 2 && out.is_empty() && err.contains(reason), "{arguments:?}: {status} {out} {err}");
+    }
+}
+
+#[test]
+fn an_unreadable_input_beside_a_good_one_is_reported_in_the_verdict() {
+    let Run { status, out, .. } = run(&[&path("yarn-logs.txt"), "-"], &b"PK\x03\x04"[..]);
+    assert!(status == 0 && out.contains("JedisPool") && out.contains("Warning: stdin was not read"), "{out}");
+}
+
+#[test]
+fn secrets_are_masked_in_titles_evidence_and_fixes() {
+    for thrown in [
+        "com.acme.DbException: jdbc:mysql://db/shop?user=etl&password=hunter2",
+        "org.apache.hadoop.mapred.InvalidInputException: Input path does not exist: s3a://key:hunter2@bucket/in",
+        "Could not get job jar: JAR file does not exist: -Ddb.password=hunter2",
+        &format!("com.acme.DbException: {} password=hunter2{}", "word ".repeat(86), "2".repeat(100)),
+    ] {
+        for format in ["text", "json"] {
+            let out =
+                run(&["-v", "--format", format], format!("Exception in thread \"main\" {thrown}\n")).out;
+            assert!(out.contains("******") && !out.contains("hunter"), "{out}");
+        }
+    }
+}
+
+#[test]
+fn log_text_cannot_drive_the_terminal() {
+    let log = log(
+        1,
+        1,
+        "std\x1b[2Jerr",
+        "Exception in thread \"main\" a.BadException: \x1b]0;title\x07 \u{9b}31m \u{202e}x\n",
+    );
+    for arguments in [&["-v"][..], &["--json"], &["ls"], &["ls", "--json"]] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_yarndiag"));
+        let output = command
+            .args(arguments)
+            .env("CLICOLOR_FORCE", "1")
+            .write_stdin(dump(std::slice::from_ref(&log)))
+            .output()
+            .unwrap();
+        let out = String::from_utf8(output.stdout).unwrap();
+        assert!(
+            out.contains("[2Jerr")
+                && ["\x1b[2J", "\x1b]", "\x07", "\u{9b}", "\u{202e}"]
+                    .iter()
+                    .all(|active| !out.contains(active)),
+            "{out:?}"
+        );
+    }
+}
+
+#[test]
+fn ls_and_cat_find_a_master_that_is_not_the_first_container() {
+    let text = dump(&[
+        log(1, 1, "stderr", "worker\n"),
+        log(1, 2, "stderr", "Final app status: SUCCEEDED"),
+        log(1, 2, "stdout", "42\n"),
+    ]);
+    let listed: Value = serde_json::from_str(&run(&["ls", "--json"], text.clone()).out).unwrap();
+    let expected = serde_json::json!({"container": container(1, 2), "node": "worker1.example.com_8041", "role": "master",
+        "logs": [{"log_type": "stderr", "bytes": 27}, {"log_type": "stdout", "bytes": 3}]});
+    assert_eq!((&listed[0]["role"], &listed[1]), (&"worker".into(), &expected));
+
+    assert_eq!(
+        run(&["cat", "--am", "--log-type", "stderr"], text.clone()).out,
+        "Final app status: SUCCEEDED"
+    );
+    assert_eq!(run(&["cat", "--container", &container(1, 1)], text.clone()).out, "worker\n");
+    assert_eq!(run(&["cat", "--am"], text).out.matches("==> ").count(), 2);
+}
+
+#[test]
+fn split_overwrites_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let split = |text| {
+        run(&["split", "--out", folder.path().to_str().unwrap()], dump(&[log(1, 1, "stderr", text)])).status
+    };
+    assert_eq!((split("first"), split("second")), (0, 2));
+    assert_eq!(std::fs::read(folder.path().join(container(1, 1)).join("stderr")).unwrap(), b"first");
+}
+
+#[test]
+fn the_pattern_in_the_docs_works_as_a_users_own() {
+    let docs = include_str!("../docs/patterns.md");
+    let pattern = docs.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let (file, own) = (folder.path().join("own.toml"), folder.path().to_str().unwrap());
+    std::fs::write(&file, pattern).unwrap();
+    assert_eq!(run(&["patterns", "test", own], "").status, 0);
+    let out =
+        run(&["--patterns", own], "Exception in thread \"main\" com.acme.RateException: no rate for XTS\n")
+            .out;
+    assert!(out.contains("[acme.rate-missing]") && out.contains("Add XTS"), "{out}");
+
+    std::fs::write(&file, pattern.replace("regex = '", "regex = '(")).unwrap();
+    let Run { status, err, .. } = run(&["--patterns", own], "x");
+    assert!(status == 2 && err.contains("own.toml") && err.contains("acme.rate-missing"), "{err}");
+}

@@ -1,0 +1,344 @@
+//! The rules for finding the cause, each on a short invented input.
+
+mod common;
+
+use common::{Dialect, container, dump, dump_in, explain, log};
+use yarndiag::Verdict;
+use yarndiag::verdict::{Category, Confidence, Finding, Outcome};
+
+const JOB: &str = "0123456789abcdef0123456789abcdef";
+const BUG: &str = "com.acme.RateException: no rate for XTS\n\tat com.acme.Rates.map(Rates.java:58)";
+
+/// A log of records given as seconds since the start and text that begins with the level.
+fn records(records: &[(u32, &str)]) -> String {
+    let record = |(second, text): &(u32, &str)| {
+        format!("2025-12-31 {:02}:{:02}:{:02},000 {text}\n", 3 + second / 3600, second / 60 % 60, second % 60)
+    };
+    records.iter().map(record).collect()
+}
+
+fn job(from: &str, to: &str) -> String {
+    format!("INFO Job rates ({JOB}) switched from state {from} to {to}.")
+}
+
+fn task_failed(trace: &str) -> String {
+    format!("INFO Map (1/1) switched from RUNNING to FAILED on {} @ worker1.\n{trace}", container(1, 2))
+}
+
+fn job_failed(trace: &str) -> String {
+    format!(
+        "{}\norg.apache.flink.runtime.JobException: Recovery is suppressed by None\nCaused by: {trace}",
+        job("FAILING", "FAILED")
+    )
+}
+
+fn flink(master: &[(u32, &str)], worker: &[(&str, &str)]) -> Verdict {
+    let workers = worker.iter().map(|(name, text)| log(1, 2, name, *text));
+    explain(&[&dump(
+        &[log(1, 1, "jobmanager.log", records(master))].into_iter().chain(workers).collect::<Vec<_>>(),
+    )])
+}
+
+fn paste(text: &str) -> Verdict {
+    explain(&[text.as_bytes()])
+}
+
+#[track_caller]
+fn cause<'a>(verdict: &'a Verdict, category: Category, line: &str) -> &'a Finding {
+    let cause = verdict.root_cause.as_ref().unwrap_or_else(|| panic!("no cause: {verdict:#?}"));
+    assert!(cause.category == category && cause.evidence[0].text.contains(line), "{cause:#?}");
+    cause
+}
+
+#[track_caller]
+fn no_cause(verdict: &Verdict, outcome: Outcome) {
+    assert!(verdict.root_cause.is_none() && verdict.outcome == outcome, "{verdict:#?}");
+}
+
+#[test]
+fn a_trace_is_one_event_however_it_was_passed_on() {
+    let trace = "Exception in thread \"main\" java.lang.RuntimeException: setup\n\tat com.acme.Main.run(Main.java:9)\n\
+                 Caused by: com.acme.Refusal: day 0\n\tat com.acme.Days.of(Days.java:3)\n\t... 1 more";
+    let prefixed = |prefix: &str| trace.lines().map(|line| format!("{prefix}{line}\n")).collect::<String>();
+    let expected = cause(&paste(trace), Category::UserCode, "day 0").clone();
+    for form in [
+        trace.replace(['\n', '\t'], " "),
+        trace.replace('\n', "\\n").replace('\t', "\\t"),
+        trace.replace('\n', "\r\n").replace('\t', "    "),
+        prefixed("[2025-12-31, 03:00:00 UTC] {subprocess.py:93} INFO - "),
+        prefixed("> "),
+    ] {
+        let verdict = paste(&form);
+        let found = cause(&verdict, Category::UserCode, "day 0");
+        assert_eq!((&found.title, &found.fingerprint), (&expected.title, &expected.fingerprint), "{form}");
+    }
+}
+
+#[test]
+fn a_suppressed_exception_is_not_the_cause() {
+    let trace = format!(
+        "{BUG}\n\tSuppressed: java.io.IOException: close\n\tCaused by: java.net.UnknownHostException: db\n"
+    );
+    cause(&paste(&trace), Category::UserCode, "no rate");
+}
+
+#[test]
+fn evidence_from_a_long_line_is_cut_around_the_match() {
+    let verdict = paste(&format!(
+        "{} java.lang.OutOfMemoryError: Java heap space {}",
+        "é word ".repeat(900),
+        "more ".repeat(900)
+    ));
+    assert!(cause(&verdict, Category::Memory, "Java heap space").evidence[0].text.chars().count() <= 500);
+}
+
+#[test]
+fn a_cancelled_job_has_no_cause() {
+    let thrown = "INFO Application CANCELED:\njava.util.concurrent.CompletionException: x\n\
+                  Caused by: org.apache.flink.runtime.client.JobCancellationException: Job was cancelled.";
+    let verdict =
+        flink(&[(0, &job("CREATED", "RUNNING")), (60, &job("CANCELLING", "CANCELED")), (61, thrown)], &[]);
+    no_cause(&verdict, Outcome::Killed);
+}
+
+#[test]
+fn a_session_that_yarn_calls_a_success_had_a_job_that_failed() {
+    let master = [
+        (0, "INFO Starting YarnSessionClusterEntrypoint (Version: 1.20.1, Scala: 2.12)"),
+        (9, &job_failed(BUG)),
+        (20, &job("RUNNING", "FINISHED").replace("0123", "9999")),
+        (30, "INFO Shutting YarnSessionClusterEntrypoint down with application status SUCCEEDED."),
+    ];
+    let verdict =
+        explain(&[&dump(&[log(1, 1, "jobmanager.log", records(&master))]), b"\tFinal-State : SUCCEEDED\n"]);
+    assert_eq!(verdict.outcome, Outcome::Failed);
+    cause(&verdict, Category::UserCode, "no rate");
+}
+
+#[test]
+fn in_client_mode_only_the_client_knows_the_outcome() {
+    let master = "25/12/31 03:00:00 INFO ApplicationMaster: Driver terminated or disconnected! Shutting down.\n\
+                  25/12/31 03:00:00 INFO ApplicationMaster: Final app status: SUCCEEDED, exitCode: 0\n";
+    let logs = dump(&[log(1, 1, "stderr", master)]);
+    let client =
+        "25/12/31 02:59:00 INFO YarnClientImpl: Submitted application application_1700000000000_0007\n";
+    let alone = explain(&[&logs]);
+    no_cause(&alone, Outcome::Unknown);
+    assert!(alone.next_steps[0].text.contains("spark-submit"));
+    no_cause(&explain(&[&logs, client.as_bytes()]), Outcome::Succeeded);
+    let failed = explain(&[&logs, format!("{client}Exception in thread \"main\" {BUG}\n").as_bytes()]);
+    assert_eq!(failed.outcome, Outcome::Failed);
+}
+
+#[test]
+fn a_second_attempt_that_succeeds_leaves_the_first_as_another_problem() {
+    let verdict = explain(&[&dump(&[
+        log(
+            1,
+            1,
+            "stderr",
+            format!("25/12/31 03:00:00 ERROR ApplicationMaster: User class threw exception:\n{BUG}\n"),
+        ),
+        log(
+            2,
+            1,
+            "stderr",
+            "25/12/31 03:01:00 INFO ApplicationMaster: Final app status: SUCCEEDED, exitCode: 0\n",
+        ),
+    ])]);
+    no_cause(&verdict, Outcome::Succeeded);
+    assert!(verdict.other_problems[0].title.contains("no rate"));
+}
+
+#[test]
+fn a_later_attempt_may_fail_only_because_of_the_first() {
+    let threw = |trace: &str| {
+        format!("25/12/31 03:00:00 ERROR ApplicationMaster: User class threw exception:\n{trace}\n")
+    };
+    let second =
+        |trace| explain(&[&dump(&[log(1, 1, "stderr", threw(BUG)), log(2, 1, "stderr", threw(trace))])]);
+    cause(
+        &second("org.apache.hadoop.mapred.FileAlreadyExistsException: Output directory /out already exists"),
+        Category::UserCode,
+        "no rate",
+    );
+    cause(&second("java.net.UnknownHostException: db"), Category::Network, "db");
+}
+
+#[test]
+fn a_restart_loop_has_a_cause_and_restarts_long_ago_have_none() {
+    let (failed, restart) = (task_failed(BUG), job("RUNNING", "RESTARTING"));
+    let running = |until| {
+        let rounds = (1..5).flat_map(|round| [(round * 2, failed.as_str()), (round * 2, restart.as_str())]);
+        let master = records(&rounds.chain([(until, "INFO still here")]).collect::<Vec<_>>());
+        explain(&[&dump_in(Dialect::Running, &[log(1, 1, "jobmanager.log", master)], usize::MAX)])
+    };
+    let looping = running(9);
+    assert_eq!(looping.outcome, Outcome::Running);
+    assert_eq!(cause(&looping, Category::UserCode, "no rate").count, 4);
+    assert_eq!(looping.consequences[0].title, "The job restarted 4 times");
+    no_cause(&running(300), Outcome::Running);
+}
+
+#[test]
+fn a_lost_worker_is_explained_by_its_last_words_and_not_by_an_old_error() {
+    let lost = format!(
+        "java.util.concurrent.TimeoutException: Heartbeat of TaskManager with id {} timed out.",
+        container(1, 2)
+    );
+    let (failed, restart, gave_up) = (task_failed(BUG), job("RUNNING", "RESTARTING"), job_failed(&lost));
+    let master = [(0, failed.as_str()), (0, &restart), (3600, &gave_up)];
+    let old = records(&[(0, &failed)]);
+    let crash = "#\n# A fatal error has been detected by the Java Runtime Environment:\n";
+    cause(
+        &flink(&master, &[("taskmanager.log", &old), ("taskmanager.out", crash)]),
+        Category::Crash,
+        "fatal error",
+    );
+
+    let silent = flink(&master, &[("taskmanager.log", &old)]);
+    no_cause(&silent, Outcome::Failed);
+    assert!(
+        silent
+            .next_steps
+            .iter()
+            .any(|step| step.command.as_ref().is_some_and(|command| command.contains(&container(1, 2))))
+    );
+}
+
+#[test]
+fn a_slot_shortage_gives_way_to_workers_that_could_not_start() {
+    let lost = format!(
+        "WARN Worker {} is terminated. Diagnostics: Exception from container-launch.",
+        container(1, 2)
+    );
+    let shortage =
+        job_failed("org.apache.flink.runtime.jobmanager.scheduler.NoResourceAvailableException: none");
+    let with = |stderr| flink(&[(0, &lost), (30, &shortage)], &[("taskmanager.err", stderr)]);
+    let refused = "Invalid direct memory size: 2mb\nError: Could not create the Java Virtual Machine.\n";
+    cause(&with(refused), Category::Config, "Invalid direct memory size");
+    cause(&with("wrapper.sh: no licence\n"), Category::Config, "no licence");
+    assert_eq!(cause(&with(""), Category::Resources, "NoResourceAvailable").confidence, Confidence::Low);
+}
+
+#[test]
+fn a_signal_quoted_from_an_executor_does_not_end_the_masters_story() {
+    let master = format!(
+        "25/12/31 03:00:00 INFO ApplicationMaster: Starting the user application in a separate Thread\n\
+         25/12/31 03:00:05 WARN YarnAllocator: Last 4096 bytes of stderr :\n\
+         25/12/31 03:00:04 ERROR CoarseGrainedExecutorBackend: RECEIVED SIGNAL TERM\n\
+         25/12/31 03:09:00 ERROR ApplicationMaster: User class threw exception:\n{BUG}\n"
+    );
+    cause(&explain(&[&dump(&[log(1, 1, "stderr", master)])]), Category::UserCode, "no rate");
+}
+
+#[test]
+fn a_scripts_last_line_is_the_cause_when_it_threw_nothing() {
+    let attempt = "attempt_1700000000000_0007_m_000000_3";
+    let master = records(&[
+        (0, &format!("INFO Assigned container {} to {attempt}", container(1, 5))),
+        (
+            5,
+            &format!(
+                "INFO Diagnostics report from {attempt}: Error: java.lang.RuntimeException: PipeMapRed.waitOutputThreads(): subprocess failed with code 2"
+            ),
+        ),
+        (6, "INFO Job failed as tasks failed. failedMaps:1 failedReduces:0"),
+    ]);
+    let logs = [
+        log(1, 1, "syslog", master),
+        log(1, 5, "syslog", records(&[(1, "INFO started")])),
+        log(1, 5, "stderr", "awk: field 9 is not a number\n"),
+    ];
+    assert_eq!(cause(&explain(&[&dump(&logs)]), Category::UserCode, "field 9").confidence, Confidence::Low);
+}
+
+#[test]
+fn a_failed_initializer_is_traced_to_its_first_failure() {
+    let first = task_failed(&format!("java.lang.ExceptionInInitializerError\nCaused by: {BUG}"));
+    let echo = job_failed("java.lang.NoClassDefFoundError: Could not initialize class com.acme.Rates");
+    cause(
+        &flink(&[(0, &first), (0, &job("RUNNING", "RESTARTING")), (2, &echo)], &[]),
+        Category::UserCode,
+        "no rate",
+    );
+}
+
+#[test]
+fn an_unknown_exception_gets_a_category_from_its_class_or_its_frames() {
+    for (trace, category) in [
+        (BUG, Category::UserCode),
+        (
+            "org.apache.kafka.common.errors.RecordTooLargeException: big\n\tat com.acme.Out.send(Out.java:1)",
+            Category::External,
+        ),
+        (
+            "java.lang.RuntimeException: bad page\n\tat org.apache.parquet.Reader.read(Reader.java:1)",
+            Category::Data,
+        ),
+        (
+            "java.lang.IllegalArgumentException: bad day\n\tat com.acme.Days.of(Days.java:3)",
+            Category::UserCode,
+        ),
+    ] {
+        let verdict = flink(&[(0, &job_failed(trace))], &[]);
+        let found = cause(&verdict, category, trace.lines().next().unwrap());
+        assert_eq!((found.pattern.as_str(), found.confidence), ("unknown.exception", Confidence::Medium));
+    }
+}
+
+#[test]
+fn the_fingerprint_is_the_same_in_another_run_and_differs_for_another_fault() {
+    let print = |trace: &str| flink(&[(0, &job_failed(trace))], &[]).root_cause.unwrap().fingerprint;
+    assert_eq!(print(BUG), print(&BUG.replace("XTS", "EUR").replace("58", "61")));
+    assert_ne!(print(BUG), print(&BUG.replace("Rates.map", "Fees.map")));
+    assert_eq!(print("java.lang.NoClassDefFoundError: a/B"), print("java.lang.ClassNotFoundException: a.B"));
+    assert_ne!(
+        print("java.lang.ClassNotFoundException: a.B"),
+        print("java.lang.ClassNotFoundException: a.C")
+    );
+    assert_eq!(print("java.net.UnknownHostException: db1"), print("java.net.UnknownHostException: cache"));
+}
+
+#[test]
+fn a_memory_fix_names_the_right_process_and_its_own_size() {
+    let setting = "INFO Loading configuration property: taskmanager.memory.process.size, 2g";
+    let verdict =
+        flink(&[(0, setting), (9, &job_failed("java.lang.OutOfMemoryError: Java heap space"))], &[]);
+    let found = cause(&verdict, Category::Memory, "heap");
+    assert_eq!(found.title, "The TaskManager ran out of heap");
+    assert_eq!(found.fixes[0].settings["taskmanager.memory.process.size"], "4096m");
+}
+
+#[test]
+fn a_slow_deployment_is_harmless_only_if_one_follows() {
+    let slow = (60, "INFO Deployment took more than 60 seconds. Please check");
+    no_cause(&paste(&records(&[slow])), Outcome::Stuck);
+    let deployed = paste(&records(&[slow, (70, "INFO YARN application has been deployed successfully.")]));
+    no_cause(&deployed, Outcome::Running);
+    assert_eq!(deployed.harmless[0].pattern, "flink.slow-deployment");
+}
+
+#[test]
+fn text_that_says_nothing_is_not_called_healthy() {
+    for text in [
+        "hello\n",
+        "Container: container_1700000000000_0007_01_000002 on worker1_8041 LogType:stdout LogLength:2 hi",
+    ] {
+        let verdict = paste(text);
+        no_cause(&verdict, Outcome::Unknown);
+        assert!(!verdict.next_steps.is_empty());
+    }
+}
+
+#[test]
+fn bounds_keep_the_cause_among_thousands_of_different_errors() {
+    let word = |n: u32| n.to_string().bytes().map(|digit| char::from(digit + 49)).collect::<String>();
+    let noise: Vec<_> =
+        (0..3000).map(|n| task_failed(&format!("com.acme.OddException: {}", word(n)))).collect();
+    let gave_up = job_failed(BUG);
+    let master: Vec<_> = noise.iter().map(|text| (0, text.as_str())).chain([(9, gave_up.as_str())]).collect();
+    let verdict = flink(&master, &[]);
+    cause(&verdict, Category::UserCode, "no rate");
+    assert!(verdict.warnings[0].contains("earliest and the latest"));
+}
