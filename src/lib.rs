@@ -21,6 +21,7 @@ pub mod ids;
 pub mod pattern;
 pub mod render;
 mod scan;
+mod search;
 mod secrets;
 mod source;
 pub mod verdict;

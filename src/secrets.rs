@@ -107,9 +107,9 @@ mod tests {
             "pekko.tcp://flink@worker1:36885/user/rpc/taskmanager_0",
             "File does not exist: hdfs://nn:8020/user/etl@EXAMPLE.COM/in",
             "Client cannot authenticate via:[TOKEN, KERBEROS]",
-"Topic authorization failed for topics [orders]",
-"Failed to renew token: Kind: HDFS_DELEGATION_TOKEN",
-"unexpected token: FROM",
+            "Topic authorization failed for topics [orders]",
+            "Failed to renew token: Kind: HDFS_DELEGATION_TOKEN",
+            "unexpected token: FROM",
         ] {
             assert_eq!(mask(line), line);
         }

@@ -169,6 +169,12 @@ fn an_old_release_prints_only_the_end_marker_of_an_empty_log() {
 }
 
 #[test]
+fn damaged_markup_at_the_start_is_text() {
+    let text = format!("Container: {} End of LogType:stdout\nmore\n", common::container(1, 1));
+    assert_eq!(split(vec![input(text.clone())]).unwrap().0["no-container/text"], text.as_bytes());
+}
+
+#[test]
 fn the_clients_own_lines_are_no_log() {
     let line = b"INFO client.RMProxy: Connecting to ResourceManager at rm1/192.0.2.10:8032\n";
     let text = [line, &dump(&sample()[..2])[..], line, &dump(&sample()[2..])].concat();

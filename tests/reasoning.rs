@@ -66,12 +66,23 @@ fn a_trace_is_one_event_however_it_was_passed_on() {
         trace.replace('\n', "\\n").replace('\t', "\\t"),
         trace.replace('\n', "\r\n").replace('\t', "    "),
         prefixed("[2025-12-31, 03:00:00 UTC] {subprocess.py:93} INFO - "),
+        trace.replace(' ', "\u{a0}").replace('"', "”"),
+        trace.replace('\n', "\r"),
         prefixed("> "),
     ] {
         let verdict = paste(&form);
         let found = cause(&verdict, Category::UserCode, "day 0");
         assert_eq!((&found.title, &found.fingerprint), (&expected.title, &expected.fingerprint), "{form}");
     }
+}
+
+#[test]
+fn a_python_traceback_under_a_label_is_still_fatal() {
+    let verdict = paste(
+        "stdout:\nTraceback (most recent call last):\n  File \"job.py\", line 4, in <module>\n    rates[day]\nKeyError: 'day'\n",
+    );
+    assert_eq!(verdict.outcome, Outcome::Failed);
+    assert!(cause(&verdict, Category::UserCode, "KeyError").fixes[0].text.contains("job.py:4"));
 }
 
 #[test]
@@ -126,6 +137,13 @@ fn in_client_mode_only_the_client_knows_the_outcome() {
     no_cause(&alone, Outcome::Unknown);
     assert!(alone.next_steps[0].text.contains("spark-submit"));
     no_cause(&explain(&[&logs, client.as_bytes()]), Outcome::Succeeded);
+    let with_workers = |count| {
+        let died =
+            (0..count).map(|n| log(1, 2 + n, "stdout", "# java.lang.OutOfMemoryError: Java heap space\n"));
+        explain(&[&logs, &dump(&died.collect::<Vec<_>>())])
+    };
+    no_cause(&with_workers(1), Outcome::Unknown);
+    cause(&with_workers(4), Category::Memory, "heap");
     let failed = explain(&[&logs, format!("{client}Exception in thread \"main\" {BUG}\n").as_bytes()]);
     assert_eq!(failed.outcome, Outcome::Failed);
 }
@@ -217,6 +235,7 @@ fn a_slot_shortage_gives_way_to_workers_that_could_not_start() {
     let with = |stderr| flink(&[(0, &lost), (30, &shortage)], &[("taskmanager.err", stderr)]);
     let refused = "Invalid direct memory size: 2mb\nError: Could not create the Java Virtual Machine.\n";
     cause(&with(refused), Category::Config, "Invalid direct memory size");
+    cause(&paste(&(records(&[(30, &shortage)]) + refused)), Category::Config, "Invalid direct memory size");
     cause(&with("wrapper.sh: no licence\n"), Category::Config, "no licence");
     assert_eq!(cause(&with(""), Category::Resources, "NoResourceAvailable").confidence, Confidence::Low);
 }
@@ -230,6 +249,15 @@ fn a_signal_quoted_from_an_executor_does_not_end_the_masters_story() {
          25/12/31 03:09:00 ERROR ApplicationMaster: User class threw exception:\n{BUG}\n"
     );
     cause(&explain(&[&dump(&[log(1, 1, "stderr", master)])]), Category::UserCode, "no rate");
+}
+
+#[test]
+fn logs_that_were_joined_without_headers_are_ordered_by_their_times() {
+    let worker = records(&[(50, "INFO RECEIVED SIGNAL 15: SIGTERM. Shutting down as requested.")]);
+    let master = records(&[(0, &job("CREATED", "RUNNING")), (40, &job_failed(BUG))]);
+    let verdict = paste(&(worker + &master));
+    assert_eq!(verdict.outcome, Outcome::Failed);
+    cause(&verdict, Category::UserCode, "no rate");
 }
 
 #[test]
@@ -251,6 +279,15 @@ fn a_scripts_last_line_is_the_cause_when_it_threw_nothing() {
         log(1, 5, "stderr", "awk: field 9 is not a number\n"),
     ];
     assert_eq!(cause(&explain(&[&dump(&logs)]), Category::UserCode, "field 9").confidence, Confidence::Low);
+}
+
+#[test]
+fn a_clients_complaint_that_the_job_failed_is_no_cause() {
+    let verdict = paste(&records(&[
+        (5, "INFO Job job_1700000000000_0007 failed with state FAILED due to: x"),
+        (5, "ERROR StreamJob: Job not successful!"),
+    ]));
+    no_cause(&verdict, Outcome::Failed);
 }
 
 #[test]

@@ -61,6 +61,22 @@ impl<'p, 'a> Cause<'p, 'a> {
         }
     }
 
+    pub fn sighting(&self) -> Option<&'p Sighting<'a>> {
+        match self.lead {
+            Lead::Event(sighting) => Some(sighting),
+            Lead::LastLine(..) => None,
+        }
+    }
+
+    /// Whether it surely ended its process.
+    pub fn is_firm(&self) -> bool {
+        self.tie == Tie::Stated || self.reading().is_known(Weight::High)
+    }
+
+    fn is_recent(&self, time: Option<DateTime>) -> bool {
+        self.sighting().is_none_or(|sighting| sighting.is_within(LONG_BEFORE, time))
+    }
+
     pub fn at_most(self, tie: Tie) -> Self {
         Self { tie: self.tie.min(tie), ..self }
     }
@@ -157,6 +173,10 @@ impl<'p, 'a> Inquiry<'p, 'a> {
             }
             _ => None,
         };
+        let blames_worker = pointer == Some(Pointer::Workers);
+        let pointed = pointed.or_else(|| {
+            (blames_worker && process.container.is_none()).then(|| died_within(process, time))?
+        });
         // A vague finding elsewhere does not replace a fault that is stated here.
         pointed.filter(|cause| own.is_none() || cause.tie > Tie::Near).or(own)
     }
@@ -192,10 +212,7 @@ impl<'p, 'a> Inquiry<'p, 'a> {
         };
         let reported = reports.filter(of_its_end).map(|report| Cause::new(report, Tie::Stated));
         let own = application.container(id).and_then(|process| {
-            let found = self.why_ended(process).filter(|cause| match cause.lead {
-                Lead::Event(sighting) => sighting.is_within(LONG_BEFORE, time),
-                Lead::LastLine(..) => true,
-            });
+            let found = self.why_ended(process).filter(|cause| cause.is_recent(time));
             // A process that never logged a record did not start, and what it printed says why.
             let printed = match process.last_time() {
                 None => last_output(process).map(|cause| Cause { tie: Tie::Likely, ..cause }),
@@ -236,12 +253,10 @@ impl<'p, 'a> Inquiry<'p, 'a> {
         let application = self.application;
         let reported = lost.iter().filter_map(|&id| self.why_lost(id, time, Pointer::Workers));
         let last = self.without_hops();
-        let died =
-            application.workers_beside(process).filter_map(|worker| last.why_ended(worker)).filter(|cause| {
-                let recent =
-                    matches!(cause.lead, Lead::Event(sighting) if sighting.is_within(LONG_BEFORE, time));
-                recent && (cause.tie == Tie::Stated || cause.reading().is_known(Weight::High))
-            });
+        let died = application
+            .workers_beside(process)
+            .filter_map(|worker| last.why_ended(worker))
+            .filter(|cause| cause.is_recent(time) && cause.is_firm());
         let says_more = |cause: &Cause| (cause.tie, !cause.reading().is_known(Weight::Low));
         best(reported, says_more)
             .filter(|cause| cause.tie > Tie::Near)
@@ -266,6 +281,17 @@ fn last_words<'p, 'a>(process: &'p Process<'a>) -> Vec<&'p Sighting<'a>> {
     words.into_iter().map(|(_, word)| word.sighting).collect()
 }
 
+/// In text without headers, which may hold a worker's output too: a fault that ends any process.
+fn died_within<'p, 'a>(text: &'p Process<'a>, time: Option<DateTime>) -> Option<Cause<'p, 'a>> {
+    let is_deadly = |sighting: &&Sighting| {
+        let ends_process =
+            |hit: Hit| hit.pattern.weight == Weight::High || hit.outcome() == Some(Outcome::Failed);
+        matches!(sighting.reading, Reading::Known(hit) if ends_process(hit))
+            && sighting.is_within(LONG_BEFORE, time)
+    };
+    text.sightings.iter().rfind(is_deadly).map(|sighting| Cause::new(sighting, Tie::Likely))
+}
+
 /// The gravest error near `end`, in a process that did not say what it died of.
 fn unprompted<'p, 'a>(process: &'p Process<'a>, end: Option<DateTime>) -> Option<Cause<'p, 'a>> {
     let counts = |sighting: &&Sighting| {
@@ -278,7 +304,12 @@ fn unprompted<'p, 'a>(process: &'p Process<'a>, end: Option<DateTime>) -> Option
             Reading::Unknown(_) => {
                 sighting.event.level.map_or(process.container.is_none(), |level| level == Level::Error)
             }
-            Reading::Complaint(_) => process.role != Some(Role::Worker),
+            // An engine's own complaints are about effects. The job's may be why it called exit.
+            Reading::Complaint(line) => {
+                let is_before_end = sighting.event.time.zip(end).is_some_and(|(time, end)| time <= end);
+                let in_master = process.container.is_some() && process.role == Some(Role::Master);
+                in_master && is_before_end && !line.statement().contains("org.apache.")
+            }
             _ => false,
         };
         loud && !sighting.survived && !sighting.after_shutdown && sighting.is_within(JUST_BEFORE, end)

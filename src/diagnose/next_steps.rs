@@ -26,6 +26,10 @@ pub(super) fn of(application: &Application, ending: &Ending, root_cause: Option<
             "In client mode the driver runs outside YARN. Give yarndiag the output of spark-submit beside these logs.",
             None,
         );
+        // The master ended in good order, so YARN knows no more.
+        if ending.outcome == Outcome::Unknown && ending.time.is_some() {
+            return steps;
+        }
     }
     if application.masters().next().is_none() && ending.outcome != Outcome::Stuck {
         step(
@@ -58,7 +62,7 @@ pub(super) fn of(application: &Application, ending: &Ending, root_cause: Option<
             ),
             Some(format!("grep {container} \"$HADOOP_LOG_DIR\"/*nodemanager*.log")),
         );
-    } else if ending.has_status {
+    } else if ending.has_status && application.containers().next().is_some() {
         step(
             "See what the ResourceManager logged about the application:",
             Some(format!("grep {id} \"$HADOOP_LOG_DIR\"/*resourcemanager*.log")),

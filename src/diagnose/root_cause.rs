@@ -2,13 +2,16 @@
 
 use super::application::Application;
 use super::ending::{self, Ending};
-use super::inquiry::{Cause, Inquiry, Lead, Tie, best};
+use super::inquiry::{Cause, Inquiry, Tie, best};
 use super::process::Process;
 use super::reading::Reading;
 use super::sighting::Sighting;
 use crate::pattern::{Mark, Weight};
 use crate::scan::Level;
 use crate::verdict::{Category, Outcome};
+
+/// This many workers that died are more than retries make up for.
+const MANY_DEATHS: usize = 3;
 
 pub(super) fn find<'p, 'a>(application: &'p Application<'a>, ending: &Ending) -> Option<Cause<'p, 'a>> {
     let inquiry = Inquiry::new(application);
@@ -20,20 +23,25 @@ pub(super) fn find<'p, 'a>(application: &'p Application<'a>, ending: &Ending) ->
             .find(|master| ending::is_looping(master))?;
         inquiry.latest_failure(master, None, true)
     };
-    let stated = |cause: &Cause| cause.tie == Tie::Stated;
+    let has_master = application.masters().next().is_some();
+    let decides_elsewhere = !has_master || application.status_ignores_job();
     match ending.outcome {
         Outcome::Succeeded => None,
-        Outcome::Failed | Outcome::Stuck => of_failure(application).or_else(looping),
+        Outcome::Failed | Outcome::Stuck => of_failure(application)
+            .or_else(looping)
+            .or_else(|| gravest(of_workers(application)).filter(|_| decides_elsewhere)),
         Outcome::Running => looping(),
         // Someone may have killed it because it was getting nowhere.
         Outcome::Killed => looping().or_else(|| waiting(application)).or_else(|| killer(application)),
-        Outcome::Unknown => looping().or_else(|| match application.masters().next() {
-            Some(_) if application.status_ignores_job() => of_workers(application).filter(stated),
-            Some(_) => of_failure(application)
-                .filter(|cause| stated(cause) || cause.reading().is_known(Weight::High)),
-            None => of_fragments(application),
-        }),
+        Outcome::Unknown if has_master => looping()
+            .or_else(|| of_failure(application).filter(Cause::is_firm))
+            .or_else(|| beyond_retries(application).filter(|_| decides_elsewhere)),
+        Outcome::Unknown => looping().or_else(|| of_fragments(application)),
     }
+}
+
+fn gravest<'p, 'a>(causes: impl IntoIterator<Item = Cause<'p, 'a>>) -> Option<Cause<'p, 'a>> {
+    best(causes, |cause| (cause.tie, cause.reading().rank())).map(|cause| cause.at_most(Tie::Likely))
 }
 
 fn of_failure<'p, 'a>(application: &'p Application<'a>) -> Option<Cause<'p, 'a>> {
@@ -54,51 +62,61 @@ fn of_failure<'p, 'a>(application: &'p Application<'a>) -> Option<Cause<'p, 'a>>
         Some(cause) if is_leftover(&cause) => earlier().or(Some(cause)),
         Some(cause) if cause.tie > Tie::Near => Some(cause),
         _ if got_going => cause,
-        _ => earlier().map(|cause| cause.at_most(Tie::Likely)).or(cause).or_else(|| {
-            let masterless = application.masters().next().is_none() || application.status_ignores_job();
-            masterless.then(|| of_workers(application))?
-        }),
+        _ => earlier().map(|cause| cause.at_most(Tie::Likely)).or(cause),
     }
 }
 
-/// For an input without the process that decides: a worker that died, or a task that used up its
-/// attempts.
-fn of_workers<'p, 'a>(application: &'p Application<'a>) -> Option<Cause<'p, 'a>> {
+/// What the last attempt's workers ended on, for an input without the process that decides.
+fn of_workers<'p, 'a>(application: &'p Application<'a>) -> Vec<Cause<'p, 'a>> {
     let inquiry = Inquiry::new(application).without_hops();
-    let workers = application.workers_beside(application.processes.last()?);
-    let found =
-        workers.filter_map(|worker| inquiry.why_ended(worker)).filter(|cause| cause.reading().is_fault());
-    best(found, |cause| (cause.tie, cause.reading().rank()))
+    let workers = application.processes.last().into_iter().flat_map(|last| application.workers_beside(last));
+    workers
+        .filter_map(|worker| inquiry.why_ended(worker))
+        .filter(|cause| cause.reading().is_fault())
+        .collect()
+}
+
+/// A fault that a job would hardly survive: a task used up its attempts, or workers kept dying.
+fn beyond_retries<'p, 'a>(application: &'p Application<'a>) -> Option<Cause<'p, 'a>> {
+    let mut causes = of_workers(application);
+    causes.retain(Cause::is_firm);
+    if causes.len() < MANY_DEATHS {
+        causes.retain(|cause| {
+            cause.sighting().is_some_and(|sighting| sighting.hits.iter().any(|hit| hit.pattern.tentative))
+        });
+    }
+    gravest(causes)
 }
 
 /// For a paste or a few logs that don't say how the job ended: the fault that they end on.
 fn of_fragments<'p, 'a>(application: &'p Application<'a>) -> Option<Cause<'p, 'a>> {
-    let inquiry = Inquiry::new(application);
-    let of_text = |text: &'p Process<'a>| {
-        let open = |sighting: &&Sighting| {
-            // At INFO a fault was caught, unless it is a retry that the text ends on.
-            let loud = sighting.event.level.is_none_or(|level| level > Level::Info)
-                || sighting.reading.is_known(Weight::Low);
-            matches!(sighting.reading, Reading::Known(_))
-                && loud
-                && !sighting.survived
-                && !sighting.after_shutdown
-        };
-        let at_any_level =
-            text.sightings.iter().rev().filter(open).map(|sighting| Cause::new(sighting, Tie::Near));
-        let found = inquiry.why_ended(text).filter(|cause| cause.reading().is_fault());
-        // What comes with a lost peer, such as a refused connection, explains nothing.
-        let lost_peer = text.sightings.iter().any(|sighting| matches!(sighting.reading, Reading::Symptom(hit) if hit.pattern.weight == Weight::High));
-        let telling =
-            |cause: &Cause| !lost_peer || !cause.reading().is_known(Weight::Low) || cause.tie > Tie::Near;
-        found.filter(telling).or_else(|| best(at_any_level.filter(telling), |cause| cause.reading().rank()))
+    let of_texts = application.texts().filter_map(|text| of_text(application, text));
+    gravest(of_texts.chain(of_workers(application)))
+}
+
+fn of_text<'p, 'a>(application: &'p Application<'a>, text: &'p Process<'a>) -> Option<Cause<'p, 'a>> {
+    let is_lost_peer = |sighting: &Sighting| matches!(sighting.reading, Reading::Symptom(hit) if hit.pattern.weight == Weight::High);
+    // What comes with a lost peer, such as a refused connection, explains nothing.
+    let lost_peer = text.sightings.iter().any(is_lost_peer);
+    let tells =
+        |cause: &Cause| cause.reading().is_fault() && !(lost_peer && cause.reading().is_known(Weight::Low));
+    let is_open = |sighting: &&Sighting| {
+        // At INFO a fault was caught, unless it is a retry that the text ends on.
+        let loud = sighting.event.level.is_none_or(|level| level > Level::Info)
+            || sighting.reading.is_known(Weight::Low);
+        matches!(sighting.reading, Reading::Known(_))
+            && loud
+            && !sighting.survived
+            && !sighting.after_shutdown
     };
-    let found = application.texts().filter_map(of_text).chain(of_workers(application));
-    best(found, |cause| (cause.tie, cause.reading().rank())).map(|cause| {
-        // Whoever pasted a bare message or trace chose it as the one that matters.
-        let chosen = matches!(cause.lead, Lead::Event(sighting) if sighting.container().is_none() && sighting.event.level.is_none());
-        if chosen { Cause { tie: Tie::Likely, ..cause } } else { cause.at_most(Tie::Likely) }
-    })
+    let open = text.sightings.iter().rev().filter(is_open).map(|sighting| Cause::new(sighting, Tie::Near));
+    let cause =
+        Inquiry::new(application).why_ended(text).filter(tells).or_else(|| gravest(open.filter(tells)))?;
+    // Whoever pasted a bare trace or a task's failure chose it as the one that matters.
+    let chosen = cause
+        .sighting()
+        .is_some_and(|sighting| sighting.event.level.is_none() || sighting.is_marked(Mark::Failure));
+    Some(if chosen { Cause { tie: Tie::Likely, ..cause } } else { cause })
 }
 
 /// What a job that never got going was waiting for.

@@ -10,6 +10,9 @@ use crate::pattern::{Mark, Pattern};
 use crate::scan::{Event, LogDigest, Place, Seen};
 use crate::verdict::Role;
 
+/// Threads write their lines slightly out of the order of their times.
+const THREAD_SLACK: SignedDuration = SignedDuration::from_secs(1);
+
 pub(super) struct Sighting<'a> {
     pub log: &'a LogDigest,
     pub seen: &'a Seen,
@@ -36,12 +39,14 @@ impl<'a> Moment<'a> {
         Self { log, place, time: event.time }
     }
 
-    /// False where the logs don't show the order.
+    /// False where the logs don't show the order. Times overrule lines, because one text can be
+    /// several logs joined, or quote another's last lines.
     pub fn is_before(&self, other: &Self) -> bool {
-        if std::ptr::eq(self.log, other.log) {
-            return self.place < other.place;
+        let lag = self.time.zip(other.time).map(|(own, other)| other.duration_since(own));
+        match std::ptr::eq(self.log, other.log) {
+            true => self.place < other.place && lag.is_none_or(|lag| lag > -THREAD_SLACK),
+            false => lag.is_some_and(|lag| lag.is_positive()),
         }
-        self.time.zip(other.time).is_some_and(|(own, other)| own < other)
     }
 }
 
@@ -75,7 +80,9 @@ impl<'a> Sighting<'a> {
         for &log in logs {
             let stopped = |event: &Event| {
                 let moment = Moment::new(log, event, event.end());
-                shutdowns.iter().any(|stop| stop.is_before(&moment))
+                // In text without headers, what has no time may come from the next log that was joined.
+                let is_placed = event.time.is_some() || log.section.name.container.is_some();
+                is_placed && shutdowns.iter().any(|stop| stop.is_before(&moment))
             };
             let start = sightings.len();
             for seen in &log.seen {

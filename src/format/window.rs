@@ -52,7 +52,8 @@ impl Window {
             return 0;
         }
         out[..held].copy_from_slice(&self.buffer[self.start..self.end]);
-        let read = self.stream.read(&mut out[held..]);
+        let room = out.len().min(held + 2 * READ_BYTES);
+        let read = self.stream.read(&mut out[held..room]);
         let filled = held + self.note(read);
         let kept = keep(&out[..filled]);
         self.buffer.resize(self.buffer.len().max(filled - kept), 0);

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
+use rayon::prelude::*;
 use serde::Deserialize;
 use walkdir::WalkDir;
 
@@ -95,7 +96,7 @@ fn built_in_patterns() -> Vec<Pattern> {
         parse(file.contents_utf8().unwrap_or_default())
             .unwrap_or_else(|reason| panic!("patterns/{}: {reason}", file.path().display()))
     };
-    files.into_iter().flat_map(read).collect()
+    files.into_par_iter().flat_map_iter(read).collect()
 }
 
 fn toml_files(folder: &Path) -> Result<Vec<PathBuf>> {

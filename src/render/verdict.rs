@@ -28,7 +28,12 @@ pub fn verdict(verdict: &Verdict, width: usize, verbose: bool) -> String {
     sheet.heading();
     match &verdict.root_cause {
         Some(cause) => sheet.cause(cause),
-        None => sheet.section(&verdict.summary),
+        None => {
+            sheet.section(&verdict.summary);
+            if let Some(symptom) = verdict.consequences.first() {
+                sheet.page.wrapped(PLAIN, "  ", "  ", &format!("{}. {}", symptom.title, symptom.explanation));
+            }
+        }
     }
     sheet.next_steps();
     let consequences = if verdict.root_cause.is_some() { "What followed" } else { "Symptoms" };
@@ -82,7 +87,7 @@ impl Sheet<'_> {
             outcome @ (Outcome::Succeeded | Outcome::Running) => (AnsiColor::Green, word(outcome)),
             outcome => (AnsiColor::Yellow, word(outcome)),
         };
-        let parts = [application.id.clone(), application.name.clone(), engine, Some(outcome.to_uppercase())];
+        let parts = [Some(outcome.to_uppercase()), application.id.clone(), application.name.clone(), engine];
         self.page.wrapped(
             colour.on_default().bold(),
             "",

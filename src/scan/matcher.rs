@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use bstr::ByteSlice;
+use rayon::prelude::*;
 
 use super::sampled::{MIN_LITERAL, Sampled};
 use super::segment::TRACEBACK;
@@ -28,9 +29,11 @@ impl Matcher {
     pub fn new(patterns: &[Pattern]) -> Self {
         let mut triggers = BTreeSet::from([TRACEBACK.to_vec()]);
         let mut owners: BTreeMap<Vec<u8>, Vec<usize>> = BTreeMap::new();
-        for (index, pattern) in patterns.iter().enumerate().filter(|(_, pattern)| pattern.role != Role::Hint)
-        {
-            for pieces in literals::branches(&pattern.regex.source) {
+        let searched = patterns.par_iter().enumerate().filter(|(_, pattern)| pattern.role != Role::Hint);
+        let branches: Vec<_> =
+            searched.map(|(index, pattern)| (index, literals::branches(&pattern.regex.source))).collect();
+        for (index, branches) in branches {
+            for pieces in branches {
                 let literal = literals::longest(&pieces).to_vec();
                 if !pieces.iter().any(|piece| SIGNS.iter().any(|sign| piece.contains_str(sign))) {
                     triggers.insert(literal.clone());
@@ -92,7 +95,7 @@ impl Triggers<'_> {
     pub fn next(&mut self, from: usize) -> Option<usize> {
         let (matcher, rest) = (self.matcher, &self.text[from..]);
         let searches: [&dyn Fn() -> Option<usize>; 3] =
-            [&|| signs::find(rest), &|| matcher.long_triggers.search(rest, |_| true), &|| {
+            [&|| signs::find_with_typeset(rest), &|| matcher.long_triggers.search(rest, |_| true), &|| {
                 matcher.short_triggers.as_ref()?.find(rest).map(|found| found.start())
             }];
         for (hit, search) in self.hits.iter_mut().zip(searches) {

@@ -16,6 +16,7 @@ mod tests;
 mod trace;
 
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use self::chunk::Chunker;
@@ -72,7 +73,8 @@ pub(crate) fn scan(inputs: Vec<Input>, library: &Library, tuning: Tuning) -> Res
     let (merger, merged) = (Mutex::new(Merger::default()), Condvar::new());
     let is_problem = |event: &Event| {
         let role = |found: &Match| library.patterns[found.pattern].role;
-        event.matches.is_empty() || !event.links.is_empty()
+        event.matches.is_empty()
+            || !event.links.is_empty()
             || event.matches.iter().any(|found| !matches!(role(found), Role::Fact | Role::Harmless))
     };
     let work = || {
@@ -82,17 +84,21 @@ pub(crate) fn scan(inputs: Vec<Input>, library: &Library, tuning: Tuning) -> Res
             let digest = |piece: chunk::Piece| {
                 piece::digest(library, &buffer[piece.range], piece.opens, tuning.prefilter)
             };
-            let digests = pieces.into_iter().map(digest).collect();
+            // Even after a panic the chunk takes its turn, or the other threads would wait for ever.
+            let mut digests = catch_unwind(AssertUnwindSafe(|| pieces.into_iter().map(digest).collect()));
 
             let mut guard = lock(&merger);
             let state = &mut *guard;
-            state.waiting.insert(number, digests);
+            state.waiting.insert(number, digests.as_mut().map(std::mem::take).unwrap_or_default());
             while let Some(pieces) = state.waiting.remove(&state.next) {
                 pieces.into_iter().for_each(|piece| state.digests.add(piece, is_problem));
                 state.next += 1;
             }
             merged.notify_all();
             drop(merged.wait_while(guard, |merger| merger.waiting.len() >= MAX_WAITING));
+            if let Err(panic) = digests {
+                resume_unwind(panic);
+            }
         }
     };
     rayon::scope(|scope| {

@@ -6,7 +6,7 @@ use super::digest::{LastLine, LineKind, PieceDigest};
 use super::event::Event;
 use super::excerpt::Excerpt;
 use super::segment::Kind;
-use super::{record, segment, trace};
+use super::{record, segment, signs, trace};
 use crate::Library;
 use crate::format::Section;
 use crate::pattern::Role;
@@ -32,7 +32,8 @@ pub(super) fn digest(library: &Library, text: &[u8], opens: Option<Section>, pre
         let record = record::around(text, done, hit);
         newlines += count_newlines(&text[counted..record.start]);
         (counted, done) = (record.start, record.end);
-        let segments = segment::segments(&text[record], newlines);
+        let record = signs::plain(&text[record]);
+        let segments = segment::segments(&record, newlines);
         events.extend(
             trace::events(&segments)
                 .into_iter()

@@ -14,21 +14,21 @@ pub(super) const MIN_LITERAL: usize = WORD + STRIDE - 1;
 /// A literal has at least this many bytes on one side of each of its words.
 const BESIDE: usize = (MIN_LITERAL - WORD).div_ceil(2);
 const BLOCK: usize = 64 * STRIDE;
-const FILTER_BITS: u32 = 18;
+const FILTER_BITS: u32 = 17;
 
 /// Text that many lines of a log hold. A literal longer than the least leaves a choice of words.
 const ORDINARY: &[u8] = b" INFO  org.apache.flink.runtime.checkpoint.CheckpointCoordinator \
     org.apache.hadoop.yarn.client org.apache.hadoop.mapreduce.v2.app.job org.apache.spark.scheduler \
     org.apache.kafka.clients.consumer java.lang. for checkpoint with id Finished task in stage \
     container_ Container application_ Application attempt_ TaskAttempt TaskManager TaskExecutor \
-    ResourceManager switched from partition snapshot operator Starting configuration property: \
+    ResourceManager switched from DEPLOYING to INITIALIZING to RUNNING to FINISHED partition snapshot operator Starting configuration property: \
     execution Waiting for connecting to Server client resource request executor Scheduler counter ";
 
 pub(super) struct Sampled {
     literals: Vec<Vec<u8>>,
     words: Filter,
     /// Words together with the word that overlaps their start or their end.
-    phrases: Filter,
+    phrases: SmallFilter,
     /// Sorted.
     candidates: Vec<Candidate>,
 }
@@ -41,7 +41,7 @@ struct Candidate {
     offset: usize,
 }
 
-/// A set of words that may wrongly say yes.
+/// A set of hashes that may wrongly say yes. A byte for each takes the fewest instructions.
 struct Filter(Box<[bool; 1 << FILTER_BITS]>);
 
 impl Filter {
@@ -62,22 +62,46 @@ impl Filter {
     }
 }
 
+/// The same with two bits for each. It is used too seldom to stay in the cache unless it is small.
+struct SmallFilter(Box<[u64; 1 << 11]>);
+
+impl SmallFilter {
+    fn slot(hash: u64) -> (usize, u64) {
+        ((hash >> 53) as usize, 1 << (hash >> 47 & 63) | 1 << (hash >> 41 & 63))
+    }
+
+    fn insert(&mut self, hash: u64) {
+        let (slot, bits) = Self::slot(hash);
+        self.0[slot] |= bits;
+    }
+
+    fn has(&self, hash: u64) -> bool {
+        let (slot, bits) = Self::slot(hash);
+        self.0[slot] & bits == bits
+    }
+}
+
 /// A hash of the word at `at`, which differs for every word.
 fn word(bytes: &[u8], at: usize) -> u64 {
-    let padded = || std::array::from_fn(|index| bytes.get(at + index).map_or(0, |&byte| byte));
+    let padded = || {
+        std::hint::cold_path();
+        std::array::from_fn(|index| bytes.get(at + index).map_or(0, |&byte| byte))
+    };
     let eight = bytes.get(at..).and_then(<[u8]>::first_chunk).copied().unwrap_or_else(padded);
     // The factor's low zeros push out the eighth byte.
     u64::from_le_bytes(eight).wrapping_mul(0x9e37_79b9_7f4a_7c15 << (64 - 8 * WORD))
 }
 
+#[inline]
 fn phrase(bytes: &[u8], at: usize, beside: usize) -> u64 {
-    word(bytes, at).rotate_left(FILTER_BITS) ^ word(bytes, beside)
+    word(bytes, at).rotate_left(24) ^ word(bytes, beside)
 }
 
 impl Sampled {
     /// Every literal is at least [`MIN_LITERAL`] bytes long.
     pub fn new(literals: Vec<Vec<u8>>) -> Self {
-        let (mut words, mut phrases, mut candidates) = (Filter::new(), Filter::new(), Vec::new());
+        let (mut words, mut phrases, mut candidates) =
+            (Filter::new(), SmallFilter(Box::new([0; _])), Vec::new());
         let mut ordinary = Filter::new();
         (0..=ORDINARY.len() - WORD).for_each(|at| ordinary.insert(word(ORDINARY, at)));
         for (index, literal) in literals.iter().enumerate() {

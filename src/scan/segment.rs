@@ -59,7 +59,7 @@ static LANDMARK: LazyLock<Regex> = LazyLock::new(|| {
           | Caused\x20by:\x20 | Suppressed:\x20 | Exception\x20in\x20thread\x20
           | Traceback\x20\(most\x20recent\x20call\x20last\):?
           | (?:\d\d)?\d\d[-/]\d\d[-/]\d\d[\x20T]\d\d:\d\d:\d\d(?:[,.]\d\d\d)?\x20+\[?(?:DEBUG|INFO|WARN|ERROR|FATAL)
-        )"#,
+        ) | \r"#,
     )
     .expect("a valid regex")
 });
@@ -127,12 +127,9 @@ fn kind(text: &[u8]) -> Kind {
     }
 }
 
-/// Without white space, its escaped forms, and the no-break spaces of a copied web page.
+/// Without white space and its escaped forms.
 fn trim_start(mut text: &[u8]) -> &[u8] {
-    while let [b' ' | b'\t' | b'\r' | 0, rest @ ..]
-    | [b'\\', b'n' | b't', rest @ ..]
-    | [0xc2, 0xa0, rest @ ..] = text
-    {
+    while let [b' ' | b'\t' | b'\r' | 0, rest @ ..] | [b'\\', b'n' | b't', rest @ ..] = text {
         text = rest;
     }
     text

@@ -1,36 +1,41 @@
-//! Searches for the words that mark trouble in any log: `Exception`, `Error` and `ERROR`.
-//!
-//! All three start with `E`, which allows a test that is cheap enough to vectorize well. It takes
-//! a third of the time of a general search for several literals.
+//! What makes a record worth parsing whatever the patterns are: a word that marks trouble, or a
+//! character that a paste put in place of a plain one, which would hide a pattern's literal.
 
-use multiversion::multiversion;
+use std::borrow::Cow;
+
+use bstr::ByteSlice;
+
+use crate::search;
 
 pub(super) const SIGNS: [&[u8]; 3] = [b"Exception", b"Error", b"ERROR"];
-const BLOCK: usize = 256;
 
-/// Where the first sign starts.
-#[multiversion(targets("x86_64+avx2"))]
-pub(super) fn find(text: &[u8]) -> Option<usize> {
-    let mut at = 0;
-    while let Some(block) = text[at..].first_chunk::<{ BLOCK + 2 }>() {
-        // After the `E` come two equal bytes, or two that differ as `x` and `c` do.
-        let maybe = (0..BLOCK).fold(0, |maybe, index| {
-            let difference = block[index + 1] ^ block[index + 2];
-            maybe | u8::from((block[index] == b'E') & ((difference == 0) | (difference == b'x' ^ b'c')))
-        });
-        if maybe != 0
-            && let Some(found) = find_exactly(text, at, at + BLOCK)
-        {
-            return Some(found);
-        }
-        at += BLOCK;
-    }
-    find_exactly(text, at, text.len())
+/// What web pages and chat programs make of spaces and quotes.
+const TYPESET: [(&str, &str); 5] = [("\u{a0}", " "), ("‘", "'"), ("’", "'"), ("“", "\""), ("”", "\"")];
+
+/// After the `E` come two equal bytes, or two that differ as `x` and `c` do.
+fn may_be_sign(first: u8, second: u8, third: u8) -> bool {
+    (first == b'E') & ((second == third) | (second ^ third == b'x' ^ b'c'))
 }
 
-fn find_exactly(text: &[u8], from: usize, to: usize) -> Option<usize> {
-    let mut starts = memchr::memchr_iter(b'E', &text[from..to]).map(|at| from + at);
-    starts.find(|&at| SIGNS.iter().any(|sign| text[at..].starts_with(sign)))
+/// Where the first sign starts.
+pub(super) fn find(text: &[u8]) -> Option<usize> {
+    search::find(text, &SIGNS, [b'E'; 3], may_be_sign)
+}
+
+/// Where the first sign or typeset character starts.
+pub(super) fn find_with_typeset(text: &[u8]) -> Option<usize> {
+    let needles = [&SIGNS[..], &TYPESET.map(|(typeset, _)| typeset.as_bytes())].concat();
+    search::find(text, &needles, [b'E', 0xc2, 0xe2], |first, second, third| {
+        may_be_sign(first, second, third) | !first.is_ascii()
+    })
+}
+
+/// The record as it was before it was pasted.
+pub(super) fn plain(record: &[u8]) -> Cow<'_, [u8]> {
+    if record.is_ascii() {
+        return record.into();
+    }
+    TYPESET.iter().fold(record.to_vec(), |text, (typeset, plain)| text.replace(typeset, plain)).into()
 }
 
 #[cfg(test)]

@@ -34,7 +34,9 @@ fn on_every_patterns_lines_at_every_alignment() {
         library.patterns.iter().flat_map(|pattern| pattern.matches.iter().chain(&pattern.near_misses));
     let record =
         |line| (0..12).map(move |pad| format!("2025-12-31 03:00:00,000 INFO {}\n{line}\n", "x".repeat(pad)));
-    assert_unaffected(lines.flat_map(record).collect::<String>().as_bytes(), &library);
+    let text: String = lines.flat_map(record).collect();
+    assert_unaffected(text.as_bytes(), &library);
+    assert_unaffected(text.replace("e ", "e\u{a0}").replace('\'', "’").as_bytes(), &library);
 }
 
 #[test]

@@ -90,7 +90,9 @@ pub(super) fn events<'s, 'a>(segments: &'s [Segment<'a>]) -> Vec<&'s [Segment<'a
 
 /// Whether a traceback after this segment is part of its message, or chained to the one before.
 fn introduces_traceback(segment: &Segment) -> bool {
-    segment.text().ends_with(b":") || segment.text().ends_with(b"stack trace below.")
+    let text = segment.text();
+    let of_error = text.contains_str("xception") || text.contains_str("Error");
+    of_error && (text.ends_with(b":") || text.ends_with(b"stack trace below."))
 }
 
 /// The event's segments without its suppressed exceptions, which are by-products of the real one.

@@ -4,28 +4,26 @@
 //! the length wrong, and a log can quote another dump. The length is right when the end marker
 //! stands where it points; otherwise the markers decide, and quoted ones come in pairs.
 
-use std::sync::LazyLock;
-
-use memchr::memmem::Finder;
-
 use super::markup::{self, MAX_BANNER_BYTES, Marker, NEEDLE, Opening};
 use crate::format::window::Window;
 use crate::ids::ApplicationId;
+use crate::search;
 
 /// How far ahead of a marker the place that `LogLength` points at is checked.
 const LOOKAHEAD: usize = 16 << 20;
 /// How many quoted markers are passed over in search of a log's own.
 const MAX_QUOTED_MARKERS: usize = 512;
+/// More open headers than this are no quotation, but a dump without end markers.
+const MAX_NESTING: usize = 4;
 /// Bytes before a marker's needle that may belong to the marker and not to the log.
 const HELD_BACK: usize = MAX_BANNER_BYTES + 64;
 /// Room for one header, or one end marker and the next banner.
 pub(super) const MARKUP_BYTES: usize = 4096;
 
-static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(NEEDLE));
-
 /// The search for the end of one log, or of text that has no header. Positions are the stream's.
 pub(super) struct Boundary {
     log: Option<Declared>,
+    start: u64,
     /// Bytes before this position are content.
     pub clear: u64,
     /// Set once `clear` is the end: how many bytes of end marker follow it.
@@ -55,7 +53,7 @@ struct End {
 
 impl Boundary {
     pub fn new(log: Option<Declared>, start: u64) -> Self {
-        Self { log, clear: start, trailer: None, searched: start, quoted: 0, headless: None }
+        Self { log, start, clear: start, trailer: None, searched: start, quoted: 0, headless: None }
     }
 
     pub fn declared(&self) -> Option<&Declared> {
@@ -76,7 +74,10 @@ impl Boundary {
     /// Searches `text`, which starts at `clear`, and clears what surely comes before any marker.
     fn pass(&mut self, text: &[u8]) -> usize {
         let from = (self.searched - self.clear) as usize;
-        let hit = FINDER.find(&text[from..]).map(|at| from + at);
+        let hit = search::find(&text[from..], &[NEEDLE], [NEEDLE[0]; 3], |first, second, _| {
+            (first == NEEDLE[0]) & (second == NEEDLE[1])
+        })
+        .map(|at| from + at);
         let searched = hit.unwrap_or(text.len().saturating_sub(NEEDLE.len()).max(from));
         self.searched = self.clear + searched as u64;
         let cleared = searched.saturating_sub(HELD_BACK);
@@ -111,7 +112,9 @@ impl Boundary {
                 self.headless = marker.ends;
                 return None;
             }
-            return Some(End { content: marker.start, trailer: 0 });
+            // Markup at the very start was too damaged to open a log. Ending there would loop.
+            let is_first = self.clear + marker.start as u64 == self.start;
+            return (!is_first).then_some(End { content: marker.start, trailer: 0 });
         };
         if let Some(end) = log.end_by_length(window) {
             return Some(end);
@@ -193,12 +196,15 @@ impl Declared {
 
     fn own_marker_after_quotes(&self, text: &[u8]) -> Option<usize> {
         let mut quoted = 0;
-        let markers = FINDER.find_iter(text).filter_map(|hit| markup::marker_at(text, hit));
+        let markers = memchr::memmem::find_iter(text, NEEDLE).filter_map(|hit| markup::marker_at(text, hit));
         for marker in markers.take(MAX_QUOTED_MARKERS) {
             if quoted == 0 && self.is_ended_by(&marker) {
                 return Some(marker.start);
             }
             quoted = nesting(quoted, &marker);
+            if quoted > MAX_NESTING {
+                break;
+            }
         }
         None
     }
