@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use jiff::SignedDuration;
 
+use super::cause::{Cause, Lead, Tie};
 use super::ending::Ending;
 use super::fault::{self, Fault, Mention};
 use super::finding::Writer;
-use super::inquiry::{Cause, Lead, Tie};
 use super::reading::{Hit, Reading};
 use super::sighting::Sighting;
 use crate::pattern::{self, Mark, Scope, Weight};

@@ -1,16 +1,14 @@
 //! Writes a fault up as a finding, in this application's own names and numbers.
 
-use jiff::civil::DateTime;
-
 use super::application::Application;
 use super::fault::{self, Fault, Mention};
 use super::process::Process;
-use super::reading::{Hit, Reading};
-use super::unknown;
+use super::reading::Reading;
+use super::{evidence, unknown};
 use crate::Library;
 use crate::pattern::{self, Pattern, template};
-use crate::scan::{Event, Excerpt, Link, LogDigest};
-use crate::verdict::{self, Category, Confidence, Evidence, Finding, Role};
+use crate::scan::{Excerpt, Link, LogDigest};
+use crate::verdict::{self, Category, Confidence, Finding, Role};
 
 pub(super) struct Writer<'p, 'a> {
     pub application: &'p Application<'a>,
@@ -28,7 +26,6 @@ impl<'p, 'a> Writer<'p, 'a> {
     pub fn finding(&self, fault: &Fault, shown: Mention<'_, 'a>, confidence: Confidence) -> Finding {
         let subject = self.subject(shown);
         let value_of = |name: &str| match name {
-            "count" => Some(fault.count().to_string()),
             "times" => Some(verdict::times(fault.count())),
             _ => self.value(name, shown, &subject),
         };
@@ -51,7 +48,7 @@ impl<'p, 'a> Writer<'p, 'a> {
         finding.confidence = confidence;
         finding.fingerprint.clone_from(&fault.fingerprint);
         (finding.count, finding.container_count) = (fault.count(), fault.container_count());
-        finding.evidence = self.evidence(shown);
+        finding.evidence = evidence::of(shown, self.library);
         finding
     }
 
@@ -61,7 +58,7 @@ impl<'p, 'a> Writer<'p, 'a> {
         let started = process.is_some_and(|process| process.last_time().is_some());
         Finding {
             fingerprint: fault::fingerprint(&[fault::without_numbers(&line.statement())]),
-            evidence: vec![evidence(log, line, None)],
+            evidence: vec![evidence::line_of(log, line, None)],
             container_count: log.section.name.container.is_some().into(),
             // A process that logged nothing had not reached the job's code.
             category: if started { Category::UserCode } else { Category::Config },
@@ -169,74 +166,6 @@ impl<'p, 'a> Writer<'p, 'a> {
             }
         }
         fixes
-    }
-
-    /// The lines of the event's first occurrence, unless that says something else than its last.
-    fn evidence(&self, shown: Mention<'_, 'a>) -> Vec<Evidence> {
-        let Some(line) = shown.reading.excerpt() else { return Vec::new() };
-        let (sighting, first) = (shown.sighting, &shown.sighting.seen.first);
-        let in_first = first
-            .matches
-            .iter()
-            .map(|found| &found.excerpt)
-            .chain(first.links.iter().map(|link| &link.excerpt));
-        let (event, line) = match in_first.rev().find(|earlier| earlier.statement() == line.statement()) {
-            Some(earlier) => (first, earlier),
-            None => (sighting.event, line),
-        };
-        let mut lines = vec![line];
-        if shown.reading.is_fault() {
-            lines.extend(supporting(event, line, shown.reading.hit(), self.library));
-        }
-        let mut evidence: Vec<Evidence> = Vec::new();
-        for next in lines.into_iter().map(|line| self::evidence(sighting.log, line, event.time)) {
-            if evidence.iter().all(|known| known.text != next.text) {
-                evidence.push(next);
-            }
-        }
-        evidence
-    }
-}
-
-/// What else in the event bears on its most telling line: the pattern's other lines, the deepest
-/// exception, the one that the job's own code wrapped it in, and the job's own frame.
-fn supporting<'e>(event: &'e Event, line: &Excerpt, hit: Option<Hit>, library: &Library) -> Vec<&'e Excerpt> {
-    let is_wrapper = |link: &&Link| {
-        let wrappers = event
-            .matches
-            .iter()
-            .filter(|found| library.patterns[found.pattern].role == pattern::Role::Wrapper);
-        wrappers.into_iter().any(|found| found.excerpt.reaches(&link.excerpt))
-    };
-    let links = || event.links.iter().filter(|link| !is_wrapper(link));
-    let deepest = links().next_back().filter(|link| link.excerpt.segment_place() > line.segment_place());
-    let statement = line.statement();
-    let message = statement.split_once(": ").map_or(statement.as_str(), |(_, message)| message);
-    let adds = |link: &&Link| {
-        link.excerpt.place < line.segment_place() && !link.excerpt.statement().ends_with(message)
-    };
-    let outer = links()
-        .rev()
-        .find(adds)
-        .filter(|link| deepest.is_none() && (hit.is_some() || link.user_frame.is_some()));
-    let same_pattern =
-        event.matches.iter().filter(|found| hit.is_some_and(|hit| hit.found.pattern == found.pattern));
-    let adjacent = same_pattern
-        .map(|found| &found.excerpt)
-        .filter(|other| other.place.line.abs_diff(line.place.line) == 1);
-    let frame = event.links.iter().rev().find_map(|link| link.user_frame.as_ref());
-    adjacent.chain(deepest.or(outer).map(|link| &link.excerpt)).chain(frame).collect()
-}
-
-fn evidence(log: &LogDigest, line: &Excerpt, time: Option<DateTime>) -> Evidence {
-    let name = &log.section.name;
-    Evidence {
-        container: name.container.map(|id| id.to_string()),
-        log_type: name.log_type.clone(),
-        line: line.place.line,
-        time: time.map(|time| time.to_string()),
-        text: line.text(),
-        input: name.container.is_none().then(|| log.section.input_name.to_string()),
     }
 }
 

@@ -1,94 +1,20 @@
 //! Why did this process end? Works back from its last words, and follows where they point.
 
-use std::cmp::Reverse;
-
-use jiff::SignedDuration;
 use jiff::civil::DateTime;
 
 use super::application::Application;
-use super::ending;
-use super::engine::OUTPUT_LOGS;
+use super::cause::{Cause, JUST_BEFORE, LONG_BEFORE, Tie, best};
+use super::last_words::{died_within, last_output, last_words, unprompted};
 use super::process::Process;
 use super::reading::{Hit, Reading};
 use super::sighting::Sighting;
 use crate::ids::ContainerId;
-use crate::pattern::{self, Mark, Pointer, Scope, Weight};
-use crate::scan::{Excerpt, LastLine, Level, LineKind, LogDigest};
-use crate::verdict::{Outcome, Role};
+use crate::pattern::{self, Mark, Pointer, Weight};
 
-/// How long before an end its cause is looked for: a time-out takes minutes to fire.
-const LONG_BEFORE: SignedDuration = SignedDuration::from_mins(10);
-/// The same for an error that nothing ties to the end.
-const JUST_BEFORE: SignedDuration = SignedDuration::from_secs(60);
 /// How many of the latest failures, or of the latest lost workers, are looked into.
 const LATEST: usize = 8;
 /// A pointer from a pointer's target is followed, and no further.
 const MAX_HOPS: usize = 2;
-
-/// How firmly a fault is tied to the end.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Tie {
-    /// It came just before.
-    Near,
-    /// It hit a container of the kind that the last words point at.
-    Likely,
-    /// The last words state it, or name the container that died of it.
-    Stated,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Lead<'p, 'a> {
-    Event(&'p Sighting<'a>),
-    /// The last thing that a process printed, which is no exception and matches no pattern.
-    LastLine(&'a LogDigest, &'a Excerpt),
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Cause<'p, 'a> {
-    pub lead: Lead<'p, 'a>,
-    pub tie: Tie,
-}
-
-impl<'p, 'a> Cause<'p, 'a> {
-    pub fn new(sighting: &'p Sighting<'a>, tie: Tie) -> Self {
-        Self { lead: Lead::Event(sighting), tie }
-    }
-
-    pub fn reading(&self) -> Reading<'a> {
-        match self.lead {
-            Lead::Event(sighting) => sighting.reading,
-            Lead::LastLine(_, line) => Reading::Complaint(line),
-        }
-    }
-
-    pub fn sighting(&self) -> Option<&'p Sighting<'a>> {
-        match self.lead {
-            Lead::Event(sighting) => Some(sighting),
-            Lead::LastLine(..) => None,
-        }
-    }
-
-    /// Whether it surely ended its process.
-    pub fn is_firm(&self) -> bool {
-        self.tie == Tie::Stated || self.reading().is_known(Weight::High)
-    }
-
-    fn is_recent(&self, time: Option<DateTime>) -> bool {
-        self.sighting().is_none_or(|sighting| sighting.is_within(LONG_BEFORE, time))
-    }
-
-    pub fn at_most(self, tie: Tie) -> Self {
-        Self { tie: self.tie.min(tie), ..self }
-    }
-}
-
-/// The first of the best, where `max_by_key` would give the last.
-pub(super) fn best<'p, 'a, K: Ord>(
-    causes: impl IntoIterator<Item = Cause<'p, 'a>>,
-    key: impl Fn(&Cause) -> K,
-) -> Option<Cause<'p, 'a>> {
-    causes.into_iter().min_by_key(|cause| Reverse(key(cause)))
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Inquiry<'p, 'a> {
@@ -262,75 +188,4 @@ impl<'p, 'a> Inquiry<'p, 'a> {
             .filter(|cause| cause.tie > Tie::Near)
             .or_else(|| best(died, |cause| cause.reading().rank()).map(|cause| cause.at_most(Tie::Likely)))
     }
-}
-
-/// The events in which a process gives up, the most authoritative first.
-fn last_words<'p, 'a>(process: &'p Process<'a>) -> Vec<&'p Sighting<'a>> {
-    let mut words = ending::statements(process);
-    words.retain(|word| matches!(word.outcome, Outcome::Failed | Outcome::Stuck));
-    let mut words: Vec<_> = words.into_iter().enumerate().collect();
-    words.sort_by_key(|&(index, word)| {
-        let scope = word.hit.pattern.scope;
-        let rank = [Scope::Job, Scope::Application].iter().position(|own| *own == scope);
-        // A process logs the fatal error first and its echoes after it. But of jobs, and of what is
-        // printed without a time, the last is the one that counts.
-        let earliest_first = rank != Some(0) && word.sighting.event.time.is_some();
-        let index = if earliest_first { index as isize } else { -(index as isize) };
-        (word.outcome == Outcome::Stuck, word.hit.pattern.tentative, rank.unwrap_or(2), index)
-    });
-    words.into_iter().map(|(_, word)| word.sighting).collect()
-}
-
-/// In text without headers, which may hold a worker's output too: a fault that ends any process.
-fn died_within<'p, 'a>(text: &'p Process<'a>, time: Option<DateTime>) -> Option<Cause<'p, 'a>> {
-    let is_deadly = |sighting: &&Sighting| {
-        let ends_process =
-            |hit: Hit| hit.pattern.weight == Weight::High || hit.outcome() == Some(Outcome::Failed);
-        matches!(sighting.reading, Reading::Known(hit) if ends_process(hit))
-            && sighting.is_within(LONG_BEFORE, time)
-    };
-    text.sightings.iter().rfind(is_deadly).map(|sighting| Cause::new(sighting, Tie::Likely))
-}
-
-/// The gravest error near `end`, in a process that did not say what it died of.
-fn unprompted<'p, 'a>(process: &'p Process<'a>, end: Option<DateTime>) -> Option<Cause<'p, 'a>> {
-    let counts = |sighting: &&Sighting| {
-        // A JVM that is out of memory is often told to stop before it logs that.
-        if sighting.reading.is_known(Weight::High) {
-            return !sighting.survived && sighting.is_within(LONG_BEFORE, end);
-        }
-        let loud = match sighting.reading {
-            Reading::Known(_) => sighting.event.level.is_none_or(|level| level == Level::Error),
-            Reading::Unknown(_) => {
-                sighting.event.level.map_or(process.container.is_none(), |level| level == Level::Error)
-            }
-            // An engine's own complaints are about effects. The job's may be why it called exit.
-            Reading::Complaint(line) => {
-                let is_before_end = sighting.event.time.zip(end).is_some_and(|(time, end)| time <= end);
-                let in_master = process.container.is_some() && process.role == Some(Role::Master);
-                in_master && is_before_end && !line.statement().contains("org.apache.")
-            }
-            _ => false,
-        };
-        loud && !sighting.survived && !sighting.after_shutdown && sighting.is_within(JUST_BEFORE, end)
-    };
-    let candidates =
-        process.sightings.iter().rev().filter(counts).map(|sighting| Cause::new(sighting, Tie::Near));
-    best(candidates, |cause| cause.reading().rank())
-}
-
-/// What a process printed last: an exception, or a line that is not part of its log.
-fn last_output<'p, 'a>(process: &'p Process<'a>) -> Option<Cause<'p, 'a>> {
-    OUTPUT_LOGS.into_iter().find_map(|name| {
-        let log = *process.logs.iter().find(|log| log.section.name.log_type.as_deref() == Some(name))?;
-        let LastLine { excerpt: line, kind } = log.last_line.as_ref()?;
-        let last = process.sightings.iter().rfind(|sighting| std::ptr::eq(sighting.log, log));
-        match last.filter(|last| *kind == LineKind::Frame || last.event.end().line == line.place.line) {
-            Some(last) => {
-                (last.reading.is_fault() && last.event.level.is_none()).then(|| Cause::new(last, Tie::Likely))
-            }
-            None => (*kind == LineKind::Plain)
-                .then_some(Cause { lead: Lead::LastLine(log, line), tie: Tie::Near }),
-        }
-    })
 }

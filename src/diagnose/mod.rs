@@ -3,11 +3,14 @@
 
 mod account;
 mod application;
+mod cause;
 mod ending;
 mod engine;
+mod evidence;
 mod fault;
 mod finding;
 mod inquiry;
+mod last_words;
 mod next_steps;
 mod process;
 mod reading;

@@ -1,8 +1,9 @@
 //! Chooses the root cause from what each process died of. What counts depends on the outcome.
 
 use super::application::Application;
+use super::cause::{Cause, Tie, best};
 use super::ending::{self, Ending};
-use super::inquiry::{Cause, Inquiry, Tie, best};
+use super::inquiry::Inquiry;
 use super::process::Process;
 use super::reading::Reading;
 use super::sighting::Sighting;

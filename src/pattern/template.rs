@@ -16,8 +16,6 @@ pub(crate) fn fill(template: &str, value_of: &dyn Fn(&str) -> Option<String>) ->
             Some("dotted") => Some(value.replace('/', ".")),
             Some("size") => mebibytes(&value).map(|size| format!("{size}m")),
             Some("double") => mebibytes(&value).map(|size| format!("{}m", size * 2)),
-            Some("mb") => mebibytes(&value).map(|size| size.to_string()),
-            Some("doublemb") => mebibytes(&value).map(|size| (size * 2).to_string()),
             Some(_) => None,
         });
         value.or_else(|| Some(found.get(3)?.as_str().to_owned())).unwrap_or_else(|| {
@@ -56,7 +54,7 @@ mod tests {
         };
         let fill = |template| fill(template, &value_of);
         assert_eq!(fill("{class:dotted} in {jar|the jar}").unwrap(), "a.b.C{x} in the jar");
-        assert_eq!(fill("{limit:double} {heap:size} {heap:doublemb}").unwrap(), "3072m 512m 1024");
+        assert_eq!(fill("{limit:double} {heap:size}").unwrap(), "3072m 512m");
         assert_eq!(fill("add {jar}"), None);
         assert_eq!(fill("{class:double}"), None);
     }
