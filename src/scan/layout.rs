@@ -75,6 +75,15 @@ pub(super) fn header(text: &[u8]) -> Option<Header> {
     }
 }
 
+/// Where the time starts, if `text` is all that comes before a level and ends with one.
+pub(super) fn time_before(text: &[u8]) -> Option<usize> {
+    let text = text.strip_suffix(b"[").unwrap_or(text).trim_ascii_end();
+    let shapes =
+        ["2025-12-31 03:12:07,120", "25/12/31 03:12:07.120", "2025-12-31 03:12:07", "25/12/31 03:12:07"];
+    let mut starts = shapes.into_iter().filter_map(|shape| text.len().checked_sub(shape.len()));
+    starts.find(|&start| date_time(&text[start..]).is_some())
+}
+
 fn level(word: &[u8]) -> Option<Level> {
     match word {
         b"DEBUG" | b"TRACE" => Some(Level::Debug),

@@ -107,8 +107,10 @@ impl Sampled {
         for (index, literal) in literals.iter().enumerate() {
             // The text's words fall on one of the alignments, and any word of each will do.
             for alignment in 0..STRIDE {
-                let mut offsets = (alignment..=literal.len() - WORD).step_by(STRIDE);
-                let offset = offsets.find(|&at| !ordinary.has(word(literal, at))).unwrap_or(alignment);
+                // One that is looked for already keeps the filter sparse.
+                let cost = |&at: &usize| (ordinary.has(word(literal, at)), !words.has(word(literal, at)));
+                let offset =
+                    (alignment..=literal.len() - WORD).step_by(STRIDE).min_by_key(cost).unwrap_or(alignment);
                 words.insert(word(literal, offset));
                 phrases.insert(phrase(
                     literal,

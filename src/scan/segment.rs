@@ -48,18 +48,19 @@ impl<'a> Segment<'a> {
 
 pub(super) const TRACEBACK: &[u8] = b"Traceback (most recent call last)";
 
-/// What starts a line of its own in an intact log. Frames are matched whole.
+/// What starts a line of its own in an intact log. Frames are matched whole. Each alternative
+/// begins with a literal, which lets the regex skip ahead; `landmark_start` checks what precedes.
 static LANDMARK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
-        r#"(?x-u) (?:^|\s|\\[nt]) (?:
+        r#"(?x-u)
             at\x20[\w$./@<>-]+\((?:[\w$<>\x20-]*\.?\w*:-?\d+|Native\x20Method|Unknown\x20Source|\w+\.(?:java|scala))\)
                 (?:\x20~?\[[^\]\s]*\])?
           | \.\.\.\x20\d+\x20(?:more|common\x20frames\x20omitted)
           | File\x20"[^"]+",\x20line\x20\d+(?:,\x20in\x20[\w<>]+)?
-          | Caused\x20by:\x20 | Suppressed:\x20 | Exception\x20in\x20thread\x20
           | Traceback\x20\(most\x20recent\x20call\x20last\):?
-          | (?:\d\d)?\d\d[-/]\d\d[-/]\d\d[\x20T]\d\d:\d\d:\d\d(?:[,.]\d\d\d)?\x20+\[?(?:DEBUG|INFO|WARN|ERROR|FATAL)
-        ) | \r"#,
+          | Caused\x20by:\x20 | Suppressed:\x20 | Exception\x20in\x20thread\x20
+          | DEBUG | INFO | WARN | ERROR | FATAL
+        "#,
     )
     .expect("a valid regex")
 });
@@ -70,32 +71,46 @@ pub(super) fn segments(record: &[u8], first: u64) -> Vec<Segment<'_>> {
     for (number, line) in (first..).zip(record.lines()) {
         let payload = layout::payload_start(line);
         let start = line.len() - trim_start(&line[payload..]).len();
-        let mut push = |range: Range<usize>, frame: bool| {
+        let mut push = |range: Range<usize>, kind: Option<Kind>| {
             let from = range.end - trim_start(&line[range.clone()]).len();
             let text = trim_end(&line[from..range.end]);
             if !text.is_empty() {
                 let indent = if from == start { start - payload } else { 0 };
-                let kind = if frame { frame_kind(text) } else { kind(text) };
+                let kind = kind.unwrap_or_else(|| kind_of(text));
                 segments.push(Segment { kind, line, number, range: from..from + text.len(), indent });
             }
         };
         if is_lone_frame(&line[start..]) {
-            push(start..line.len(), true);
+            push(start..line.len(), Some(Kind::Frame));
             continue;
         }
+        // A progress bar returns the carriage, and other output follows on the same line.
         let mut at = start;
-        for landmark in LANDMARK.find_iter(&line[start..]) {
-            let (from, to) = (start + landmark.start(), start + landmark.end());
-            push(at..from, false);
-            at = from;
-            if matches!(trim_start(landmark.as_bytes()), [b'a' | b'.' | b'F' | b'T', ..]) {
-                push(from..to, true);
-                at = to;
+        for end in memchr::memchr_iter(b'\r', &line[start..]).map(|at| start + at).chain([line.len()]) {
+            let (offset, stretch) = (at, &line[at..end]);
+            for landmark in LANDMARK.find_iter(stretch) {
+                let from = landmark_start(stretch, &landmark).map(|from| offset + from);
+                let Some(from) = from.filter(|&from| from >= at) else { continue };
+                push(at..from, None);
+                at = from;
+                if let Some(kind) = frame_kind(landmark.as_bytes()) {
+                    at = offset + landmark.end();
+                    push(from..at, Some(kind));
+                }
             }
+            push(at..end, None);
+            at = end;
         }
-        push(at..line.len(), false);
     }
     segments
+}
+
+/// Where the lost line began: after white space, and for a level at the time before it.
+fn landmark_start(text: &[u8], landmark: &regex::bytes::Match) -> Option<usize> {
+    let before = &text[..landmark.start()];
+    let is_level = landmark.as_bytes().iter().all(u8::is_ascii_uppercase);
+    let start = if is_level { layout::time_before(before)? } else { before.len() };
+    matches!(text[..start], [] | [.., b' ' | b'\t' | b'\r'] | [.., b'\\', b'n' | b't']).then_some(start)
 }
 
 /// The commonest line of a trace, told without a regex.
@@ -106,16 +121,17 @@ fn is_lone_frame(text: &[u8]) -> bool {
     !call[..open].contains(&b' ') && (tag.is_empty() || (tag.ends_with(b"]") && !tag.contains(&b' ')))
 }
 
-fn frame_kind(text: &[u8]) -> Kind {
-    match text[0] {
-        b'a' => Kind::Frame,
-        b'.' => Kind::Elided,
-        b'F' => Kind::PythonFrame,
-        _ => Kind::Traceback,
+fn frame_kind(landmark: &[u8]) -> Option<Kind> {
+    match landmark {
+        [b'a', ..] => Some(Kind::Frame),
+        [b'.', ..] => Some(Kind::Elided),
+        [b'F', b'i', ..] => Some(Kind::PythonFrame),
+        [b'T', ..] => Some(Kind::Traceback),
+        _ => None,
     }
 }
 
-fn kind(text: &[u8]) -> Kind {
+fn kind_of(text: &[u8]) -> Kind {
     if text.starts_with(b"Caused by:") {
         Kind::CausedBy
     } else if text.starts_with(b"Suppressed:") {

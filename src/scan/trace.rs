@@ -127,7 +127,7 @@ pub(super) fn links(event: &[&Segment]) -> Vec<Link> {
                 }
             }
             (_, frames) => {
-                let framed = event.get(index + 1).is_some_and(|next| next.line.contains_str("\tat "));
+                let framed = event.get(index + 1).is_some_and(|next| next.kind == Kind::Frame);
                 let class = match frames {
                     Some(_) => leading_class(segment.text(), 0).or_else(|| thrown(segment.text(), true)),
                     None => java_class(segment, framed),
@@ -165,9 +165,10 @@ fn thrown(text: &[u8], anywhere: bool) -> Option<Range<usize>> {
         let start = text[..sign].iter().rposition(|byte| !in_name(byte)).map_or(0, |at| at + 1);
         end = text[sign..].iter().position(|byte| !in_name(byte)).map_or(text.len(), |at| sign + at);
         let (before, class, after) = (&text[..start], &text[start..end], &text[end..]);
-        let simple = class.rsplit_str(".").next().unwrap_or(class);
-        let named =
-            simple.split_str("$").any(|name| name.ends_with(b"Exception") || name.ends_with(b"Error"));
+        let simple = &class[class.rfind_byte(b'.').map_or(0, |dot| dot + 1)..];
+        let named = simple
+            .split(|&byte| byte == b'$')
+            .any(|name| name.ends_with(b"Exception") || name.ends_with(b"Error"));
         let leads = anywhere || before.is_empty() || before == b"Caused by: ";
         let placed = simple.len() < class.len() || (leads && !matches!(class, b"Exception" | b"Error"));
         // What follows tells a class that was thrown from one that is merely mentioned.
@@ -199,20 +200,21 @@ fn leading_class(text: &[u8], start: usize) -> Option<Range<usize>> {
 
 /// Keeps a link's innermost frame outside the language's runtime, and the innermost of the user's.
 fn note_frame(link: &mut Link, frame: &Segment) {
-    if link.user_frame.is_some() {
+    let text = frame.text();
+    // Most frames are the engine's, and only the first of those is wanted.
+    if link.user_frame.is_some() || (link.origin.is_some() && text.starts_with(b"at org.apache.")) {
         return;
     }
-    let text = frame.text();
     let in_library = if frame.kind == Kind::PythonFrame {
         PYTHON_LIBRARIES.iter().any(|folder| text.contains_str(folder))
     } else {
         // Java 9 on puts the module before the class: `java.base/java.lang.Thread.run`.
         let call = &text["at ".len()..text.find_byte(b'(').unwrap_or(text.len())];
-        let method = call.rsplit_str("/").next().unwrap_or(call);
+        let method = &call[call.rfind_byte(b'/').map_or(0, |slash| slash + 1)..];
         let within =
             |packages: &[&str]| packages.iter().any(|package| method.starts_with(package.as_bytes()));
         // A class without a package that has a `$` in its name is an engine's generated code.
-        let generated = method.find_iter(".").count() < 2 && method.contains(&b'$');
+        let generated = method.find_byte(b'.') == method.rfind_byte(b'.') && method.contains(&b'$');
         if within(RUNTIME_PACKAGES) || generated {
             return;
         }
