@@ -36,6 +36,8 @@ enum Content {
 pub(crate) struct Opened {
     pub head: Vec<u8>,
     pub stream: Stream,
+    /// A second handle, if the stream is a regular file's own bytes.
+    pub file: Option<File>,
 }
 
 impl Input {
@@ -95,13 +97,17 @@ impl Input {
     }
 
     pub(crate) fn open(self) -> io::Result<Opened> {
+        let mut file = match &self.content {
+            Content::File(path) if path.is_file() => File::open(path).ok(),
+            _ => None,
+        };
         let mut stream = self.content.open()?;
         for _ in 0..=MAX_GZIP_LAYERS {
             let opened = Opened::new(stream)?;
             if !opened.head.starts_with(&[0x1f, 0x8b]) {
-                return Ok(opened);
+                return Ok(Opened { file, ..opened });
             }
-            stream = Box::new(MultiGzDecoder::new(opened.stream));
+            (stream, file) = (Box::new(MultiGzDecoder::new(opened.stream)), None);
         }
         Err(io::Error::other(format!("gzipped more than {MAX_GZIP_LAYERS} times")))
     }
@@ -127,7 +133,7 @@ impl Opened {
             // What came before the damage is still worth reading.
             Err(error) => Box::new(Failed(Some(error))),
         };
-        Ok(Self { stream: Box::new(Cursor::new(head.clone()).chain(rest)), head })
+        Ok(Self { stream: Box::new(Cursor::new(head.clone()).chain(rest)), head, file: None })
     }
 }
 

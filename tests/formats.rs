@@ -111,6 +111,24 @@ fn gzip_is_told_from_content_and_members_may_be_joined() {
 }
 
 #[test]
+fn a_file_of_long_logs_reads_like_a_pipe() {
+    let long = [vec![b'x'; 300_000], dump(&sample()), vec![b'y'; 9_000]].concat();
+    let logs = [log(1, 1, "stderr", long.clone()), log(1, 2, "stderr", long)];
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for (dialect, size, start) in DIALECTS.into_iter().flat_map(|dialect| {
+        [(dialect, usize::MAX, ""), (dialect, 280_000, ""), (dialect, usize::MAX, "\u{feff}")]
+    }) {
+        let text = [start.as_bytes(), &dump_in(dialect, &logs, size)].concat();
+        std::fs::write(&file, &text).unwrap();
+        let (found, _) = split(Input::from_path(file.path()).unwrap()).unwrap();
+        assert!(
+            found == split(vec![input(text)]).unwrap().0 && (size < usize::MAX || found == files(&logs)),
+            "{dialect:?}"
+        );
+    }
+}
+
+#[test]
 fn size_option_cuts_logs_and_that_is_reported() {
     // The second length points beyond any look-ahead.
     for (length, logs) in [(5_000, 3), (17 << 20, 2)] {

@@ -48,7 +48,8 @@ pub(super) fn reader(opened: Opened, path: Option<&Path>) -> io::Result<Box<dyn 
             "neither text nor a TFile; if it is an IFile, pipe in the output of `yarn logs` instead",
         ));
     }
-    Ok(Box::new(Dump::new(text.stream)))
+    let file = opened.file.filter(|_| text.head == opened.head);
+    Ok(Box::new(Dump::new(text.stream, file)))
 }
 
 /// Compressed and random data has about one such control byte in ten. Logs hold NUL (after a

@@ -4,6 +4,8 @@
 //! the length wrong, and a log can quote another dump. The length is right when the end marker
 //! stands where it points; otherwise the markers decide, and quoted ones come in pairs.
 
+use std::io::{Read, Seek, SeekFrom};
+
 use super::markup::{self, MAX_BANNER_BYTES, Marker, NEEDLE, Opening};
 use crate::format::window::Window;
 use crate::ids::ApplicationId;
@@ -11,6 +13,7 @@ use crate::search;
 
 /// How far ahead of a marker the place that `LogLength` points at is checked.
 const LOOKAHEAD: usize = 16 << 20;
+const WORTH_SKIPPING: std::ops::RangeInclusive<u64> = (256 << 10)..=LOOKAHEAD as u64;
 /// How many quoted markers are passed over in search of a log's own.
 const MAX_QUOTED_MARKERS: usize = 512;
 /// More open headers than this are no quotation, but a dump without end markers.
@@ -60,6 +63,21 @@ impl Boundary {
         self.log.as_ref()
     }
 
+    /// Spares the search through a log if the file has its end marker where the length points. The
+    /// search would come to the same end, so a file and a pipe still agree.
+    pub fn skip_if_length_holds(&mut self, file: &mut (impl Read + Seek)) {
+        let Some(log) = self.log.as_ref().filter(|log| WORTH_SKIPPING.contains(&log.opening.length)) else {
+            return;
+        };
+        let (end, mut after) = (log.start + log.opening.length, Vec::new());
+        let read = file
+            .seek(SeekFrom::Start(end))
+            .and_then(|_| file.take(MARKUP_BYTES as u64).read_to_end(&mut after));
+        if read.is_ok() && log.own_trailer(&after).is_some() {
+            self.searched = end;
+        }
+    }
+
     /// Moves the log's next bytes to `out`; 0 at its end.
     pub fn read(&mut self, window: &mut Window, out: &mut [u8]) -> usize {
         while self.clear == window.position() && self.trailer.is_none() {
@@ -74,13 +92,13 @@ impl Boundary {
     /// Searches `text`, which starts at `clear`, and clears what surely comes before any marker.
     fn pass(&mut self, text: &[u8]) -> usize {
         let from = (self.searched - self.clear) as usize;
-        let hit = search::find(&text[from..], &[NEEDLE], [NEEDLE[0]; 3], |first, second, _| {
+        let unsearched = text.get(from..).unwrap_or_default();
+        let hit = search::find(unsearched, &[NEEDLE], [NEEDLE[0]; 3], |first, second, _| {
             (first == NEEDLE[0]) & (second == NEEDLE[1])
-        })
-        .map(|at| from + at);
-        let searched = hit.unwrap_or(text.len().saturating_sub(NEEDLE.len()).max(from));
+        });
+        let searched = from + hit.unwrap_or(unsearched.len().saturating_sub(NEEDLE.len()));
         self.searched = self.clear + searched as u64;
-        let cleared = searched.saturating_sub(HELD_BACK);
+        let cleared = searched.saturating_sub(HELD_BACK).min(text.len());
         self.clear += cleared as u64;
         cleared
     }
@@ -92,7 +110,7 @@ impl Boundary {
             return;
         }
         let (hit, length) = ((self.searched - self.clear) as usize, text.len());
-        let end = if text[hit..].starts_with(NEEDLE) {
+        let end = if text.get(hit..).is_some_and(|rest| rest.starts_with(NEEDLE)) {
             self.searched += 1;
             markup::marker_at(window.peek(hit + MARKUP_BYTES), hit)
                 .and_then(|marker| self.judge(window, marker))
@@ -156,15 +174,18 @@ impl Declared {
             && marker.ends.as_ref().is_some_and(|name| markup::names(name, &self.opening.log_type))
     }
 
+    /// The length of this log's end marker, if `text` starts with it.
+    fn own_trailer(&self, text: &[u8]) -> Option<usize> {
+        let (rest, name) = markup::ending(text.strip_prefix(b"\n").unwrap_or(text)).ok()?;
+        markup::names(&name, &self.opening.log_type).then_some(text.len() - rest.len())
+    }
+
     /// The end, if the right markup stands where the length points.
     fn end_by_length(&self, window: &mut Window) -> Option<End> {
         let content = self.left(window).filter(|&left| left <= LOOKAHEAD as u64)? as usize;
         let after = window.peek(content + MARKUP_BYTES).get(content..)?;
-        let marker = after.strip_prefix(b"\n").unwrap_or(after);
-        if let Ok((rest, name)) = markup::ending(marker)
-            && markup::names(&name, &self.opening.log_type)
-        {
-            return Some(End { content, trailer: after.len() - rest.len() });
+        if let Some(trailer) = self.own_trailer(after) {
+            return Some(End { content, trailer });
         }
         // Hadoop 2.6 ends a log with a newline alone.
         let (next, newlines) = markup::blank_lines(after).ok()?;

@@ -3,6 +3,8 @@
 mod boundary;
 mod markup;
 
+use std::fs::File;
+
 use self::boundary::{Boundary, Declared, MARKUP_BYTES};
 use self::markup::Banner;
 use super::window::Window;
@@ -11,14 +13,16 @@ use crate::source::Stream;
 
 pub(super) struct Dump {
     window: Window,
+    /// The same bytes, if they can be read at any position.
+    file: Option<File>,
     /// Before Hadoop 2.9, one banner stands for all of a container's logs.
     banner: Option<Banner>,
     current: Option<(LogName, Boundary)>,
 }
 
 impl Dump {
-    pub fn new(stream: Stream) -> Self {
-        Self { window: Window::new(stream), banner: None, current: None }
+    pub fn new(stream: Stream, file: Option<File>) -> Self {
+        Self { window: Window::new(stream), file, banner: None, current: None }
     }
 
     fn name(&self, log_type: String) -> LogName {
@@ -32,7 +36,11 @@ impl Dump {
     }
 
     fn begin(&mut self, name: LogName, declared: Option<Declared>) -> LogName {
-        self.current = Some((name.clone(), Boundary::new(declared, self.window.position())));
+        let mut boundary = Boundary::new(declared, self.window.position());
+        if let Some(file) = &mut self.file {
+            boundary.skip_if_length_holds(file);
+        }
+        self.current = Some((name.clone(), boundary));
         name
     }
 

@@ -28,7 +28,7 @@ pub(super) struct TFile {
 
 impl TFile {
     pub fn open(opened: Opened, node: Option<String>) -> io::Result<Self> {
-        let Opened { head, mut stream } = opened;
+        let Opened { head, mut stream, .. } = opened;
         stream.read_exact(&mut [0; MAGIC.len()])?;
         match head.get(MAGIC.len()) {
             Some(&UNCOMPRESSED) | None => {}
