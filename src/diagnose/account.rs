@@ -100,7 +100,9 @@ fn shutdown_noise<'p, 'a>(writer: &Writer<'p, 'a>, mentions: Vec<Mention<'p, 'a>
     Some(Finding {
         pattern,
         title: "Errors during shutdown".into(),
-        explanation: "These came after the job had ended or the process was told to stop, when its peers were already gone.".into(),
+        explanation: "These came after the job had ended or the process was told to stop, \
+                      when its peers were already gone."
+            .into(),
         fixes: Vec::new(),
         ..writer.finding(&fault, shown, Confidence::Medium)
     })

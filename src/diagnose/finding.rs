@@ -173,7 +173,9 @@ fn unexplained(line: &Excerpt) -> Finding {
     let text = "Find where the job prints this message; the check before it says what was wrong.";
     Finding {
         title: unknown::shortened(&line.statement()),
-        explanation: "This is the last complaint before the process ended. It has no exception and no pattern knows it, so it may not be the cause.".into(),
+        explanation: "This is the last complaint before the process ended. It has no exception \
+                      and no pattern knows it, so it may not be the cause."
+            .into(),
         fixes: vec![verdict::Fix { text: text.into(), settings: Default::default() }],
         ..blank("unknown.message", Category::UserCode)
     }

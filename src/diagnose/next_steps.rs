@@ -39,7 +39,8 @@ pub(super) fn of(application: &Application, ending: &Ending, root_cause: Option<
     }
     if !ending.has_status {
         step(
-            "Only YARN records a kill for memory or by a user, preemption, a lost node, a failed localization and why an application waits. Ask it:",
+            "Only YARN records a kill for memory or by a user, preemption, a lost node, \
+             a failed localization and why an application waits. Ask it:",
             Some(format!("yarn application -status {id} | yarndiag")),
         );
     }
@@ -58,7 +59,8 @@ pub(super) fn of(application: &Application, ending: &Ending, root_cause: Option<
         let host = application.container(container).and_then(|process| process.host()).unwrap_or("its node");
         step(
             &format!(
-                "On {host}, see what the NodeManager logged about the container, and whether the kernel killed it (dmesg -T):"
+                "On {host}, see what the NodeManager logged about the container, \
+                 and whether the kernel killed it (dmesg -T):"
             ),
             Some(format!("grep {container} \"$HADOOP_LOG_DIR\"/*nodemanager*.log")),
         );

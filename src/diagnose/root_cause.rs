@@ -96,9 +96,11 @@ fn of_fragments<'p, 'a>(application: &'p Application<'a>) -> Option<Cause<'p, 'a
 }
 
 fn of_text<'p, 'a>(application: &'p Application<'a>, text: &'p Process<'a>) -> Option<Cause<'p, 'a>> {
-    let is_lost_peer = |sighting: &Sighting| matches!(sighting.reading, Reading::Symptom(hit) if hit.pattern.weight == Weight::High);
     // What comes with a lost peer, such as a refused connection, explains nothing.
-    let lost_peer = text.sightings.iter().any(is_lost_peer);
+    let lost_peer = text.sightings.iter().any(|sighting| match sighting.reading {
+        Reading::Symptom(hit) => hit.pattern.weight == Weight::High,
+        _ => false,
+    });
     let tells =
         |cause: &Cause| cause.reading().is_fault() && !(lost_peer && cause.reading().is_known(Weight::Low));
     let is_open = |sighting: &&Sighting| {
@@ -131,6 +133,9 @@ fn waiting<'p, 'a>(application: &'p Application<'a>) -> Option<Cause<'p, 'a>> {
 }
 
 fn killer<'p, 'a>(application: &'p Application<'a>) -> Option<Cause<'p, 'a>> {
-    let names_killer = |sighting: &&Sighting| matches!(sighting.reading, Reading::Known(hit) if hit.pattern.category == Some(Category::Killed) && hit.pattern.weight != Weight::Low);
+    let names_killer = |sighting: &&Sighting| {
+        let category = sighting.reading.hit().and_then(|hit| hit.pattern.category);
+        sighting.reading.is_known(Weight::Normal) && category == Some(Category::Killed)
+    };
     application.sightings().find(names_killer).map(|sighting| Cause::new(sighting, Tie::Stated))
 }

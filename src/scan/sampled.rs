@@ -21,7 +21,8 @@ const ORDINARY: &[u8] = b" INFO  org.apache.flink.runtime.checkpoint.CheckpointC
     org.apache.hadoop.yarn.client org.apache.hadoop.mapreduce.v2.app.job org.apache.spark.scheduler \
     org.apache.kafka.clients.consumer java.lang. for checkpoint with id Finished task in stage \
     container_ Container application_ Application attempt_ TaskAttempt TaskManager TaskExecutor \
-    ResourceManager switched from DEPLOYING to INITIALIZING to RUNNING to FINISHED partition snapshot operator Starting configuration property: \
+    ResourceManager switched from DEPLOYING to INITIALIZING to RUNNING to FINISHED \
+    partition snapshot operator Starting configuration property: \
     execution Waiting for connecting to Server client resource request executor Scheduler counter ";
 
 pub(super) struct Sampled {

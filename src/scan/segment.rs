@@ -152,7 +152,7 @@ fn trim_start(mut text: &[u8]) -> &[u8] {
 }
 
 fn trim_end(mut text: &[u8]) -> &[u8] {
-    while let [rest @ .., b' ' | b'\t' | b'\r'] | [rest @ .., b'\\', b'n'] = text {
+    while let [rest @ .., b' ' | b'\t' | b'\r'] | [rest @ .., b'\\', b'n' | b't'] = text {
         text = rest;
     }
     text

@@ -13,6 +13,7 @@ use crate::search;
 
 /// How far ahead of a marker the place that `LogLength` points at is checked.
 const LOOKAHEAD: usize = 16 << 20;
+/// The lengths of logs for which a look at the end saves more than it costs.
 const WORTH_SKIPPING: std::ops::RangeInclusive<u64> = (256 << 10)..=LOOKAHEAD as u64;
 /// How many quoted markers are passed over in search of a log's own.
 const MAX_QUOTED_MARKERS: usize = 512;
