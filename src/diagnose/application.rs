@@ -42,7 +42,8 @@ impl<'a> Application<'a> {
     fn new(id: Option<ApplicationId>, processes: Vec<Process<'a>>) -> Self {
         // A launcher runs one engine inside another. The order of `Engine` puts the inner one first.
         let by_message = processes.iter().flat_map(Process::hits).filter_map(|hit| hit.pattern.engine);
-        let by_name = processes.iter().flat_map(Process::log_types).filter_map(engine::of_log_type);
+        let by_name =
+            processes.iter().flat_map(|process| &process.logs).filter_map(|log| engine::of_log(log));
         let engine = by_message.chain(by_name.map(|(engine, _)| engine)).min();
 
         let mut aliases = BTreeMap::new();

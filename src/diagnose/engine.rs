@@ -1,8 +1,10 @@
 //! What the engines' log names tell. All that their messages tell is in the patterns.
 
+use crate::scan::LogDigest;
 use crate::verdict::{Engine, Role};
 
-pub(super) fn of_log_type(log_type: &str) -> Option<(Engine, Role)> {
+pub(super) fn of_log(log: &LogDigest) -> Option<(Engine, Role)> {
+    let log_type = log.section.name.log_type.as_deref()?;
     let prefixes = [
         ("jobmanager.", Engine::Flink, Role::Master),
         ("taskmanager.", Engine::Flink, Role::Worker),

@@ -57,8 +57,7 @@ fn supporting<'e>(event: &'e Event, line: &Excerpt, hit: Option<Hit>, library: &
     let adjacent = same_pattern
         .map(|found| &found.excerpt)
         .filter(|other| other.place.line.abs_diff(line.place.line) == 1);
-    let frame = event.links.iter().rev().find_map(|link| link.user_frame.as_ref());
-    adjacent.chain(deepest.or(outer).map(|link| &link.excerpt)).chain(frame).collect()
+    adjacent.chain(deepest.or(outer).map(|link| &link.excerpt)).chain(event.user_frame()).collect()
 }
 
 pub(super) fn line_of(log: &LogDigest, line: &Excerpt, time: Option<DateTime>) -> Evidence {

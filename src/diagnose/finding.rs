@@ -74,7 +74,7 @@ impl<'p, 'a> Writer<'p, 'a> {
         value_of: &dyn Fn(&str) -> Option<String>,
     ) -> Finding {
         let guess = unknown::guess(self.library, shown.sighting, link);
-        let place = link.user_frame.as_ref().or(unknown::user_frame(shown.sighting)).map(unknown::location);
+        let place = link.user_frame.as_ref().or(shown.sighting.event.user_frame()).map(unknown::location);
         let mut fixes = guess.hint.map(|hint| self.fixes(hint, subject, value_of)).unwrap_or_default();
         let advice = match &place {
             Some(place) if guess.hint.is_none() => {
@@ -122,7 +122,7 @@ impl<'p, 'a> Writer<'p, 'a> {
             "application" => application.id.map(|id| id.to_string()),
             "process" => subject.role.map(|role| role.name_in(application.engine).to_owned()),
             "node" => subject.process?.host().map(str::to_owned),
-            "frame" => unknown::user_frame(shown.sighting).map(unknown::location),
+            "frame" => shown.sighting.event.user_frame().map(unknown::location),
             // A worker's heap is not the master's.
             _ if name.starts_with("process_") => {
                 let peers = application

@@ -40,8 +40,7 @@ impl<'a> Process<'a> {
 
     fn new(logs: &[&'a LogDigest], library: &'a Library) -> Self {
         let container = logs[0].section.name.container;
-        let log_types = logs.iter().filter_map(|log| log.section.name.log_type.as_deref());
-        let by_name = log_types.filter_map(engine::of_log_type).map(|(_, role)| role);
+        let by_name = logs.iter().filter_map(|log| engine::of_log(log)).map(|(_, role)| role);
         let matches = logs.iter().flat_map(|log| &log.seen).flat_map(|seen| &seen.first.matches);
         let by_message = matches.filter_map(|found| library.patterns[found.pattern].logged_by);
         let claimed: Vec<_> = by_message.chain(by_name).collect();
@@ -54,10 +53,6 @@ impl<'a> Process<'a> {
 
     pub fn hits(&self) -> impl DoubleEndedIterator<Item = &Hit<'a>> {
         self.sightings.iter().flat_map(|sighting| &sighting.hits)
-    }
-
-    pub fn log_types(&self) -> impl Iterator<Item = &str> {
-        self.logs.iter().filter_map(|log| log.section.name.log_type.as_deref())
     }
 
     pub fn marked(&self, mark: Mark) -> impl DoubleEndedIterator<Item = &Sighting<'a>> {

@@ -12,11 +12,6 @@ pub(super) struct Guess<'a> {
     pub hint: Option<&'a Pattern>,
 }
 
-/// The first frame of the job's own code: in the deepest link that has one.
-pub(super) fn user_frame<'a>(sighting: &Sighting<'a>) -> Option<&'a Excerpt> {
-    sighting.event.links.iter().rev().find_map(|link| link.user_frame.as_ref())
-}
-
 /// Tries, in order: the class and message; who threw it; what wrapped it; vague hints.
 pub(super) fn guess<'a>(library: &'a Library, sighting: &Sighting, link: &Link) -> Guess<'a> {
     let hint = |excerpt: &Excerpt, vague: bool| {

@@ -19,8 +19,6 @@ const MAX_PIECES: usize = 1024;
 pub(super) struct Chunker {
     pub sections: Sections,
     chunk_bytes: usize,
-    /// Room beyond a full chunk, so that even its last read is large enough to need no copy.
-    slack: usize,
     chunks: usize,
     in_section: bool,
     /// The start of a record that the last chunk could not complete.
@@ -29,14 +27,7 @@ pub(super) struct Chunker {
 
 impl Chunker {
     pub fn new(sections: Sections, chunk_bytes: usize) -> Self {
-        Self {
-            sections,
-            chunk_bytes: chunk_bytes.max(1),
-            slack: chunk_bytes.min(DIRECT_BYTES),
-            chunks: 0,
-            in_section: false,
-            carried: Vec::new(),
-        }
+        Self { sections, chunk_bytes: chunk_bytes.max(1), chunks: 0, in_section: false, carried: Vec::new() }
     }
 
     /// Fills `buffer` with the next chunk and gives its number and its pieces.
@@ -44,7 +35,9 @@ impl Chunker {
         // Reading at least as much as was carried keeps a long record linear.
         let mut filled = self.carried.len();
         let limit = filled + self.chunk_bytes.max(filled);
-        buffer.resize(buffer.len().max(limit + self.slack), 0);
+        // Room beyond a full chunk, so that even its last read is large enough to need no copy.
+        let room = limit + self.chunk_bytes.min(DIRECT_BYTES);
+        buffer.resize(buffer.len().max(room), 0);
         buffer[..filled].copy_from_slice(&self.carried);
         self.carried.clear();
 
@@ -58,7 +51,7 @@ impl Chunker {
                 }
             }
             while filled < limit
-                && let count @ 1.. = self.sections.read(&mut buffer[filled..limit + self.slack])
+                && let count @ 1.. = self.sections.read(&mut buffer[filled..room])
             {
                 filled += count;
             }

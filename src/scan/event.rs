@@ -83,7 +83,7 @@ impl Event {
         if matches.is_empty() && !((!links.is_empty() || level == Some(Level::Error)) && signed()) {
             return None;
         }
-        let headline = Excerpt::new(first, 0..first.range.len());
+        let headline = Excerpt::whole(first);
         let time = header.and_then(|header| header.time);
         let mut event = Self { time, level, headline, links, matches, family: 0, signature: 0 };
         event.sign(library);
@@ -111,6 +111,11 @@ impl Event {
             hash_words(self.headline.raw_statement(), &mut hasher);
         }
         self.signature = hasher.finish();
+    }
+
+    /// The first frame of the job's own code: in the deepest link that has one.
+    pub fn user_frame(&self) -> Option<&Excerpt> {
+        self.links.iter().rev().find_map(|link| link.user_frame.as_ref())
     }
 
     /// The place of its last match or exception.
@@ -180,9 +185,7 @@ fn find_matches(
             }
             let stated = pattern.stated_at.and_then(|offset| segments.get(place.checked_add_signed(offset)?));
             let (excerpt, captures) = match stated {
-                Some(line) => {
-                    (Excerpt::new(line, 0..line.range.len()), vec![("line".into(), 0..line.range.len())])
-                }
+                Some(line) => (Excerpt::whole(line), vec![("line".into(), 0..line.range.len())]),
                 None => (Excerpt::new(segment, span.clone()), named.collect()),
             };
             matches.push(Match { pattern: index, excerpt, captures });

@@ -61,6 +61,11 @@ impl Excerpt {
         }
     }
 
+    /// An excerpt whose focus is all of the segment.
+    pub(super) fn whole(segment: &Segment) -> Self {
+        Self::new(segment, 0..segment.range.len())
+    }
+
     /// The line as evidence shows it.
     pub fn text(&self) -> String {
         secrets::masked(&self.kept, self.shown.clone()).trim().chars().take(MAX_SHOWN).collect()

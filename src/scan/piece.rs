@@ -59,5 +59,5 @@ fn last_line(text: &[u8], newlines: u64) -> Option<LastLine> {
         _ if segment.is_frame() => LineKind::Frame,
         _ => LineKind::Plain,
     };
-    Some(LastLine { excerpt: Excerpt::new(segment, 0..segment.range.len()), kind })
+    Some(LastLine { excerpt: Excerpt::whole(segment), kind })
 }

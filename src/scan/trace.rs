@@ -220,7 +220,7 @@ fn note_frame(link: &mut Link, frame: &Segment) {
         }
         within(LIBRARY_PACKAGES)
     };
-    let excerpt = || Excerpt::new(frame, 0..text.len());
+    let excerpt = || Excerpt::whole(frame);
     link.origin.get_or_insert_with(excerpt);
     if !in_library {
         link.user_frame = Some(excerpt());

@@ -29,7 +29,7 @@ pub(super) struct Boundary {
     log: Option<Declared>,
     start: u64,
     /// Bytes before this position are content.
-    pub clear: u64,
+    clear: u64,
     /// Set once `clear` is the end: how many bytes of end marker follow it.
     pub trailer: Option<usize>,
     searched: u64,
@@ -43,8 +43,6 @@ pub(super) struct Boundary {
 pub(super) struct Declared {
     pub opening: Opening,
     pub application: Option<ApplicationId>,
-    /// The position of the log's first byte.
-    pub start: u64,
     /// Whether the writer puts a newline of its own before the end marker.
     pub pads: bool,
 }
@@ -64,13 +62,23 @@ impl Boundary {
         self.log.as_ref()
     }
 
+    /// How many bytes are known to be content.
+    pub fn length(&self) -> u64 {
+        self.clear - self.start
+    }
+
+    /// The bytes still to come if the declared length is right.
+    fn left(&self) -> Option<u64> {
+        self.log.as_ref()?.opening.length.checked_sub(self.length())
+    }
+
     /// Spares the search through a log if the file has its end marker where the length points. The
     /// search would come to the same end, so a file and a pipe still agree.
     pub fn skip_if_length_holds(&mut self, file: &mut (impl Read + Seek)) {
         let Some(log) = self.log.as_ref().filter(|log| WORTH_SKIPPING.contains(&log.opening.length)) else {
             return;
         };
-        let (end, mut after) = (log.start + log.opening.length, Vec::new());
+        let (end, mut after) = (self.start + log.opening.length, Vec::new());
         let read = file
             .seek(SeekFrom::Start(end))
             .and_then(|_| file.take(MARKUP_BYTES as u64).read_to_end(&mut after));
@@ -116,7 +124,7 @@ impl Boundary {
             markup::marker_at(window.peek(hit + MARKUP_BYTES), hit)
                 .and_then(|marker| self.judge(window, marker))
         } else {
-            let by_length = self.log.as_ref().and_then(|log| log.end_by_length(window));
+            let by_length = self.log.as_ref().and_then(|log| log.end_by_length(window, self.left()?));
             Some(by_length.unwrap_or(End { content: length, trailer: 0 }))
         };
         if let Some(end) = end {
@@ -132,14 +140,14 @@ impl Boundary {
                 return None;
             }
             // Markup at the very start was too damaged to open a log. Ending there would loop.
-            let is_first = self.clear + marker.start as u64 == self.start;
+            let is_first = self.length() == 0 && marker.start == 0;
             return (!is_first).then_some(End { content: marker.start, trailer: 0 });
         };
-        if let Some(end) = log.end_by_length(window) {
+        if let Some(end) = self.left().and_then(|left| log.end_by_length(window, left)) {
             return Some(end);
         }
         let own = log.is_ended_by(&marker);
-        if log.left(window).is_some_and(|left| left > LOOKAHEAD as u64)
+        if self.left().is_some_and(|left| left > LOOKAHEAD as u64)
             && window.peek(LOOKAHEAD).len() == LOOKAHEAD
         {
             // The length points out of sight, so only the surest sign overrules it.
@@ -165,11 +173,6 @@ impl Boundary {
 }
 
 impl Declared {
-    /// The bytes still to come if the length is right.
-    fn left(&self, window: &Window) -> Option<u64> {
-        self.opening.length.checked_sub(window.position() - self.start)
-    }
-
     fn is_ended_by(&self, marker: &Marker) -> bool {
         marker.banner.is_none()
             && marker.ends.as_ref().is_some_and(|name| markup::names(name, &self.opening.log_type))
@@ -182,8 +185,8 @@ impl Declared {
     }
 
     /// The end, if the right markup stands where the length points.
-    fn end_by_length(&self, window: &mut Window) -> Option<End> {
-        let content = self.left(window).filter(|&left| left <= LOOKAHEAD as u64)? as usize;
+    fn end_by_length(&self, window: &mut Window, left: u64) -> Option<End> {
+        let content = (left <= LOOKAHEAD as u64).then_some(left as usize)?;
         let after = window.peek(content + MARKUP_BYTES).get(content..)?;
         if let Some(trailer) = self.own_trailer(after) {
             return Some(End { content, trailer });

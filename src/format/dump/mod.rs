@@ -51,7 +51,7 @@ impl Dump {
         self.window.peek(trailer);
         self.window.consume(trailer);
         if let Some(log) = boundary.declared() {
-            let (found, declared) = (boundary.clear - log.start, log.opening.length);
+            let (found, declared) = (boundary.length(), log.opening.length);
             if found < declared {
                 damage.push(Damage::Short { name, found, declared });
             } else if log.opening.modern && trailer == 0 && self.window.peek(2).len() < 2 {
@@ -87,7 +87,6 @@ impl Reader for Dump {
                 let name = self.name(opening.log_type.clone());
                 let declared = Declared {
                     application: name.container.map(|container| container.application),
-                    start: self.window.position(),
                     pads: opening.modern && !name.live,
                     opening,
                 };
