@@ -14,7 +14,8 @@ pub(super) fn of(shown: Mention, library: &Library) -> Vec<Evidence> {
     let (sighting, first) = (shown.sighting, &shown.sighting.seen.first);
     let in_first =
         first.matches.iter().map(|found| &found.excerpt).chain(first.links.iter().map(|link| &link.excerpt));
-    let (event, line) = match in_first.rev().find(|earlier| earlier.statement() == line.statement()) {
+    let statement = line.statement();
+    let (event, line) = match in_first.rev().find(|earlier| earlier.statement() == statement) {
         Some(earlier) => (first, earlier),
         None => (sighting.event, line),
     };

@@ -30,13 +30,13 @@ pub(super) fn find<'p, 'a>(application: &'p Application<'a>, ending: &Ending) ->
         Outcome::Succeeded => None,
         Outcome::Failed | Outcome::Stuck => of_failure(application)
             .or_else(looping)
-            .or_else(|| gravest(of_workers(application)).filter(|_| decides_elsewhere)),
+            .or_else(|| decides_elsewhere.then(|| gravest(of_workers(application)))?),
         Outcome::Running => looping(),
         // Someone may have killed it because it was getting nowhere.
         Outcome::Killed => looping().or_else(|| waiting(application)).or_else(|| killer(application)),
         Outcome::Unknown if has_master => looping()
             .or_else(|| of_failure(application).filter(Cause::is_firm))
-            .or_else(|| beyond_retries(application).filter(|_| decides_elsewhere)),
+            .or_else(|| decides_elsewhere.then(|| beyond_retries(application))?),
         Outcome::Unknown => looping().or_else(|| of_fragments(application)),
     }
 }

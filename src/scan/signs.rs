@@ -2,6 +2,7 @@
 //! character that a paste put in place of a plain one, which would hide a pattern's literal.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 
@@ -24,8 +25,9 @@ pub(super) fn find(text: &[u8]) -> Option<usize> {
 
 /// Where the first sign or typeset character starts.
 pub(super) fn find_with_typeset(text: &[u8]) -> Option<usize> {
-    let needles = [&SIGNS[..], &TYPESET.map(|(typeset, _)| typeset.as_bytes())].concat();
-    search::find(text, &needles, [b'E', 0xc2, 0xe2], |first, second, third| {
+    static NEEDLES: LazyLock<Vec<&[u8]>> =
+        LazyLock::new(|| [&SIGNS[..], &TYPESET.map(|(typeset, _)| typeset.as_bytes())].concat());
+    search::find(text, &NEEDLES, [b'E', 0xc2, 0xe2], |first, second, third| {
         may_be_sign(first, second, third) | !first.is_ascii()
     })
 }
@@ -35,7 +37,8 @@ pub(super) fn plain(record: &[u8]) -> Cow<'_, [u8]> {
     if record.is_ascii() {
         return record.into();
     }
-    TYPESET.iter().fold(record.to_vec(), |text, (typeset, plain)| text.replace(typeset, plain)).into()
+    let present = TYPESET.iter().filter(|(typeset, _)| record.contains_str(typeset));
+    present.fold(record.into(), |text, (typeset, plain)| text.replace(typeset, plain).into())
 }
 
 #[cfg(test)]
