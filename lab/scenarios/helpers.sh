@@ -1,0 +1,71 @@
+# What a scenario's scripts can call. $OPTIONS holds a fix's settings when one is being proved.
+shopt -s extglob nullglob
+RM=http://master1.example.com:8088/ws/v1/cluster
+
+# Each takes the job's name, then the engine's options, `--`, and the job's arguments.
+# $JAR replaces the job's usual jar.
+flink_application() { flink_run "$([[ $FLINK_HOME = *-1.* ]] && echo run-application || echo run)" yarn-application "$@"; }
+flink_per_job() { flink_run run yarn-per-job "$@"; }
+flink_in_session() { flink_run run yarn-session "$@"; }
+flink_run() {
+  split "${@:4}"
+  flink "$1" -t "$2" -Dyarn.application.name="$3" "${options[@]}" $OPTIONS "${JAR:-pipeline-1.0.jar}" \
+    ${NAMED-$3} "${arguments[@]}"
+}
+spark_cluster() { spark_run cluster "$@"; }
+spark_client() { spark_run client "$@"; }
+spark_run() {
+  split "${@:3}"
+  spark-submit --master yarn --deploy-mode "$1" --name "$2" "${options[@]}" $OPTIONS "${JAR:-batch-1.0.jar}" \
+    "$2" "${arguments[@]}"
+}
+split() {
+  options=()
+  while [[ $1 != -- ]]; do options+=("$1"); shift; done
+  arguments=("${@:2}")
+}
+
+# flink_sql MODE NAME [OPTION...] runs job.sql.
+flink_sql() { NAMED= "flink_$1" "$2" -Dyarn.ship-files=job.sql "${@:3}" -c 'com.example.flink.Launchers$Sql' -- job.sql; }
+session_start() { yarn-session.sh -d -nm "$@" $OPTIONS; }
+session_stop() { echo stop | yarn-session.sh -id "$(application)" > /dev/null 2>&1; }
+restarts() { echo -Drestart-strategy.type=fixed-delay -Drestart-strategy.fixed-delay.attempts="$1"; }
+
+# stock [OPTION...] -- MAP_STEP REDUCE_STEP, on MapReduce or on Tez.
+stock() { split "$@"; hadoop jar stock-1.0.jar "${options[@]}" $OPTIONS "${OUTPUT:-out-$RANDOM}" "${arguments[@]}"; }
+tez_stock() {
+  hadoop fs -mkdir -p /apps && hadoop fs -put -f /opt/tez /apps/
+  HADOOP_FIRST='/opt/tez/*' stock -Dmapreduce.framework.name=yarn-tez "$@"
+}
+streaming() { hadoop jar /opt/hadoop/tools/*.jar $OPTIONS "$@" -input stock.csv -output "out-$RANDOM"; }
+
+# Leaves a Flink checkpoint of a pipeline with these steps in /checkpoints/latest.
+checkpoint() {
+  flink run -t local -Dexecution.checkpointing.interval=1s -Dexecution.checkpointing.dir=file:///tmp/kept \
+    -Dexecution.checkpointing.externalized-checkpoint-retention=RETAIN_ON_CANCELLATION $(restarts 0) \
+    pipeline-1.0.jar totals 1000 "$@" Pace=10 Balance=400
+  hadoop fs -mkdir -p /checkpoints && hadoop fs -put -f /tmp/kept/*/chk-* /checkpoints/latest
+}
+
+# occupy QUEUE SECONDS: an application whose master takes 1.5 GB and sleeps.
+occupy() {
+  local id
+  id=$(curl -s -X POST "$RM/apps/new-application?user.name=etl" | grep -o 'application_[0-9_]*')
+  curl -s -H 'Content-Type: application/json' "$RM/apps?user.name=etl" -d '{
+    "application-id": "'"$id"'", "application-name": "backfill", "queue": "'"$1"'", "max-app-attempts": 1,
+    "am-container-spec": {"commands": {"command": "sleep '"$2"'"}}, "resource": {"memory": 1536, "vCores": 1}}'
+}
+
+# The newest application, and its containers' logs while it runs.
+application() { curl -s "$RM/apps" | grep -o '"id":"application_[0-9_]*' | cut -c7- | sort | tail -1; }
+logs() { echo "/srv/yarn/logs/$(application)"; }
+await_log() { until grep -rqsE "$1" "/srv/yarn/logs/$(running_application)"; do sleep 0.5; done; }
+running_application() { curl -s "$RM/apps?states=RUNNING" | grep -o 'application_[0-9_]*' | sort | tail -1 | grep . || echo none; }
+await_tasks() { await_log 'from INITIALIZING to RUNNING'; sleep 2; }
+
+# signal NUMBER CONTAINER_SUFFIX: signals the JVM of one container, by the id that its NodeManager noted.
+signal() {
+  local id
+  id=$(application)
+  kill "-$1" "$(pgrep -P "$(cat /srv/yarn/local/nmPrivate/"$id"/container_*_"$2"/*.pid)")"
+}

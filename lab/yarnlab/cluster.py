@@ -1,0 +1,94 @@
+"""Starts HDFS and YARN, and a KDC if they use Kerberos. Runs in the sandbox."""
+
+import json
+import os
+import subprocess
+import time
+import urllib.request
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from xml.sax.saxutils import escape
+
+from . import LAB, read_toml
+
+CLUSTERS = read_toml(LAB / "conf/clusters.toml")
+CONF = Path("/etc/hadoop/conf")
+DAEMONS = {
+    "namenode": "org.apache.hadoop.hdfs.server.namenode.NameNode",
+    "datanode": "org.apache.hadoop.hdfs.server.datanode.DataNode",
+    "resourcemanager": "org.apache.hadoop.yarn.server.resourcemanager.ResourceManager",
+    "nodemanager": "org.apache.hadoop.yarn.server.nodemanager.NodeManager",
+}
+Settings = dict[str, dict[str, Any]]
+
+
+def settings(cluster: str) -> Settings:
+    own = dict(CLUSTERS[cluster])
+    base = {} if cluster == "default" else settings(own.pop("extends", "default"))
+    return {file: base.get(file, {}) | own.get(file, {}) for file in base | own}
+
+
+def start(cluster: str, logs: Path) -> None:
+    """Returns when the cluster takes jobs. The daemons end with the sandbox."""
+    files = settings(cluster)
+    write_configuration(files)
+    # The HDFS jars lack their web folders, and the daemons don't start without.
+    for web in ("hdfs", "datanode", "static"):
+        Path("/srv/web/webapps", web).mkdir(parents=True)
+    environment = os.environ | {"HADOOP_FIRST": "/srv/web"}
+
+    def spawn(name: str, *command: str) -> subprocess.Popen[bytes]:
+        with (logs / f"{name}.log").open("w") as log:
+            return subprocess.Popen(command, env=environment, stdout=log, stderr=log, start_new_session=True)
+
+    def finish(name: str, *command: str) -> None:
+        if spawn(name, *command).wait():
+            raise RuntimeError(f"the cluster did not start: see {name}.log")
+
+    if files["core-site"].get("hadoop.security.authentication") == "kerberos":
+        finish("kdc", "/opt/lab/conf/start-kdc")
+        environment["HADOOP_FIRST"] += ":/opt/jobs/node.jar"
+    finish("format", "hadoop", DAEMONS["namenode"], "-format")
+    daemons = {name: spawn(name, "hadoop", main) for name, main in DAEMONS.items()}
+
+    def ready() -> bool:
+        for name, daemon in daemons.items():
+            if daemon.poll() is not None:
+                raise RuntimeError(f"the cluster did not start: see {name}.log")
+        lines = {"datanode": "Successfully sent block report", "nodemanager": "Registered with ResourceManager"}
+        return all(line in (logs / f"{name}.log").read_text() for name, line in lines.items())
+
+    if not wait_until(ready, 180):
+        raise RuntimeError("the cluster did not start within 3 minutes")
+    finish("home", "bash", "-c", "hadoop fs -mkdir -p /user/etl && hadoop fs -put /opt/jobs/stock.csv")
+
+
+def write_configuration(files: Settings) -> None:
+    CONF.mkdir(parents=True)
+    (CONF / "log4j.properties").write_text((LAB / "conf/log4j.properties").read_text())
+    for file, values in files.items():
+        lines = []
+        for name, value in values.items():
+            text = value.replace("{jvm}", os.environ["JVM_OPTIONS"]) if isinstance(value, str) else json.dumps(value)
+            lines.append(f"<property><name>{name}</name><value>{escape(text)}</value></property>\n")
+        (CONF / f"{file}.xml").write_text(f"<configuration>\n{''.join(lines)}</configuration>\n")
+
+
+def applications() -> dict[str, dict[str, Any]]:
+    """What the ResourceManager says of each application, by id."""
+    with urllib.request.urlopen("http://master1.example.com:8088/ws/v1/cluster/apps?user.name=etl") as reply:
+        return {app["id"]: app for app in (json.load(reply)["apps"] or {}).get("app", [])}
+
+
+def has_ended(application: str) -> bool:
+    return applications()[application]["state"] in ("FINISHED", "FAILED", "KILLED")
+
+
+def wait_until(condition: Callable[[], bool], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.5)
+    return True

@@ -1,0 +1,57 @@
+"""Downloads Hadoop and the engines, and builds the jobs. Nothing else in the lab uses the network."""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from . import LAB, read_toml
+
+SOFTWARE = read_toml(LAB / "conf/software.toml")
+COPY_DEPENDENCIES = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies"
+NO_DEPENDENCIES = "<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>"
+
+
+def install(work: Path) -> dict[str, Path]:
+    """Installs what is missing or has changed, and returns the folders that make up /opt."""
+    opt = {}
+    for name, package in SOFTWARE["pypi"].items():
+        packages = fill(work / "software" / name, package["install"], from_pypi)
+        opt[name] = packages / package["home"]
+        opt[f"python/{name}"] = packages
+    for name, jars in SOFTWARE["maven"].items():
+        opt[name] = fill(work / "software" / name, jars, from_maven)
+    for name, jars in SOFTWARE["jars"].items():
+        opt[name] = fill(work / "software" / name, jars, lambda to, jars: from_maven(to, jars, NO_DEPENDENCIES))
+    return opt
+
+
+def fill(folder: Path, wanted: list[str], download: Callable[[Path, list[str]], None]) -> Path:
+    stamp = folder.parent / f"{folder.name}.json"
+    if not stamp.exists() or json.loads(stamp.read_text()) != wanted:
+        print(f"installing {folder}", flush=True)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        download(folder, wanted)
+        stamp.write_text(json.dumps(wanted))
+    return folder
+
+
+def from_pypi(folder: Path, arguments: list[str]) -> None:
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-cache-dir", "--use-pep517"]
+    subprocess.run([*pip, "--target", folder, *arguments], check=True)
+
+
+def from_maven(folder: Path, coordinates: list[str], exclusions: str = "") -> None:
+    dependency = "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version>{}</dependency>"
+    dependencies = "".join(dependency.format(*jar.split(":"), exclusions) for jar in coordinates)
+    with tempfile.TemporaryDirectory() as project:
+        Path(project, "pom.xml").write_text(
+            "<project><modelVersion>4.0.0</modelVersion><groupId>lab</groupId><artifactId>lab</artifactId>"
+            f"<version>1</version><dependencies>{dependencies}</dependencies></project>"
+        )
+        options = [f"-DoutputDirectory={folder}", "-DincludeScope=runtime"]
+        subprocess.run(["mvn", "--batch-mode", "--quiet", COPY_DEPENDENCIES, *options], cwd=project, check=True)
