@@ -46,7 +46,7 @@ def run(command: list[str], opt: dict[str, Path], out: Path, work: Path) -> int:
         bwrap += ["--hostname", "worker1.example.com", "--bind", root, "/", "--bind", out, "/out"]
         bwrap += ["--proc", "/proc", "--dev", "/dev", "--chdir", "/home/etl"]
         bwrap += ["--size", str(SMALL_DISK_BYTES), "--tmpfs", "/mnt/disk1"]
-        system = ["/usr", "/bin", "/lib", "/lib64", "/sys", "/etc/alternatives", "/etc/ld.so.cache"]
+        system = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"]
         for path in [*system, *Path("/etc").glob("java*")]:
             bwrap += ["--ro-bind-try", path, path]
         for name, folder in {**opt, "lab": LAB, "java": java}.items():
