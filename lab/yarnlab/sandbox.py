@@ -32,6 +32,8 @@ ENVIRONMENT = {
     "JVM_OPTIONS": JVM_OPTIONS,
     "HADOOP_CONF_DIR": "/etc/hadoop/conf",
     "HADOOP_YARN_HOME": "/opt/hadoop",
+    # In the default place, the containers would find the client's ticket, as no other machine would.
+    "KRB5CCNAME": "FILE:/var/tmp/tickets",
 }
 SMALL_DISK_BYTES = 100 << 20
 
