@@ -1,6 +1,8 @@
-# What a scenario's scripts can call. $OPTIONS holds a fix's settings when one is being proved.
-shopt -s extglob nullglob
+# What a scenario's scripts can call.
 RM=http://master1.example.com:8088/ws/v1/cluster
+
+# When a fix is being proved, $MEND holds its commands and $OPTIONS its options.
+submit() { eval "$MEND"; "$@"; }
 
 # Each takes the job's name, then the engine's options, `--`, and the job's arguments.
 # $JAR replaces the job's usual jar.
@@ -9,14 +11,14 @@ flink_per_job() { flink_run run yarn-per-job "$@"; }
 flink_in_session() { flink_run run yarn-session "$@"; }
 flink_run() {
   split "${@:4}"
-  flink "$1" -t "$2" -Dyarn.application.name="$3" "${options[@]}" $OPTIONS "${JAR:-pipeline-1.0.jar}" \
+  submit flink "$1" -t "$2" -Dyarn.application.name="$3" "${options[@]}" $OPTIONS "${JAR:-pipeline-1.0.jar}" \
     ${NAMED-$3} "${arguments[@]}"
 }
 spark_cluster() { spark_run cluster "$@"; }
 spark_client() { spark_run client "$@"; }
 spark_run() {
   split "${@:3}"
-  spark-submit --master yarn --deploy-mode "$1" --name "$2" "${options[@]}" $OPTIONS "${JAR:-batch-1.0.jar}" \
+  submit spark-submit --master yarn --deploy-mode "$1" --name "$2" "${options[@]}" $OPTIONS "${JAR:-batch-1.0.jar}" \
     "$2" "${arguments[@]}"
 }
 split() {
@@ -27,17 +29,17 @@ split() {
 
 # flink_sql MODE NAME [OPTION...] runs job.sql.
 flink_sql() { NAMED= "flink_$1" "$2" -Dyarn.ship-files=job.sql "${@:3}" -c 'com.example.flink.Launchers$Sql' -- job.sql; }
-session_start() { yarn-session.sh -d -nm "$@" $OPTIONS; }
-session_stop() { echo stop | yarn-session.sh -id "$(application)" > /dev/null 2>&1; }
+session_start() { submit yarn-session.sh -d -nm "$@" $OPTIONS; }
+session_stop() { local status=$?; echo stop | yarn-session.sh -id "$(application)" > /dev/null 2>&1; return $status; }
 restarts() { echo -Drestart-strategy.type=fixed-delay -Drestart-strategy.fixed-delay.attempts="$1"; }
 
 # stock [OPTION...] -- MAP_STEP REDUCE_STEP, on MapReduce or on Tez.
-stock() { split "$@"; hadoop jar stock-1.0.jar "${options[@]}" $OPTIONS "${OUTPUT:-out-$RANDOM}" "${arguments[@]}"; }
+stock() { split "$@"; submit hadoop jar stock-1.0.jar "${options[@]}" $OPTIONS "${OUTPUT:-out-$RANDOM}" "${arguments[@]}"; }
 tez_stock() {
   hadoop fs -mkdir -p /apps && hadoop fs -put -f /opt/tez /apps/
   HADOOP_FIRST='/opt/tez/*' stock -Dmapreduce.framework.name=yarn-tez "$@"
 }
-streaming() { hadoop jar /opt/hadoop/tools/*.jar $OPTIONS "$@" -input stock.csv -output "out-$RANDOM"; }
+streaming() { submit hadoop jar /opt/hadoop/tools/*.jar $OPTIONS "$@" -input stock.csv -output "out-$RANDOM"; }
 
 # Leaves a Flink checkpoint of a pipeline with these steps in /checkpoints/latest.
 checkpoint() {

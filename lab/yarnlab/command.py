@@ -10,7 +10,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from . import sandbox, scenario, software
+from . import proof, sandbox, scenario, software
 from .scenario import Scenario
 
 SCENARIOS_PER_CLUSTER = 10
@@ -21,6 +21,12 @@ def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="lab/run", description="Records scenarios on a real YARN cluster.")
     parser.add_argument("names", nargs="*", metavar="SCENARIO", help="a name or a glob; none lists them all")
     parser.add_argument("--jobs", type=int, default=1, help="clusters at once; each takes up to 6 GB")
+    parser.add_argument(
+        "--prove",
+        type=Path,
+        metavar="YARNDIAG",
+        help="rerun those that have a proof, with the fix that this binary prints for their recording",
+    )
     parser.add_argument(
         "--work",
         type=Path,
@@ -52,6 +58,10 @@ def main() -> int:
         print("\n".join(known))
         return 0
     chosen = choose(known, args.names)
+    if args.prove:
+        chosen = [proof.mended(each, args.prove.resolve()) for each in chosen if each.proof is not None]
+        if not chosen:
+            sys.exit("none of these scenarios has a proof")
     if os.geteuid() == 0:
         sys.exit("run the lab as a user of its own, not root: a NodeManager signals processes and deletes folders")
     if missing := [program for program in PROGRAMS if not shutil.which(program)]:

@@ -67,6 +67,8 @@ def record(scenario: Scenario) -> str | None:
     cause_in = [name for name, text in inputs.items() if any(s.encode() in text for s in scenario.cause_contains)]
     if scenario.cause_contains and not cause_in:
         trouble = trouble or "no input holds the cause"
+    if not any(scenario.noise.encode() in text for text in inputs.values()):
+        trouble = trouble or "no input holds the noise"
     if trouble:
         return trouble
     for name, text in inputs.items():
@@ -108,7 +110,7 @@ def collect(id: str, scenario: Scenario, shell: Shell, case: Path) -> None:
 
 
 def write_label(scenario: Scenario, cause_in: list[str], case: Path) -> None:
-    label = {
+    label: dict[str, object] = {
         "engine": scenario.engine.split("-")[0],
         "outcome": scenario.outcome,
         "category": scenario.category,
@@ -118,6 +120,8 @@ def write_label(scenario: Scenario, cause_in: list[str], case: Path) -> None:
         "fix": scenario.fix,
         "source": "cluster",
     }
+    if scenario.proves:
+        label["proves"] = scenario.proves
     (case / "label.json").write_text(json.dumps(label, indent=2, ensure_ascii=False) + "\n")
 
 

@@ -15,6 +15,7 @@ class Scenario:
     category: str | None = None
     also_accept: list[str] = field(default_factory=list)
     cause_contains: list[str] = field(default_factory=list)
+    noise: str = ""
     fix: str = "Nothing to mend."
     cluster: str = "default"
     prepare: str = ""
@@ -22,6 +23,8 @@ class Scenario:
     seconds: int = 240
     aggregated: bool = False
     proof: dict[str, Any] | None = None
+    # In a mended run: which case's fix it applies, and what that fix said.
+    proves: dict[str, Any] | None = None
 
     @property
     def ends(self) -> bool:

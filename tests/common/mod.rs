@@ -12,7 +12,7 @@ use yarndiag::{Input, Library, Verdict};
 pub static LIBRARY: LazyLock<Library> = LazyLock::new(Library::built_in);
 
 pub fn example(file: &str) -> PathBuf {
-    [env!("CARGO_MANIFEST_DIR"), "testdata/recorded/flink-missing-class", file].iter().collect()
+    [env!("CARGO_MANIFEST_DIR"), "testdata/example", file].iter().collect()
 }
 
 pub fn container(attempt: u32, number: u32) -> String {
