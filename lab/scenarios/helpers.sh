@@ -8,7 +8,7 @@ submit() { eval "$MEND"; "$@"; }
 # $JAR replaces the job's usual jar.
 flink_application() { flink_run "$([[ $FLINK_HOME = *-1.* ]] && echo run-application || echo run)" yarn-application "$@"; }
 flink_per_job() { flink_run run yarn-per-job "$@"; }
-flink_in_session() { flink_run run yarn-session "$@"; }
+flink_in_session() { flink_run run yarn-session "$1" -Dyarn.application.id="$(application)" "${@:2}"; }
 flink_run() {
   split "${@:4}"
   submit flink "$1" -t "$2" -Dyarn.application.name="$3" "${options[@]}" $OPTIONS "${JAR:-pipeline-1.0.jar}" \
