@@ -43,10 +43,11 @@ streaming() { submit hadoop jar /opt/hadoop/tools/*.jar $OPTIONS "$@" -input sto
 
 # Leaves a Flink checkpoint of a pipeline with these steps in /checkpoints/latest.
 checkpoint() {
+  rm -rf /tmp/kept
   flink run -t local -Dexecution.checkpointing.interval=1s -Dexecution.checkpointing.dir=file:///tmp/kept \
     -Dexecution.checkpointing.externalized-checkpoint-retention=RETAIN_ON_CANCELLATION $(restarts 0) \
     pipeline-1.0.jar totals 1000 "$@" Pace=10 Balance=400
-  hadoop fs -mkdir -p /checkpoints && hadoop fs -put -f /tmp/kept/*/chk-* /checkpoints/latest
+  hadoop fs -mkdir -p /checkpoints/latest && hadoop fs -put -f /tmp/kept/*/chk-*/_metadata /checkpoints/latest
 }
 
 # occupy QUEUE SECONDS: an application whose master takes 1.5 GB and sleeps.

@@ -1,6 +1,8 @@
 //! Writers for the formats, and short ways to call the library.
 #![allow(dead_code, reason = "each test file uses a part")]
 
+pub mod case;
+
 use std::io::{Cursor, Read, Write};
 use std::path::PathBuf;
 use std::sync::LazyLock;

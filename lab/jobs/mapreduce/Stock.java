@@ -45,7 +45,7 @@ public class Stock extends Configured implements Tool {
             }
             case "cache" -> {
                 List<byte[]> kept = new ArrayList<>();
-                while (kept.size() < 6000) kept.add(new byte[64 << 10]);
+                while (kept.size() < 7000) kept.add(new byte[64 << 10]);
             }
             case "thumbnails" -> {
                 try {

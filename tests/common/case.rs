@@ -1,0 +1,116 @@
+//! A labelled case, as `testdata/README.md` describes it, and what counts as a right verdict on it.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use yarndiag::Verdict;
+use yarndiag::verdict::{Category, Engine, Outcome};
+
+const DUMP: &str = "yarn-logs.txt";
+const INPUTS: [&str; 4] = [DUMP, "client.log", "status.txt", "paste.txt"];
+
+#[derive(Clone)]
+pub struct Case {
+    pub folder: PathBuf,
+    pub label: Label,
+    /// Names and contents.
+    pub inputs: Vec<(&'static str, Vec<u8>)>,
+}
+
+#[derive(Clone, Deserialize)]
+pub struct Label {
+    pub engine: Engine,
+    pub outcome: Outcome,
+    pub category: Expected,
+    pub also_accept: Vec<Category>,
+    pub cause_contains: Vec<String>,
+    pub cause_in: Option<Vec<String>>,
+    pub proves: Option<Proof>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Expected {
+    Undetermined,
+    #[serde(untagged)]
+    Cause(Category),
+    #[serde(untagged)]
+    Healthy,
+}
+
+/// The fix that a mended run applied, as it was printed for `case`.
+#[derive(Clone, Deserialize)]
+pub struct Proof {
+    pub case: String,
+    pub settings: BTreeMap<String, String>,
+    pub words: Vec<String>,
+}
+
+impl Case {
+    /// The cases in and under a folder of `testdata/`.
+    pub fn all(under: &str) -> Vec<Self> {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(under);
+        let files = walkdir::WalkDir::new(root).sort_by_file_name().into_iter().map(Result::unwrap);
+        let labels = files.filter(|file| file.file_name() == "label.json");
+        let cases: Vec<_> = labels.map(|label| Self::open(label.path().parent().unwrap())).collect();
+        assert!(!cases.is_empty());
+        cases
+    }
+
+    fn open(folder: &Path) -> Self {
+        let read = |name: &'static str| {
+            let Ok(packed) = File::open(folder.join(format!("{name}.xz"))) else {
+                return Some((name, std::fs::read(folder.join(name)).ok()?));
+            };
+            let mut bytes = Vec::new();
+            lzma_rust2::XzReader::new(std::io::BufReader::new(packed), false).read_to_end(&mut bytes).unwrap();
+            Some((name, bytes))
+        };
+        Self {
+            folder: folder.to_owned(),
+            label: serde_json::from_slice(&std::fs::read(folder.join("label.json")).unwrap()).unwrap(),
+            inputs: INPUTS.into_iter().filter_map(read).collect(),
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        self.folder.file_name().and_then(|name| name.to_str()).unwrap()
+    }
+
+    /// The case for someone who has only the dump, in which the cause may not be.
+    pub fn dump_alone(&self) -> Option<Self> {
+        let mut case = self.clone();
+        case.inputs.retain(|(name, _)| *name == DUMP);
+        let label = &mut case.label;
+        let is_elsewhere = label.cause_in.as_ref().is_some_and(|inputs| !inputs.iter().any(|name| name == DUMP));
+        if is_elsewhere && matches!(label.category, Expected::Cause(_)) {
+            (label.category, label.cause_contains) = (Expected::Undetermined, Vec::new());
+        }
+        (!case.inputs.is_empty()).then_some(case)
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        super::explain(&self.inputs.iter().map(|(_, bytes)| bytes.as_slice()).collect::<Vec<_>>())
+    }
+}
+
+impl Label {
+    pub fn is_stated_by(&self, line: &str) -> bool {
+        self.cause_contains.iter().any(|text| line.contains(text))
+    }
+
+    pub fn accepts(&self, verdict: &Verdict) -> bool {
+        match (self.category, &verdict.root_cause) {
+            (Expected::Healthy, None) => verdict.outcome != Outcome::Failed,
+            (Expected::Undetermined, None) => !verdict.next_steps.is_empty(),
+            (Expected::Cause(category), Some(cause)) => {
+                (cause.category == category || self.also_accept.contains(&cause.category))
+                    && cause.evidence.iter().take(2).any(|line| self.is_stated_by(&line.text))
+            }
+            _ => false,
+        }
+    }
+}
