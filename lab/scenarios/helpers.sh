@@ -46,7 +46,7 @@ checkpoint() {
   rm -rf /tmp/kept
   flink run -t local -Dexecution.checkpointing.interval=1s -Dexecution.checkpointing.dir=file:///tmp/kept \
     -Dexecution.checkpointing.externalized-checkpoint-retention=RETAIN_ON_CANCELLATION $(restarts 0) \
-    pipeline-1.0.jar totals 1000 "$@" Pace=10 Balance=400
+    pipeline-1.0.jar totals 1000 Pace=10 "$@" Balance=400
   hadoop fs -mkdir -p /checkpoints/latest && hadoop fs -put -f /tmp/kept/*/chk-*/_metadata /checkpoints/latest
 }
 
