@@ -4,6 +4,8 @@ import com.esotericsoftware.kryo.util.DefaultInstantiatorStrategy;
 import com.example.Memory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
 
@@ -31,6 +33,17 @@ public class Launchers {
     public static class Models {
         public static void main(String[] args) throws Exception {
             Memory.takeNative(900);
+            Pipeline.main(args);
+        }
+    }
+
+    /** The same, once the job is running. */
+    public static class Refresh {
+        public static void main(String[] args) throws Exception {
+            Executors.newSingleThreadScheduledExecutor().schedule(() -> {
+                Memory.takeNative(900);
+                return null;
+            }, 30, TimeUnit.SECONDS);
             Pipeline.main(args);
         }
     }

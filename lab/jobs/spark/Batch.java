@@ -29,6 +29,9 @@ public class Batch {
             case "save" -> rows.saveAsTextFile(argument);
             case "cache" -> rows.foreach(row -> fill(Integer.parseInt(argument)));
             case "thumbnails" -> rows.foreach(row -> { if (row == 1) Memory.takeNative(900); });
+            case "previews" -> rows.foreach(row -> {
+                if (row == 1 && TaskContext.get().attemptNumber() == 0) Memory.takeNative(900);
+            });
             case "models" -> Memory.takeNative(1000);
             case "amounts" -> rows.foreach(row -> Double.parseDouble(row == 3 ? "n/a" : "12.5"));
             case "collect" -> rows.map(row -> new byte[3 << 20]).collect();
