@@ -31,7 +31,10 @@ fn score(title: &str, cases: &[Case]) {
     let is_sure = verdicts.iter().map(|verdict| verdict.root_cause.as_ref().map(|cause| cause.confidence));
     let sure = is_sure.zip(&ours).filter(|(confidence, _)| *confidence == Some(Confidence::High));
     println!("  wrong with high confidence {}", share(sure.map(|(_, right)| !right)));
-    println!("  outcome right {}", share(judged().map(|(case, verdict)| verdict.outcome == case.label.outcome)));
+    println!(
+        "  outcome right {}",
+        share(judged().map(|(case, verdict)| verdict.outcome == case.label.outcome))
+    );
     for ((case, verdict), right) in judged().zip(&ours) {
         if !right || verdict.outcome != case.label.outcome {
             println!("  {} ({:?}): {}", case.name(), case.label.outcome, verdict.summary);

@@ -16,7 +16,7 @@ const VALUE: &str = r#"(?:\\+"(.*?)(?:\\+"|$)|"((?:[^"\\]|\\.)*)|'((?:[^'\\]|\\.
 static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
     let shapes = [
         // What only looks like a secret comes first and has no group.
-        r"\$InvalidToken\)?: |[Uu]nexpected token|token: Kind|\(using password: (?:YES|NO)\)|export PWD=|://[^\s:/@]+:[0-9]+(?:[/,?;]|\s|$)".to_owned(),
+        r"\$InvalidToken\)?: |[Uu]nexpected token|token: Kind|\(using password: (?:YES|NO)\)|export PWD=|\$PWD:|://[^\s:/@]+:[0-9]+(?:[/,?;]|\s|$)".to_owned(),
         r"(?i:authorization)[\\\x22\x27]*\s*[:=]\W{0,5}(?:[A-Za-z0-9-]+ +)?([^\s'\x22]+)".to_owned(),
         r"\bBearer +([\w.~+/=-]{8,})".to_owned(),
         format!(r#"{KEY}\\*["'`\]]?\s*(?:=>|->|[:=])\s*{VALUE}"#),
@@ -110,6 +110,7 @@ mod tests {
             "Topic authorization failed for topics [orders]",
             "Failed to renew token: Kind: HDFS_DELEGATION_TOKEN",
             "unexpected token: FROM",
+            "line 32: $PWD:$PWD/__spark_conf__:/usr/hdp/${hdp.version}/lib: bad substitution",
         ] {
             assert_eq!(mask(line), line);
         }

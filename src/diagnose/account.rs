@@ -11,7 +11,7 @@ use super::finding::Writer;
 use super::reading::{Hit, Reading};
 use super::sighting::Sighting;
 use crate::pattern::{self, Mark, Scope, Weight};
-use crate::scan::Level;
+use crate::scan::{Event, Level};
 use crate::verdict::{Confidence, Finding, Outcome, Role};
 
 /// The most findings in each list.
@@ -49,8 +49,9 @@ impl Account {
         };
 
         let sorter = Sorter { ending, root: root.as_ref() };
-        let sorted: Vec<_> =
+        let mut sorted: Vec<_> =
             writer.application.sightings().flat_map(|sighting| sorter.sort(sighting)).collect();
+        join_symptoms(&mut sorted);
         let mut left_out = 0;
         let on = |wanted: Shelf| {
             sorted.iter().filter(move |(shelf, _)| *shelf == wanted).map(|(_, mention)| *mention)
@@ -80,6 +81,21 @@ impl Account {
         }
         harmless.extend(shutdown_noise(writer, on(Shelf::Shutdown).collect()));
         Self { root_cause, consequences, other_problems, harmless, left_out }
+    }
+}
+
+/// A symptom that followed from the cause is listed once, though the cause's first sightings may lack a time.
+fn join_symptoms(sorted: &mut [(Shelf, Mention)]) {
+    let symptom = |mention: &Mention| match mention.reading {
+        Reading::Symptom(hit) => Some(hit.found.pattern),
+        _ => None,
+    };
+    let consequences = sorted.iter().filter(|(shelf, _)| *shelf == Shelf::Consequence);
+    let followed: HashSet<_> = consequences.filter_map(|(_, mention)| symptom(mention)).collect();
+    for (shelf, mention) in sorted {
+        if *shelf == Shelf::Other && symptom(mention).is_some_and(|pattern| followed.contains(&pattern)) {
+            *shelf = Shelf::Consequence;
+        }
     }
 }
 
@@ -197,8 +213,18 @@ impl<'p, 'a> Sorter<'_, 'p, 'a> {
             || sighting.seen.first.time.zip(self.ending.time).is_some_and(|(time, end)| time > end)
     }
 
-    fn follows_root(&self, sighting: &Sighting) -> bool {
-        self.root.is_some_and(|root| sighting.is_within(CLOCK_SLACK, root.fault.began()))
+    /// Whether this occurrence of an event came no earlier than the root cause.
+    fn follows_root(&self, sighting: &Sighting, event: &Event) -> bool {
+        let Some(root) = self.root else { return false };
+        let beside =
+            root.fault.mentions.iter().filter(|mention| std::ptr::eq(mention.sighting.log, sighting.log));
+        // Within one log the order is known, so clocks get no benefit of the doubt.
+        let slack = match beside.map(|mention| mention.sighting.seen.first.headline.place).min() {
+            Some(place) if place <= event.headline.place => return true,
+            Some(_) => SignedDuration::ZERO,
+            None => CLOCK_SLACK,
+        };
+        event.time.zip(root.fault.began()).is_none_or(|(time, began)| began.duration_since(time) <= slack)
     }
 
     fn of_symptom(&self, sighting: &Sighting, hit: Hit) -> Option<Shelf> {
@@ -208,8 +234,11 @@ impl<'p, 'a> Sorter<'_, 'p, 'a> {
             return Some(Shelf::Harmless);
         }
         let follows = match self.root {
-            _ if self.is_late(sighting) && !ends => return None,
-            Some(_) => self.follows_root(sighting) && (!survived || sighting.is_marked(Mark::Restart)),
+            _ if sighting.after_shutdown || (self.is_late(sighting) && !ends) => return None,
+            Some(_) => {
+                self.follows_root(sighting, sighting.event)
+                    && (!survived || sighting.is_marked(Mark::Restart))
+            }
             None => {
                 matches!(self.ending.outcome, Outcome::Failed | Outcome::Stuck | Outcome::Unknown)
                     && !survived
@@ -234,12 +263,17 @@ impl<'p, 'a> Sorter<'_, 'p, 'a> {
         {
             return None;
         }
-        let fatal = sighting.hits.iter().any(|hit| hit.outcome() == Some(Outcome::Failed));
+        let fatal = !sighting.after_shutdown
+            && sighting.hits.iter().any(|hit| hit.outcome() == Some(Outcome::Failed));
+        // What was already going on is no consequence. A root cause without a time, as in YARN's
+        // status, came at the end.
+        let is_new = self.follows_root(sighting, &sighting.seen.first)
+            && (sighting.seen.count == 1 || self.root.is_some_and(|root| root.fault.began().is_some()));
         let knock_on = sighting.reading.is_known(Weight::Low)
             || sighting.reading.hit().is_some_and(|hit| hit.pattern.points.is_some() || hit.pattern.leftover);
         Some(if self.is_late(sighting) && !fatal && !sighting.reading.is_known(Weight::High) {
             Shelf::Shutdown
-        } else if knock_on && self.follows_root(sighting) && !sighting.survived {
+        } else if knock_on && is_new && !sighting.survived {
             Shelf::Consequence
         } else {
             Shelf::Other

@@ -9,6 +9,7 @@ use super::application::Application;
 use super::process::Process;
 use super::reading::Hit;
 use super::sighting::Sighting;
+use super::silence;
 use crate::pattern::{Mark, Scope};
 use crate::verdict::{Outcome, Role};
 
@@ -94,7 +95,8 @@ pub(super) fn of_process(process: &Process, status_ignores_job: bool) -> Option<
 }
 
 impl Ending {
-    pub fn of(application: &Application) -> Self {
+    /// `partial` says that some of the input could not be read.
+    pub fn of(application: &Application, partial: bool) -> Self {
         use Outcome::{Failed, Killed, Running, Stuck, Succeeded, Unknown};
         let ignores_job = application.status_ignores_job();
         let master = application.masters().next();
@@ -133,8 +135,7 @@ impl Ending {
             (None, _) if by_texts.contains(&Stuck) => Stuck,
             (_, Some(Running)) => Running,
             _ if live => Running,
-            // Aggregated logs that merely stop: the master is gone and did not say why.
-            _ if master.is_some() => Unknown,
+            _ if master.is_some() => silence::outcome(application, partial),
             (_, Some(Stuck)) => Stuck,
             _ if by_texts.contains(&Running) => Running,
             _ => Unknown,
@@ -142,6 +143,11 @@ impl Ending {
         let time = declared.and_then(|last| last.sighting.event.time);
         let signalled = master.is_some_and(|master| master.shutdown().is_some());
         Self { outcome, time, has_status: by_yarn.is_some(), signalled }
+    }
+
+    /// Whether the master ended in good order without knowing how the job went.
+    pub fn is_undisclosed(&self) -> bool {
+        self.outcome == Outcome::Unknown && self.time.is_some()
     }
 }
 

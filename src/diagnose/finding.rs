@@ -157,7 +157,7 @@ impl<'p, 'a> Writer<'p, 'a> {
             let settings = fix
                 .settings
                 .iter()
-                .map(|(key, value)| Some((key.clone(), template::fill(value, value_of)?)))
+                .map(|(key, value)| Some((template::fill(key, value_of)?, template::fill(value, value_of)?)))
                 .collect();
             if let (Some(text), Some(settings)) = (template::fill(&fix.text, value_of), settings)
                 && (!fix.fallback || fixes.is_empty())

@@ -91,6 +91,12 @@ impl<'p, 'a> Inquiry<'p, 'a> {
         let pointed = match (pointer, named) {
             (Some(Pointer::Failures), _) => self.failures_before(process, sighting),
             (Some(pointer), Some(id)) => onward.why_lost(id, time, pointer),
+            // A report of a failure that states no fault, in a container that may know better.
+            (None, Some(id))
+                if own.is_none() && self.hops < MAX_HOPS && sighting.is_marked(Mark::Failure) =>
+            {
+                onward.why_lost(id, time, Pointer::Workers).filter(Cause::is_firm)
+            }
             (Some(Pointer::Workers), None) => {
                 let lost = self.lost_workers(process, time);
                 // Workers that were lost for no known reason cast doubt on what is stated here.

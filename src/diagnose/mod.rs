@@ -16,6 +16,7 @@ mod process;
 mod reading;
 mod root_cause;
 mod sighting;
+mod silence;
 mod summary;
 mod unknown;
 
@@ -26,7 +27,7 @@ use self::finding::Writer;
 use self::process::Process;
 use crate::Library;
 use crate::scan::Scanned;
-use crate::verdict::{Container, SCHEMA_VERSION, Verdict};
+use crate::verdict::{Container, Outcome, SCHEMA_VERSION, Verdict};
 
 /// One verdict for each application, in the order of their ids.
 pub(crate) fn verdicts(scanned: &Scanned, library: &Library) -> Vec<Verdict> {
@@ -40,14 +41,19 @@ pub(crate) fn containers(scanned: &Scanned, library: &Library) -> Vec<Container>
 }
 
 fn verdict(application: &Application, scanned: &Scanned, library: &Library) -> Verdict {
-    let ending = Ending::of(application);
-    let cause = root_cause::find(application, &ending);
-    let account = Account::new(&Writer { application, library }, &ending, cause);
-
     let concerns = |id: Option<_>| id.is_none() || id == application.id;
     let unread = scanned.warnings.iter().filter(|warning| concerns(warning.application));
     let mut warnings: Vec<_> = unread.map(|warning| warning.text.clone()).collect();
     let partial = !warnings.is_empty();
+
+    let mut ending = Ending::of(application, partial);
+    let cause = root_cause::find(application, &ending);
+    // A master that can't know how the job went left in good order, right after a fault that ends jobs.
+    if ending.is_undisclosed() && cause.is_some() {
+        ending.outcome = Outcome::Failed;
+    }
+    let account = Account::new(&Writer { application, library }, &ending, cause);
+
     let logs = || application.processes.iter().flat_map(|process| &process.logs);
     if logs().all(|log| log.bytes == 0) {
         warnings.push("every log is empty".into());

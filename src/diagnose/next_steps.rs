@@ -27,7 +27,7 @@ pub(super) fn of(application: &Application, ending: &Ending, root_cause: Option<
             None,
         );
         // The master ended in good order, so YARN knows no more.
-        if ending.outcome == Outcome::Unknown && ending.time.is_some() {
+        if ending.is_undisclosed() {
             return steps;
         }
     }

@@ -1,5 +1,6 @@
 //! One container, or one input of text that names no container.
 
+use jiff::SignedDuration;
 use jiff::civil::DateTime;
 
 use super::engine;
@@ -48,7 +49,8 @@ impl<'a> Process<'a> {
         let mut roles =
             [Role::Client, Role::Master, Role::Worker].into_iter().skip(container.is_some().into());
         let role = roles.find(|role| claimed.contains(role));
-        Self { container, role, logs: logs.to_vec(), sightings: Sighting::all(logs, role, library) }
+        let originals: Vec<_> = logs.iter().copied().filter(|log| !engine::is_copy(log)).collect();
+        Self { container, role, logs: logs.to_vec(), sightings: Sighting::all(&originals, role, library) }
     }
 
     pub fn hits(&self) -> impl DoubleEndedIterator<Item = &Hit<'a>> {
@@ -89,6 +91,12 @@ impl<'a> Process<'a> {
     pub fn last_time(&self) -> Option<DateTime> {
         let of_events = self.sightings.iter().map(|sighting| sighting.seen.last().time);
         self.logs.iter().map(|log| log.last_time).chain(of_events).max().flatten()
+    }
+
+    /// From its first event to its last line.
+    pub fn lifetime(&self) -> Option<SignedDuration> {
+        let first = self.sightings.iter().filter_map(|sighting| sighting.seen.first.time).min()?;
+        Some(self.last_time()?.duration_since(first))
     }
 
     pub fn is_live(&self) -> bool {

@@ -1,5 +1,8 @@
 //! Chooses the root cause from what each process died of. What counts depends on the outcome.
 
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
+
 use super::application::Application;
 use super::cause::{Cause, Tie, best};
 use super::ending::{self, Ending};
@@ -13,6 +16,8 @@ use crate::verdict::{Category, Outcome};
 
 /// This many workers that died are more than retries make up for.
 const MANY_DEATHS: usize = 3;
+/// A driver that gives up on its job is gone within this time.
+const GIVING_UP: SignedDuration = SignedDuration::from_secs(15);
 
 pub(super) fn find<'p, 'a>(application: &'p Application<'a>, ending: &Ending) -> Option<Cause<'p, 'a>> {
     let inquiry = Inquiry::new(application);
@@ -34,9 +39,13 @@ pub(super) fn find<'p, 'a>(application: &'p Application<'a>, ending: &Ending) ->
         Outcome::Running => looping(),
         // Someone may have killed it because it was getting nowhere.
         Outcome::Killed => looping().or_else(|| waiting(application)).or_else(|| killer(application)),
+        Outcome::Unknown if ending.is_undisclosed() => beyond_retries(application, ending.time),
         Outcome::Unknown if has_master => looping()
-            .or_else(|| of_failure(application).filter(Cause::is_firm))
-            .or_else(|| decides_elsewhere.then(|| beyond_retries(application))?),
+            .or_else(|| {
+                of_failure(application)
+                    .filter(|cause| cause.is_firm() && !(decides_elsewhere && hit_worker(cause)))
+            })
+            .or_else(|| decides_elsewhere.then(|| beyond_retries(application, None))?),
         Outcome::Unknown => looping().or_else(|| of_fragments(application)),
     }
 }
@@ -77,8 +86,9 @@ fn of_workers<'p, 'a>(application: &'p Application<'a>) -> Vec<Cause<'p, 'a>> {
         .collect()
 }
 
-/// A fault that a job would hardly survive: a task used up its attempts, or workers kept dying.
-fn beyond_retries<'p, 'a>(application: &'p Application<'a>) -> Option<Cause<'p, 'a>> {
+/// A fault that a job would hardly survive, if it came right before `end`: a task used up its
+/// attempts, or workers kept dying.
+fn beyond_retries<'p, 'a>(application: &'p Application<'a>, end: Option<DateTime>) -> Option<Cause<'p, 'a>> {
     let mut causes = of_workers(application);
     causes.retain(Cause::is_firm);
     if causes.len() < MANY_DEATHS {
@@ -86,7 +96,26 @@ fn beyond_retries<'p, 'a>(application: &'p Application<'a>) -> Option<Cause<'p, 
             cause.sighting().is_some_and(|sighting| sighting.hits.iter().any(|hit| hit.pattern.tentative))
         });
     }
-    gravest(causes)
+    // A worker that YARN kills has no last words, but its master is told.
+    let reports = application.masters().take(1).flat_map(|master| &master.sightings);
+    let kills = reports
+        .filter(|report| report.reading.is_known(Weight::High) && report.seen.count >= MANY_DEATHS as u64);
+    causes.extend(kills.map(|report| Cause::new(report, Tie::Likely)).filter(hit_worker));
+    let is_last = |cause: &Cause| {
+        let time = |sighting: &Sighting| {
+            sighting.event.time.or_else(|| application.process_of(sighting)?.last_time())
+        };
+        cause
+            .sighting()
+            .and_then(time)
+            .zip(end)
+            .is_none_or(|(time, end)| end.duration_since(time) <= GIVING_UP)
+    };
+    gravest(causes.into_iter().filter(is_last))
+}
+
+fn hit_worker(cause: &Cause) -> bool {
+    cause.sighting().and_then(|sighting| sighting.value("whose")).is_some_and(|whose| whose == "worker")
 }
 
 /// For a paste or a few logs that don't say how the job ended: the fault that they end on.

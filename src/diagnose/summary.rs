@@ -19,6 +19,12 @@ pub(super) fn of(name: Option<&str>, ending: &Ending, account: &Account, partial
         return format!("{job} {state}{doubt}: {}", cause.title);
     }
     let sentence = match ending.outcome {
+        Outcome::Killed if ending.signalled && !ending.has_status => {
+            format!("{job} was stopped from outside, and this input doesn't say by whom")
+        }
+        Outcome::Failed if ending.signalled && account.consequences.is_empty() => {
+            format!("{job} failed when its master was stopped from outside, and this input doesn't say why")
+        }
         Outcome::Failed => format!("{job} failed, and this input doesn't say why"),
         Outcome::Stuck => format!("{job} is stuck, and this input doesn't say why"),
         Outcome::Killed => format!("{job} was stopped on request"),

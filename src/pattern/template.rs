@@ -1,24 +1,36 @@
-//! Fills `{name}`, `{name|default}` and `{name:filter}` in a pattern's texts.
+//! Fills `{name}`, `{name|default}`, `{name:filter}` and sums of sizes in a pattern's texts.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-static PLACEHOLDER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\{([a-z_]+)(?::([a-z]+))?(?:\|([^{}]*))?\}").expect("a valid regex"));
+/// A computed size is rounded to a multiple of this many MiB.
+const SIZE_STEP: f64 = 16.0;
+
+type Values<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\{(?:([a-z_]+)|=([^{}:|]+))(?::([a-z]+))?(?:\|([^{}]*))?\}").expect("a valid regex")
+});
 
 /// The text with its placeholders filled; `None` if one has neither a value nor a default.
-pub(crate) fn fill(template: &str, value_of: &dyn Fn(&str) -> Option<String>) -> Option<String> {
+pub(crate) fn fill(template: &str, value_of: Values) -> Option<String> {
     let mut complete = true;
     let text = PLACEHOLDER.replace_all(template, |found: &regex::Captures| {
-        let value = value_of(&found[1]).and_then(|value| match found.get(2).map(|name| name.as_str()) {
+        let value = match found.get(1) {
+            Some(name) => value_of(name.as_str()),
+            None => sum(&found[2], value_of),
+        };
+        let whole = |value: &str| mebibytes(value).filter(|size| *size >= 1.0).map(f64::round);
+        let value = value.and_then(|value| match found.get(3).map(|name| name.as_str()) {
             None => Some(value),
             Some("dotted") => Some(value.replace('/', ".")),
-            Some("size") => mebibytes(&value).map(|size| format!("{size}m")),
-            Some("double") => mebibytes(&value).map(|size| format!("{}m", size * 2)),
+            Some("size") => whole(&value).map(|size| format!("{size}m")),
+            Some("double") => whole(&value).map(|size| format!("{}m", size * 2.0)),
+            Some("mb") => whole(&value).map(|size| size.to_string()),
             Some(_) => None,
         });
-        value.or_else(|| Some(found.get(3)?.as_str().to_owned())).unwrap_or_else(|| {
+        value.or_else(|| Some(found.get(4)?.as_str().to_owned())).unwrap_or_else(|| {
             complete = false;
             String::new()
         })
@@ -26,8 +38,20 @@ pub(crate) fn fill(template: &str, value_of: &dyn Fn(&str) -> Option<String>) ->
     complete.then(|| text.into_owned())
 }
 
-/// A size as the JVM, Flink and YARN write it: `1728m`, `4 GB`, `1.5 gb`, or bytes.
-fn mebibytes(size: &str) -> Option<u64> {
+/// `limit*1.5 - heap + 64m` as a size, if that is above zero.
+fn sum(terms: &str, value_of: Values) -> Option<String> {
+    let size_of = |term: &str| {
+        let (term, sign) = term.strip_prefix('-').map_or((term, 1.0), |term| (term, -1.0));
+        let (size, factor) = term.split_once('*').unwrap_or((term, "1"));
+        Some(sign * mebibytes(size).or_else(|| mebibytes(&value_of(size)?))? * factor.parse::<f64>().ok()?)
+    };
+    let total: f64 = terms.replace(' ', "").replace('-', "+-").split('+').map(size_of).sum::<Option<_>>()?;
+    let total = (total / SIZE_STEP).round() * SIZE_STEP;
+    (total > 0.0).then(|| format!("{total}m"))
+}
+
+/// A size as the JVM, Flink, Spark and YARN write it: `1728m`, `4 GB`, `1.5 GiB`, or bytes.
+fn mebibytes(size: &str) -> Option<f64> {
     let number = size.trim_end_matches(char::is_alphabetic);
     let exponent = match size[number.len()..].chars().next().map(|unit| unit.to_ascii_lowercase()) {
         None | Some('b') => -2,
@@ -36,26 +60,39 @@ fn mebibytes(size: &str) -> Option<u64> {
         Some('g') => 1,
         Some(_) => return None,
     };
-    let size = number.trim().parse::<f64>().ok()? * 1024_f64.powi(exponent);
-    (1.0..1e9).contains(&size).then(|| size.round() as u64)
+    Some(number.trim().parse::<f64>().ok()? * 1024_f64.powi(exponent))
+        .filter(|size| (0.0..1e9).contains(size))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn placeholders() {
-        let value_of = |name: &str| match name {
+    fn filled(template: &str) -> Option<String> {
+        fill(template, &|name| match name {
             "class" => Some("a/b/C{x}".to_owned()),
             "limit" => Some("1.5 GB".to_owned()),
             "heap" => Some("536870902".to_owned()),
+            "off_heap" => Some("0b".to_owned()),
             _ => None,
-        };
-        let fill = |template| fill(template, &value_of);
-        assert_eq!(fill("{class:dotted} in {jar|the jar}").unwrap(), "a.b.C{x} in the jar");
-        assert_eq!(fill("{limit:double} {heap:size}").unwrap(), "3072m 512m");
-        assert_eq!(fill("add {jar}"), None);
-        assert_eq!(fill("{class:double}"), None);
+        })
+    }
+
+    #[test]
+    fn placeholders() {
+        assert_eq!(filled("{class:dotted} in {jar|the jar}").unwrap(), "a.b.C{x} in the jar");
+        assert_eq!(filled("{limit:double} {heap:size} {heap:mb}").unwrap(), "3072m 512m 512");
+        assert_eq!(filled("add {jar}"), None);
+        assert_eq!(filled("{class:double}"), None);
+    }
+
+    #[test]
+    fn sums() {
+        assert_eq!(
+            filled("{=limit*1.5 - heap} {=off_heap + 256m} {=heap*2.51:mb}").unwrap(),
+            "1792m 256m 1280"
+        );
+        assert_eq!(filled("{=heap - limit|less} {=heap + jar|more}").unwrap(), "less more");
+        assert_eq!(filled("{=heap + class}"), None);
     }
 }

@@ -13,8 +13,9 @@ use super::{signs, trace};
 use crate::Library;
 use crate::pattern::{Expression, Role};
 
-/// Of one pattern's matches in one event, the first and the latest ones are kept.
-const MAX_MATCHES_OF_PATTERN: usize = 4;
+/// Of one pattern's matches in one event, the first and the latest ones are kept: as many as links,
+/// because a link whose match is dropped passes for an exception that no pattern knows.
+const MAX_MATCHES_OF_PATTERN: usize = trace::MAX_LINKS;
 /// Captures that tell events apart even if they differ only in digits.
 const KEYS: [&str; 6] = ["container", "executor", "task", "job", "code", "application"];
 

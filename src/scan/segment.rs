@@ -56,7 +56,7 @@ static LANDMARK: LazyLock<Regex> = LazyLock::new(|| {
             at\x20[\w$./@<>-]+\((?:[\w$<>\x20-]*\.?\w*:-?\d+|Native\x20Method|Unknown\x20Source|\w+\.(?:java|scala))\)
                 (?:\x20~?\[[^\]\s]*\])?
           | \.\.\.\x20\d+\x20(?:more|common\x20frames\x20omitted)
-          | File\x20"[^"]+",\x20line\x20\d+(?:,\x20in\x20[\w<>]+)?
+          | File\x20"[^"]+",\x20line\x20\d+(?:,\x20in\x20[\w<>.]+)?
           | Traceback\x20\(most\x20recent\x20call\x20last\):?
           | Caused\x20by:\x20 | Suppressed:\x20 | Exception\x20in\x20thread\x20
           | DEBUG | INFO | WARN | ERROR | FATAL

@@ -10,7 +10,7 @@ use super::segment::{Kind, Segment};
 use super::signs;
 
 /// Of a longer chain, the outermost link and the deepest ones are kept.
-const MAX_LINKS: usize = 16;
+pub(super) const MAX_LINKS: usize = 16;
 
 const RUNTIME_PACKAGES: &[&str] = &["java.", "javax.", "jdk.", "sun.", "com.sun.", "scala.", "kotlin."];
 /// Code that a job uses and its author did not write.
@@ -52,9 +52,20 @@ const LIBRARY_PACKAGES: &[&str] = &[
     "com.univocity.",
     "org.json",
     "okhttp3.",
+    "net.jpountz.",
+    "com.github.luben.",
 ];
-const PYTHON_LIBRARIES: &[&str] =
-    &["-packages/", ".zip/", "/lib/python", "/lib64/python", "<frozen", "/pyspark/"];
+const PYTHON_LIBRARIES: &[&str] = &[
+    "-packages/",
+    ".zip/",
+    "/lib/python",
+    "/lib64/python",
+    "<frozen",
+    "pyspark/",
+    "pyflink/",
+    "apache_beam/",
+    "py4j/",
+];
 
 /// Divides a record's segments into events. A record without headers, such as a stretch of
 /// standard error, can hold many.
@@ -210,6 +221,8 @@ fn note_frame(link: &mut Link, frame: &Segment) {
     } else {
         // Java 9 on puts the module before the class: `java.base/java.lang.Thread.run`.
         let call = &text["at ".len()..text.find_byte(b'(').unwrap_or(text.len())];
+        // A hidden class has its address after it: `Proxy$$Lambda$65/0x00007f9c7f067738.apply`.
+        let call = &call[..call.find("/0x").unwrap_or(call.len())];
         let method = &call[call.rfind_byte(b'/').map_or(0, |slash| slash + 1)..];
         let within =
             |packages: &[&str]| packages.iter().any(|package| method.starts_with(package.as_bytes()));

@@ -66,7 +66,9 @@ impl Case {
                 return Some((name, std::fs::read(folder.join(name)).ok()?));
             };
             let mut bytes = Vec::new();
-            lzma_rust2::XzReader::new(std::io::BufReader::new(packed), false).read_to_end(&mut bytes).unwrap();
+            lzma_rust2::XzReader::new(std::io::BufReader::new(packed), false)
+                .read_to_end(&mut bytes)
+                .unwrap();
             Some((name, bytes))
         };
         Self {
@@ -85,7 +87,8 @@ impl Case {
         let mut case = self.clone();
         case.inputs.retain(|(name, _)| *name == DUMP);
         let label = &mut case.label;
-        let is_elsewhere = label.cause_in.as_ref().is_some_and(|inputs| !inputs.iter().any(|name| name == DUMP));
+        let is_elsewhere =
+            label.cause_in.as_ref().is_some_and(|inputs| !inputs.iter().any(|name| name == DUMP));
         if is_elsewhere && matches!(label.category, Expected::Cause(_)) {
             (label.category, label.cause_contains) = (Expected::Undetermined, Vec::new());
         }
