@@ -2,53 +2,75 @@
 
 mod common;
 
-use std::path::Path;
+use std::sync::LazyLock;
 
-use common::{LIBRARY, explain};
-use serde::Deserialize;
-use yarndiag::verdict::{Category, Engine, Outcome};
-use yarndiag::{Verdict, render};
+use common::LIBRARY;
+use common::case::{Case, Expected};
+use yarndiag::verdict::Outcome;
+use yarndiag::{Input, Verdict, render};
 
-#[derive(Deserialize)]
-struct Label {
-    engine: Engine,
-    outcome: Outcome,
-    category: Option<serde_json::Value>,
-    also_accept: Vec<Category>,
-    cause_contains: Vec<String>,
+static CASES: LazyLock<Vec<(Case, Verdict)>> =
+    LazyLock::new(|| Case::all("").into_iter().map(|case| (case.clone(), case.verdict())).collect());
+
+#[track_caller]
+fn check(case: &Case, verdict: &Verdict, outcome: Outcome) {
+    let (label, json) = (&case.label, render::json(verdict));
+    let name = case.name();
+    assert!(label.accepts(verdict) && verdict.outcome == outcome, "{name}: {json}");
+    assert!(verdict.application.engine.is_none_or(|engine| engine == label.engine), "{name}: {json}");
+    assert_eq!(serde_json::from_str::<Verdict>(&json).unwrap(), *verdict);
+    if let Some(cause) = &verdict.root_cause {
+        assert!(label.is_stated_by(&cause.evidence[0].text) && !cause.fixes.is_empty(), "{name}: {json}");
+    }
+    if label.category == Expected::Healthy {
+        assert!(verdict.consequences.is_empty() || outcome == Outcome::Unknown, "{name}: {json}");
+    }
 }
 
-fn check(case: &Path) {
-    let label: Label = serde_json::from_slice(&std::fs::read(case.join("label.json")).unwrap()).unwrap();
-    let inputs = ["yarn-logs.txt", "client.log", "status.txt", "paste.txt"]
-        .map(|name| std::fs::read(case.join(name)).ok());
-    let verdict = explain(&inputs.iter().flatten().map(Vec::as_slice).collect::<Vec<_>>());
-    let case = format!("{}\n{}", case.display(), render::json(&verdict));
+#[test]
+fn every_case_with_all_its_inputs() {
+    CASES.iter().for_each(|(case, verdict)| check(case, verdict, case.label.outcome));
+}
 
-    assert_eq!(verdict.outcome, label.outcome, "{case}");
-    assert!(verdict.application.engine.is_none_or(|engine| engine == label.engine), "{case}");
-    assert_eq!(serde_json::from_str::<Verdict>(&render::json(&verdict)).unwrap(), verdict);
-    match (label.category, &verdict.root_cause) {
-        (None, cause) => assert!(cause.is_none(), "{case}"),
-        (Some(word), cause) if word == "undetermined" => {
-            assert!(cause.is_none() && !verdict.next_steps.is_empty(), "{case}")
-        }
-        (Some(_), None) => panic!("no cause: {case}"),
-        (Some(word), Some(cause)) => {
-            let category = serde_json::from_value(word).unwrap();
-            assert!(cause.category == category || label.also_accept.contains(&cause.category), "{case}");
-            assert!(label.cause_contains.iter().any(|text| cause.evidence[0].text.contains(text)), "{case}");
-            assert!(!cause.fixes.is_empty(), "{case}");
+#[test]
+fn every_case_with_its_dump_alone() {
+    for case in CASES.iter().filter_map(|(case, _)| case.dump_alone()) {
+        let verdict = case.verdict();
+        if case.label.dump_hides_outcome {
+            check(&case, &verdict, Outcome::Unknown);
+            assert!(!verdict.next_steps.is_empty(), "{}", case.name());
+        } else {
+            check(&case, &verdict, case.label.outcome);
         }
     }
 }
 
 #[test]
-fn every_labelled_case() {
-    let files = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/testdata")).into_iter().flatten();
-    let labels: Vec<_> = files.filter(|file| file.file_name() == "label.json").collect();
-    assert!(!labels.is_empty());
-    labels.iter().for_each(|label| check(label.path().parent().unwrap()));
+fn aggregated_files_give_the_verdict_of_their_dump() {
+    let kept: Vec<_> = CASES.iter().filter(|(case, _)| case.folder.join("aggregated").exists()).collect();
+    assert!(!kept.is_empty());
+    for (case, _) in kept {
+        let files = Input::from_path(&case.folder.join("aggregated")).unwrap();
+        assert_eq!(yarndiag::explain(files, &LIBRARY).unwrap(), [case.dump_alone().unwrap().verdict()]);
+    }
+}
+
+/// If this fails, the advice has changed: prove it again with `lab/run --prove`.
+#[test]
+fn each_mended_run_applied_a_fix_that_is_still_given() {
+    let proofs: Vec<_> = CASES.iter().filter_map(|(case, _)| case.label.proves.as_ref()).collect();
+    assert!(!proofs.is_empty());
+    for proof in proofs {
+        let (_, verdict) = CASES.iter().find(|(case, _)| case.name() == proof.case).unwrap();
+        let fixes = &verdict.root_cause.as_ref().unwrap().fixes;
+        let mut same = fixes.iter().filter(|fix| fix.settings == proof.settings);
+        let printed = || proof.words.iter().chain(proof.settings.values());
+        assert!(
+            same.any(|fix| printed().all(|words| fix.text.contains(words))),
+            "{}: {fixes:#?}",
+            proof.case
+        );
+    }
 }
 
 #[test]

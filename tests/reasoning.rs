@@ -2,58 +2,9 @@
 
 mod common;
 
+use common::story::*;
 use common::{Dialect, container, dump, dump_in, explain, log};
-use yarndiag::Verdict;
-use yarndiag::verdict::{Category, Confidence, Finding, Outcome};
-
-const JOB: &str = "0123456789abcdef0123456789abcdef";
-const BUG: &str = "com.acme.RateException: no rate for XTS\n\tat com.acme.Rates.map(Rates.java:58)";
-
-/// A log of records given as seconds since the start and text that begins with the level.
-fn records(records: &[(u32, &str)]) -> String {
-    let record = |(second, text): &(u32, &str)| {
-        format!("2025-12-31 {:02}:{:02}:{:02},000 {text}\n", 3 + second / 3600, second / 60 % 60, second % 60)
-    };
-    records.iter().map(record).collect()
-}
-
-fn job(from: &str, to: &str) -> String {
-    format!("INFO Job rates ({JOB}) switched from state {from} to {to}.")
-}
-
-fn task_failed(trace: &str) -> String {
-    format!("INFO Map (1/1) switched from RUNNING to FAILED on {} @ worker1.\n{trace}", container(1, 2))
-}
-
-fn job_failed(trace: &str) -> String {
-    format!(
-        "{}\norg.apache.flink.runtime.JobException: Recovery is suppressed by None\nCaused by: {trace}",
-        job("FAILING", "FAILED")
-    )
-}
-
-fn flink(master: &[(u32, &str)], worker: &[(&str, &str)]) -> Verdict {
-    let workers = worker.iter().map(|(name, text)| log(1, 2, name, *text));
-    explain(&[&dump(
-        &[log(1, 1, "jobmanager.log", records(master))].into_iter().chain(workers).collect::<Vec<_>>(),
-    )])
-}
-
-fn paste(text: &str) -> Verdict {
-    explain(&[text.as_bytes()])
-}
-
-#[track_caller]
-fn cause<'a>(verdict: &'a Verdict, category: Category, line: &str) -> &'a Finding {
-    let cause = verdict.root_cause.as_ref().unwrap_or_else(|| panic!("no cause: {verdict:#?}"));
-    assert!(cause.category == category && cause.evidence[0].text.contains(line), "{cause:#?}");
-    cause
-}
-
-#[track_caller]
-fn no_cause(verdict: &Verdict, outcome: Outcome) {
-    assert!(verdict.root_cause.is_none() && verdict.outcome == outcome, "{verdict:#?}");
-}
+use yarndiag::verdict::{Category, Confidence, Outcome};
 
 #[test]
 fn a_trace_is_one_event_however_it_was_passed_on() {
@@ -101,71 +52,6 @@ fn evidence_from_a_long_line_is_cut_around_the_match() {
         "more ".repeat(900)
     ));
     assert!(cause(&verdict, Category::Memory, "Java heap space").evidence[0].text.chars().count() <= 500);
-}
-
-#[test]
-fn a_cancelled_job_has_no_cause() {
-    let thrown = "INFO Application CANCELED:\njava.util.concurrent.CompletionException: x\n\
-                  Caused by: org.apache.flink.runtime.client.JobCancellationException: Job was cancelled.";
-    let verdict =
-        flink(&[(0, &job("CREATED", "RUNNING")), (60, &job("CANCELLING", "CANCELED")), (61, thrown)], &[]);
-    no_cause(&verdict, Outcome::Killed);
-}
-
-#[test]
-fn a_session_that_yarn_calls_a_success_had_a_job_that_failed() {
-    let master = [
-        (0, "INFO Starting YarnSessionClusterEntrypoint (Version: 1.20.1, Scala: 2.12)"),
-        (9, &job_failed(BUG)),
-        (20, &job("RUNNING", "FINISHED").replace("0123", "9999")),
-        (30, "INFO Shutting YarnSessionClusterEntrypoint down with application status SUCCEEDED."),
-    ];
-    let verdict =
-        explain(&[&dump(&[log(1, 1, "jobmanager.log", records(&master))]), b"\tFinal-State : SUCCEEDED\n"]);
-    assert_eq!(verdict.outcome, Outcome::Failed);
-    cause(&verdict, Category::UserCode, "no rate");
-}
-
-#[test]
-fn in_client_mode_only_the_client_knows_the_outcome() {
-    let master = "25/12/31 03:00:00 INFO ApplicationMaster: Driver terminated or disconnected! Shutting down.\n\
-                  25/12/31 03:00:00 INFO ApplicationMaster: Final app status: SUCCEEDED, exitCode: 0\n";
-    let logs = dump(&[log(1, 1, "stderr", master)]);
-    let client =
-        "25/12/31 02:59:00 INFO YarnClientImpl: Submitted application application_1700000000000_0007\n";
-    let alone = explain(&[&logs]);
-    no_cause(&alone, Outcome::Unknown);
-    assert!(alone.next_steps[0].text.contains("spark-submit"));
-    no_cause(&explain(&[&logs, client.as_bytes()]), Outcome::Succeeded);
-    let with_workers = |count| {
-        let died =
-            (0..count).map(|n| log(1, 2 + n, "stdout", "# java.lang.OutOfMemoryError: Java heap space\n"));
-        explain(&[&logs, &dump(&died.collect::<Vec<_>>())])
-    };
-    no_cause(&with_workers(1), Outcome::Unknown);
-    cause(&with_workers(4), Category::Memory, "heap");
-    let failed = explain(&[&logs, format!("{client}Exception in thread \"main\" {BUG}\n").as_bytes()]);
-    assert_eq!(failed.outcome, Outcome::Failed);
-}
-
-#[test]
-fn a_second_attempt_that_succeeds_leaves_the_first_as_another_problem() {
-    let verdict = explain(&[&dump(&[
-        log(
-            1,
-            1,
-            "stderr",
-            format!("25/12/31 03:00:00 ERROR ApplicationMaster: User class threw exception:\n{BUG}\n"),
-        ),
-        log(
-            2,
-            1,
-            "stderr",
-            "25/12/31 03:01:00 INFO ApplicationMaster: Final app status: SUCCEEDED, exitCode: 0\n",
-        ),
-    ])]);
-    no_cause(&verdict, Outcome::Succeeded);
-    assert!(verdict.other_problems[0].title.contains("no rate"));
 }
 
 #[test]
@@ -338,37 +224,6 @@ fn the_fingerprint_is_the_same_in_another_run_and_differs_for_another_fault() {
 }
 
 #[test]
-fn a_memory_fix_names_the_right_process_and_its_own_size() {
-    let setting = "INFO Loading configuration property: taskmanager.memory.process.size, 2g";
-    let verdict =
-        flink(&[(0, setting), (9, &job_failed("java.lang.OutOfMemoryError: Java heap space"))], &[]);
-    let found = cause(&verdict, Category::Memory, "heap");
-    assert_eq!(found.title, "The TaskManager ran out of heap");
-    assert_eq!(found.fixes[0].settings["taskmanager.memory.process.size"], "4096m");
-}
-
-#[test]
-fn a_slow_deployment_is_harmless_only_if_one_follows() {
-    let slow = (60, "INFO Deployment took more than 60 seconds. Please check");
-    no_cause(&paste(&records(&[slow])), Outcome::Stuck);
-    let deployed = paste(&records(&[slow, (70, "INFO YARN application has been deployed successfully.")]));
-    no_cause(&deployed, Outcome::Running);
-    assert_eq!(deployed.harmless[0].pattern, "flink.slow-deployment");
-}
-
-#[test]
-fn text_that_says_nothing_is_not_called_healthy() {
-    for text in [
-        "hello\n",
-        "Container: container_1700000000000_0007_01_000002 on worker1_8041 LogType:stdout LogLength:2 hi",
-    ] {
-        let verdict = paste(text);
-        no_cause(&verdict, Outcome::Unknown);
-        assert!(!verdict.next_steps.is_empty());
-    }
-}
-
-#[test]
 fn bounds_keep_the_cause_among_thousands_of_different_errors() {
     let word = |n: u32| n.to_string().bytes().map(|digit| char::from(digit + 49)).collect::<String>();
     let noise: Vec<_> =
@@ -378,4 +233,49 @@ fn bounds_keep_the_cause_among_thousands_of_different_errors() {
     let verdict = flink(&master, &[]);
     cause(&verdict, Category::UserCode, "no rate");
     assert!(verdict.warnings[0].contains("earliest and the latest"));
+}
+
+#[test]
+fn no_number_of_wrappers_passes_for_a_cause() {
+    let lost = format!("Heartbeat of TaskManager with id {} timed out.", container(1, 2));
+    for count in [1, 5, 40] {
+        let wrappers = "java.util.concurrent.CompletionException: x\nCaused by: ".repeat(count);
+        let gave_up = job_failed(&format!("{wrappers}java.util.concurrent.TimeoutException: {lost}"));
+        no_cause(&flink(&[(0, &gave_up)], &[]), Outcome::Failed);
+    }
+}
+
+#[test]
+fn a_failure_that_states_no_fault_is_explained_by_the_container_that_it_names() {
+    let attempt = "attempt_1700000000000_0007_r_000000_3";
+    let master = records(&[
+        (0, &format!("INFO Assigned container {} to {attempt}", container(1, 5))),
+        (5, &format!("INFO Diagnostics report from {attempt}: Error: too deep")),
+        (6, "INFO Job failed as tasks failed. failedMaps:0 failedReduces:1"),
+    ]);
+    let task =
+        records(&[(5, "ERROR YarnChild: Error running child : java.lang.StackOverflowError: too deep")]);
+    let verdict = explain(&[&dump(&[log(1, 1, "syslog", master), log(1, 5, "syslog", task)])]);
+    cause(&verdict, Category::UserCode, "StackOverflowError");
+}
+
+#[test]
+fn what_began_before_the_cause_did_not_follow_from_it() {
+    let (refused, restart) =
+        (task_failed("java.net.ConnectException: refused"), job("RUNNING", "RESTARTING"));
+    let verdict = flink(&[(0, &refused), (0, &restart), (1, &task_failed(BUG)), (1, &job_failed(BUG))], &[]);
+    cause(&verdict, Category::UserCode, "no rate");
+    let others: Vec<_> = verdict.other_problems.iter().map(|finding| finding.pattern.as_str()).collect();
+    assert_eq!(others, ["jvm.connection-failed", "flink.job-restarted"]);
+}
+
+#[test]
+fn the_jobs_own_frame_is_found_among_generated_and_compiled_ones() {
+    let java = "com.acme.RefusalException: no\n\tat java.base/java.lang.Thread$$Lambda$6/0x00007f9c.run(Unknown Source)\n\
+                \tat com.acme.Days.of(Days.java:3)";
+    let python = "Traceback (most recent call last):\n  File \"apache_beam/ops.py\", line 5, in apache_beam.ops.Op.output\n  \
+                  File \"/jobs/days.py\", line 9, in weigh\nKeyError: 'day'\n";
+    for (trace, line, place) in [(java, "Refusal", "Days.java:3"), (python, "KeyError", "days.py:9")] {
+        assert!(cause(&paste(trace), Category::UserCode, line).fixes[0].text.contains(place));
+    }
 }

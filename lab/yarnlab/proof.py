@@ -20,7 +20,7 @@ def printed_fixes(yarndiag: Path, case: Path) -> list[dict[str, Any]]:
     with tempfile.TemporaryDirectory() as inputs:
         for file in case.glob("*.xz"):
             Path(inputs, file.stem).write_bytes(lzma.decompress(file.read_bytes()))
-        command = [yarndiag, "--json", *sorted(Path(inputs).iterdir())]
+        command: list[str | Path] = [yarndiag, "--json", *sorted(Path(inputs).iterdir())]
         verdict = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
     return list((verdict["root_cause"] or {}).get("fixes", []))
 

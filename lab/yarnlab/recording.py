@@ -100,7 +100,8 @@ def play(scenario: Scenario, shell: Shell, case: Path) -> str | None:
 
 
 def collect(id: str, scenario: Scenario, shell: Shell, case: Path) -> None:
-    if "amContainerLogs" in cluster.applications()[id]:
+    # The status shows that a mended run passed, and its quiet dump would only flatter the score.
+    if "amContainerLogs" in cluster.applications()[id] and not scenario.proves:
         if cluster.has_ended(id):
             cluster.wait_until(lambda: cluster.applications()[id]["logAggregationStatus"] == "SUCCEEDED", 40)
         shell.run(f"yarn logs -applicationId {id} > {case}/yarn-logs.txt", 60)
@@ -120,6 +121,8 @@ def write_label(scenario: Scenario, cause_in: list[str], case: Path) -> None:
         "fix": scenario.fix,
         "source": "cluster",
     }
+    if scenario.dump_hides_outcome:
+        label["dump_hides_outcome"] = True
     if scenario.proves:
         label["proves"] = scenario.proves
     (case / "label.json").write_text(json.dumps(label, indent=2, ensure_ascii=False) + "\n")

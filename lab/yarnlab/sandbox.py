@@ -4,6 +4,7 @@ Its only network device is loopback, it sees no process outside, and all its pro
 command. The user, the hosts and the paths in it are the same wherever the lab runs.
 """
 
+import glob
 import os
 import shutil
 import subprocess
@@ -49,13 +50,13 @@ def run(command: list[str], opt: dict[str, Path], out: Path, work: Path) -> int:
         bwrap += ["--proc", "/proc", "--dev", "/dev", "--chdir", "/home/etl"]
         bwrap += ["--size", str(SMALL_DISK_BYTES), "--tmpfs", "/mnt/disk1"]
         system = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"]
-        for path in [*system, *Path("/etc").glob("java*")]:
+        for path in [*system, *glob.glob("/etc/java*")]:
             bwrap += ["--ro-bind-try", path, path]
         for name, folder in {**opt, "lab": LAB, "java": java}.items():
             bwrap += ["--ro-bind", folder, f"/opt/{name}"]
         for name, value in ENVIRONMENT.items():
             bwrap += ["--setenv", name, value]
-        return subprocess.run([*bwrap, *command], stdin=subprocess.DEVNULL).returncode
+        return subprocess.run([*bwrap, *command], stdin=subprocess.DEVNULL, check=False).returncode
 
 
 def make_root(root: Path) -> None:

@@ -1,6 +1,8 @@
 //! Tuning never changes what the scan finds.
 
-use std::io::Cursor;
+use std::io::{Cursor, Read};
+
+use lzma_rust2::XzReader;
 
 use super::*;
 
@@ -22,8 +24,15 @@ fn assert_unaffected(text: &[u8], library: &Library) {
 fn on_the_test_data() {
     let library = Library::built_in();
     let files = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/testdata")).into_iter().flatten();
-    for file in files.filter(|file| file.path().extension().is_some_and(|end| end == "txt" || end == "log")) {
-        assert_unaffected(&std::fs::read(file.path()).unwrap(), &library);
+    for file in files.map(walkdir::DirEntry::into_path) {
+        if file.extension().is_some_and(|end| end == "txt" || end == "log") {
+            assert_unaffected(&std::fs::read(file).unwrap(), &library);
+        // The runs that kept their aggregated files cover every engine, and are few enough.
+        } else if file.ends_with("yarn-logs.txt.xz") && file.with_file_name("aggregated").exists() {
+            let mut text = Vec::new();
+            XzReader::new(Cursor::new(std::fs::read(file).unwrap()), false).read_to_end(&mut text).unwrap();
+            assert_unaffected(&text, &library);
+        }
     }
 }
 

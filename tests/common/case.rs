@@ -28,6 +28,8 @@ pub struct Label {
     pub also_accept: Vec<Category>,
     pub cause_contains: Vec<String>,
     pub cause_in: Option<Vec<String>>,
+    #[serde(default)]
+    pub dump_hides_outcome: bool,
     pub proves: Option<Proof>,
 }
 

@@ -30,7 +30,7 @@ def visits() -> None:
 def overrides() -> None:
     try:
         spark.read.json("/data/overrides").count()
-    except Exception:
+    except Exception:  # noqa: BLE001 - the job is meant to go on
         traceback.print_exc()
 
 

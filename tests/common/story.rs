@@ -1,0 +1,55 @@
+//! Short invented logs, and assertions on their verdicts.
+
+use yarndiag::Verdict;
+use yarndiag::verdict::{Category, Finding, Outcome};
+
+use super::{container, dump, explain, log};
+
+pub const JOB: &str = "0123456789abcdef0123456789abcdef";
+pub const BUG: &str = "com.acme.RateException: no rate for XTS\n\tat com.acme.Rates.map(Rates.java:58)";
+
+/// A log of records given as seconds since the start and text that begins with the level.
+pub fn records(records: &[(u32, &str)]) -> String {
+    let record = |(second, text): &(u32, &str)| {
+        format!("2025-12-31 {:02}:{:02}:{:02},000 {text}\n", 3 + second / 3600, second / 60 % 60, second % 60)
+    };
+    records.iter().map(record).collect()
+}
+
+pub fn job(from: &str, to: &str) -> String {
+    format!("INFO Job rates ({JOB}) switched from state {from} to {to}.")
+}
+
+pub fn task_failed(trace: &str) -> String {
+    format!("INFO Map (1/1) switched from RUNNING to FAILED on {} @ worker1.\n{trace}", container(1, 2))
+}
+
+pub fn job_failed(trace: &str) -> String {
+    format!(
+        "{}\norg.apache.flink.runtime.JobException: Recovery is suppressed by None\nCaused by: {trace}",
+        job("FAILING", "FAILED")
+    )
+}
+
+pub fn flink(master: &[(u32, &str)], worker: &[(&str, &str)]) -> Verdict {
+    let workers = worker.iter().map(|(name, text)| log(1, 2, name, *text));
+    explain(&[&dump(
+        &[log(1, 1, "jobmanager.log", records(master))].into_iter().chain(workers).collect::<Vec<_>>(),
+    )])
+}
+
+pub fn paste(text: &str) -> Verdict {
+    explain(&[text.as_bytes()])
+}
+
+#[track_caller]
+pub fn cause<'a>(verdict: &'a Verdict, category: Category, line: &str) -> &'a Finding {
+    let cause = verdict.root_cause.as_ref().unwrap_or_else(|| panic!("no cause: {verdict:#?}"));
+    assert!(cause.category == category && cause.evidence[0].text.contains(line), "{cause:#?}");
+    cause
+}
+
+#[track_caller]
+pub fn no_cause(verdict: &Verdict, outcome: Outcome) {
+    assert!(verdict.root_cause.is_none() && verdict.outcome == outcome, "{verdict:#?}");
+}
