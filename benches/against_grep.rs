@@ -1,6 +1,6 @@
 //! Times a whole diagnosis beside `rg` on the same dump, and measures peak memory.
 //!
-//! `cargo bench` writes a 1 GB dump of its own. `cargo bench -- FILE` uses that dump instead.
+//! `cargo bench --bench against_grep` writes a 1 GB dump of its own. With `-- FILE` it uses that one.
 //! It needs `rg` and GNU `time`.
 
 use std::error::Error;

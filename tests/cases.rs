@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use common::LIBRARY;
 use common::case::{Case, Expected};
-use yarndiag::verdict::Outcome;
+use yarndiag::verdict::{Confidence, Outcome};
 use yarndiag::{Input, Verdict, render};
 
 static CASES: LazyLock<Vec<(Case, Verdict)>> =
@@ -41,6 +41,24 @@ fn every_case_with_its_dump_alone() {
             assert!(!verdict.next_steps.is_empty(), "{}", case.name());
         } else {
             check(&case, &verdict, case.label.outcome);
+        }
+    }
+}
+
+/// People often have only these. They may not say enough, but must not lead to a confident mistake.
+#[test]
+fn the_status_or_the_clients_output_alone_misleads_nobody() {
+    for (case, _) in CASES.iter() {
+        for (name, bytes) in case.inputs.iter().filter(|(name, _)| *name != "yarn-logs.txt") {
+            let (label, verdict) = (&case.label, common::explain(&[bytes]));
+            let json = format!("{} {name}: {}", case.name(), render::json(&verdict));
+            let holds_cause = label.cause_in.iter().flatten().any(|input| input == name);
+            let is_sure = verdict.root_cause.as_ref().is_some_and(|cause| cause.confidence > Confidence::Low);
+            assert!(!is_sure || label.accepts(&verdict), "{json}");
+            if *name == "status.txt" {
+                assert!(!holds_cause || label.accepts(&verdict), "{json}");
+                assert!(verdict.outcome == label.outcome || !verdict.next_steps.is_empty(), "{json}");
+            }
         }
     }
 }

@@ -279,3 +279,12 @@ fn the_jobs_own_frame_is_found_among_generated_and_compiled_ones() {
         assert!(cause(&paste(trace), Category::UserCode, line).fixes[0].text.contains(place));
     }
 }
+
+#[test]
+fn a_client_that_only_waits_is_explained_by_what_it_said_first() {
+    let report = "INFO Client: Application report for application_1700000000000_0007 (state: ACCEPTED)";
+    let why = "INFO Client:\n\t diagnostics: Queue's AM resource limit exceeded.";
+    let verdict = paste(&records(&[(0, report), (0, why), (30, report)]));
+    assert_eq!(verdict.outcome, Outcome::Stuck);
+    cause(&verdict, Category::Resources, "AM resource limit");
+}

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import time
 import urllib.request
 from collections.abc import Callable
@@ -44,7 +45,7 @@ def start(cluster: str, logs: Path) -> None:
 
     def finish(name: str, *command: str) -> None:
         if spawn(name, *command).wait():
-            raise RuntimeError(f"the cluster did not start: see {name}.log")
+            sys.exit(f"the cluster did not start: see {name}.log in out/logs/{logs.name}")
 
     if files["core-site"].get("hadoop.security.authentication") == "kerberos":
         finish("kdc", "/opt/lab/conf/start-kdc")
@@ -55,12 +56,12 @@ def start(cluster: str, logs: Path) -> None:
     def ready() -> bool:
         for name, daemon in daemons.items():
             if daemon.poll() is not None:
-                raise RuntimeError(f"the cluster did not start: see {name}.log")
+                sys.exit(f"the cluster did not start: see {name}.log in out/logs/{logs.name}")
         lines = {"datanode": "Successfully sent block report", "nodemanager": "Registered with ResourceManager"}
         return all(line in (logs / f"{name}.log").read_text() for name, line in lines.items())
 
     if not wait_until(ready, 180):
-        raise RuntimeError("the cluster did not start within 3 minutes")
+        sys.exit(f"the cluster did not start within 3 minutes: see out/logs/{logs.name}")
     finish("home", "bash", "-c", "hadoop fs -mkdir -p /user/etl && hadoop fs -put /opt/jobs/stock.csv")
 
 

@@ -3,7 +3,7 @@
 use super::application::Application;
 use super::ending::Ending;
 use super::reading::Reading;
-use crate::verdict::{Confidence, Finding, NextStep, Outcome, Role};
+use crate::verdict::{Confidence, Engine, Finding, NextStep, Outcome, Role};
 
 pub(super) fn of(application: &Application, ending: &Ending, root_cause: Option<&Finding>) -> Vec<NextStep> {
     let settled = match root_cause {
@@ -13,10 +13,16 @@ pub(super) fn of(application: &Application, ending: &Ending, root_cause: Option<
                 || (ending.outcome == Outcome::Killed && ending.has_status)
         }
     };
+    let id = application.id.map_or("APPLICATION_ID".to_owned(), |id| id.to_string());
+    let fetch_logs = Some(format!("yarn logs -applicationId {id} | yarndiag"));
+    let has_only_status = application.processes.iter().all(|process| process.role.is_none());
+    if ending.outcome == Outcome::Succeeded && has_only_status && application.engine == Some(Engine::Flink) {
+        let text = "If this was a session, YARN says SUCCEEDED even if its jobs failed. The logs tell:";
+        return vec![NextStep { text: text.into(), command: fetch_logs }];
+    }
     if settled {
         return Vec::new();
     }
-    let id = application.id.map_or("APPLICATION_ID".to_owned(), |id| id.to_string());
     let mut steps = Vec::new();
     let mut step = |text: &str, command| steps.push(NextStep { text: text.into(), command });
 
@@ -32,10 +38,7 @@ pub(super) fn of(application: &Application, ending: &Ending, root_cause: Option<
         }
     }
     if application.masters().next().is_none() && ending.outcome != Outcome::Stuck {
-        step(
-            "The input lacks the master's logs. Fetch all the application's logs:",
-            Some(format!("yarn logs -applicationId {id} | yarndiag")),
-        );
+        step("The input lacks the master's logs. Fetch all the application's logs:", fetch_logs);
     }
     if !ending.has_status {
         step(

@@ -10,7 +10,7 @@ use super::inquiry::Inquiry;
 use super::process::Process;
 use super::reading::Reading;
 use super::sighting::Sighting;
-use crate::pattern::{Mark, Weight};
+use crate::pattern::{Mark, Scope, Weight};
 use crate::scan::Level;
 use crate::verdict::{Category, Outcome};
 
@@ -35,6 +35,7 @@ pub(super) fn find<'p, 'a>(application: &'p Application<'a>, ending: &Ending) ->
         Outcome::Succeeded => None,
         Outcome::Failed | Outcome::Stuck => of_failure(application)
             .or_else(looping)
+            .or_else(|| (ending.outcome == Outcome::Stuck).then(|| shortage(application))?)
             .or_else(|| decides_elsewhere.then(|| gravest(of_workers(application)))?),
         Outcome::Running => looping(),
         // Someone may have killed it because it was getting nowhere.
@@ -69,11 +70,27 @@ fn of_failure<'p, 'a>(application: &'p Application<'a>) -> Option<Cause<'p, 'a>>
         attempts.filter(|cause| cause.tie > Tie::Near).find(|cause| !is_leftover(cause))
     };
     match cause {
+        // YARN quotes only the last attempt, so without the masters' logs an earlier one may hide.
+        Some(cause)
+            if is_leftover(&cause)
+                && cause.reading().is_known(Weight::Normal)
+                && is_quoted_by_yarn(application, &cause) =>
+        {
+            Some(cause.at_most(Tie::Near))
+        }
         Some(cause) if is_leftover(&cause) => earlier().or(Some(cause)),
         Some(cause) if cause.tie > Tie::Near => Some(cause),
         _ if got_going => cause,
         _ => earlier().map(|cause| cause.at_most(Tie::Likely)).or(cause),
     }
+}
+
+fn is_quoted_by_yarn(application: &Application, cause: &Cause) -> bool {
+    let text = cause.sighting().and_then(|sighting| application.process_of(sighting));
+    application.masters().next().is_none()
+        && text.is_some_and(|text| {
+            ending::statements(text).iter().any(|said| said.hit.pattern.scope == Scope::Yarn)
+        })
 }
 
 /// What the last attempt's workers ended on, for an input without the process that decides.
@@ -159,6 +176,18 @@ fn waiting<'p, 'a>(application: &'p Application<'a>) -> Option<Cause<'p, 'a>> {
     stuck
         .find(|statement| statement.sighting.reading.is_fault())
         .map(|statement| Cause::new(statement.sighting, Tie::Likely))
+}
+
+/// A client may print why its application waits once, and then only that it waits.
+fn shortage<'p, 'a>(application: &'p Application<'a>) -> Option<Cause<'p, 'a>> {
+    let is_shortage = |sighting: &&Sighting| match sighting.reading {
+        Reading::Known(hit) => matches!(hit.pattern.category, Some(Category::Resources | Category::Node)),
+        _ => false,
+    };
+    let said = application.texts().flat_map(|text| &text.sightings);
+    said.filter(|sighting| !sighting.survived)
+        .rfind(is_shortage)
+        .map(|sighting| Cause::new(sighting, Tie::Likely))
 }
 
 fn killer<'p, 'a>(application: &'p Application<'a>) -> Option<Cause<'p, 'a>> {
