@@ -6,6 +6,7 @@ import fnmatch
 import json
 import os
 import shutil
+import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -75,11 +76,16 @@ def main() -> int:
     if sandbox.run(["/opt/lab/jobs/build"], opt, opt["jobs"], work):
         sys.exit("the jobs did not build")
 
-    def record(batch: list[Scenario]) -> int:
+    statuses: list[int] = []
+
+    def record(batch: list[Scenario]) -> None:
+        # Ctrl-C ends the sandboxes before this thread hears of it.
+        if -signal.SIGINT in statuses:
+            return
         fields = json.dumps([dataclasses.asdict(each) for each in batch])
-        return sandbox.run(["python3", "-m", "yarnlab.recording", fields], opt, out, work)
+        statuses.append(sandbox.run(["python3", "-m", "yarnlab.recording", fields], opt, out, work))
 
     with ThreadPoolExecutor(args.jobs) as pool:
-        failed = any(list(pool.map(record, batches(chosen, args.jobs))))
+        list(pool.map(record, batches(chosen, args.jobs)))
     print(f"cases are in {out / 'cases'}, and the logs of the lab and of failed recordings in {out / 'logs'}")
-    return int(failed)
+    return int(any(statuses))
