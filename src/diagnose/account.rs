@@ -1,8 +1,9 @@
 //! Sorts all that was logged around the root cause: consequences, other problems and noise.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use jiff::SignedDuration;
+use jiff::civil::DateTime;
 
 use super::cause::{Cause, Lead, Tie};
 use super::ending::Ending;
@@ -11,7 +12,7 @@ use super::finding::Writer;
 use super::reading::{Hit, Reading};
 use super::sighting::Sighting;
 use crate::pattern::{self, Mark, Scope, Weight};
-use crate::scan::{Event, Level};
+use crate::scan::{Event, Level, LogDigest, Place};
 use crate::verdict::{Confidence, Finding, Outcome, Role};
 
 /// The most findings in each list.
@@ -129,6 +130,11 @@ struct Root<'p, 'a> {
     fault: Fault<'p, 'a>,
     /// What each exception in its chain says.
     chain: Vec<String>,
+    // Every other event is held against the root cause, which thousands of containers may have logged.
+    began: Option<DateTime>,
+    sightings: HashSet<*const Sighting<'a>>,
+    /// Where each log first has it.
+    first_places: HashMap<*const LogDigest, Place>,
 }
 
 impl<'p, 'a> Root<'p, 'a> {
@@ -143,7 +149,15 @@ impl<'p, 'a> Root<'p, 'a> {
             .filter(|other| other.fingerprint() == fingerprint || statement(other.sighting) == said)
             .collect();
         let chain = sighting.event.links.iter().map(|link| link.excerpt.statement()).collect();
-        Self { fault: Fault { fingerprint, mentions }, chain }
+        let fault = Fault { fingerprint, mentions };
+        let (mut sightings, mut first_places) = (HashSet::new(), HashMap::new());
+        for &Mention { sighting, .. } in &fault.mentions {
+            sightings.insert(std::ptr::from_ref(sighting));
+            let place = sighting.seen.first.headline.place;
+            let first = first_places.entry(std::ptr::from_ref(sighting.log)).or_insert(place);
+            *first = place.min(*first);
+        }
+        Self { began: fault.began(), fault, chain, sightings, first_places }
     }
 
     /// Where it happened: a master repeats what a worker threw, and a client what the master said.
@@ -172,8 +186,7 @@ impl<'p, 'a> Root<'p, 'a> {
     fn is_told_by(&self, sighting: &Sighting) -> bool {
         let echoes =
             |said: String| self.chain.iter().any(|link| said.starts_with(link) || link.starts_with(&said));
-        self.fault.mentions.iter().any(|mention| std::ptr::eq(mention.sighting, sighting))
-            || statement(sighting).is_some_and(echoes)
+        self.sightings.contains(&std::ptr::from_ref(sighting)) || statement(sighting).is_some_and(echoes)
     }
 }
 
@@ -216,15 +229,13 @@ impl<'p, 'a> Sorter<'_, 'p, 'a> {
     /// Whether this occurrence of an event came no earlier than the root cause.
     fn follows_root(&self, sighting: &Sighting, event: &Event) -> bool {
         let Some(root) = self.root else { return false };
-        let beside =
-            root.fault.mentions.iter().filter(|mention| std::ptr::eq(mention.sighting.log, sighting.log));
         // Within one log the order is known, so clocks get no benefit of the doubt.
-        let slack = match beside.map(|mention| mention.sighting.seen.first.headline.place).min() {
-            Some(place) if place <= event.headline.place => return true,
+        let slack = match root.first_places.get(&std::ptr::from_ref(sighting.log)) {
+            Some(&place) if place <= event.headline.place => return true,
             Some(_) => SignedDuration::ZERO,
             None => CLOCK_SLACK,
         };
-        event.time.zip(root.fault.began()).is_none_or(|(time, began)| began.duration_since(time) <= slack)
+        event.time.zip(root.began).is_none_or(|(time, began)| began.duration_since(time) <= slack)
     }
 
     fn of_symptom(&self, sighting: &Sighting, hit: Hit) -> Option<Shelf> {
@@ -268,7 +279,7 @@ impl<'p, 'a> Sorter<'_, 'p, 'a> {
         // What was already going on is no consequence. A root cause without a time, as in YARN's
         // status, came at the end.
         let is_new = self.follows_root(sighting, &sighting.seen.first)
-            && (sighting.seen.count == 1 || self.root.is_some_and(|root| root.fault.began().is_some()));
+            && (sighting.seen.count == 1 || self.root.is_some_and(|root| root.began.is_some()));
         let knock_on = sighting.reading.is_known(Weight::Low)
             || sighting.reading.hit().is_some_and(|hit| hit.pattern.points.is_some() || hit.pattern.leftover);
         Some(if self.is_late(sighting) && !fatal && !sighting.reading.is_known(Weight::High) {
