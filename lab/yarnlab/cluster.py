@@ -37,6 +37,8 @@ def start(cluster: str, logs: Path) -> None:
     # The HDFS jars lack their web folders, and the daemons don't start without.
     for web in ("hdfs", "datanode", "static"):
         Path("/srv/web/webapps", web).mkdir(parents=True)
+    # Hadoop's daemons log a class's whole name, and its commands only the end.
+    Path("/srv/web/log4j.properties").write_text((CONF / "log4j.properties").read_text().replace("%c{2}", "%c"))
     environment = os.environ | {"HADOOP_FIRST": "/srv/web"}
 
     def spawn(name: str, *command: str) -> subprocess.Popen[bytes]:
@@ -52,6 +54,8 @@ def start(cluster: str, logs: Path) -> None:
         environment["HADOOP_FIRST"] += ":/opt/jobs/node.jar"
     finish("format", "hadoop", DAEMONS["namenode"], "-format")
     daemons = {name: spawn(name, "hadoop", main) for name, main in DAEMONS.items()}
+    for name, daemon in daemons.items():
+        Path("/srv", f"{name}.pid").write_text(str(daemon.pid))
 
     def ready() -> bool:
         for name, daemon in daemons.items():

@@ -16,6 +16,7 @@ from .scenario import Scenario
 
 SCENARIOS_PER_CLUSTER = 10
 PROGRAMS = ("bwrap", "javac", "mvn", "curl", "pgrep")
+WORK = Path.home() / ".cache/yarndiag-lab"
 
 
 def arguments() -> argparse.Namespace:
@@ -31,7 +32,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument(
         "--work",
         type=Path,
-        default=Path.home() / ".cache/yarndiag-lab",
+        default=WORK,
         help="the folder for software, cases and logs (default: %(default)s)",
     )
     return parser.parse_args()
@@ -52,6 +53,21 @@ def batches(scenarios: list[Scenario], jobs: int) -> list[list[Scenario]]:
     return [alike[i : i + size] for alike in clusters.values() for i in range(0, len(alike), size)]
 
 
+def prepare(work: Path) -> dict[str, Path]:
+    """Installs the software and builds the jobs, and returns the folders that make up /opt."""
+    if os.geteuid() == 0:
+        sys.exit("run the lab as a user of its own, not root: a NodeManager signals processes and deletes folders")
+    if missing := [program for program in PROGRAMS if not shutil.which(program)]:
+        sys.exit(f"install {', '.join(missing)} first: lab/README.md has the command")
+
+    opt = software.install(work) | {"jobs": work / "jobs"}
+    for folder in (work / "out/cases", work / "out/logs", opt["jobs"]):
+        folder.mkdir(parents=True, exist_ok=True)
+    if sandbox.run(["/opt/lab/jobs/build"], opt, opt["jobs"], work):
+        sys.exit("the jobs did not build")
+    return opt
+
+
 def main() -> int:
     args = arguments()
     known = scenario.load()
@@ -63,18 +79,9 @@ def main() -> int:
         chosen = [proof.mended(each, args.prove.resolve()) for each in chosen if each.proof is not None]
         if not chosen:
             sys.exit("none of these scenarios has a proof")
-    if os.geteuid() == 0:
-        sys.exit("run the lab as a user of its own, not root: a NodeManager signals processes and deletes folders")
-    if missing := [program for program in PROGRAMS if not shutil.which(program)]:
-        sys.exit(f"install {', '.join(missing)} first: lab/README.md has the command")
-
     work = args.work.resolve()
     out = work / "out"
-    opt = software.install(work) | {"jobs": work / "jobs"}
-    for folder in (out / "cases", out / "logs", opt["jobs"]):
-        folder.mkdir(parents=True, exist_ok=True)
-    if sandbox.run(["/opt/lab/jobs/build"], opt, opt["jobs"], work):
-        sys.exit("the jobs did not build")
+    opt = prepare(work)
 
     statuses: list[int] = []
 
