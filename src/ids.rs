@@ -10,6 +10,9 @@ use nom::sequence::{delimited, preceded};
 use nom::{IResult, Parser};
 use serde::{Serialize, Serializer};
 
+/// How many digits a time in milliseconds has, from 2001 to 2286.
+const MILLISECOND_DIGITS: usize = 13;
+
 /// `application_<cluster time>_<number>`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ApplicationId {
@@ -39,6 +42,24 @@ impl ApplicationId {
         id.match_indices('_')
             .find_map(|(at, _)| application_digits(&id.as_bytes()[at + 1..]).ok())
             .map(|(_, application)| application)
+    }
+
+    /// The applications of all such ids in a text.
+    pub(crate) fn all_in(text: &[u8]) -> impl Iterator<Item = Self> {
+        let starts = memchr::memchr_iter(b'_', text).map(|at| &text[at + 1..]);
+        let ids = starts.filter(|rest| rest.get(MILLISECOND_DIGITS) == Some(&b'_'));
+        let found = ids.filter_map(|rest| Some(application_digits(rest).ok()?.1));
+        found.filter(|id| id.cluster_time.checked_ilog10() == Some(MILLISECOND_DIGITS as u32 - 1))
+    }
+}
+
+impl FromStr for ApplicationId {
+    type Err = &'static str;
+
+    /// Also takes the id of one of its attempts or containers, or of its MapReduce job.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let is_id = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        Self::within(text).filter(|_| is_id).ok_or("expected an id like application_1700000000000_0007")
     }
 }
 
@@ -108,6 +129,17 @@ pub(crate) fn host_and_port(node: &str) -> Option<(&str, u16)> {
         Ok(port) => Some((host, port)),
         Err(_) => last.parse::<u64>().ok().and_then(|_| host_and_port(host)),
     }
+}
+
+/// When a file of rolling aggregation was uploaded, if its name is `host_port_timestamp`.
+/// A TFile that was never closed is still called `host_port.tmp`, and is its node's latest.
+pub(crate) fn upload_time(node: &str) -> Option<u64> {
+    if node.strip_suffix(".tmp").is_some_and(|node| host_and_port(node).is_some()) {
+        return Some(u64::MAX);
+    }
+    let (before, time) = node.rsplit_once('_')?;
+    let digits = time.split('.').next().filter(|digits| digits.len() == MILLISECOND_DIGITS)?;
+    host_and_port(before).and(digits.parse().ok())
 }
 
 pub(crate) fn without_port(node: &str) -> &str {

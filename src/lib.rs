@@ -20,6 +20,7 @@ mod format;
 pub mod ids;
 mod jars;
 pub mod pattern;
+mod prefix;
 pub mod render;
 mod scan;
 mod search;

@@ -47,6 +47,11 @@ impl<'a> Application<'a> {
         {
             only.extend(nameless);
         }
+        // Beside several, the lines of the client that printed them are no further application.
+        let is_idle = |text: &Process| text.sightings.iter().all(|sighting| sighting.reading.rank() == 0);
+        if groups.len() > 1 && groups.get(&None).is_some_and(|nameless| nameless.iter().all(is_idle)) {
+            groups.remove(&None);
+        }
         groups.into_iter().map(|(id, processes)| Self::new(id, processes, inventories)).collect()
     }
 
@@ -77,7 +82,7 @@ impl<'a> Application<'a> {
         hosts.extend(processes.iter().filter_map(|process| process.container.zip(process.host())));
 
         let texts = processes.iter().filter(|process| process.container.is_none());
-        let sources = id.map(Ok).into_iter().chain(texts.map(|text| Err(text.logs[0].section.input)));
+        let sources = id.map(Ok).into_iter().chain(texts.map(|text| Err(text.owner())));
         let mut inventory = Inventory::default();
         sources.filter_map(|source| inventories.get(&source)).for_each(|part| inventory.add(part.clone()));
 
@@ -144,7 +149,7 @@ impl<'a> Application<'a> {
     pub fn process_of(&self, sighting: &Sighting) -> Option<&Process<'a>> {
         match sighting.container() {
             Some(id) => self.container(id),
-            None => self.texts().find(|text| text.logs[0].section.input == sighting.log.section.input),
+            None => self.texts().find(|text| text.owner() == sighting.log.section.owner()),
         }
     }
 

@@ -102,7 +102,9 @@ impl Ending {
         let master = application.masters().next();
         let said = master.map(statements).unwrap_or_default();
         let by_master = master.and_then(|master| of_process(master, ignores_job));
-        let by_texts: Vec<_> = application.texts().filter_map(|text| of_process(text, ignores_job)).collect();
+        // A stray log may be a worker's, which can fail while the job goes on.
+        let witnesses = application.texts().filter(|text| !text.is_stray() || by_master.is_none());
+        let by_texts: Vec<_> = witnesses.filter_map(|text| of_process(text, ignores_job)).collect();
         let reports: Vec<_> =
             application.texts().filter_map(|text| last_in(&statements(text), Scope::Yarn)).collect();
         let by_yarn = [Killed, Failed, Succeeded, Running, Stuck]

@@ -83,6 +83,6 @@ pub(super) fn line_of(log: &LogDigest, line: &Excerpt, time: Option<DateTime>) -
         line: line.place.line,
         time: time.map(|time| time.to_string()),
         text: line.text(),
-        input: name.container.is_none().then(|| log.section.input_name.to_string()),
+        input: name.container.is_none().then(|| log.section.origin.name.to_string()),
     }
 }

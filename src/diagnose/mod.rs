@@ -30,6 +30,7 @@ use self::ending::Ending;
 use self::finding::Writer;
 use self::process::Process;
 use self::story::Story;
+use crate::format::Warning;
 use crate::scan::Scanned;
 use crate::verdict::{Container, Outcome, SCHEMA_VERSION, Verdict};
 use crate::{Extras, Library};
@@ -43,7 +44,8 @@ pub(crate) fn verdicts(scanned: &Scanned, library: &Library, extras: &Extras) ->
 /// Each application as a run to compare others with.
 pub(crate) fn baselines(scanned: &Scanned, library: &Library) -> Vec<Baseline> {
     let applications = Application::all(Process::all(&scanned.logs, library), &scanned.inventories);
-    let outcome = |application| Ending::of(application, !scanned.warnings.is_empty()).outcome;
+    let outcome =
+        |application| Ending::of(application, scanned.warnings.iter().any(Warning::is_loss)).outcome;
     applications.iter().map(|application| Baseline::of(application, outcome(application), library)).collect()
 }
 
@@ -55,8 +57,8 @@ pub(crate) fn containers(scanned: &Scanned, library: &Library) -> Vec<Container>
 fn verdict(application: &Application, scanned: &Scanned, library: &Library, extras: &Extras) -> Verdict {
     let concerns = |id: Option<_>| id.is_none() || id == application.id;
     let unread = scanned.warnings.iter().filter(|warning| concerns(warning.application));
+    let partial = unread.clone().any(Warning::is_loss);
     let mut warnings: Vec<_> = unread.map(|warning| warning.text.clone()).collect();
-    let partial = !warnings.is_empty();
 
     let mut ending = Ending::of(application, partial);
     let cause = root_cause::find(application, &ending);
@@ -107,6 +109,7 @@ fn verdict(application: &Application, scanned: &Scanned, library: &Library, extr
         failed_jobs: story.failed_jobs,
         baseline,
         containers: application.processes.iter().map(Process::describe).collect(),
+        partial,
         warnings,
     }
 }

@@ -7,6 +7,7 @@ use super::engine;
 use super::reading::Hit;
 use super::sighting::Sighting;
 use crate::Library;
+use crate::format::Owner;
 use crate::ids::{ApplicationId, ContainerId, without_port};
 use crate::pattern::{self, Mark};
 use crate::scan::LogDigest;
@@ -23,10 +24,13 @@ impl<'a> Process<'a> {
     /// The containers in the order of their ids, then the other inputs in the order given.
     pub fn all(logs: &'a [LogDigest], library: &'a Library) -> Vec<Self> {
         let mut logs: Vec<_> = logs.iter().collect();
-        logs.sort_by_cached_key(|log| (log.section.name.container.is_none(), log.section.key()));
-        let owner = |log: &LogDigest| log.section.name.container.ok_or(log.section.input);
+        logs.sort_by_key(|log| log.section.owner());
+        let of_one_owner = |logs: &mut [&'a LogDigest]| {
+            logs.sort_by_cached_key(|&log| log.order());
+            Self::new(logs, library)
+        };
         let mut processes: Vec<_> =
-            logs.chunk_by(|a, b| owner(a) == owner(b)).map(|logs| Self::new(logs, library)).collect();
+            logs.chunk_by_mut(|a, b| a.section.owner() == b.section.owner()).map(of_one_owner).collect();
         let attempt = |process: &Self| process.container.map(|id| (id.application, id.attempt));
         for attempt in processes.chunk_by_mut(|a, b| attempt(a) == attempt(b)) {
             let has_master = attempt.iter().any(|process| process.role == Some(Role::Master));
@@ -79,10 +83,19 @@ impl<'a> Process<'a> {
 
     /// The applications that it belongs to or speaks of, the likeliest last.
     pub fn applications(&self) -> Vec<ApplicationId> {
-        match self.container {
-            Some(container) => vec![container.application],
+        match self.container.map(|container| container.application).or(self.logs[0].about) {
+            Some(application) => vec![application],
             None => self.hits().filter_map(|hit| ApplicationId::within(&hit.value("application")?)).collect(),
         }
+    }
+
+    pub fn owner(&self) -> Owner {
+        self.logs[0].section.owner()
+    }
+
+    /// Whether it is what is left of some container, which may be any.
+    pub fn is_stray(&self) -> bool {
+        self.logs.iter().any(|log| log.section.name.is_stray)
     }
 
     pub fn node(&self) -> Option<&'a str> {

@@ -48,7 +48,7 @@ impl<'a> Moment<'a> {
         let lag = self.time.zip(other.time).map(|(own, other)| other.duration_since(own));
         match std::ptr::eq(self.log, other.log) {
             true => self.place < other.place && lag.is_none_or(|lag| lag > -THREAD_SLACK),
-            false => lag.is_some_and(|lag| lag.is_positive()),
+            false => lag.is_some_and(|lag| lag.is_positive()) || self.log.precedes(other.log),
         }
     }
 }

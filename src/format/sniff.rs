@@ -1,61 +1,120 @@
-//! Tells an input's format from its first bytes.
+//! Tells a file's format from its first bytes.
 
-use std::io;
+use std::io::{self, Read};
 use std::path::Path;
+use std::sync::Arc;
 
 use bstr::ByteSlice;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::Reader;
-use super::dump::Dump;
+use super::codec::Codec;
+use super::dump::{self, Dump};
+use super::ifile::{self, IFile};
+use super::quoting::Returns;
+use super::report::{self, Reports};
 use super::tfile::{self, TFile};
-use super::tree::TreeFile;
+use super::tree::{self, TreeFile};
 use super::window::Window;
-use crate::ids::host_and_port;
-use crate::source::Opened;
+use super::{Reader, page};
+use crate::ids::{ApplicationId, host_and_port};
+use crate::source::{NoLog, Opened};
 
-/// Formats that are known and not read: where the signature stands, its bytes, and the way out.
-const UNREAD: [(usize, &[u8], &str); 5] = [
-    (0, b"\xfd7zXZ\0", "compressed with xz; pipe it through `xz -dc`"),
-    (0, b"\x28\xb5\x2f\xfd", "compressed with zstd; pipe it through `zstd -dc`"),
-    (4, b"1AY&SY", "compressed with bzip2; pipe it through `bzip2 -dc`"),
-    (0, b"PK\x03\x04", "a zip archive; unpack it and name the folder"),
-    (257, b"ustar", "a tar archive; unpack it and name the folder"),
+/// What a support bundle holds beside its logs.
+const NO_LOGS: [(&[u8], &str); 5] = [
+    (b"\x89PNG", "an image"),
+    (b"\xff\xd8\xff", "an image"),
+    (b"%PDF-", "a PDF"),
+    (b"JAVA PROFILE 1.0.", "a heap dump"),
+    (b"\x7fELF", "a program or a core dump"),
 ];
+const UNREAD_ARCHIVES: [&[u8]; 2] = [b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07"];
+/// How much of a stream is kept in search of an IFile's index, if nothing but its first bytes suggests one.
+const MAX_UNLIKELY_IFILE: u64 = 1 << 30;
 
-pub(super) fn reader(opened: Opened, path: Option<&Path>) -> io::Result<Box<dyn Reader>> {
-    let head = opened.head.as_slice();
+/// `None` for a file that only serves another.
+pub(super) fn reader(
+    mut opened: Opened,
+    path: &Path,
+    wanted: Option<ApplicationId>,
+) -> io::Result<Option<Box<dyn Reader>>> {
+    let name = path.file_name().and_then(|name| name.to_str()).map(|name| name.trim_end_matches(".tmp"));
+    let node: Option<Arc<str>> = name.filter(|name| host_and_port(name).is_some()).map(Into::into);
+    let head = opened.head.clone();
     if head.starts_with(&tfile::MAGIC) {
-        let name = path.and_then(|path| path.file_name()?.to_str());
-        let node = name.map(|name| name.trim_end_matches(".tmp"));
-        let node = node.filter(|node| host_and_port(node).is_some()).map(Into::into);
-        return Ok(Box::new(TFile::open(opened, node)?));
+        return Ok(Some(Box::new(TFile::open(opened, node)?)));
     }
-    // `yarn logs -out` also names a file after its container, but that file is a dump.
-    if let Some(name) = path.and_then(TreeFile::name)
-        && !head.trim_ascii_start().starts_with(b"Container: ")
+    if let Some(name) =
+        tree::name_in_folder(path).filter(|_| !head.trim_ascii_start().starts_with(b"Container: "))
     {
-        return Ok(Box::new(TreeFile::new(name, opened)));
+        return Ok(Some(Box::new(TreeFile::new(name, opened))));
     }
-    for (at, signature, advice) in UNREAD {
-        if head.get(at..).is_some_and(|bytes| bytes.starts_with(signature)) {
-            return Err(io::Error::other(advice));
+    if head.is_empty() && node.is_some() {
+        return Err(io::Error::other("it is empty, so that node's logs are missing"));
+    } else if ifile::is_checksum_file(&head) {
+        return Ok(None);
+    } else if let Some((_, what)) = NO_LOGS.iter().find(|(signature, _)| head.starts_with(signature)) {
+        return Err(NoLog::error(what));
+    } else if UNREAD_ARCHIVES.iter().any(|signature| head.starts_with(signature)) {
+        return Err(io::Error::other("it is a 7z or RAR archive; unpack it and name the folder"));
+    }
+    if ifile::may_start(&head) {
+        let rest = ifile::after_start(&head);
+        let is_likely = Codec::of(rest) != Codec::None || !is_binary(rest);
+        if !is_likely {
+            opened.stream = Box::new(opened.stream.take(MAX_UNLIKELY_IFILE));
         }
+        let (meter, (file, error)) = (opened.meter.clone(), opened.into_file()?);
+        if let Some(ifile) = IFile::open(&file, &head, &meter, node) {
+            return Ok(Some(Box::new(ifile)));
+        } else if let Some(error) = error.as_ref().filter(|_| meter.is_spent()) {
+            return Err(io::Error::other(error.to_string()));
+        } else if is_likely
+            && (is_binary(&head[..head.len() - rest.len()]) || is_binary(rest))
+            && !dump::is_in(&head)
+        {
+            return Ok(Some(Box::new(IFile::without_index(file, &head, &meter))));
+        }
+        opened = Opened::of_copy(file, error, &meter)?;
     }
+    of_text(opened, path, wanted).map(Some)
+}
+
+fn of_text(opened: Opened, path: &Path, wanted: Option<ApplicationId>) -> io::Result<Box<dyn Reader>> {
     let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(opened.stream);
-    let text = Opened::new(Box::new(text))?;
-    if is_binary(&text.head) {
-        return Err(io::Error::other(
-            "neither text nor a TFile; if it is an IFile, pipe in the output of `yarn logs` instead",
-        ));
+    let mut text = Opened::new(Box::new(text), &opened.meter)?;
+    text.file = opened.file.filter(|_| text.head == opened.head);
+    let head = text.head.as_slice();
+    let is_dump = dump::is_in(head);
+    // `yarn logs -out` also names a file after its container, but that file is a dump.
+    if let Some(name) = tree::name_of_file(path).filter(|_| !is_dump && !page::is_html(head)) {
+        return Ok(Box::new(TreeFile::new(name, text)));
     }
-    let file = opened.file.filter(|_| text.head == opened.head);
-    Ok(Box::new(Dump::new(file.map_or_else(|| Window::new(text.stream), Window::of_file))))
+    if is_wide(head) {
+        return Err(io::Error::other("it seems to be UTF-16 without a byte-order mark; save it as UTF-8"));
+    } else if is_binary(head) && !is_dump {
+        return Err(io::Error::other("it is neither text, a TFile, an IFile nor an archive"));
+    } else if report::is_json(head) {
+        return Ok(Box::new(Reports::read(text.stream, wanted)));
+    }
+    let window = if page::is_html(head) {
+        Window::new(page::text(text.stream))
+    } else if Returns::end_lines_in(head) {
+        Window::new(Box::new(Returns(text.stream)))
+    } else {
+        text.file.map_or_else(|| Window::new(text.stream), Window::of_file)
+    };
+    Ok(Box::new(Dump::new(window, tree::container(path))))
 }
 
 /// Compressed and random data has about one such control byte in ten. Logs hold NUL (after a
-/// rotation by truncation), backspace and escape, and a dump may begin with a binary log.
+/// rotation by truncation), backspace and escape.
 fn is_binary(head: &[u8]) -> bool {
     let control = head.iter().filter(|byte| matches!(byte, 1..=6 | 14..=26 | 28..=31)).count();
-    control * 32 > head.len() && !head.contains_str("LogType:")
+    control * 32 >= head.len().max(1)
+}
+
+/// Whether nearly every character has a zero before or after it.
+fn is_wide(head: &[u8]) -> bool {
+    let wide = head.as_chunks().0.iter().filter(|pair| matches!(pair, [0, 1..=255] | [1..=255, 0])).count();
+    wide >= 8 && wide * 2 > head.len() * 3 / 4 && !head.contains_str("\0\0")
 }

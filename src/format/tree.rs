@@ -1,6 +1,5 @@
 //! A file in a log tree, such as a NodeManager's `userlogs`: one log, named by its path.
 
-use std::ffi::OsStr;
 use std::path::Path;
 
 use super::window::Window;
@@ -14,18 +13,29 @@ pub(super) struct TreeFile {
     file: Option<Span>,
 }
 
+/// The container that a file, a folder or an archive is named after.
+pub(super) fn container(path: &Path) -> Option<ContainerId> {
+    path.file_prefix()?.to_str()?.parse().ok()
+}
+
+fn log_name(container: ContainerId, path: &Path) -> Option<LogName> {
+    let log_type = Some(path.file_name()?.to_string_lossy().into());
+    Some(LogName { container: Some(container), log_type, ..LogName::default() })
+}
+
+/// The log at `<container>/<log type>`.
+pub(super) fn name_in_folder(path: &Path) -> Option<LogName> {
+    log_name(container(path.parent()?)?, path)
+}
+
+/// The log at `<container>.log`, as in Loghub.
+pub(super) fn name_of_file(path: &Path) -> Option<LogName> {
+    log_name(container(path)?, path)
+}
+
 impl TreeFile {
     pub fn new(name: LogName, opened: Opened) -> Self {
         Self { name: Some(name), window: Window::new(opened.stream), file: opened.file }
-    }
-
-    /// The log at `<container>/<log type>` or `<container>.log`.
-    pub fn name(path: &Path) -> Option<LogName> {
-        let id = |name: Option<&OsStr>| name?.to_str()?.parse::<ContainerId>().ok();
-        let container = id(path.parent()?.file_name()).or_else(|| id(path.file_stem()))?;
-        let file = path.file_name()?.to_string_lossy();
-        let log_type = Some(file.strip_suffix(".gz").unwrap_or(&file).into());
-        Some(LogName { container: Some(container), log_type, ..LogName::default() })
     }
 }
 
@@ -37,9 +47,8 @@ impl Reader for TreeFile {
 
     /// What a running container adds from now on is left out.
     fn skip_log(&mut self) -> Option<Span> {
-        let file = self.file.take()?;
         // Some file systems report no length for files that have content.
-        Some(file.part(0, file.file_len().ok().filter(|&length| length > 0)?))
+        self.file.take()?.as_it_is().ok().filter(|file| file.len() > 0)
     }
 
     fn read(&mut self, out: &mut [u8]) -> usize {

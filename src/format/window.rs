@@ -125,6 +125,12 @@ impl Window {
         count
     }
 
+    /// Passes what is left of the stream through a filter. Positions go on.
+    pub fn filter(&mut self, filter: impl FnOnce(Self) -> Stream) {
+        let rest = std::mem::replace(self, Self::new(Box::new(io::empty())));
+        (self.position, self.stream) = (rest.position, filter(rest));
+    }
+
     /// How many bytes can be seen without a read.
     pub fn held(&self) -> usize {
         self.end - self.start
@@ -164,5 +170,14 @@ impl Window {
             Err(error) => (self.ended, self.error) = (true, Some(error)),
         }
         0
+    }
+}
+
+impl Read for Window {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        match self.copy_to(out, u64::MAX) {
+            0 if !out.is_empty() => self.take_error().map_or(Ok(0), Err),
+            count => Ok(count),
+        }
     }
 }

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::inventory::{Order, Stocktaker};
 use super::record;
+use super::relevance::Relevance;
 use crate::format::{self, DIRECT_BYTES, Section, Sections};
 use crate::source::Span;
 
@@ -44,6 +45,7 @@ pub(super) struct Piece {
     /// The section, if it starts here. Otherwise the piece continues the one before it.
     pub opens: Option<Section>,
     pub order: Option<Order>,
+    pub relevance: Relevance,
     range: Range<usize>,
     /// The end of the range, which is not in the buffer yet.
     unread: Option<Span>,
@@ -70,6 +72,7 @@ pub(super) struct Chunker {
     stocktaker: Stocktaker,
     /// What the inventory takes from the current section.
     order: Option<Order>,
+    relevance: Relevance,
 }
 
 impl Chunker {
@@ -82,6 +85,7 @@ impl Chunker {
             carried: Vec::new(),
             stocktaker,
             order: None,
+            relevance: Relevance::default(),
         }
     }
 
@@ -103,7 +107,7 @@ impl Chunker {
             if !self.in_section {
                 opens = self.sections.next_section();
                 let Some(section) = &opens else { break };
-                self.order = self.stocktaker.order(section);
+                (self.order, self.relevance) = (self.stocktaker.order(section), Relevance::of(section));
             }
             let unread = self.whole_records(limit - filled, &mut buffer[limit..]);
             let end = if let Some(unread) = &unread {
@@ -119,7 +123,8 @@ impl Chunker {
                 if self.in_section { start + record::complete(&buffer[start..filled]) } else { filled }
             };
             self.carried.extend_from_slice(&buffer[end..filled]);
-            pieces.push(Piece { opens, order: self.order.clone(), range: start..end, unread });
+            let (order, relevance) = (self.order.clone(), self.relevance);
+            pieces.push(Piece { opens, order, relevance, range: start..end, unread });
             start = filled;
         }
         (self.chunks, self.is_done) = (self.chunks + 1, pieces.is_empty());

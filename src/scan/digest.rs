@@ -5,11 +5,14 @@ use jiff::civil::DateTime;
 use super::event::Event;
 use super::excerpt::Excerpt;
 use super::layout::Level;
-use crate::format::Section;
+use crate::format::{Rolling, Section};
+use crate::ids::ApplicationId;
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct LogDigest {
     pub section: Section,
+    /// The application that a text was read for, or the only one that a server's log names.
+    pub about: Option<ApplicationId>,
     pub bytes: u64,
     pub(super) newlines: u64,
     /// In the order of their first occurrences.
@@ -58,7 +61,34 @@ impl Seen {
 }
 
 impl LogDigest {
+    pub fn rolling(&self) -> Rolling<'_> {
+        Rolling::of(self.section.name.log_type.as_deref().unwrap_or_default())
+    }
+
+    /// Sorts the logs by owner and name, and the files that one was rolled into by their times. Their
+    /// numbers can't tell, since log4j 1 gives the newest the lowest and log4j 2 the highest.
+    pub fn order(&self) -> impl Ord + '_ {
+        let Rolling { family, age } = self.rolling();
+        let time = self.last_time.filter(|_| age.is_some());
+        (self.section.owner(), family, age.is_none(), time, age, self.section.copy)
+    }
+
+    /// Whether it was rolled out of the same log as `other`, and earlier.
+    pub fn precedes(&self, other: &Self) -> bool {
+        let rolling = self.rolling();
+        rolling.age.is_some() && rolling.family == other.rolling().family && self.order() < other.order()
+    }
+
     pub(super) fn new(section: Section) -> Self {
-        Self { section, bytes: 0, newlines: 0, seen: [].into(), dropped: 0, last_line: None, last_time: None }
+        Self {
+            section,
+            about: None,
+            bytes: 0,
+            newlines: 0,
+            seen: [].into(),
+            dropped: 0,
+            last_line: None,
+            last_time: None,
+        }
     }
 }

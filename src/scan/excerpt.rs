@@ -43,7 +43,7 @@ impl Excerpt {
     pub(super) fn new(segment: &Segment, focus: Range<usize>) -> Self {
         let (line, within) = (segment.line, &segment.range);
         let focus = within.start + focus.start..within.start + focus.end;
-        let shown = if line.len() <= MAX_SHOWN {
+        let shown = if line.len() <= MAX_SHOWN && !line.contains(&b'\r') {
             0..line.len()
         } else if focus.start - within.start <= LEAD {
             within.clone()

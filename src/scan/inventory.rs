@@ -8,7 +8,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use bstr::ByteSlice;
 use regex::bytes::{Captures, Match};
 
-use crate::format::{LogName, Section};
+use crate::format::{LogName, Owner, Section};
 use crate::ids::ApplicationId;
 use crate::pattern::{Expression, Pattern, Role};
 use crate::{Library, secrets};
@@ -21,8 +21,8 @@ const MAX_ITEMS: usize = 10_000;
 pub(crate) const MAX_VALUES: usize = 3;
 const MAX_VALUE_CHARS: usize = 2000;
 
-/// An application, or the number of an input that names no container.
-pub(crate) type Source = Result<ApplicationId, usize>;
+/// An application, or a text that names no container.
+pub(crate) type Source = Result<ApplicationId, Owner>;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Inventory {
@@ -72,7 +72,7 @@ impl Stocktaker {
 
     pub fn order(&mut self, section: &Section) -> Option<Order> {
         let name = &section.name;
-        let source = name.application().ok_or(section.input);
+        let source = name.application().ok_or(section.owner());
         let mut jars = name.log_type.as_deref() == Some("directory.info");
         if jars && name.is_workers() {
             let listed = self.workers_listed.entry(source).or_default();

@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use jiff::civil::DateTime;
 
+use super::time::{date_time, fits, year_digits};
 use crate::pattern::Expression;
+use crate::prefix;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Level {
@@ -23,41 +25,31 @@ pub(super) struct Header {
 /// How far into a line the level may stand, after a long thread name.
 const LEVEL_WITHIN: usize = 140;
 
-/// What a scheduler or a quotation puts before each line of the output that it passes on.
-pub(super) static PREFIX: LazyLock<Expression> = LazyLock::new(|| {
+/// How much of a line decides whether it starts a record.
+pub(super) const MAX_HEADER: usize = 512;
+/// Flink names a thread after all the operators that it runs.
+const MAX_THREAD_NAME: usize = 16 << 10;
+
+/// The rarer layouts: a thread or the time since the start comes first, or the date has another form.
+pub(super) static OTHER: LazyLock<Expression> = LazyLock::new(|| {
     Expression::new(
         r"(?x) ^(?:
-            \x1b\[[0-9;]*m                                               # colour
-          | >\x20?                                                       # e-mail, Markdown
-          | \[[^\]]{19,40}\]\x20\{[\w.]+:\d+\}\x20[A-Z]+\x20-\x20        # Airflow
-          | \[\d{4}-\d\d-\d\dT[\d:.]+Z\]\x20                             # Jenkins
-          | \[INFO\]\x20\d{4}-\d\d-\d\d\x20.*?\x20-\x20+->\x20           # DolphinScheduler
-          | \d\d-\d\d-\d{4}\x20[\d:]{8}\x20\w+\x20\S+\x20[A-Z]+\x20-\x20 # Azkaban
-        )+",
+            (?:\d+\x20+)? \[[^\]]+\]\x20+ (?:(?<time>\d+[-/]\d\d[-/]\d\d[\x20T]\d\d:\d\d:\d\d\S*)\x20+)?
+          | \[? (?<time_2>(?:\d\d[\x20-][A-Z][a-z][a-z][\x20-]\d{4}|\d{8}|\d\d[/.]\d\d[/.]\d{4})[\x20T]\d\d:\d\d:\d\d\S*)
+            \x20+ (?:\[[^\]]+\]\x20+)?
+        ) \[?(?<level>TRACE|DEBUG|INFO|WARNING|WARN|ERROR|FATAL|SEVERE)[\x20\]:]",
     )
 });
 
-/// Where a line's own text starts, after any scheduler's prefix.
-pub(super) fn payload_start(line: &[u8]) -> usize {
-    may_have_prefix(line).then(|| PREFIX.regex().find(line)).flatten().map_or(0, |prefix| prefix.end())
-}
-
-pub(super) fn may_have_prefix(line: &[u8]) -> bool {
-    matches!(line, [b'[' | b'>' | 0x1b, ..] | [_, _, b'-', ..])
-}
-
 /// What follows a line's prefix and its indentation.
 pub(super) fn payload(line: &[u8]) -> &[u8] {
-    line[payload_start(line)..].trim_ascii_start()
+    line[prefix::end(line)..].trim_ascii_start()
 }
 
 /// False for most lines without a header, by their first bytes.
 pub(super) fn may_have_header(line: &[u8]) -> bool {
-    may_have_prefix(line)
-        || !matches!(
-            line,
-            [b'a'..=b'z' | b'{' | b'|' | b'+' | b'-' | b'\n', ..] | [b'A'..=b'Z', b'a'..=b'z', ..]
-        )
+    prefix::may_start(line)
+        || !matches!(line, [b'a'..=b'z' | b'|' | b'+' | b'-' | b'\n', ..] | [b'A'..=b'Z', b'a'..=b'z', ..])
 }
 
 pub(super) fn header(text: &[u8]) -> Option<Header> {
@@ -68,13 +60,41 @@ pub(super) fn header(text: &[u8]) -> Option<Header> {
 /// A record starts with a level, or with a time that a level follows. A time alone is not enough:
 /// YARN's diagnostics and the data in a message have those. Also gives the text from where a time would be.
 pub(super) fn level_and_time(text: &[u8]) -> Option<(Level, &[u8])> {
+    in_usual_layout(text).or_else(|| {
+        let found = may_be_other(text).then(|| OTHER.regex().captures(text))??;
+        let time = found.name("time").or(found.name("time_2")).map_or(&b""[..], |time| time.as_bytes());
+        Some((level(&found["level"])?, time))
+    })
+}
+
+/// False for most lines that are not in an [`OTHER`] layout.
+fn may_be_other(text: &[u8]) -> bool {
+    let start = &text[..text.len().min(LEVEL_WITHIN)];
+    matches!(text, [b'[' | b'0'..=b'9', ..])
+        && start.windows(3).any(|three| three.iter().all(u8::is_ascii_uppercase))
+}
+
+fn in_word(byte: &u8) -> bool {
+    byte.is_ascii_alphabetic() || *byte == b'_'
+}
+
+fn first_word(text: &[u8]) -> (&[u8], &[u8]) {
+    text.split_at(text.iter().position(|byte| !in_word(byte)).unwrap_or(text.len()))
+}
+
+fn in_usual_layout(text: &[u8]) -> Option<(Level, &[u8])> {
     let text = text.strip_prefix(b"[").unwrap_or(text);
-    let in_word = |byte: &u8| byte.is_ascii_alphabetic() || *byte == b'_';
     match text.first()? {
         b'A'..=b'Z' => {
-            let (word, rest) = text.split_at(text.iter().position(|byte| !in_word(byte))?);
+            let (word, rest) = Some(first_word(text)).filter(|(_, rest)| !rest.is_empty())?;
             let level = level(word)?;
-            Some((level, &rest[rest.iter().position(|byte| !b" []:-|".contains(byte)).unwrap_or(0)..]))
+            let after = |text: &[u8]| text.iter().position(|byte| !b" []:-|".contains(byte)).unwrap_or(0);
+            let (gap, mut rest) = rest.split_at(after(rest));
+            if gap.ends_with(b"[") && year_digits(rest).is_none() {
+                rest = &rest[memchr::memchr(b']', &rest[..rest.len().min(LEVEL_WITHIN)]).unwrap_or(0)..];
+                rest = &rest[after(rest)..];
+            }
+            Some((level, rest))
         }
         b'0'..=b'9' => {
             let past_time = match year_digits(text) {
@@ -83,11 +103,17 @@ pub(super) fn level_and_time(text: &[u8]) -> Option<(Level, &[u8])> {
                 None => return None,
             };
             let mut rest = &text[past_time..text.len().min(LEVEL_WITHIN)];
+            let mut is_first = true;
             loop {
-                rest = &rest[rest.iter().position(in_word)?..];
-                let (word, after) =
-                    rest.split_at(rest.iter().position(|byte| !in_word(byte)).unwrap_or(rest.len()));
+                let (gap, from_word) = rest.split_at(rest.iter().position(in_word)?);
+                let (word, after) = first_word(from_word);
                 if let Some(level) = level(word) {
+                    return Some((level, text));
+                }
+                if std::mem::take(&mut is_first)
+                    && gap.ends_with(b" [")
+                    && let Some(level) = after_thread(text)
+                {
                     return Some((level, text));
                 }
                 rest = after;
@@ -95,6 +121,15 @@ pub(super) fn level_and_time(text: &[u8]) -> Option<(Level, &[u8])> {
         }
         _ => None,
     }
+}
+
+/// The level in logback's usual layout. A thread's name can hold brackets and any word.
+fn after_thread(text: &[u8]) -> Option<Level> {
+    let start = &text[..text.len().min(MAX_THREAD_NAME)];
+    let mut ends = memchr::memchr_iter(b']', start).filter_map(|end| start[end + 1..].strip_prefix(b" "));
+    // Of a line's head alone, it matters only that it starts a record.
+    let is_cut = (MAX_HEADER - 1..=MAX_HEADER).contains(&text.len());
+    ends.find_map(|rest| level(first_word(rest).0)).or(is_cut.then_some(Level::Info))
 }
 
 /// Where the time starts, if `text` is all that comes before a level and ends with one.
@@ -111,40 +146,9 @@ fn level(word: &[u8]) -> Option<Level> {
         b"DEBUG" | b"TRACE" => Some(Level::Debug),
         b"INFO" => Some(Level::Info),
         b"WARN" | b"WARNING" => Some(Level::Warn),
-        b"ERROR" | b"FATAL" => Some(Level::Error),
+        b"ERROR" | b"FATAL" | b"SEVERE" => Some(Level::Error),
         _ => None,
     }
-}
-
-/// Whether `text` starts in this shape, where `0` is any digit, `-` also `/`, and a space also `T` or `_`.
-#[inline(always)]
-fn fits<const N: usize>(text: &[u8], shape: &[u8; N]) -> bool {
-    let is_like = |wanted, byte: u8| match wanted {
-        b'0' => byte.is_ascii_digit(),
-        b'-' => matches!(byte, b'-' | b'/'),
-        b' ' => matches!(byte, b' ' | b'T' | b'_'),
-        _ => byte == wanted,
-    };
-    text.first_chunk::<N>().is_some_and(|text| (0..N).all(|at| is_like(shape[at], text[at])))
-}
-
-/// How long the year is, if `text` starts like `2025-12-31 03:12:07` or Spark's `25/12/31 03:12:07`.
-fn year_digits(text: &[u8]) -> Option<usize> {
-    let digits = if text.get(2)?.is_ascii_digit() { 4 } else { 2 };
-    (fits(text, b"00") && fits(&text[digits - 2..], b"00-00-00 00:00:00")).then_some(digits)
-}
-
-/// With milliseconds, if they follow.
-fn date_time(text: &[u8]) -> Option<DateTime> {
-    let number = |digits: &[u8]| digits.iter().fold(0, |number, digit| number * 10 + i16::from(digit - b'0'));
-    let digits = year_digits(text)?;
-    let (year, rest) = (number(&text[..digits]) + if digits == 2 { 2000 } else { 0 }, &text[digits + 1..]);
-    let field = |index: usize| number(&rest[3 * index..][..2]) as i8;
-    let fraction = &rest[14..];
-    let milliseconds =
-        if fits(fraction, b",000") || fits(fraction, b".000") { number(&fraction[1..4]) } else { 0 };
-    DateTime::new(year, field(0), field(1), field(2), field(3), field(4), i32::from(milliseconds) * 1_000_000)
-        .ok()
 }
 
 #[cfg(test)]
@@ -165,12 +169,24 @@ mod tests {
             "2025-12-31T03:12:07.000 [Map -> Sink (1/2)#0] WARN x",
             "[WARN] 2025-12-31 03:12:07 x",
             "2025-12-31_03:12:07 [main] WARN x",
+            "2025-12-31 03:12:07,000 | WARN  | [main] | x | org.apache.flink.Task (Task.java:7)",
+            "2025-12-31 03:12:07.000 [Source: ERROR topic -> Calc(select=[a]) (1/2)#0] WARN x",
+            "WARN  [main] 2025-12-31 03:12:07,000 x",
+            "[main] 2025-12-31 03:12:07,000 WARN x",
+            "31 Dec 2025 03:12:07,000 [main] WARN x",
+            "31-Dec-2025 03:12:07.000 WARNING [main] x",
+            "20251231 03:12:07 WARN x",
             "[2026-01-01, 00:00:00 UTC] {subprocess.py:93} INFO - 25/12/31 03:12:07 WARN Executor: x",
         ] {
             assert_eq!(read(line), Some((Some("2025-12-31T03:12:07".into()), Level::Warn)), "{line}");
         }
         assert_eq!(read("ERROR : Vertex failed"), Some((None, Level::Error)));
         assert_eq!(read("03:12:07.120 [main] INFO x"), Some((None, Level::Info)));
+        for line in
+            ["5210 [main] ERROR a.B - x", "[main] ERROR a.B - x", "SEVERE: x", "12/31/2025 03:12:07 ERROR x"]
+        {
+            assert_eq!(read(line), Some((None, Level::Error)), "{line}");
+        }
     }
 
     #[test]

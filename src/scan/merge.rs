@@ -7,16 +7,17 @@ use std::io;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use super::Scanned;
 use super::crowd::{Crowd, Worker};
 use super::digest::{Elsewhere, LogDigest, Seen};
 use super::inventory::{Inventory, Source};
 use super::piece::PieceDigest;
 use super::pool::Pool;
+use super::relevance::{self, Named};
 use super::streak::Streak;
 use super::tally::{ROOMY, TIGHT, Tally};
+use super::{Scanned, copies};
 use crate::Library;
-use crate::format::{LogName, Section, Warning};
+use crate::format::{FileId, LogName, Section, Warning};
 
 /// Once the input has so many, workers get tight bounds and join the crowd, so that each costs little.
 const MANY_EVENTS: usize = 10_000;
@@ -33,7 +34,7 @@ pub(super) struct Findings {
 pub(super) struct Merger<'a> {
     library: &'a Library,
     logs: Vec<LogDigest>,
-    /// Places in `logs`.
+    /// For each name, the place in `logs` of its latest copy.
     by_key: HashTable<usize>,
     hasher: RandomState,
     names: Pool<str>,
@@ -46,13 +47,15 @@ pub(super) struct Merger<'a> {
     /// The one whose logs are being read, if it is to join the crowd.
     worker: Option<Worker>,
     inventories: BTreeMap<Source, Inventory>,
-    /// The first failed read of each input.
-    errors: BTreeMap<usize, Warning>,
+    /// The first failed read of each file.
+    errors: BTreeMap<FileId, Warning>,
+    /// By places in `logs`.
+    named: BTreeMap<usize, Named>,
 }
 
 impl<'a> Merger<'a> {
     pub fn new(library: &'a Library) -> Self {
-        let (logs, by_key, hasher, names, lines, crowd, inventories, errors) = Default::default();
+        let (logs, by_key, hasher, names, lines, crowd, inventories, errors, named) = Default::default();
         Self {
             library,
             logs,
@@ -66,6 +69,7 @@ impl<'a> Merger<'a> {
             worker: None,
             inventories,
             errors,
+            named,
         }
     }
 
@@ -79,8 +83,11 @@ impl<'a> Merger<'a> {
         }
         let (index, section, tally) = self.open.as_mut().expect("the first piece opens a section");
         if let Some(error) = error {
-            let warning = || Warning::unreadable(&section.input_name, Some(&section.name), &error);
-            self.errors.entry(section.input).or_insert_with(warning);
+            let warning = || Warning::unreadable(&section.origin.name, section.name.application(), &error);
+            self.errors.entry(section.origin.id).or_insert_with(warning);
+        }
+        if !piece.named.is_empty() {
+            self.named.entry(*index).or_default().add(piece.named);
         }
         let log = &mut self.logs[*index];
         for mut streak in piece.streaks {
@@ -99,10 +106,14 @@ impl<'a> Merger<'a> {
     fn open(&mut self, mut section: Section) {
         let LogName { node, log_type, .. } = &mut section.name;
         node.iter_mut().chain(log_type).for_each(|name| self.names.share(name));
-        let (key, key_at) = (section.key(), |&index: &usize| self.logs[index].section.key());
+        let (key, key_at) = (section.name_key(), |&index: &usize| self.logs[index].section.name_key());
         let hash_at = |index: &usize| self.hasher.hash_one(key_at(index));
         let entry = self.by_key.entry(self.hasher.hash_one(&key), |index| key_at(index) == key, hash_at);
-        let index = *entry.or_insert(self.logs.len()).get();
+        let latest = entry.or_insert(self.logs.len()).into_mut();
+        if self.logs.get(*latest).is_some_and(|log| !section.follow(&log.section)) {
+            *latest = self.logs.len();
+        }
+        let index = *latest;
         let is_crowded = section.name.is_workers() && self.events >= MANY_EVENTS;
         if let Some(worker) = self.worker.take_if(|worker| Some(worker.id) != section.name.container) {
             self.crowd.add(worker, &mut self.logs);
@@ -149,6 +160,8 @@ impl<'a> Merger<'a> {
         // The thread that cuts chunks may have met the same error.
         self.errors.retain(|_, error| warnings.iter().all(|known| known.text != error.text));
         warnings.extend(self.errors.into_values());
+        relevance::settle(&mut self.logs, &self.named, &mut warnings);
+        copies::remove(&mut self.logs);
         Scanned { logs: self.logs, inventories: self.inventories, warnings }
     }
 }

@@ -1,18 +1,21 @@
 //! The scan stage: sections become bounded digests of events, in parallel.
 
 mod chunk;
+mod copies;
 mod crowd;
 mod digest;
 mod event;
 mod excerpt;
 mod identity;
 mod inventory;
+mod json;
 mod layout;
 mod merge;
 mod packages;
 mod piece;
 mod pool;
 mod record;
+mod relevance;
 mod repeats;
 mod search;
 mod segment;
@@ -22,6 +25,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 mod threads;
+mod time;
 mod trace;
 mod turns;
 
@@ -69,6 +73,6 @@ pub(crate) struct Scanned {
 
 /// The events of a short text.
 pub(crate) fn events_in(library: &Library, text: &[u8]) -> Vec<Event> {
-    let streaks = Scanner::new(library, Tuning::default()).digest(text).streaks;
+    let streaks = Scanner::new(library, Tuning::default()).digest(text, Default::default()).streaks;
     streaks.into_iter().map(|streak| *streak.first).collect()
 }

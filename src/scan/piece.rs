@@ -7,13 +7,14 @@ use super::digest::{LastLine, LineKind};
 use super::event::Event;
 use super::excerpt::Excerpt;
 use super::identity::Identity;
+use super::relevance::{Named, Relevance};
 use super::repeats::Repeats;
 use super::search::Sweeper;
 use super::segment::{Kind, Segment};
 use super::streak::{Division, Occurrence, Streak, Streaks};
-use super::{Tuning, record, segment, signs, trace};
-use crate::Library;
+use super::{Tuning, layout, record, segment, signs, trace};
 use crate::search::count_newlines;
+use crate::{Library, prefix};
 
 /// A longer last line is data, not a message.
 const MAX_LAST_LINE: usize = 1024;
@@ -26,6 +27,7 @@ pub(super) struct PieceDigest {
     /// `None` if the piece is blank, and `Some(None)` if its last line is no message.
     pub last_line: Option<Option<LastLine>>,
     pub last_time: Option<DateTime>,
+    pub named: Named,
 }
 
 /// One thread's means to scan pieces.
@@ -43,9 +45,9 @@ impl<'a> Scanner<'a> {
         Self { library, prefilter: tuning.prefilter, sweeper, repeats }
     }
 
-    pub fn digest(&mut self, text: &[u8]) -> PieceDigest {
+    pub fn digest(&mut self, text: &[u8], relevance: Relevance) -> PieceDigest {
         let (mut triggers, mut streaks) = (self.sweeper.triggers(text), Streaks::default());
-        let (mut done, mut newlines) = (0, 0);
+        let (mut done, mut newlines, mut named) = (0, 0, Named::default());
         while done < text.len() {
             let (hit, passed) = if self.prefilter { triggers.next(done) } else { (done, 0) };
             newlines += passed;
@@ -56,10 +58,27 @@ impl<'a> Scanner<'a> {
             let line = newlines - count_newlines(&text[record.start..hit]);
             (done, newlines) = (record.end, newlines + count_newlines(&text[hit..record.end]));
             let (order, repeats) = (record.start as u64, self.prefilter.then_some(&mut self.repeats));
-            read(&text[record], order, line, self.library, repeats, |streak| streaks.add(streak));
+            let (counts, its_names) = relevance.judge(&text[record.clone()]);
+            if counts || !relevance.is_sparse() {
+                read(&text[record], order, line, self.library, repeats, |streak| {
+                    named.add(its_names);
+                    if counts {
+                        streaks.add(streak);
+                    }
+                });
+            }
         }
-        let (last_line, last_time) = (last_line(text, newlines), record::last_time(text));
-        PieceDigest { bytes: text.len() as u64, newlines, streaks: streaks.finish(), last_line, last_time }
+        let end = Some(text).filter(|_| !relevance.is_sparse());
+        let (last_line, last_time) =
+            (end.and_then(|text| last_line(text, newlines)), end.and_then(record::last_time));
+        PieceDigest {
+            bytes: text.len() as u64,
+            newlines,
+            streaks: streaks.finish(),
+            last_line,
+            last_time,
+            named,
+        }
     }
 }
 
@@ -111,14 +130,32 @@ fn is_rest_of_trace(record: &[u8]) -> bool {
     [&b"at "[..], b"... ", b"Caused by:"].iter().any(|word| start.starts_with(word))
 }
 
+/// What closes a block of code in a ticket or a chat, or is all that a quotation leaves of a blank line.
+fn is_decoration(line: &[u8]) -> bool {
+    matches!(
+        layout::payload(&prefix::without_colour(line)),
+        b"" | b"```" | b"~~~" | b"{code}" | b"{noformat}" | b"</pre>"
+    )
+}
+
 fn last_line(text: &[u8], newlines: u64) -> Option<Option<LastLine>> {
-    let filled = Some(text.trim_ascii_end()).filter(|filled| !filled.is_empty())?;
-    let near_end = &filled[filled.len().saturating_sub(MAX_LAST_LINE + 1)..];
-    let line = near_end.rsplit_str("\n").next().filter(|line| line.len() <= MAX_LAST_LINE);
+    let mut filled = text.trim_ascii_end();
+    let line = loop {
+        let near_end =
+            Some(&filled[filled.len().saturating_sub(MAX_LAST_LINE + 1)..]).filter(|end| !end.is_empty())?;
+        match near_end.rsplit_str("\n").next().filter(|line| line.len() <= MAX_LAST_LINE) {
+            Some(line) if is_decoration(line) => {
+                filled = filled[..filled.len() - line.len()].trim_ascii_end()
+            }
+            line => break line,
+        }
+    };
     Some(line.and_then(|line| {
-        let segments = segment::segments(line, newlines - count_newlines(&text[filled.len()..]));
+        let line = signs::plain(line);
+        let segments = segment::segments(&line, newlines - count_newlines(&text[filled.len()..]));
         let segment = segments.first()?;
         let kind = match segment.kind {
+            _ if line.contains(&b'\r') && segments.last().is_some_and(Segment::is_frame) => LineKind::Frame,
             Kind::Header(header) => LineKind::Logged(header.level),
             _ if segments.iter().any(Segment::is_frame) => LineKind::Frame,
             _ => LineKind::Plain,

@@ -3,39 +3,54 @@
 //! The division depends only on the log's bytes. Chunks are cut between records, so no chunk size
 //! or thread count can change what is found.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use fearless_simd::mask8x32;
 use fearless_simd::prelude::*;
 use jiff::civil::DateTime;
-use memchr::{memchr, memchr_iter, memrchr_iter};
+use memchr::{memchr, memchr_iter, memchr2, memrchr_iter};
 
+use super::layout::{self, MAX_HEADER};
 use super::segment::TRACEBACK;
-use super::{layout, signs};
+use super::{json, signs};
+use crate::prefix;
 use crate::search::{self, Test, View};
 
 /// A longer record is divided.
 const MAX_RECORD: usize = 256 << 10;
-/// How much of a line decides whether it starts a record.
-const MAX_HEADER: usize = 512;
 /// How far from a sign a line is cut, if it can be.
 const CLEARANCE: usize = 2048;
 
-/// The line's own text, as far as it decides, unless it surely has no header.
-fn head_at(text: &[u8], line: usize) -> Option<&[u8]> {
+/// As much of the line as decides, unless it surely has no header.
+fn head_at(text: &[u8], line: usize) -> Option<Cow<'_, [u8]>> {
     let head =
         Some(&text[line..text.len().min(line + MAX_HEADER)]).filter(|head| layout::may_have_header(head))?;
-    Some(layout::payload(&head[..memchr(b'\n', head).unwrap_or(head.len())]))
+    let end = memchr2(b'\n', prefix::ESCAPE, head).unwrap_or(head.len());
+    Some(match head.get(end) {
+        Some(&prefix::ESCAPE) => prefix::without_colour(&head[..memchr(b'\n', head).unwrap_or(head.len())]),
+        _ => head[..end].into(),
+    })
 }
 
 fn starts_record(text: &[u8], line: usize) -> bool {
-    head_at(text, line).and_then(layout::level_and_time).is_some()
+    head_at(text, line).is_some_and(|head| {
+        layout::level_and_time(layout::payload(&head)).is_some() || json::starts_record(&head)
+    })
 }
 
 /// The time of the last record that has one.
 pub(super) fn last_time(text: &[u8]) -> Option<DateTime> {
     let mut lines = memrchr_iter(b'\n', text).map(|newline| newline + 1).chain([0]);
-    lines.find_map(|line| layout::header(head_at(text, line)?)?.time)
+    lines.find_map(|line| {
+        let mut head = head_at(text, line)?;
+        if json::starts_record(&head) {
+            // A longer line may have been divided.
+            let most = &text[line..text.len().min(line + MAX_RECORD / 4)];
+            head = json::written_out(&most[..memchr(b'\n', most).unwrap_or(most.len())]);
+        }
+        layout::header(layout::payload(&head))?.time
+    })
 }
 
 /// The first place where a record surely starts, in `text` from anywhere in a log that goes on.

@@ -8,6 +8,7 @@ use bstr::ByteSlice;
 
 use super::layout::{self, Header};
 use crate::pattern::Expression;
+use crate::prefix;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Kind {
@@ -32,7 +33,7 @@ pub(super) struct Segment<'a> {
     pub number: u64,
     /// Its place in the line, without white space around it.
     pub range: Range<usize>,
-    /// How far it is indented; 0 in the middle of a line.
+    /// How far it is indented; 0 where a newline was lost.
     pub indent: usize,
 }
 
@@ -56,7 +57,7 @@ pub(super) static LANDMARK: LazyLock<Expression> = LazyLock::new(|| {
             at\x20[\w$./@<>-]+\((?:[\w$<>\x20-]*\.?\w*:-?\d+|Native\x20Method|Unknown\x20Source|\w+\.(?:java|scala))\)
                 (?:\x20~?\[[^\]\s]*\])?
           | \.\.\.\x20\d+\x20(?:more|common\x20frames\x20omitted)
-          | File\x20"[^"]+",\x20line\x20\d+(?:,\x20in\x20[\w<>.]+)?
+          | File\x20\\?"[^"]+",\x20line\x20\d+(?:,\x20in\x20[\w<>.]+)?
           | Traceback\x20\(most\x20recent\x20call\x20last\):?
           | Caused\x20by:\x20 | Suppressed:\x20 | Exception\x20in\x20thread\x20
           | DEBUG | INFO | WARN | ERROR | FATAL
@@ -64,44 +65,58 @@ pub(super) static LANDMARK: LazyLock<Expression> = LazyLock::new(|| {
     )
 });
 
+/// Shows that a line is a string of JSON that holds lines of a log, and not one that merely mentions `\n`.
+pub(super) static ESCAPED: LazyLock<Expression> =
+    LazyLock::new(|| Expression::new(r#"\\n(?:\\tat |  File \\"|[\[\d][\d/-]+ \d\d:\d\d:\d\d)"#));
+
 /// The segments of a record whose first line has the number `first`. Blank ones are left out.
 pub(super) fn segments(record: &[u8], first: u64) -> Vec<Segment<'_>> {
     let mut segments = Vec::new();
     for (number, line) in (first..).zip(record.lines()) {
-        let payload = layout::payload_start(line);
-        let start = line.len() - trim_start(&line[payload..]).len();
-        let mut push = |range: Range<usize>, kind: Option<Kind>| {
-            let from = range.end - trim_start(&line[range.clone()]).len();
-            let text = trim_end(&line[from..range.end]);
-            if !text.is_empty() {
-                let indent = if from == start { start - payload } else { 0 };
-                let kind = kind.unwrap_or_else(|| kind_of(text));
-                segments.push(Segment { kind, line, number, range: from..from + text.len(), indent });
-            }
-        };
-        if is_lone_frame(&line[start..]) {
-            push(start..line.len(), Some(Kind::Frame));
+        let mut start = prefix::end(line);
+        if is_lone_frame(trim_start(&line[start..])) {
+            divide(line, number, start..line.len(), &mut segments);
             continue;
         }
         // A progress bar returns the carriage, and other output follows on the same line.
-        let mut at = start;
-        for end in memchr::memchr_iter(b'\r', &line[start..]).map(|at| start + at).chain([line.len()]) {
-            let (offset, stretch) = (at, &line[at..end]);
-            for landmark in LANDMARK.regex().find_iter(stretch) {
-                let from = landmark_start(stretch, &landmark).map(|from| offset + from);
-                let Some(from) = from.filter(|&from| from >= at) else { continue };
-                push(at..from, None);
-                at = from;
-                if let Some(kind) = frame_kind(landmark.as_bytes()) {
-                    at = offset + landmark.end();
-                    push(from..at, Some(kind));
-                }
-            }
-            push(at..end, None);
-            at = end;
+        let is_escaped = line.contains(&b'\\') && ESCAPED.regex().is_match(line);
+        let breaks = memchr::memchr2_iter(b'\r', b'\\', line)
+            .filter(|&at| line[at] == b'\r' || (is_escaped && line[at..].starts_with(b"\\n")));
+        for end in breaks.chain([line.len()]) {
+            divide(line, number, start.min(end)..end, &mut segments);
+            start = start.max(end + if line.get(end) == Some(&b'\\') { 2 } else { 1 });
         }
     }
     segments
+}
+
+/// Adds the segments in a stretch of a line.
+fn divide<'a>(line: &'a [u8], number: u64, stretch: Range<usize>, segments: &mut Vec<Segment<'a>>) {
+    let start = stretch.end - trim_start(&line[stretch.clone()]).len();
+    let mut push = |range: Range<usize>, kind: Option<Kind>| {
+        let from = range.end - trim_start(&line[range.clone()]).len();
+        let text = trim_end(&line[from..range.end]);
+        if !text.is_empty() {
+            let indent = if from == start { start - stretch.start } else { 0 };
+            let kind = kind.unwrap_or_else(|| kind_of(text));
+            segments.push(Segment { kind, line, number, range: from..from + text.len(), indent });
+        }
+    };
+    let (mut at, text) = (start, &line[start..stretch.end]);
+    if is_lone_frame(text) {
+        return push(start..stretch.end, Some(Kind::Frame));
+    }
+    for landmark in LANDMARK.regex().find_iter(text) {
+        let from = landmark_start(text, &landmark).map(|from| start + from);
+        let Some(from) = from.filter(|&from| from >= at) else { continue };
+        push(at..from, None);
+        at = from;
+        if let Some(kind) = frame_kind(landmark.as_bytes()) {
+            at = start + landmark.end();
+            push(from..at, Some(kind));
+        }
+    }
+    push(at..stretch.end, None);
 }
 
 /// Where the lost line began: after white space, and for a level at the time before it.

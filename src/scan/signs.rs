@@ -1,5 +1,5 @@
 //! What makes a record worth parsing whatever the patterns are: a word that marks trouble, or a
-//! character that a paste put in place of a plain one, which would hide a pattern's literal.
+//! colour code or a typeset character, either of which could hide a pattern's literal.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -8,7 +8,9 @@ use bstr::ByteSlice;
 use fearless_simd::prelude::*;
 use fearless_simd::{mask8x32, u8x32};
 
+use super::json;
 use crate::pattern::literals::SIGNS;
+use crate::prefix::{self, ESCAPE};
 use crate::search::{self, Test, View};
 
 /// What web pages and chat programs make of spaces and quotes.
@@ -37,7 +39,8 @@ impl Test for MayBeSignOrTypeset {
     #[inline(always)]
     fn passes<S: Simd>(simd: S, view: &View) -> mask8x32<S> {
         // The first bytes of the typeset characters, 0xc2 and 0xe2, differ in one bit.
-        MayBeSign::passes(simd, view) | (search::bytes(simd, view, 0) | 0x20).simd_eq(0xe2)
+        let first = search::bytes(simd, view, 0);
+        MayBeSign::passes(simd, view) | (first | 0x20).simd_eq(0xe2) | first.simd_eq(ESCAPE)
     }
 }
 
@@ -50,22 +53,32 @@ pub(super) fn find(text: &[u8]) -> Option<usize> {
     search::find::<MayBeSign>(text, text.len(), |at| starts_with_sign(&text[at..]))
 }
 
-/// The first of `places` at which a sign or a typeset character starts.
+/// The first of `places` at which a sign, a colour code or a typeset character starts.
 pub(super) fn find_with_typeset(text: &[u8], places: Range<usize>) -> Option<usize> {
     let (rest, count) = (&text[places.start..], places.len());
     let starts = |at: usize| {
-        starts_with_sign(&rest[at..]) || TYPESET.iter().any(|(own, _)| rest[at..].starts_with_str(own))
+        starts_with_sign(&rest[at..])
+            || rest[at] == ESCAPE
+            || TYPESET.iter().any(|(own, _)| rest[at..].starts_with_str(own))
     };
     search::find::<MayBeSignOrTypeset>(rest, count, starts).map(|at| places.start + at)
 }
 
-/// The record as it was before it was pasted.
+/// The record as a plain layout would have logged it, and as it was before it was pasted.
 pub(crate) fn plain(record: &[u8]) -> Cow<'_, [u8]> {
-    if record.is_ascii() {
+    if record.is_ascii() && memchr::memchr2(ESCAPE, b'{', record).is_none() {
         return record.into();
     }
-    let present = TYPESET.iter().filter(|(typeset, _)| record.contains_str(typeset));
-    present.fold(record.into(), |text, (typeset, plain)| text.replace(typeset, plain).into())
+    let mut text = json::written_out(record);
+    if let Cow::Owned(colourless) = prefix::without_colour(&text) {
+        text = colourless.into();
+    }
+    for (typeset, plain) in TYPESET {
+        if !text.is_ascii() && text.contains_str(typeset) {
+            text = text.replace(typeset, plain).into();
+        }
+    }
+    text
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use super::merge::{Findings, Merger};
 use super::piece::Scanner;
 use super::turns::{Turns, lock};
 use super::{Scanned, Tuning};
-use crate::format::Sections;
+use crate::format::{self, Sections};
 use crate::{Input, Library, Result};
 
 /// More threads than this would mostly wait for memory or for their turn, and each holds buffers.
@@ -44,7 +44,8 @@ pub(crate) fn scan(inputs: Vec<Input>, library: &Library, tuning: Tuning) -> Res
     });
     let warnings =
         Sections::finish_all(lanes.into_iter().filter_map(|lane| Some(lane.into_inner().ok()?.sections)))?;
-    Ok(turns.into_sink().finish(warnings))
+    let scanned = turns.into_sink().finish(warnings);
+    if scanned.logs.is_empty() { Err(format::nothing_read(scanned.warnings)) } else { Ok(scanned) }
 }
 
 fn work(lanes: &[Mutex<Chunker>], turns: &Turns<Vec<Findings>, Merger>, library: &Library, tuning: Tuning) {
@@ -61,7 +62,7 @@ fn work(lanes: &[Mutex<Chunker>], turns: &Turns<Vec<Findings>, Merger>, library:
         let findings = |mut piece: Piece| {
             let (text, error) = piece.text(&mut buffer);
             let inventory = piece.order.map(|order| order.take(library, text));
-            Findings { opens: piece.opens, digest: scanner.digest(text), inventory, error }
+            Findings { opens: piece.opens, digest: scanner.digest(text, piece.relevance), inventory, error }
         };
         let chunk: Vec<_> = pieces.into_iter().map(findings).collect();
         let weight = chunk.iter().map(|piece| 1 + piece.digest.streaks.len()).sum();

@@ -29,9 +29,9 @@ impl Span {
         self.end - self.start
     }
 
-    /// How long the file is now.
-    pub fn file_len(&self) -> io::Result<u64> {
-        Ok(self.file.0.metadata()?.len())
+    /// As much of it as the file holds now.
+    pub fn as_it_is(&self) -> io::Result<Self> {
+        Ok(self.part(0, self.file.0.metadata()?.len().saturating_sub(self.start)))
     }
 
     /// At most `length` bytes from `offset` on.
@@ -57,9 +57,10 @@ impl Span {
         &out[..filled]
     }
 
-    fn read_at(&self, offset: u64, out: &mut [u8]) -> io::Result<usize> {
+    pub(super) fn read_at(&self, offset: u64, out: &mut [u8]) -> io::Result<usize> {
         let wanted = self.len().saturating_sub(offset).min(out.len() as u64) as usize;
-        if wanted == 0 {
+        // The system refuses an offset that is negative as a signed number.
+        if wanted == 0 || (self.start + offset).saturating_add(wanted as u64) > i64::MAX as u64 {
             return Ok(0);
         }
         #[cfg(unix)]

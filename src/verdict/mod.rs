@@ -42,7 +42,10 @@ pub struct Verdict {
     #[serde(default)]
     pub baseline: Option<Comparison>,
     pub containers: Vec<Container>,
-    /// What could not be read or was left out. If there are any, the verdict rests on a part.
+    /// Whether some of the logs are cut, damaged or missing, so that the verdict rests on a part.
+    #[serde(default)]
+    pub partial: bool,
+    /// What could not be read or was left out.
     pub warnings: Vec<String>,
 }
 

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use yarndiag::ids::ContainerId;
+use yarndiag::ids::{ApplicationId, ContainerId};
 
 const EXAMPLES: &str = "\
 Examples:
   yarn logs -applicationId application_1700000000000_0007 | yarndiag
   yarndiag dump.txt.gz client.log status.txt
+  yarndiag bundle.zip resourcemanager.log --app application_1700000000000_0007
   yarndiag dump.txt --baseline yesterday.txt --jars orders.jar \"$FLINK_HOME\"/lib
   yarndiag --json /tmp/logs/etl/logs/application_1700000000000_0007
 
@@ -40,6 +41,9 @@ pub struct Cli {
     /// Say what differs from the logs of a good run
     #[arg(long, value_name = "GOOD_RUN")]
     pub baseline: Vec<PathBuf>,
+    /// Read only this application's logs, and its records in a ResourceManager's or NodeManager's log
+    #[arg(long, global = true, value_name = "ID")]
+    pub app: Option<ApplicationId>,
     /// Add the patterns in the .toml files below DIR
     #[arg(long, global = true, value_name = "DIR")]
     pub patterns: Vec<PathBuf>,
@@ -50,8 +54,8 @@ pub struct Cli {
 
 #[derive(Args)]
 pub struct Inputs {
-    /// Output of `yarn logs`, aggregated files or their folder, a client's output, a status or a
-    /// paste, plain or gzipped. None, or -, is standard input
+    /// Output of `yarn logs`, aggregated files or their folder, a client's output, a status, a saved
+    /// page or a paste, also compressed or in an archive. None, or -, is standard input
     #[arg(value_name = "INPUT")]
     pub paths: Vec<PathBuf>,
 }

@@ -9,6 +9,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use yarndiag::extract::{self, Selection};
+use yarndiag::ids::ApplicationId;
 use yarndiag::verdict::Outcome;
 use yarndiag::{Error, Extras, Input, Jars, Library, Result, Verdict, render};
 
@@ -56,7 +57,7 @@ fn run(cli: &Cli) -> Result<Exit> {
     }
     match command {
         Command::Ls(inputs) => {
-            let listing = shown(open(&inputs.paths)?, |inputs| extract::list(inputs, &library()?))?;
+            let listing = shown(open(&inputs.paths, cli.app)?, |inputs| extract::list(inputs, &library()?))?;
             warn(&listing.warnings);
             let containers = &listing.containers;
             print(&if cli.wants_json() {
@@ -67,14 +68,15 @@ fn run(cli: &Cli) -> Result<Exit> {
         }
         Command::Cat { inputs, container, log_type, am } => {
             let selection = Selection { container: *container, log_type: log_type.clone(), masters: *am };
-            let (progress, inputs) = Progress::of(open(&inputs.paths)?);
+            let (progress, inputs) = Progress::of(open(&inputs.paths, cli.app)?);
             let mut out = BufWriter::new(progress.until_writing(io::stdout().lock()));
             let warnings = extract::cat(inputs, &library()?, &selection, &mut out)?;
             drop(out);
             warn(&warnings);
         }
         Command::Split { inputs, out } => {
-            let (files, warnings) = shown(open(&inputs.paths)?, |inputs| extract::split(inputs, out))?;
+            let (files, warnings) =
+                shown(open(&inputs.paths, cli.app)?, |inputs| extract::split(inputs, out))?;
             warn(&warnings);
             tell(&format!("wrote {files} log{} to {}", if files == 1 { "" } else { "s" }, out.display()));
         }
@@ -103,10 +105,11 @@ fn explain(cli: &Cli, library: &Library) -> Result<Exit> {
         Cli::command().write_help(&mut io::stderr())?;
         return Ok(Exit::Unusable);
     }
-    let (inputs, mut extras) = (open(&cli.inputs.paths)?, Extras::default());
+    let (inputs, mut extras) = (open(&cli.inputs.paths, cli.app)?, Extras::default());
     extras.jars = jars;
     if !cli.baseline.is_empty() {
-        extras.baseline = Some(shown(open(&cli.baseline)?, |inputs| yarndiag::baseline(inputs, library))?);
+        extras.baseline =
+            Some(shown(open(&cli.baseline, None)?, |inputs| yarndiag::baseline(inputs, library))?);
     }
     let verdicts = shown(inputs, |inputs| yarndiag::explain_with(inputs, library, &extras))?;
     let text = |verdict| render::verdict(verdict, width(), cli.verbose);
@@ -118,14 +121,12 @@ fn explain(cli: &Cli, library: &Library) -> Result<Exit> {
     Ok(if cli.exit_code && failed { Exit::Failed } else { Exit::Done })
 }
 
-fn open(paths: &[PathBuf]) -> Result<Vec<Input>> {
+fn open(paths: &[PathBuf], application: Option<ApplicationId>) -> Result<Vec<Input>> {
     let stdin = || vec![Input::from_reader("stdin", io::stdin())];
-    if paths.is_empty() {
-        return Ok(stdin());
-    }
     let each =
         paths.iter().map(|path| if path.as_os_str() == "-" { Ok(stdin()) } else { Input::from_path(path) });
-    Ok(each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    let inputs = if paths.is_empty() { vec![stdin()] } else { each.collect::<Result<_>>()? };
+    Ok(inputs.into_iter().flatten().map(|input| application.into_iter().fold(input, Input::only)).collect())
 }
 
 fn width() -> usize {

@@ -8,13 +8,15 @@ use fearless_simd::mask8x32;
 use fearless_simd::prelude::*;
 
 use super::markup::{self, MAX_BANNER_BYTES, Marker, NEEDLE, Opening};
+use super::start;
+use crate::format::quoting::Quoting;
 use crate::format::window::Window;
 use crate::ids::ApplicationId;
 use crate::search::{self, Test, View};
 use crate::source::Span;
 
 /// How far ahead of a marker the place that `LogLength` points at is checked.
-const LOOKAHEAD: usize = 16 << 20;
+pub(super) const LOOKAHEAD: usize = 16 << 20;
 /// How many quoted markers are passed over in search of a log's own.
 const MAX_QUOTED_MARKERS: usize = 512;
 /// More open headers than this are no quotation, but a dump without end markers.
@@ -37,6 +39,9 @@ pub(super) struct Boundary {
     quoted: usize,
     /// The name in an end marker that stood in text with no header.
     pub headless: Option<String>,
+    may_be_quoted: bool,
+    /// That of the header which ends such text.
+    pub quoting: Option<Quoting>,
 }
 
 /// What a log's header says.
@@ -54,8 +59,13 @@ struct End {
 }
 
 impl Boundary {
-    pub fn new(log: Option<Declared>, start: u64) -> Self {
-        Self { log, start, clear: start, trailer: None, searched: start, quoted: 0, headless: None }
+    pub fn of_text(may_be_quoted: bool, start: u64) -> Self {
+        let (log, trailer, quoted, headless, quoting) = Default::default();
+        Self { log, start, clear: start, trailer, searched: start, quoted, headless, may_be_quoted, quoting }
+    }
+
+    pub fn of_log(log: Declared, start: u64) -> Self {
+        Self { log: Some(log), ..Self::of_text(false, start) }
     }
 
     pub fn declared(&self) -> Option<&Declared> {
@@ -123,8 +133,14 @@ impl Boundary {
         let (hit, length) = ((self.searched - self.clear) as usize, text.len());
         let end = if text.get(hit..).is_some_and(|rest| rest.starts_with(NEEDLE)) {
             self.searched += 1;
-            markup::marker_at(window.peek(hit + MARKUP_BYTES), hit)
-                .and_then(|marker| self.judge(window, marker))
+            let text = window.peek(hit + MARKUP_BYTES);
+            match self.may_be_quoted.then(|| start::quoted_header(text, hit)).flatten() {
+                Some((content, quoting)) => {
+                    self.quoting = Some(quoting);
+                    Some(End { content, trailer: 0 })
+                }
+                None => markup::marker_at(text, hit).and_then(|marker| self.judge(window, marker)),
+            }
         } else {
             let by_length = self.log.as_ref().and_then(|log| log.end_by_length(window, self.left()?));
             Some(by_length.unwrap_or(End { content: length, trailer: 0 }))
@@ -185,7 +201,10 @@ impl Declared {
         if let Ok((rest, name)) = markup::ending(after.strip_prefix(b"\n").unwrap_or(after))
             && markup::names(&name, &self.opening.log_type)
         {
-            return Some(after.len() - rest.len());
+            // Where a newline is always added, a marker without one shows that the length counted it.
+            let ending = &after[..after.len() - rest.len()];
+            return (!self.pads || ending.starts_with(b"\n") || !ending.contains(&b'*'))
+                .then_some(ending.len());
         }
         // Hadoop 2.6 ends a log with a newline alone.
         let (next, newlines) = markup::blank_lines(after).ok()?;
@@ -207,7 +226,8 @@ impl Declared {
         if self.pads
             && let Some(line) = content.strip_suffix(b"\n")
         {
-            content = line.strip_suffix(b"\r").unwrap_or(line);
+            content =
+                line.strip_suffix(b"\r").filter(|_| text[start..after].contains(&b'\r')).unwrap_or(line);
         }
         End { content: content.len(), trailer: after - content.len() }
     }

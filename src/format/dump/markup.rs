@@ -25,8 +25,16 @@ const END: &str = "End of LogType:";
 pub(super) struct Banner {
     pub container: ContainerId,
     pub node: Option<Arc<str>>,
-    /// The logs came from a NodeManager, not from aggregated files.
-    pub local: bool,
+    /// Stated from Hadoop 2.9 on.
+    pub kind: Option<Kind>,
+}
+
+/// A `ContainerLogAggregationType`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Aggregated,
+    /// The logs came from a NodeManager.
+    Local,
 }
 
 /// The lines that open a log.
@@ -76,7 +84,7 @@ pub(super) fn banner(input: &[u8]) -> Parsed<'_, Banner> {
         .map(|(container, node, kind, _)| Banner {
             container,
             node,
-            local: kind.is_some_and(|kind| kind == "LOCAL"),
+            kind: kind.map(|kind| if kind == "LOCAL" { Kind::Local } else { Kind::Aggregated }),
         })
         .parse(input)
 }
@@ -103,6 +111,14 @@ pub(super) fn ending(input: &[u8]) -> Parsed<'_, String> {
     });
     let name = verify(name, |name: &str| !name.is_empty());
     delimited(tag(END), name, opt((blank_lines, row_of(b'*')))).parse(input)
+}
+
+/// The next banner, if only end markers come before it.
+pub(super) fn banner_after_endings(input: &[u8]) -> Option<Banner> {
+    preceded((many0_count((blank_lines, ending)), blank_lines), banner)
+        .parse(input)
+        .ok()
+        .map(|(_, banner)| banner)
 }
 
 /// Whether an end marker's name is this log's. A NodeManager adds a full stop.

@@ -2,38 +2,120 @@
 
 mod boundary;
 mod markup;
+mod start;
+
+use std::sync::Arc;
+
+use bstr::ByteSlice;
 
 use self::boundary::{Boundary, Declared, MARKUP_BYTES};
-use self::markup::Banner;
+use self::markup::{Banner, Kind, Opening};
+use super::quoting::Quoting;
 use super::window::Window;
-use super::{Damage, LogName, Reader};
+use super::{Damage, LogName, Reader, daemon};
+use crate::ids::{ApplicationId, ContainerId};
 use crate::source::Span;
+
+/// How far into a text without headers a trace is looked for, to learn its prefix from.
+const TRACE_WITHIN: usize = 1 << 20;
+/// A scheduler trims the lines that it passes on. So a quoted log may be short by one byte in this many.
+const TRIMMED_SHARE: u64 = 16;
 
 pub(super) struct Dump {
     window: Window,
     /// Before Hadoop 2.9, one banner stands for all of a container's logs.
     banner: Option<Banner>,
     current: Option<(LogName, Boundary)>,
+    /// The latest log's type.
+    latest: Arc<str>,
+    has_headers: bool,
+    is_unquoted: bool,
+    is_daemons: bool,
+    /// The number of the latest text, and the application whose logs came before it.
+    text: (u32, Option<ApplicationId>),
+}
+
+/// Whether these bytes hold a log's header or its end marker.
+pub(super) fn is_in(head: &[u8]) -> bool {
+    head.contains_str("LogType:") || head.contains_str("Log Type:")
 }
 
 impl Dump {
-    pub fn new(window: Window) -> Self {
-        Self { window, banner: None, current: None }
+    /// `container` is the one that the file is named after.
+    pub fn new(mut window: Window, container: Option<ContainerId>) -> Self {
+        let container = start::heading(window.peek(MARKUP_BYTES)).or(container);
+        let (mut is_daemons, banner) =
+            (false, container.map(|container| Banner { container, node: None, kind: None }));
+        if !is_in(window.peek(MARKUP_BYTES)) {
+            let start = window.peek(TRACE_WITHIN);
+            let before_logs = &start[..start.find("LogType:").unwrap_or(start.len())];
+            if let Some(quoting) = Quoting::of_trace(before_logs) {
+                window.filter(|rest| quoting.undo(rest));
+            }
+            is_daemons = daemon::logged(window.peek(daemon::SAMPLE_BYTES));
+        }
+        Self {
+            window,
+            banner,
+            current: None,
+            latest: Arc::default(),
+            has_headers: false,
+            is_unquoted: false,
+            is_daemons,
+            text: (0, None),
+        }
     }
 
-    fn name(&self, log_type: String) -> LogName {
+    fn name(&mut self, log_type: String) -> LogName {
+        self.latest = log_type.into();
         let banner = self.banner.as_ref();
         LogName {
             container: banner.map(|banner| banner.container),
             node: banner.and_then(|banner| banner.node.clone()),
-            log_type: Some(log_type.into()),
-            live: banner.is_some_and(|banner| banner.local),
+            log_type: Some(self.latest.clone()),
+            live: banner.is_some_and(|banner| banner.kind == Some(Kind::Local)),
+            ..LogName::default()
         }
     }
 
-    fn begin(&mut self, name: LogName, declared: Option<Declared>) -> LogName {
-        self.current = Some((name.clone(), Boundary::new(declared, self.window.position())));
+    fn begin_log(&mut self, opening: Opening, is_stray: bool) -> LogName {
+        let name = LogName { is_stray, ..self.name(opening.log_type.clone()) };
+        let declared =
+            Declared { application: name.application(), pads: opening.modern && !name.live, opening };
+        self.current = Some((name.clone(), Boundary::of_log(declared, self.window.position())));
+        self.has_headers = true;
         name
+    }
+
+    /// Before Hadoop 3.3, `LogToolUtils` prints only the end marker of an empty log. From 2.9 on no banner
+    /// says whose it is, but a container's logs come in the order of their names.
+    fn empty_log(&mut self, log_type: String, next_banner: Option<Banner>) -> LogName {
+        let is_of_latest =
+            self.banner.as_ref().is_some_and(|own| own.kind.is_none() || *log_type > *self.latest);
+        if !is_of_latest && next_banner.is_some() {
+            self.banner = next_banner;
+        }
+        self.has_headers = true;
+        self.name(log_type)
+    }
+
+    /// A loop over applications prints each one's status or client lines beside its logs.
+    fn begin_text(&mut self) -> LogName {
+        let after =
+            self.banner.as_ref().filter(|_| self.has_headers).map(|banner| banner.container.application);
+        self.text = (self.text.0 + u32::from(after != self.text.1), after);
+        let name = LogName { text: self.text.0, ..LogName::default() };
+        self.current = Some((name.clone(), Boundary::of_text(self.may_be_quoted(), self.window.position())));
+        name
+    }
+
+    fn may_be_quoted(&self) -> bool {
+        !self.has_headers && !self.is_unquoted
+    }
+
+    fn unquote(&mut self, quoting: Quoting) {
+        self.window.filter(|rest| quoting.undo(rest));
+        self.is_unquoted = true;
     }
 
     /// Passes over the end marker of the log that has been read, and reports what it lacks.
@@ -44,20 +126,31 @@ impl Dump {
         self.window.consume(trailer);
         if let Some(log) = boundary.declared() {
             let (found, declared) = (boundary.length(), log.opening.length);
-            if found < declared {
+            let trimmed = if self.is_unquoted && trailer > 0 { declared / TRIMMED_SHARE + 1 } else { 0 };
+            if found + trimmed < declared {
                 damage.push(Damage::Short { name, found, declared });
             } else if log.opening.modern && trailer == 0 && self.window.peek(2).len() < 2 {
                 damage.push(Damage::Other(format!("ends before the end marker of {name}")));
             }
+        } else if let Some(quoting) = boundary.quoting {
+            self.unquote(quoting);
         } else if let Some(log_type) = boundary.headless {
-            damage.push(Damage::Other(format!("the start of a {log_type} and its header are missing")));
+            damage.push(headless(&log_type));
         }
     }
 }
 
+fn headless(log_type: &str) -> Damage {
+    Damage::Other(format!("the start of a {log_type} and its header are missing"))
+}
+
 impl Reader for Dump {
     fn next_log(&mut self, damage: &mut Vec<Damage>) -> Option<LogName> {
+        let is_first = self.current.is_none() && !self.has_headers;
         self.finish(damage);
+        if is_first && let Some(quoting) = start::quoting(self.window.peek(MARKUP_BYTES)) {
+            self.unquote(quoting);
+        }
         let mut after_banner = false;
         loop {
             let view = self.window.peek(MARKUP_BYTES);
@@ -76,20 +169,23 @@ impl Reader for Dump {
             } else if let Ok((rest, opening)) = markup::opening(next) {
                 let used = length - rest.len();
                 self.window.consume(used);
-                let name = self.name(opening.log_type.clone());
-                let declared =
-                    Declared { application: name.application(), pads: opening.modern && !name.live, opening };
-                return Some(self.begin(name, Some(declared)));
-            } else if let (Ok((rest, log_type)), Some(_)) = (markup::ending(next), &self.banner) {
-                // Older releases print only the end marker of an empty log.
-                let used = length - rest.len();
+                let is_stray = self.banner.is_none();
+                return Some(self.begin_log(opening, is_stray));
+            } else if let Ok((rest, log_type)) = markup::ending(next) {
+                let (used, next_banner) = (length - rest.len(), markup::banner_after_endings(rest));
                 self.window.consume(used);
-                return Some(self.name(log_type));
+                return Some(self.empty_log(log_type, next_banner));
+            } else if after_banner && at_end {
+                damage.push(Damage::Other("ends in the middle of a header".into()));
+                return Some(self.begin_text());
+            } else if is_first
+                && !after_banner
+                && let Some(opening) = start::lost_opening(&mut self.window)
+            {
+                damage.push(headless(&opening.log_type));
+                return Some(self.begin_log(opening, true));
             } else {
-                if after_banner && at_end {
-                    damage.push(Damage::Other("ends in the middle of a header".into()));
-                }
-                return Some(self.begin(LogName::default(), None));
+                return Some(self.begin_text());
             }
         }
     }
@@ -100,5 +196,9 @@ impl Reader for Dump {
 
     fn read(&mut self, out: &mut [u8]) -> usize {
         self.current.as_mut().map_or(0, |(_, boundary)| boundary.read(&mut self.window, out))
+    }
+
+    fn is_daemons(&self) -> bool {
+        self.is_daemons
     }
 }

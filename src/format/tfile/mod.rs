@@ -1,21 +1,18 @@
 //! One node's aggregated logs in a TFile, as `AggregatedLogFormat.LogWriter` stores them.
 
-mod blocks;
 mod records;
 
 use std::io::{self, Read};
 use std::sync::Arc;
 
-use self::blocks::{Inflated, ZLIB};
 use self::records::{Fault, Records};
+use super::codec::Codec;
 use super::window::Window;
 use super::{Damage, LogName, Reader};
 use crate::ids::ContainerId;
 use crate::source::Opened;
 
 pub(super) const MAGIC: [u8; 16] = *b"\xd1\x11\xd3\x68\x91\xb5\xd7\xb6\x39\xdf\x41\x40\x92\xba\xe1\x50";
-/// The first byte of an uncompressed first record: the length of the key `VERSION`.
-const UNCOMPRESSED: u8 = 9;
 
 pub(super) struct TFile {
     records: Records,
@@ -29,19 +26,10 @@ pub(super) struct TFile {
 
 impl TFile {
     pub fn open(opened: Opened, node: Option<Arc<str>>) -> io::Result<Self> {
-        let Opened { head, mut stream, .. } = opened;
+        let Opened { head, mut stream, meter, .. } = opened;
         stream.read_exact(&mut [0; MAGIC.len()])?;
-        match head.get(MAGIC.len()) {
-            Some(&UNCOMPRESSED) | None => {}
-            Some(&ZLIB) => stream = Box::new(Inflated::new(stream)),
-            Some(_) => {
-                return Err(io::Error::other(
-                    "a TFile that is damaged, or whose codec is neither none nor gz; \
-                     pipe in the output of `yarn logs` instead",
-                ));
-            }
-        }
-        let records = Records::new(Window::new(stream));
+        // The index that names the codec is at the end, if it was ever written.
+        let records = Records::new(Window::new(Codec::of(&head[MAGIC.len()..]).decode(stream, &meter)));
         Ok(Self { records, node, container: None, current: None, fault: None })
     }
 
@@ -57,7 +45,7 @@ impl TFile {
                     container: self.container,
                     node: self.node.clone(),
                     log_type: Some(log_type.into()),
-                    live: false,
+                    ..LogName::default()
                 };
                 self.current = Some((name.clone(), length, length));
                 return Ok(Some(name));

@@ -109,6 +109,10 @@ impl Sheet<'_> {
             "",
             &parts.into_iter().flatten().collect::<Vec<_>>().join("  "),
         );
+        if self.verdict.partial {
+            let text = "From partial input: the warnings below say what is missing.";
+            self.page.wrapped(AnsiColor::Yellow.on_default(), "", "", text);
+        }
     }
 
     fn cause(&mut self, cause: &Finding) {

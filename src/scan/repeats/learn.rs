@@ -13,10 +13,11 @@ use super::model::Model;
 use super::shape::Shape;
 use crate::Library;
 use crate::pattern::{Digits, Expression};
+use crate::prefix::{self, PREFIX};
 use crate::scan::event::{self, Event};
 use crate::scan::identity::{self, Identity};
-use crate::scan::layout::{self, PREFIX};
-use crate::scan::segment::{self, LANDMARK, Segment};
+use crate::scan::layout::OTHER;
+use crate::scan::segment::{self, ESCAPED, LANDMARK, Segment};
 use crate::scan::{packages, trace};
 
 /// Shorter words of digits and the letters `a` to `f` are seldom ids.
@@ -114,8 +115,11 @@ impl Learner<'_> {
             if line.starts_with(b"\tat ") && segment::is_lone_frame(&line[1..]) {
                 continue;
             }
-            if layout::may_have_prefix(line) {
+            if prefix::may_start(line) {
                 self.narrow(&PREFIX, range.clone());
+            }
+            if line.contains(&b'\\') {
+                self.narrow(&ESCAPED, range.clone());
             }
             self.narrow(&LANDMARK, range.clone());
             if self.free[range.clone()].contains(&Digits::HEX) {
@@ -126,6 +130,9 @@ impl Learner<'_> {
             let range = self.range_of(segment);
             if self.free[range.clone()].contains(&Digits::HEX) {
                 self.narrow(&CLASS, range.clone());
+                if !segment.is_frame() {
+                    self.narrow(&OTHER, range.clone());
+                }
             }
             if segment.is_frame() {
                 self.narrow(&OWNER, range);

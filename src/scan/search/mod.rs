@@ -9,6 +9,7 @@ mod triggers;
 mod words;
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use bstr::ByteSlice;
 use memchr::memmem::Finder;
 
 use self::sampled::Sampled;
@@ -38,7 +39,8 @@ impl Matcher {
         let triggers = || {
             let needed =
                 searched().filter(|(_, pattern)| !pattern.only_in_errors).flat_map(|(_, own)| &own.needed);
-            let literals = needed.filter(|(_, is_signed)| !is_signed).map(|(literal, _)| literal.clone());
+            let literals =
+                needed.filter(|(_, is_signed)| !is_signed).flat_map(|(literal, _)| with_escaped(literal));
             let (short, long): (Vec<_>, Vec<_>) =
                 literals.chain([TRACEBACK.to_vec()]).partition(|literal| literal.len() < MIN_TRIGGER);
             // Leftmost matching is the kind for which the library uses SIMD.
@@ -77,6 +79,13 @@ impl Matcher {
         patterns.dedup();
         patterns
     }
+}
+
+/// A literal, and how it stands in a record of JSON if that differs.
+fn with_escaped(literal: &[u8]) -> impl Iterator<Item = Vec<u8>> {
+    let is_plain = literal.find_byteset(b"\\\"\t").is_none();
+    let escaped = || literal.replace("\\", "\\\\").replace("\"", "\\\"").replace("\t", "\\t");
+    [Some(literal.to_vec()), (!is_plain).then(escaped)].into_iter().flatten()
 }
 
 #[cfg(test)]

@@ -10,6 +10,7 @@ use fearless_simd::{Level, dispatch, i8x32, mask32x8, u8x32, u32x8};
 
 use super::sampled::Sampled;
 use super::words::Hashed;
+use crate::prefix::ESCAPE;
 use crate::scan::signs;
 use crate::search::{self, REACH, View, count_newlines};
 
@@ -26,7 +27,7 @@ const LAG: usize = 4;
 pub(super) struct Tile {
     pub range: Range<usize>,
     pub newlines: u64,
-    /// Whether it may hold a sign or a typeset character.
+    /// Whether it may hold a sign, a colour code or a typeset character.
     pub may_have_sign: bool,
     /// Where a trigger's word may stand, the last first.
     pub suspects: Vec<usize>,
@@ -67,6 +68,7 @@ impl Tile {
                 let view: &View = group[offset..].first_chunk().expect("within the group");
                 // Below zero for a byte that is not ASCII, which may be a typeset character's.
                 least = least.min(signs::distance(simd, view).bitcast::<i8x32<S>>());
+                least = least.min((search::bytes(simd, view, 0) ^ ESCAPE).bitcast::<i8x32<S>>());
                 newlines -= search::bytes(simd, view, 0).simd_eq(b'\n').to_vector().bitcast::<u8x32<S>>();
             }
             self.hashed[index] = Hashed::new(every_third(simd, group, 0), every_third(simd, group, 4));

@@ -1,4 +1,4 @@
-//! Inflates the data blocks of a TFile whose codec is `gz`.
+//! Inflates blocks of which each is a zlib stream.
 
 use std::io::{self, BufRead, BufReader, Read};
 
@@ -6,28 +6,25 @@ use flate2::{Decompress, FlushDecompress, Status};
 
 use crate::source::Stream;
 
-/// Hadoop's `gz` is zlib, one stream for each block. This is the first byte of each.
-pub(super) const ZLIB: u8 = 0x78;
+pub(super) const FIRST_BYTE: u8 = 0x78;
 
-/// Gives the blocks' content and then the bytes after them, so that the file reads as if its
-/// codec were `none`. That works because `TFile.meta`, which comes next, is never compressed.
-pub(super) struct Inflated {
+pub(super) struct Zlib {
     file: BufReader<Stream>,
     block: Option<Decompress>,
     past_blocks: bool,
 }
 
-impl Inflated {
+impl Zlib {
     pub fn new(stream: Stream) -> Self {
         Self { file: BufReader::with_capacity(64 << 10, stream), block: None, past_blocks: false }
     }
 }
 
-impl Read for Inflated {
+impl Read for Zlib {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         while !self.past_blocks {
             let input = self.file.fill_buf()?;
-            if self.block.is_none() && input.first() != Some(&ZLIB) {
+            if self.block.is_none() && input.first() != Some(&FIRST_BYTE) {
                 self.past_blocks = true;
                 break;
             }

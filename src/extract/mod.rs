@@ -1,0 +1,67 @@
+//! `ls`, `cat` and `split`: the logs themselves, byte for byte and unmasked.
+
+mod cat;
+mod split;
+
+use std::collections::{BTreeSet, HashMap};
+
+pub use self::cat::{Selection, cat};
+pub use self::split::split;
+use crate::format::{NameKey, Section, Sections, Warning};
+use crate::scan::{self, LogDigest, Tuning};
+use crate::verdict::Container;
+use crate::{Input, Library, Result, diagnose};
+
+/// The containers in the inputs, and what could not be read.
+pub struct Listing {
+    pub containers: Vec<Container>,
+    pub warnings: Vec<String>,
+    logs: Vec<LogDigest>,
+}
+
+fn texts(warnings: Vec<Warning>) -> Vec<String> {
+    warnings.into_iter().map(|warning| warning.text).collect()
+}
+
+fn left_out(section: &Section, bytes: u64) -> String {
+    format!("{}: {bytes} bytes outside any log are left out", section.origin.name)
+}
+
+/// Tells the texts that stand between a file's logs, such as the client's own lines. They are no logs.
+fn strays<'a>(sections: impl Iterator<Item = &'a Section>) -> impl Fn(&Section) -> bool + 'static {
+    let named = sections.filter(|section| !section.name.is_bare_text());
+    let dumps: BTreeSet<_> = named.map(|section| section.origin.id).collect();
+    move |section| section.name.is_bare_text() && dumps.contains(&section.origin.id)
+}
+
+/// Lists the logs.
+pub fn list(inputs: Vec<Input>, library: &Library) -> Result<Listing> {
+    let mut scanned = scan::scan(inputs, library, Tuning::default())?;
+    let mut warnings = texts(std::mem::take(&mut scanned.warnings));
+    let is_stray = strays(scanned.logs.iter().map(|log| &log.section));
+    let stray = scanned.logs.extract_if(.., |log| is_stray(&log.section));
+    warnings.extend(stray.map(|log| left_out(&log.section, log.bytes)));
+    Ok(Listing { containers: diagnose::containers(&scanned, library), warnings, logs: scanned.logs })
+}
+
+/// Sections, each with the number of its copy.
+struct Numbered {
+    sections: Sections,
+    /// The first section of each name's latest copy.
+    latest: HashMap<NameKey, Section>,
+}
+
+impl Numbered {
+    fn new(inputs: Vec<Input>) -> Self {
+        Self { sections: Sections::new(inputs), latest: HashMap::new() }
+    }
+
+    /// The next section for which `chosen` holds.
+    fn next(&mut self, chosen: impl Fn(&Section) -> bool) -> Option<Section> {
+        let mut section = std::iter::from_fn(|| self.sections.next_section()).find(chosen)?;
+        if !self.latest.get(&section.name_key()).is_some_and(|first| section.follow(first)) {
+            self.latest.insert(section.name_key(), section.clone());
+        }
+        Some(section)
+    }
+}

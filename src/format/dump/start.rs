@@ -1,0 +1,71 @@
+//! What must be settled where a file's first log begins: whether its header is quoted, or cut off.
+
+use bstr::ByteSlice;
+
+use super::boundary::{LOOKAHEAD, MARKUP_BYTES};
+use super::markup::{self, MAX_BANNER_BYTES, NEEDLE, Opening};
+use crate::format::quoting::Quoting;
+use crate::format::window::Window;
+use crate::ids::ContainerId;
+use crate::prefix;
+
+/// Where the header starts that the [`NEEDLE`] at `hit` belongs to, if each of its lines has a prefix or a colour.
+pub(super) fn quoted_header(text: &[u8], hit: usize) -> Option<(usize, Quoting)> {
+    let lead = text[..hit].strip_suffix(b"Log").or_else(|| text[..hit].strip_suffix(b"Log "))?;
+    let floor = lead.len().saturating_sub(MAX_BANNER_BYTES);
+    let line_of =
+        |at| text[floor..at].rfind_byte(b'\n').map(|end| floor + end + 1).or((floor == 0).then_some(0));
+    let line = line_of(lead.len())?;
+    let header = &text[line..text.len().min(line + MARKUP_BYTES)];
+    if line == lead.len() && !header.lines().next()?.contains(&prefix::ESCAPE) {
+        return None;
+    }
+    let quoting = Quoting::like(&prefix::without_colour(&lead[line..]))?;
+    markup::opening(&quoting.undo_in(header)).ok()?;
+
+    let banner = text[floor..line].rfind("Container: container_").and_then(|at| line_of(floor + at)).filter(
+        |&start| {
+            let banner = quoting.undo_in(&text[start..line]);
+            markup::banner(&banner).is_ok_and(|(rest, _)| rest.trim_ascii().is_empty())
+        },
+    );
+    Some((banner.unwrap_or(line), quoting))
+}
+
+/// The quoting of a header that has nothing but blank lines before it.
+pub(super) fn quoting(view: &[u8]) -> Option<Quoting> {
+    let (start, quoting) = view.find_iter(NEEDLE).find_map(|hit| quoted_header(view, hit))?;
+    view[..start].trim_ascii().is_empty().then_some(quoting)
+}
+
+/// The heading of a web page whose text was copied.
+pub(super) fn heading(view: &[u8]) -> Option<ContainerId> {
+    let id = &view[view.find("Logs for container_")? + "Logs for ".len()..];
+    Some(ContainerId::parse(id).ok()?.1)
+}
+
+/// The header that the log at the window's start would have, if an end marker comes before any header.
+pub(super) fn lost_opening(window: &mut Window) -> Option<Opening> {
+    let (mut searched, mut wanted) = (0, MARKUP_BYTES);
+    loop {
+        let text = window.peek(wanted + MARKUP_BYTES);
+        let hits =
+            text[searched..].find_iter(NEEDLE).map(|hit| searched + hit).take_while(|&hit| hit < wanted);
+        for hit in hits {
+            if quoted_header(text, hit).is_some() {
+                return None;
+            }
+            let Some(marker) = markup::marker_at(text, hit) else { continue };
+            let log_type = marker.ends.filter(|_| marker.banner.is_none())?;
+            let (rest, _) = markup::ending(&text[marker.start..]).ok()?;
+            let ending = &text[marker.start..text.len() - rest.len()];
+            let is_padded = ending.contains(&b'*') && !ending.contains_str("running container");
+            let length = marker.start - usize::from(is_padded && text[..marker.start].ends_with(b"\n"));
+            return Some(Opening { log_type, length: length as u64, modern: false });
+        }
+        if text.len() <= wanted || wanted >= LOOKAHEAD {
+            return None;
+        }
+        (searched, wanted) = (wanted, 2 * wanted);
+    }
+}

@@ -1,0 +1,222 @@
+//! Turns a saved web page into its text, and the logs on it into a dump.
+//!
+//! The history server's page is `TFileAggregatedLogsBlock`, and a NodeManager's `ContainerLogsPage`.
+
+use std::io::{self, Cursor, Read};
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use html5gum::{Emitter, IoReader, State, Tokenizer};
+
+use crate::pattern::Expression;
+use crate::source::Stream;
+
+/// Text is passed on in pieces of this size, so that a long log is never held whole.
+const PIECE_BYTES: usize = 16 << 10;
+/// The most that is kept of a tag's name, and of its attributes.
+const MAX_MARKUP: usize = 1024;
+
+/// The link to a whole log, or the address that a browser notes in the page that it saves.
+static ADDRESS: LazyLock<Expression> = LazyLock::new(|| {
+    Expression::new(
+        r"/(?:logs/(?<node>[\w.-]+:\d+)|containerlogs)/(?<container>container_\w+)(?:/[\w.@-]+/(?<log>[^/?]+)/\?start)?",
+    )
+});
+
+pub(super) fn is_html(head: &[u8]) -> bool {
+    let start = head.trim_ascii_start().get(..20).unwrap_or_default().to_ascii_lowercase();
+    [&b"<!doctype html"[..], b"<html", b"<!-- saved from url"].iter().any(|tag| start.starts_with(tag))
+}
+
+pub(super) fn text(html: Stream) -> Stream {
+    let tokens = Tokenizer::new_with_emitter(IoReader::new(html), Page::default());
+    Box::new(Text { tokens, piece: Cursor::default() })
+}
+
+struct Text {
+    tokens: Tokenizer<IoReader<Stream>, Page>,
+    piece: Cursor<Vec<u8>>,
+}
+
+impl Read for Text {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        if self.piece.position() == self.piece.get_ref().len() as u64 {
+            self.piece = Cursor::new(self.tokens.next().transpose()?.unwrap_or_default());
+        }
+        self.piece.read(out)
+    }
+}
+
+#[derive(Default)]
+struct Page {
+    out: Vec<u8>,
+    is_done: bool,
+    tag: Vec<u8>,
+    is_end_tag: bool,
+    /// The tag's attribute values, or a comment.
+    values: Vec<u8>,
+    last_start_tag: Vec<u8>,
+    in_script: bool,
+    in_pre: bool,
+    /// The text since the latest tag that breaks a line.
+    line: Vec<u8>,
+    /// The lines outside any `pre`. They are the menus, if the page turns out to show logs.
+    held: Vec<u8>,
+    has_logs: bool,
+    container: Option<String>,
+    node: Option<String>,
+    /// The name and the length of the log that comes next or is being shown.
+    log_type: Option<String>,
+    length: Option<u64>,
+}
+
+impl Page {
+    fn end_line(&mut self) {
+        let line = std::mem::take(&mut self.line);
+        let field =
+            |label: &str| Some(line.trim_ascii().strip_prefix(label.as_bytes())?.to_str_lossy().into_owned());
+        self.container =
+            field("Logs for container_").map(|rest| format!("container_{rest}")).or(self.container.take());
+        self.log_type = field("Log Type: ").or(self.log_type.take());
+        self.length = field("Log Length: ").and_then(|length| length.parse().ok()).or(self.length);
+        if !self.has_logs && !line.trim_ascii().is_empty() {
+            self.held.extend(line.trim_ascii().iter().chain(b"\n"));
+        }
+        if self.held.len() > PIECE_BYTES {
+            self.out.append(&mut self.held);
+        }
+    }
+
+    fn note_address(&mut self) {
+        let Some(found) = ADDRESS.regex().captures(&self.values) else { return };
+        let part = |name| Some(found.name(name)?.as_bytes().to_str_lossy().into_owned());
+        (self.container, self.node) = (part("container"), part("node"));
+        self.log_type = self.log_type.take().or(part("log"));
+    }
+
+    /// Writes the header of Hadoop 2.7, which has an end marker and adds no newline before it.
+    fn start_pre(&mut self) {
+        // A NodeManager's page of a whole log doesn't name it.
+        if !self.has_logs && self.container.is_some() {
+            self.log_type.get_or_insert_with(|| "log".into());
+        }
+        let Some(log_type) = &self.log_type else { return self.out.append(&mut self.held) };
+        (self.has_logs, self.held) = (true, Vec::new());
+        let node = self.node.as_ref().map(|node| format!(" on {node}")).unwrap_or_default();
+        let banner = self.container.as_ref().map(|id| format!("Container: {id}{node}\n")).unwrap_or_default();
+        let length = self.length.unwrap_or(0);
+        self.out.extend(format!("{banner}LogType:{log_type}\nLogLength:{length}\nLog Contents:\n").bytes());
+    }
+
+    fn end_pre(&mut self) {
+        match (self.log_type.take(), self.length.take()) {
+            (Some(log_type), _) => self.out.extend(format!("End of LogType:{log_type}\n\n").bytes()),
+            _ => self.out.push(b'\n'),
+        }
+    }
+}
+
+fn keep(kept: &mut Vec<u8>, more: &[u8]) {
+    kept.extend(more.iter().take(MAX_MARKUP.saturating_sub(kept.len())));
+}
+
+/// The library's own emitters hold a whole text before they give it.
+impl Emitter for Page {
+    type Token = Vec<u8>;
+
+    fn pop_token(&mut self) -> Option<Vec<u8>> {
+        (self.out.len() >= if self.is_done { 1 } else { PIECE_BYTES }).then(|| std::mem::take(&mut self.out))
+    }
+
+    fn emit_string(&mut self, text: &[u8]) {
+        if self.in_pre {
+            self.out.extend(text);
+        } else if !self.in_script {
+            self.line.extend(text);
+            if self.line.len() > PIECE_BYTES && text.contains(&b'\n') || self.line.len() > 16 * PIECE_BYTES {
+                self.end_line();
+            }
+        }
+    }
+
+    fn emit_current_tag(&mut self) -> Option<State> {
+        self.note_address();
+        match (self.tag.as_slice(), self.is_end_tag) {
+            (b"script" | b"style", is_end) => self.in_script = !is_end,
+            (b"pre", false) if !self.in_pre => {
+                self.end_line();
+                self.start_pre();
+                self.in_pre = true;
+            }
+            (b"pre", true) if self.in_pre => {
+                self.end_pre();
+                self.in_pre = false;
+            }
+            (b"br", _) if self.in_pre => self.out.push(b'\n'),
+            (b"a" | b"b" | b"i" | b"em" | b"span" | b"strong" | b"code", _) => {}
+            _ => self.end_line(),
+        }
+        self.last_start_tag = if self.is_end_tag { Vec::new() } else { self.tag.clone() };
+        html5gum::naive_next_state(&self.last_start_tag)
+    }
+
+    fn emit_eof(&mut self) {
+        self.end_line();
+        self.out.append(&mut self.held);
+        self.is_done = true;
+    }
+
+    fn init_start_tag(&mut self) {
+        (self.tag, self.values, self.is_end_tag) = (Vec::new(), Vec::new(), false);
+    }
+
+    fn init_end_tag(&mut self) {
+        (self.tag, self.values, self.is_end_tag) = (Vec::new(), Vec::new(), true);
+    }
+
+    fn push_tag_name(&mut self, name: &[u8]) {
+        keep(&mut self.tag, name);
+    }
+
+    fn push_attribute_value(&mut self, value: &[u8]) {
+        keep(&mut self.values, value);
+    }
+
+    fn init_comment(&mut self) {
+        self.values.clear();
+    }
+
+    fn push_comment(&mut self, text: &[u8]) {
+        keep(&mut self.values, text);
+    }
+
+    fn emit_current_comment(&mut self) {
+        self.note_address();
+    }
+
+    fn current_is_appropriate_end_tag_token(&mut self) -> bool {
+        self.is_end_tag && self.tag == self.last_start_tag
+    }
+
+    fn should_emit_errors(&mut self) -> bool {
+        false
+    }
+
+    fn emit_error(&mut self, _: html5gum::Error) {}
+    fn set_last_start_tag(&mut self, _: Option<&[u8]>) {}
+    fn set_self_closing(&mut self) {}
+    fn set_force_quirks(&mut self) {}
+    fn init_attribute(&mut self) {}
+    fn push_attribute_name(&mut self, _: &[u8]) {}
+    fn init_doctype(&mut self) {}
+    fn push_doctype_name(&mut self, _: &[u8]) {}
+    fn set_doctype_public_identifier(&mut self, _: &[u8]) {}
+    fn set_doctype_system_identifier(&mut self, _: &[u8]) {}
+    fn push_doctype_public_identifier(&mut self, _: &[u8]) {}
+    fn push_doctype_system_identifier(&mut self, _: &[u8]) {}
+    fn emit_current_doctype(&mut self) {}
+    fn init_processing_instruction(&mut self) {}
+    fn push_processing_instruction_target(&mut self, _: &[u8]) {}
+    fn push_processing_instruction_data(&mut self, _: &[u8]) {}
+    fn emit_current_processing_instruction(&mut self) {}
+}

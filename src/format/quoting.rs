@@ -1,0 +1,158 @@
+//! Undoes what was done to every line of a text: a prefix, an indentation, colours, other line ends.
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+
+use crate::pattern::Expression;
+use crate::prefix;
+use crate::source::Stream;
+
+const MAX_PREFIX: usize = 256;
+/// A longer line is passed on in pieces.
+const MAX_PIECE: u64 = 64 << 10;
+/// So many lines of a trace in a row must have the same prefix.
+const WITNESSES: usize = 3;
+
+/// A line of a Java or Python trace.
+static TRACE_LINE: LazyLock<Expression> =
+    LazyLock::new(|| Expression::new(r"[ \t]at [\w$./<>]+\.[\w$<>]+\(|Traceback \(most recent call last\)"));
+
+/// A prefix that is known from one example. Its numbers may be any.
+pub(super) struct Quoting {
+    shape: Vec<u8>,
+    /// What separates it from the line's own text. A blank line may have lost it.
+    gap: Vec<u8>,
+}
+
+impl Quoting {
+    pub fn like(prefix: &[u8]) -> Option<Self> {
+        let (shape, gap) = prefix.split_at(prefix.trim_ascii_end().len());
+        (prefix.len() <= MAX_PREFIX).then(|| Self { shape: shape.trim_ascii_start().into(), gap: gap.into() })
+    }
+
+    /// The prefix of the first trace in `text` that has one which the scan would not know.
+    pub fn of_trace(text: &[u8]) -> Option<Self> {
+        TRACE_LINE.regex().find_iter(text).find_map(|found| {
+            let from = found.start().saturating_sub(MAX_PREFIX);
+            let start = text[from..found.start()]
+                .rfind_byte(b'\n')
+                .map(|at| from + at + 1)
+                .or((from == 0).then_some(0))?;
+            let before = text[start..found.start()].trim_ascii_end();
+            let with_gap = &text[start..][..before.len() + 1];
+            if before.len() <= prefix::end(with_gap)
+                || before.contains(&prefix::ESCAPE)
+                || before.ends_with(b")")
+            {
+                return None;
+            }
+            // A tab after a number parts the two, as in the output of `cat -n`. Any other is the frame's own.
+            let has_gap = matches!(with_gap, [.., b' '] | [.., b'0'..=b'9', b'\t']);
+            let quoting = Self::like(if has_gap { with_gap } else { before })?;
+            let lines =
+                text[start..text.len().min(start + 8 * MAX_PREFIX)].lines_with_terminator().take(WITNESSES);
+            (lines.filter_map(|line| quoting.own_end(line)).count() == WITNESSES).then_some(quoting)
+        })
+    }
+
+    fn own_end(&self, line: &[u8]) -> Option<usize> {
+        let is_digit = |byte: &u8| byte.is_ascii_digit();
+        let mut rest = line;
+        for part in self.shape.chunk_by(|a, b| is_digit(a) == is_digit(b)) {
+            // Numbers may be aligned to the right.
+            let spaces = if rest.len() == line.len() {
+                rest.iter().take_while(|&&byte| byte == b' ').count()
+            } else {
+                0
+            };
+            rest = &rest[spaces..];
+            let length = if is_digit(&part[0]) {
+                rest.iter().take_while(|byte| is_digit(byte)).count()
+            } else {
+                part.len()
+            };
+            rest = rest
+                .get(length..)
+                .filter(|_| length > 0 && (is_digit(&part[0]) || rest.starts_with(part)))?;
+        }
+        let own = rest.strip_prefix(&*self.gap).or(rest.trim_ascii().is_empty().then_some(rest))?;
+        Some(line.len() - own.len())
+    }
+
+    /// Where a line's own text starts. DolphinScheduler gives its prefix to the first of some lines,
+    /// and a tab to the others.
+    fn end(&self, line: &[u8]) -> usize {
+        self.own_end(line).unwrap_or_else(|| {
+            match prefix::end(line.trim_end_with(|c| c == '\n' || c == '\r')) {
+                0 => usize::from(line.starts_with(b"\t") && self.shape.ends_with(b"->")),
+                known => known,
+            }
+        })
+    }
+
+    pub fn undo_in(&self, text: &[u8]) -> Vec<u8> {
+        let text = prefix::without_colour(text);
+        text.lines_with_terminator().flat_map(|line| &line[self.end(line)..]).copied().collect()
+    }
+
+    pub fn undo(self, stream: impl Read + Send + 'static) -> Stream {
+        let stream = BufReader::with_capacity(MAX_PIECE as usize, stream);
+        Box::new(Unquoted { stream, quoting: self, piece: Vec::new(), given: 0, in_line: false, error: None })
+    }
+}
+
+struct Unquoted<R> {
+    stream: BufReader<R>,
+    quoting: Quoting,
+    piece: Vec<u8>,
+    given: usize,
+    in_line: bool,
+    error: Option<io::Error>,
+}
+
+impl<R: Read> Read for Unquoted<R> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let mut filled = 0;
+        while filled < out.len() {
+            if self.given == self.piece.len() {
+                self.given = 0;
+                self.piece.clear();
+                if self.error.is_none() {
+                    self.error =
+                        self.stream.by_ref().take(MAX_PIECE).read_until(b'\n', &mut self.piece).err();
+                }
+                if self.piece.is_empty() {
+                    return if filled == 0 { self.error.take().map_or(Ok(0), Err) } else { Ok(filled) };
+                }
+                if let std::borrow::Cow::Owned(plain) = prefix::without_colour(&self.piece) {
+                    self.piece = plain;
+                }
+                if !std::mem::replace(&mut self.in_line, !self.piece.ends_with(b"\n")) {
+                    self.given = self.quoting.end(&self.piece);
+                }
+            }
+            let count = (&self.piece[self.given..]).read(&mut out[filled..])?;
+            (self.given, filled) = (self.given + count, filled + count);
+        }
+        Ok(filled)
+    }
+}
+
+/// Turns the carriage returns that end a text's lines into newlines.
+pub(super) struct Returns(pub Stream);
+
+impl Returns {
+    pub fn end_lines_in(head: &[u8]) -> bool {
+        !head.contains(&b'\n') && head.trim_ascii_end().contains(&b'\r')
+    }
+}
+
+impl Read for Returns {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(out)?;
+        out[..count].iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        Ok(count)
+    }
+}

@@ -1,0 +1,214 @@
+//! All sections of some inputs, in order.
+
+use std::io::{self, Read};
+use std::sync::Arc;
+
+use super::name::{FileId, Origin, Section};
+use super::warning::{Damage, Warning};
+use super::{Reader, sniff};
+use crate::ids::ApplicationId;
+use crate::source::{Input, Member, Members, Span};
+use crate::{Error, Result};
+
+/// A lane takes inputs until it has this many bytes, as they are stored.
+const LANE_BYTES: u64 = 1 << 20;
+
+pub(crate) struct Sections {
+    /// With their places among all inputs.
+    inputs: std::vec::IntoIter<(u32, Input)>,
+    input: Option<OpenInput>,
+    file: Option<OpenFile>,
+    warnings: Vec<Warning>,
+    found_any: bool,
+}
+
+struct OpenInput {
+    members: Members,
+    name: Arc<str>,
+    wanted: Option<ApplicationId>,
+    next_file: FileId,
+    /// Whether it has given a log, or a reason why not.
+    has_told: bool,
+}
+
+struct OpenFile {
+    reader: Box<dyn Reader>,
+    origin: Arc<Origin>,
+    damage: Vec<Damage>,
+    /// That of the latest log.
+    application: Option<ApplicationId>,
+    /// What is left of that log, if the reader skipped it.
+    span: Option<Span>,
+    has_logs: bool,
+    has_wanted_logs: bool,
+}
+
+impl Sections {
+    pub fn new(inputs: Vec<Input>) -> Self {
+        Self::of((0..).zip(inputs).collect())
+    }
+
+    fn of(inputs: Vec<(u32, Input)>) -> Self {
+        Self { inputs: inputs.into_iter(), input: None, file: None, warnings: Vec::new(), found_any: false }
+    }
+
+    /// The inputs in runs that can be read side by side.
+    pub fn in_lanes(inputs: Vec<Input>) -> Vec<Self> {
+        let sizes: Vec<_> = inputs.iter().map(Input::size).collect();
+        // Two pipes may be the same one, or have one writer that fills them in turn.
+        let are_apart = sizes.iter().filter(|size| size.is_none()).count() <= 1;
+        let (mut lanes, mut lane, mut bytes) = (Vec::new(), Vec::new(), 0);
+        for (input, size) in (0..).zip(inputs).zip(sizes) {
+            if are_apart && bytes >= LANE_BYTES {
+                lanes.push(Self::of(std::mem::take(&mut lane)));
+                bytes = 0;
+            }
+            lane.push(input);
+            bytes += size.unwrap_or(0);
+        }
+        lanes.push(Self::of(lane));
+        lanes
+    }
+
+    /// Skips what is left of the current section and opens the next.
+    pub fn next_section(&mut self) -> Option<Section> {
+        loop {
+            if let Some(section) = self.file.as_mut().and_then(OpenFile::next_section) {
+                return Some(section);
+            }
+            self.close_file();
+            self.open_file()?;
+        }
+    }
+
+    fn close_file(&mut self) {
+        let (Some(file), Some(input)) = (self.file.take(), &mut self.input) else { return };
+        let OpenFile { origin, damage, application, has_logs, has_wanted_logs, .. } = file;
+        // A file that passes the limit on expansion is refused, whatever came of it before.
+        self.found_any |= has_wanted_logs && !input.members.meter.is_spent();
+        input.has_told |= has_logs || !damage.is_empty();
+        let warnings = damage.into_iter().map(|damage| Warning::of(damage, &origin.name, application));
+        self.warnings.extend(warnings.filter(|warning| origin.wants(warning.application)));
+    }
+
+    /// `None` after the last.
+    fn open_file(&mut self) -> Option<()> {
+        let input = match &mut self.input {
+            Some(input) => input,
+            none => {
+                let (number, input) = self.inputs.next()?;
+                let (name, wanted, next_file) = (input.name.clone(), input.wanted, (number, 0));
+                none.insert(OpenInput { members: input.open(), name, wanted, next_file, has_told: false })
+            }
+        };
+        let Some(Member { name, path, opened }) = input.members.next() else {
+            if !input.has_told {
+                self.warnings.push(Warning::passed_over(format!("{} is empty", input.name)));
+            }
+            self.input = None;
+            return Some(());
+        };
+        let id = input.next_file;
+        input.next_file.1 += 1;
+        match opened.and_then(|opened| sniff::reader(opened, &path, input.wanted)) {
+            Ok(None) => input.has_told = true,
+            Ok(Some(reader)) => {
+                let origin = Origin { id, name, wanted: input.wanted, is_daemons: reader.is_daemons() };
+                self.file = Some(OpenFile::new(reader, origin));
+            }
+            Err(error) => {
+                self.warnings.push(Warning::unopened(&name, &error));
+                input.has_told = true;
+            }
+        }
+        Some(())
+    }
+
+    /// The current section's next bytes; 0 at its end. `out` is not empty.
+    pub fn read(&mut self, out: &mut [u8]) -> usize {
+        self.file.as_mut().map_or(0, |file| file.read(out))
+    }
+
+    /// What is left of the current section, if it is a range of a file. A caller may split parts
+    /// off it, and [`fill`] from them on another thread.
+    pub fn span(&mut self) -> Option<&mut Span> {
+        self.file.as_mut()?.span.as_mut()
+    }
+
+    /// The rest of the current section, as a stream that never fails.
+    pub fn stream(&mut self) -> impl Read {
+        struct Stream<'a>(&'a mut Sections);
+        impl Read for Stream<'_> {
+            fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+                Ok(if out.is_empty() { 0 } else { self.0.read(out) })
+            }
+        }
+        io::BufReader::with_capacity(64 << 10, Stream(self))
+    }
+
+    /// What could not be read. It is an error if that was everything.
+    pub fn finish(self) -> Result<Vec<Warning>> {
+        Self::finish_all([self])
+    }
+
+    pub fn finish_all(lanes: impl IntoIterator<Item = Self>) -> Result<Vec<Warning>> {
+        let (mut warnings, mut found_any) = (Vec::new(), false);
+        for lane in lanes {
+            warnings.extend(lane.warnings);
+            found_any |= lane.found_any;
+        }
+        let warnings = Warning::condensed(warnings);
+        if found_any { Ok(warnings) } else { Err(nothing_read(warnings)) }
+    }
+}
+
+/// Without a warning, nothing was damaged: what was there belongs to other applications or other files.
+pub(crate) fn nothing_read(warnings: Vec<Warning>) -> Error {
+    match warnings.is_empty() {
+        true => Error::NotFound("the input holds no logs of the application".into()),
+        false => Error::NothingRead(warnings.into_iter().map(|warning| warning.text).collect()),
+    }
+}
+
+impl OpenFile {
+    fn new(reader: Box<dyn Reader>, origin: Origin) -> Self {
+        let (damage, application, span, has_logs, has_wanted_logs) = Default::default();
+        Self { reader, origin: origin.into(), damage, application, span, has_logs, has_wanted_logs }
+    }
+
+    fn next_section(&mut self) -> Option<Section> {
+        loop {
+            if self.has_logs && self.span.is_none() && self.read(&mut [0]) > 0 {
+                let mut scratch = [0; 64 << 10];
+                while self.read(&mut scratch) > 0 {}
+            }
+            let name = self.reader.next_log(&mut self.damage)?;
+            (self.application, self.span) = (name.application().or(self.application), self.reader.skip_log());
+            self.has_logs = true;
+            if self.origin.wants(name.application()) {
+                self.has_wanted_logs = true;
+                return Some(Section { name, origin: self.origin.clone(), copy: 0 });
+            }
+        }
+    }
+
+    fn read(&mut self, out: &mut [u8]) -> usize {
+        let Some(span) = &mut self.span else { return self.reader.read(out) };
+        let (count, error) = fill(&mut span.split_off(out.len() as u64), out);
+        if let Some(error) = error {
+            span.split_off(u64::MAX);
+            self.damage.push(Damage::Unreadable(error));
+        }
+        count
+    }
+}
+
+/// Reads all of `span` into `out`, which has room for it. Gives how much it got, and why not all.
+pub(crate) fn fill(span: &mut Span, out: &mut [u8]) -> (usize, Option<io::Error>) {
+    let wanted = span.len() as usize;
+    let error = span.read_exact(&mut out[..wanted]).err().map(|error| match error.kind() {
+        io::ErrorKind::UnexpectedEof => io::Error::other("it shrank while it was read"),
+        _ => error,
+    });
+    (wanted - span.len() as usize, error)
+}

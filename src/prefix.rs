@@ -1,0 +1,42 @@
+//! What a scheduler, a terminal or a quotation adds to each line that it passes on.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use crate::pattern::Expression;
+
+pub(crate) const ESCAPE: u8 = 0x1b;
+
+/// The prefixes that are known wherever they stand. `format/quoting.rs` learns others from a file.
+pub(crate) static PREFIX: LazyLock<Expression> = LazyLock::new(|| {
+    Expression::new(
+        r"(?x) ^(?:
+            >\x20?                                                       # e-mail, Markdown
+          | \[[^\]]{19,40}\]\x20\{\{?[\w.]+:\d+\}\}?\x20[A-Z]+\x20-(?:\x20|$) # Airflow
+            (?:Job\x20\d+:\x20Subtask\x20\S+\x20|Subtask:\x20)?
+          | \[\d{4}-\d\d-\d\dT[\d:.]+Z\]\x20                             # Jenkins
+          | \[INFO\]\x20\d{4}-\d\d-\d\d\x20.*?\x20-\x20+->(?:\x20|$)     # DolphinScheduler
+          | \d\d-\d\d-\d{4}\x20[\d:]{8}\x20\w+\x20\S+\x20[A-Z]+\x20-\x20 # Azkaban
+          | Stdoutput(?:\x20|$)                                          # Oozie's ShellMain
+        )+",
+    )
+});
+
+/// A control sequence of ECMA-48: a colour, or the erasing that `grep --color` adds to it.
+static SEQUENCE: LazyLock<Expression> = LazyLock::new(|| Expression::new(r"\x1b\[[0-?]*[ -/]*[@-~]"));
+
+/// Where a line's own text starts, after any known prefix.
+pub(crate) fn end(line: &[u8]) -> usize {
+    may_start(line).then(|| PREFIX.regex().find(line)).flatten().map_or(0, |prefix| prefix.end())
+}
+
+pub(crate) fn may_start(line: &[u8]) -> bool {
+    matches!(line, [b'[' | b'>', ..] | [_, _, b'-', ..] | [b'S', b't', b'd', ..])
+}
+
+pub(crate) fn without_colour(text: &[u8]) -> Cow<'_, [u8]> {
+    match memchr::memchr(ESCAPE, text) {
+        Some(_) => SEQUENCE.regex().replace_all(text, b""),
+        None => text.into(),
+    }
+}

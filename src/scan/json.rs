@@ -1,0 +1,112 @@
+//! A record that was logged as one line of JSON, written out as a plain layout would have it.
+//!
+//! The keys are those of Spark's `SparkLayout.json`, log4j's `JsonLayout` and its templates for
+//! Logstash and ECS, and logstash-logback-encoder. Docker and Airflow wrap each line of an output.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use jiff::Timestamp;
+use serde_json::Value;
+
+use crate::pattern::Expression;
+
+const TIME: [&str; 6] = ["ts", "@timestamp", "timestamp", "time", "timeMillis", "instant"];
+const LEVEL: [&str; 3] = ["level", "log.level", "severity"];
+const LOGGER: [&str; 4] = ["logger", "logger_name", "loggerName", "log.logger"];
+const MESSAGE: [&str; 2] = ["msg", "message"];
+const WRAPPED: [&str; 2] = ["log", "event"];
+const TRACE: [&str; 6] =
+    ["exception", "thrown", "stack_trace", "stackTrace", "error.stack_trace", "throwable"];
+
+/// A job's data is JSON too. A record's first key is one that a layout begins with.
+static START: LazyLock<Expression> = LazyLock::new(|| {
+    Expression::new(
+        r#"(?x) ^\{\x20?"(?:
+            (?:level|log\.level|severity)":\x20?"(?i:trace|debug|info|warn|error|fatal)
+          | (?:ts|@timestamp|timestamp|time|timeMillis|instant|@version|mdc|exception)":.*
+            "(?:msg|message|exception_class|loggerName)":
+        )"#,
+    )
+});
+
+/// Whether a record starts with these bytes.
+pub(super) fn starts_record(head: &[u8]) -> bool {
+    head.starts_with(b"{") && START.regex().is_match(head)
+}
+
+/// `text` with each such line written out. It stays one line: its own lines end in carriage returns.
+pub(super) fn written_out(text: &[u8]) -> Cow<'_, [u8]> {
+    if !text.starts_with(b"{") && !text.contains_str("\n{\"") {
+        return text.into();
+    }
+    let mut out = Vec::with_capacity(text.len());
+    for line in text.lines_with_terminator() {
+        let own = line.trim_ascii_end();
+        match own.starts_with(b"{").then(|| plain(own)).flatten() {
+            Some(plain) => out.extend(
+                plain.trim_end().replace('\n', "\r").bytes().chain(line[own.len()..].iter().copied()),
+            ),
+            None => out.extend(line),
+        }
+    }
+    out.into()
+}
+
+fn field<'a>(object: &'a Value, keys: &[&str]) -> Option<&'a Value> {
+    keys.iter().find_map(|key| object.get(key).filter(|value| !value.is_null()))
+}
+
+fn text<'a>(object: &'a Value, keys: &[&str]) -> Option<&'a str> {
+    field(object, keys)?.as_str()
+}
+
+fn plain(line: &[u8]) -> Option<String> {
+    let may_be_record =
+        ["\"level\"", "\"log.level\"", "\"severity\"", "\"stream\""].iter().any(|key| line.contains_str(key));
+    let record: Value = may_be_record.then(|| serde_json::from_str(&line.to_str_lossy()).ok())??;
+    let Some(message) = text(&record, &MESSAGE) else { return text(&record, &WRAPPED).map(Into::into) };
+    let level = text(&record, &LEVEL)?.to_ascii_uppercase();
+    let mut out = field(&record, &TIME).and_then(time).map_or(String::new(), |time| time + " ");
+    let _ = write!(out, "{level} {}: {message}", text(&record, &LOGGER).unwrap_or("-"));
+    let (mut thrown, mut lead) = (field(&record, &TRACE), "\n");
+    while let Some(exception) = thrown {
+        out.push_str(lead);
+        write_exception(&mut out, exception);
+        (thrown, lead) = (field(exception, &["cause"]), "\nCaused by: ");
+    }
+    Some(out)
+}
+
+fn time(value: &Value) -> Option<String> {
+    let of_instant = || {
+        let part = |key| value.get(key)?.as_i64();
+        part("epochSecond")?.checked_mul(1000)?.checked_add(part("nanoOfSecond")? / 1_000_000)
+    };
+    let milliseconds = value.as_i64().or_else(of_instant).or_else(|| value.as_str()?.parse().ok());
+    match milliseconds {
+        Some(milliseconds) => Some(format!("{:.3}", Timestamp::from_millisecond(milliseconds).ok()?)),
+        None => value.as_str().map(Into::into),
+    }
+}
+
+fn write_exception(out: &mut String, exception: &Value) {
+    let frames = field(exception, &["stacktrace", "extendedStackTrace"]);
+    let printed = exception.as_str().or(frames.and_then(Value::as_str));
+    let class = text(exception, &["class", "name", "exception_class"]).unwrap_or_default();
+    if !printed.is_some_and(|printed| printed.starts_with(class)) {
+        out.push_str(class);
+        text(exception, &["msg", "message", "exception_message"])
+            .inspect(|message| out.extend([": ", message]));
+        out.push_str(if printed.is_some() { "\n" } else { "" });
+    }
+    out.push_str(printed.unwrap_or_default());
+    for frame in frames.and_then(Value::as_array).into_iter().flatten() {
+        let [class, method, file] =
+            ["class", "method", "file"].map(|key| text(frame, &[key]).unwrap_or("Unknown Source"));
+        let line = frame["line"].as_u64().map(|line| format!(":{line}")).unwrap_or_default();
+        let _ = write!(out, "\n\tat {class}.{method}({file}{line})");
+    }
+}
