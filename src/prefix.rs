@@ -14,6 +14,7 @@ pub(crate) static PREFIX: LazyLock<Expression> = LazyLock::new(|| {
             >\x20?                                                       # e-mail, Markdown
           | \[[^\]]{19,40}\]\x20\{\{?[\w.]+:\d+\}\}?\x20[A-Z]+\x20-(?:\x20|$) # Airflow
             (?:Job\x20\d+:\x20Subtask\x20\S+\x20|Subtask:\x20)?
+          | \[\d{4}-\d\d-\d\d,\x20[\d:]{8}\]\x20[A-Z]+\x20-\x20          # Airflow 3
           | \[\d{4}-\d\d-\d\dT[\d:.]+Z\]\x20                             # Jenkins
           | \[INFO\]\x20\d{4}-\d\d-\d\d\x20.*?\x20-\x20+->(?:\x20|$)     # DolphinScheduler
           | \d\d-\d\d-\d{4}\x20[\d:]{8}\x20\w+\x20\S+\x20[A-Z]+\x20-\x20 # Azkaban

@@ -83,8 +83,10 @@ fn exit_status() {
     for (arguments, stdin, reason) in [
         (&["--json"][..], &b""[..], "stdin is empty"),
         (&[], b"\n \n", "stdin is empty"),
-        (&[], &binary, "neither text nor a TFile"),
-        (&[], b"\xfd7zXZ\0\0\0", "xz -dc"),
+        (&[], &binary, "neither text, a TFile"),
+        (&[], b"7z\xbc\xaf\x27\x1c\0\x04", "unpack it"),
+        (&[], b"E\0R\0R\0O\0R\0 \0t\0o\0o\0 \0w\0i\0d\0e\0", "UTF-16 without a byte-order mark"),
+        (&["--app", "orders"], b"text", "expected an id like application_"),
         (&["no-such-file"], b"", "no-such-file"),
         (&["cat", "--log-type", "stderr"], b"text", "no log matches"),
         (&["--jars", "no-such.jar"], b"text", "no-such.jar: No such file"),

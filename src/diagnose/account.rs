@@ -255,6 +255,13 @@ impl<'p, 'a> Sorter<'_, 'p, 'a> {
         if survived && hit.outcome() == Some(Outcome::Stuck) {
             return Some(Shelf::Harmless);
         }
+        if hit.is_about_logs() {
+            return Some(if self.root.is_some() || self.ending.outcome != Outcome::Unknown {
+                Shelf::Other
+            } else {
+                Shelf::Consequence
+            });
+        }
         let follows = match self.root {
             _ if sighting.after_shutdown || (self.is_late(sighting) && !ends) => return None,
             Some(_) => {

@@ -98,9 +98,9 @@ fn verdict(application: &Application, scanned: &Scanned, library: &Library, extr
     Verdict {
         schema_version: SCHEMA_VERSION,
         outcome: ending.outcome,
-        summary: summary::of(subject, &ending, &account, partial),
+        summary: summary::of(subject, &ending, &account, next_steps::refusal(application, &account), partial),
         application: described,
-        next_steps: next_steps::of(application, &ending, account.root_cause.as_ref()),
+        next_steps: next_steps::of(application, &ending, &account),
         root_cause: account.root_cause,
         consequences: account.consequences,
         other_problems: account.other_problems,

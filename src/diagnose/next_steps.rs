@@ -1,12 +1,24 @@
 //! Where to look when the input doesn't say. Commands hold only ids that were parsed, never log text.
 
+use super::account::Account;
 use super::application::Application;
 use super::ending::Ending;
+use super::process::Process;
 use super::reading::Reading;
 use crate::verdict::{Confidence, Engine, Finding, NextStep, Outcome, Role};
 
-pub(super) fn of(application: &Application, ending: &Ending, root_cause: Option<&Finding>) -> Vec<NextStep> {
-    let settled = match root_cause {
+/// The finding that says why `yarn logs` gave no logs. Hadoop prints the most precise reason first.
+pub(super) fn refusal<'f>(application: &Application, account: &'f Account) -> Option<&'f Finding> {
+    let hit = application.texts().flat_map(Process::hits).find(|hit| hit.is_about_logs())?;
+    account
+        .consequences
+        .iter()
+        .chain(&account.other_problems)
+        .find(|finding| finding.pattern == hit.pattern.id)
+}
+
+pub(super) fn of(application: &Application, ending: &Ending, account: &Account) -> Vec<NextStep> {
+    let settled = match &account.root_cause {
         Some(cause) => cause.confidence > Confidence::Low,
         None => {
             matches!(ending.outcome, Outcome::Succeeded | Outcome::Running)
@@ -15,10 +27,16 @@ pub(super) fn of(application: &Application, ending: &Ending, root_cause: Option<
     };
     let id = application.id.map_or("APPLICATION_ID".to_owned(), |id| id.to_string());
     let fetch_logs = Some(format!("yarn logs -applicationId {id} | yarndiag"));
+    let ask_status = Some(format!("yarn application -status {id} | yarndiag"));
     let has_only_status = application.processes.iter().all(|process| process.role.is_none());
     if ending.outcome == Outcome::Succeeded && has_only_status && application.engine == Some(Engine::Flink) {
         let text = "If this was a session, YARN says SUCCEEDED even if its jobs failed. The logs tell:";
         return vec![NextStep { text: text.into(), command: fetch_logs }];
+    }
+    let has_only_daemons = application.processes.iter().all(Process::is_daemon);
+    if ending.outcome == Outcome::Succeeded && has_only_daemons && application.engine == Some(Engine::Spark) {
+        let text = "In client mode, YARN says SUCCEEDED even if the job failed. The status tells the mode:";
+        return vec![NextStep { text: text.into(), command: ask_status }];
     }
     if settled {
         return Vec::new();
@@ -37,14 +55,16 @@ pub(super) fn of(application: &Application, ending: &Ending, root_cause: Option<
             return steps;
         }
     }
-    if application.masters().next().is_none() && ending.outcome != Outcome::Stuck {
+    if let Some(refusal) = refusal(application, account) {
+        refusal.fixes.iter().for_each(|fix| step(&fix.text, None));
+    } else if application.masters().next().is_none() && ending.outcome != Outcome::Stuck {
         step("The input lacks the master's logs. Fetch all the application's logs:", fetch_logs);
     }
     if !ending.has_status {
         step(
             "Only YARN records a kill for memory or by a user, preemption, a lost node, \
              a failed localization and why an application waits. Ask it:",
-            Some(format!("yarn application -status {id} | yarndiag")),
+            ask_status,
         );
     }
     if ending.outcome == Outcome::Stuck {
@@ -62,15 +82,15 @@ pub(super) fn of(application: &Application, ending: &Ending, root_cause: Option<
         let host = application.host_of(container).unwrap_or("its node");
         step(
             &format!(
-                "On {host}, see what the NodeManager logged about the container, \
+                "On {host}, see what the NodeManager logged about {container}, \
                  and whether the kernel killed it (dmesg -T):"
             ),
-            Some(format!("grep {container} \"$HADOOP_LOG_DIR\"/*nodemanager*.log")),
+            Some(format!("yarndiag --app {id} \"$HADOOP_LOG_DIR\"/*nodemanager*.log")),
         );
     } else if ending.has_status && application.containers().next().is_some() {
         step(
             "See what the ResourceManager logged about the application:",
-            Some(format!("grep {id} \"$HADOOP_LOG_DIR\"/*resourcemanager*.log")),
+            Some(format!("yarndiag --app {id} \"$HADOOP_LOG_DIR\"/*resourcemanager*.log")),
         );
     }
     steps

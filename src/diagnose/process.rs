@@ -98,6 +98,11 @@ impl<'a> Process<'a> {
         self.logs.iter().any(|log| log.section.name.is_stray)
     }
 
+    /// Whether it is a ResourceManager's or a NodeManager's log.
+    pub fn is_daemon(&self) -> bool {
+        self.container.is_none() && self.logs[0].section.origin.is_daemons
+    }
+
     pub fn node(&self) -> Option<&'a str> {
         self.logs.iter().find_map(|log| log.section.name.node.as_deref())
     }

@@ -47,6 +47,11 @@ impl<'a> Hit<'a> {
         self.outcome() == Some(Outcome::Failed) || self.pattern.mark == Some(Mark::Failure)
     }
 
+    /// Whether it says why the logs can't be had, and so nothing about the job.
+    pub fn is_about_logs(&self) -> bool {
+        self.pattern.facts.get("about").is_some_and(|about| about == "logs")
+    }
+
     /// A capture, or a value that the pattern implies.
     pub fn value(&self, name: &str) -> Option<String> {
         self.found.capture(name).or_else(|| self.pattern.facts.get(name).cloned())

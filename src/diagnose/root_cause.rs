@@ -8,6 +8,8 @@ use super::cause::{Cause, Tie, best, gravest};
 use super::ending::{self, Ending};
 use super::fragment;
 use super::inquiry::Inquiry;
+use super::last_words::last_words;
+use super::process::Process;
 use super::reading::{Hit, Reading};
 use super::sighting::Sighting;
 use crate::pattern::{Mark, Scope, Weight};
@@ -53,7 +55,13 @@ pub(super) fn find<'p, 'a>(application: &'p Application<'a>, ending: &Ending) ->
 fn of_failure<'p, 'a>(application: &'p Application<'a>) -> Option<Cause<'p, 'a>> {
     let inquiry = Inquiry::new(application);
     let witnesses = application.masters().take(1).chain(application.texts());
-    let found = witnesses.filter_map(|process| inquiry.why_ended(process));
+    // A worker that one node killed is not why a master on another stopped without a word.
+    let is_silent = application.masters().next().is_some_and(|master| last_words(master).is_empty());
+    let is_beside = |process: &Process, cause: &Cause| {
+        process.is_daemon() && is_silent && cause.tie == Tie::Near && hit_worker(cause)
+    };
+    let found =
+        witnesses.filter_map(|process| inquiry.why_ended(process).filter(|cause| !is_beside(process, cause)));
     // The master comes first and so wins a tie, unless YARN knows of something graver.
     let cause = best(found, |cause| (cause.tie, cause.reading().is_known(Weight::High)));
 

@@ -2,10 +2,16 @@
 
 use super::account::Account;
 use super::ending::Ending;
-use crate::verdict::{Confidence, Outcome};
+use crate::verdict::{Confidence, Finding, Outcome};
 
-/// `partial` says that some of the input could not be read.
-pub(super) fn of(name: Option<&str>, ending: &Ending, account: &Account, partial: bool) -> String {
+/// `refusal` is why `yarn logs` gave no logs. `partial` says that some of the input could not be read.
+pub(super) fn of(
+    name: Option<&str>,
+    ending: &Ending,
+    account: &Account,
+    refusal: Option<&Finding>,
+    partial: bool,
+) -> String {
     let job = name.unwrap_or("The job");
     if let Some(cause) = &account.root_cause {
         let state = match ending.outcome {
@@ -31,6 +37,9 @@ pub(super) fn of(name: Option<&str>, ending: &Ending, account: &Account, partial
         Outcome::Running => format!("{job} is running where this input ends"),
         Outcome::Succeeded if account.other_problems.is_empty() => format!("{job} succeeded"),
         Outcome::Succeeded => format!("{job} succeeded, despite problems on the way"),
+        Outcome::Unknown if refusal.is_some() => {
+            format!("The logs of {} could not be fetched", name.unwrap_or("the job"))
+        }
         Outcome::Unknown if ending.signalled => {
             format!("{job} had its master stopped from outside, and this input doesn't say why")
         }

@@ -3,6 +3,7 @@
 mod codec;
 mod daemon;
 mod dump;
+mod escaped;
 mod ifile;
 mod name;
 mod page;

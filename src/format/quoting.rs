@@ -12,12 +12,16 @@ use crate::source::Stream;
 const MAX_PREFIX: usize = 256;
 /// A longer line is passed on in pieces.
 const MAX_PIECE: u64 = 64 << 10;
-/// So many lines of a trace in a row must have the same prefix.
+/// So many lines in a row must have the same prefix.
 const WITNESSES: usize = 3;
 
-/// A line of a Java or Python trace.
-static TRACE_LINE: LazyLock<Expression> =
-    LazyLock::new(|| Expression::new(r"[ \t]at [\w$./<>]+\.[\w$<>]+\(|Traceback \(most recent call last\)"));
+/// What stands at the start of a line in a log: a frame, a traceback, a record, or the id in a status.
+static LINE_START: LazyLock<Expression> = LazyLock::new(|| {
+    Expression::new(
+        r"(?x) [\x20\t](?: at\x20[\w$./<>]+\.[\w$<>]+\( | Traceback\x20\(most\x20recent | Application-Id\x20:
+          | \d\d(?:\d\d)?[-/]\d\d[-/]\d\d\x20\d\d:\d\d:\d\d\S*\x20\[?(?:INFO|WARN|ERROR) )",
+    )
+});
 
 /// A prefix that is known from one example. Its numbers may be any.
 pub(super) struct Quoting {
@@ -32,9 +36,9 @@ impl Quoting {
         (prefix.len() <= MAX_PREFIX).then(|| Self { shape: shape.trim_ascii_start().into(), gap: gap.into() })
     }
 
-    /// The prefix of the first trace in `text` that has one which the scan would not know.
-    pub fn of_trace(text: &[u8]) -> Option<Self> {
-        TRACE_LINE.regex().find_iter(text).find_map(|found| {
+    /// The first prefix in `text` that the scan would not know.
+    pub fn find(text: &[u8]) -> Option<Self> {
+        LINE_START.regex().find_iter(text).find_map(|found| {
             let from = found.start().saturating_sub(MAX_PREFIX);
             let start = text[from..found.start()]
                 .rfind_byte(b'\n')

@@ -15,7 +15,7 @@ use crate::pattern::Expression;
 use crate::source::{Span, Stream};
 
 /// The 10,000 applications that a ResourceManager remembers by default take about 30 MB.
-const MAX_BYTES: usize = 256 << 20;
+pub(super) const MAX_JSON_BYTES: usize = 256 << 20;
 
 /// The start of a reply, or of one application taken out of it. Only lines without a digit or a
 /// brace at their start may come before it, such as `curl`'s own, a response's headers or a fence.
@@ -73,7 +73,7 @@ pub(super) struct Reports {
 impl Reports {
     pub fn read(stream: Stream, wanted: Option<ApplicationId>) -> Self {
         let mut window = Window::new(stream);
-        let json = window.peek(MAX_BYTES);
+        let json = window.peek(MAX_JSON_BYTES);
         let start =
             START.regex().captures(json).and_then(|found| found.name("json")).map_or(0, |json| json.start());
         let mut replies = serde_json::Deserializer::from_slice(&json[start..]).into_iter::<Reply>();

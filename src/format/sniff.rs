@@ -15,7 +15,7 @@ use super::report::{self, Reports};
 use super::tfile::{self, TFile};
 use super::tree::{self, TreeFile};
 use super::window::Window;
-use super::{Reader, page};
+use super::{Reader, escaped, page};
 use crate::ids::{ApplicationId, host_and_port};
 use crate::source::{NoLog, Opened};
 
@@ -98,6 +98,8 @@ fn of_text(opened: Opened, path: &Path, wanted: Option<ApplicationId>) -> io::Re
     }
     let window = if page::is_html(head) {
         Window::new(page::text(text.stream))
+    } else if escaped::is_dump(head) {
+        escaped::dump(text.stream)
     } else if Returns::end_lines_in(head) {
         Window::new(Box::new(Returns(text.stream)))
     } else {

@@ -12,7 +12,13 @@ const MAX_OF_KIND: usize = 5;
 
 /// What a reader met.
 pub(super) enum Damage {
-    Short { name: LogName, found: u64, declared: u64 },
+    /// `is_trimmed` says that it probably lacks only white space.
+    Short {
+        name: LogName,
+        found: u64,
+        declared: u64,
+        is_trimmed: bool,
+    },
     Unreadable(io::Error),
     Other(String),
 }
@@ -28,6 +34,7 @@ pub(crate) struct Warning {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Kind {
     Short,
+    Trimmed,
     Damaged,
     /// A file holds nothing of the application's logs, so nothing is lost with it.
     PassedOver,
@@ -55,11 +62,15 @@ impl Warning {
     /// `application` is that of the file's latest log.
     pub(super) fn of(damage: Damage, file: &str, application: Option<ApplicationId>) -> Self {
         match damage {
-            Damage::Short { name, found, declared } => Self {
-                application: name.application(),
-                kind: Kind::Short,
-                text: format!("{file} holds {found} of the {declared} bytes of {name}"),
-            },
+            Damage::Short { name, found, declared, is_trimmed } => {
+                let (kind, why) = if is_trimmed {
+                    (Kind::Trimmed, ", as if its lines were trimmed")
+                } else {
+                    (Kind::Short, "")
+                };
+                let text = format!("{file} holds {found} of the {declared} bytes of {name}{why}");
+                Self { application: name.application(), kind, text }
+            }
             Damage::Unreadable(error) => Self::unreadable(file, application, &error),
             Damage::Other(text) => Self { application, kind: Kind::Damaged, text: format!("{file}: {text}") },
         }
@@ -67,7 +78,7 @@ impl Warning {
 
     /// Whether a verdict then rests on a part of the logs.
     pub fn is_loss(&self) -> bool {
-        self.kind != Kind::PassedOver
+        matches!(self.kind, Kind::Short | Kind::Damaged)
     }
 
     /// The first few of each kind, and after them a count of the rest.
@@ -79,16 +90,18 @@ impl Warning {
         let condense = |warning: Self| {
             let (seen, all) = counts.get_mut(&(warning.application, warning.kind))?;
             *seen += 1;
-            if *seen <= MAX_OF_KIND || *all == MAX_OF_KIND + 1 {
+            let most = if warning.kind == Kind::Trimmed { 1 } else { MAX_OF_KIND };
+            if *seen <= most || *all == most + 1 {
                 return Some(warning);
             }
             let what = match warning.kind {
                 Kind::Short => "logs are only there in part",
+                Kind::Trimmed => "logs seem trimmed",
                 Kind::Damaged => "files or parts of files could not be read",
                 Kind::PassedOver => "files were passed over",
             };
-            let text = format!("{} more {what}", *all - MAX_OF_KIND);
-            (*seen == MAX_OF_KIND + 1).then_some(Self { text, ..warning })
+            let text = format!("{} more {what}", *all - most);
+            (*seen == most + 1).then_some(Self { text, ..warning })
         };
         warnings.into_iter().filter_map(condense).collect()
     }

@@ -1,4 +1,4 @@
-//! A record that was logged as one line of JSON, written out as a plain layout would have it.
+//! Gives back the plain text of a record that was logged as one line of JSON, or put into one.
 //!
 //! The keys are those of Spark's `SparkLayout.json`, log4j's `JsonLayout` and its templates for
 //! Logstash and ECS, and logstash-logback-encoder. Docker and Airflow wrap each line of an output.
@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 use jiff::Timestamp;
+use regex::bytes::Captures;
 use serde_json::Value;
 
 use crate::pattern::Expression;
@@ -31,6 +32,13 @@ static START: LazyLock<Expression> = LazyLock::new(|| {
         )"#,
     )
 });
+
+/// Shows that a line is a string of JSON that holds lines of a log, and not one that merely mentions `\n`.
+pub(super) static ESCAPED: LazyLock<Expression> = LazyLock::new(|| {
+    Expression::new(r#"\\n(?:\\tat |Caused by: |  File \\?"|[\[\d][\d/-]+ \d\d:\d\d:\d\d)"#)
+});
+/// An escape, unless it is one of the many newlines and tabs.
+static ESCAPE: LazyLock<Expression> = LazyLock::new(|| Expression::new(r#"\\(?:["/\\]|u[[:xdigit:]]{4})"#));
 
 /// Whether a record starts with these bytes.
 pub(super) fn starts_record(head: &[u8]) -> bool {
@@ -55,6 +63,26 @@ pub(super) fn written_out(text: &[u8]) -> Cow<'_, [u8]> {
     out.into()
 }
 
+/// `text` with the quotes and other characters restored in each line that is a log inside a string.
+/// Newlines and tabs stay escaped, so that it stays one line.
+pub(super) fn unescaped(text: &[u8]) -> Cow<'_, [u8]> {
+    if !text.contains(&b'\\') || !ESCAPED.regex().is_match(text) {
+        return text.into();
+    }
+    let restore =
+        |escape: &Captures| match serde_json::from_slice::<char>(&[b"\"", &escape[0], b"\""].concat()) {
+            Ok(character) if character != '\\' && !character.is_control() => {
+                character.to_string().into_bytes()
+            }
+            _ => escape[0].to_vec(),
+        };
+    let lines = text.lines_with_terminator().map(|line| match ESCAPED.regex().is_match(line) {
+        true => ESCAPE.regex().replace_all(line, restore),
+        false => line.into(),
+    });
+    lines.collect::<Vec<_>>().concat().into()
+}
+
 fn field<'a>(object: &'a Value, keys: &[&str]) -> Option<&'a Value> {
     keys.iter().find_map(|key| object.get(key).filter(|value| !value.is_null()))
 }
@@ -70,7 +98,7 @@ fn plain(line: &[u8]) -> Option<String> {
     let Some(message) = text(&record, &MESSAGE) else { return text(&record, &WRAPPED).map(Into::into) };
     let level = text(&record, &LEVEL)?.to_ascii_uppercase();
     let mut out = field(&record, &TIME).and_then(time).map_or(String::new(), |time| time + " ");
-    let _ = write!(out, "{level} {}: {message}", text(&record, &LOGGER).unwrap_or("-"));
+    let _ = write!(out, "{level} {} - {message}", text(&record, &LOGGER).unwrap_or("-"));
     let (mut thrown, mut lead) = (field(&record, &TRACE), "\n");
     while let Some(exception) = thrown {
         out.push_str(lead);

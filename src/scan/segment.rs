@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 
+use super::json::ESCAPED;
 use super::layout::{self, Header};
 use crate::pattern::Expression;
 use crate::prefix;
@@ -57,17 +58,13 @@ pub(super) static LANDMARK: LazyLock<Expression> = LazyLock::new(|| {
             at\x20[\w$./@<>-]+\((?:[\w$<>\x20-]*\.?\w*:-?\d+|Native\x20Method|Unknown\x20Source|\w+\.(?:java|scala))\)
                 (?:\x20~?\[[^\]\s]*\])?
           | \.\.\.\x20\d+\x20(?:more|common\x20frames\x20omitted)
-          | File\x20\\?"[^"]+",\x20line\x20\d+(?:,\x20in\x20[\w<>.]+)?
+          | File\x20"[^"]+",\x20line\x20\d+(?:,\x20in\x20[\w<>.]+)?
           | Traceback\x20\(most\x20recent\x20call\x20last\):?
           | Caused\x20by:\x20 | Suppressed:\x20 | Exception\x20in\x20thread\x20
           | DEBUG | INFO | WARN | ERROR | FATAL
         "#,
     )
 });
-
-/// Shows that a line is a string of JSON that holds lines of a log, and not one that merely mentions `\n`.
-pub(super) static ESCAPED: LazyLock<Expression> =
-    LazyLock::new(|| Expression::new(r#"\\n(?:\\tat |  File \\"|[\[\d][\d/-]+ \d\d:\d\d:\d\d)"#));
 
 /// The segments of a record whose first line has the number `first`. Blank ones are left out.
 pub(super) fn segments(record: &[u8], first: u64) -> Vec<Segment<'_>> {
@@ -124,7 +121,14 @@ fn landmark_start(text: &[u8], landmark: &regex::bytes::Match) -> Option<usize> 
     let before = &text[..landmark.start()];
     let is_level = landmark.as_bytes().iter().all(u8::is_ascii_uppercase);
     let start = if is_level { layout::time_before(before)? } else { before.len() };
-    matches!(text[..start], [] | [.., b' ' | b'\t' | b'\r'] | [.., b'\\', b'n' | b't']).then_some(start)
+    matches!(
+        text[..start],
+        [] | [.., b' ' | b'\t' | b'\r']
+            | [.., b'\\', b'n' | b't']
+            | [.., b':', b'"']
+            | [.., b':', b' ', b'"']
+    )
+    .then_some(start)
 }
 
 /// The commonest line of a trace, told without a regex.
@@ -167,7 +171,7 @@ fn trim_start(mut text: &[u8]) -> &[u8] {
 }
 
 fn trim_end(mut text: &[u8]) -> &[u8] {
-    while let [rest @ .., b' ' | b'\t' | b'\r'] | [rest @ .., b'\\', b'n' | b't'] = text {
+    while let [rest @ .., b' ' | b'\t' | b'\r'] | [rest @ .., b'\\', b'n' | b't' | b'r'] = text {
         text = rest;
     }
     text

@@ -66,12 +66,14 @@ pub(super) fn find_with_typeset(text: &[u8], places: Range<usize>) -> Option<usi
 
 /// The record as a plain layout would have logged it, and as it was before it was pasted.
 pub(crate) fn plain(record: &[u8]) -> Cow<'_, [u8]> {
-    if record.is_ascii() && memchr::memchr2(ESCAPE, b'{', record).is_none() {
+    if record.is_ascii() && memchr::memchr3(ESCAPE, b'{', b'\\', record).is_none() {
         return record.into();
     }
-    let mut text = json::written_out(record);
-    if let Cow::Owned(colourless) = prefix::without_colour(&text) {
-        text = colourless.into();
+    let mut text = Cow::from(record);
+    for step in [json::written_out, json::unescaped, prefix::without_colour] {
+        if let Cow::Owned(changed) = step(&text) {
+            text = changed.into();
+        }
     }
     for (typeset, plain) in TYPESET {
         if !text.is_ascii() && text.contains_str(typeset) {

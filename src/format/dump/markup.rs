@@ -113,12 +113,13 @@ pub(super) fn ending(input: &[u8]) -> Parsed<'_, String> {
     delimited(tag(END), name, opt((blank_lines, row_of(b'*')))).parse(input)
 }
 
-/// The next banner, if only end markers come before it.
-pub(super) fn banner_after_endings(input: &[u8]) -> Option<Banner> {
-    preceded((many0_count((blank_lines, ending)), blank_lines), banner)
+/// The next header with a banner, if only end markers come before it.
+pub(super) fn next_header(input: &[u8]) -> Option<(Banner, Opening)> {
+    let header = (banner, preceded(blank_lines, opening));
+    preceded((many0_count((blank_lines, ending)), blank_lines), header)
         .parse(input)
         .ok()
-        .map(|(_, banner)| banner)
+        .map(|(_, header)| header)
 }
 
 /// Whether an end marker's name is this log's. A NodeManager adds a full stop.

@@ -16,10 +16,12 @@ use super::{Damage, LogName, Reader, daemon};
 use crate::ids::{ApplicationId, ContainerId};
 use crate::source::Span;
 
-/// How far into a text without headers a trace is looked for, to learn its prefix from.
-const TRACE_WITHIN: usize = 1 << 20;
-/// A scheduler trims the lines that it passes on. So a quoted log may be short by one byte in this many.
+/// How far into a text without headers a prefix is looked for.
+const PREFIX_WITHIN: usize = 1 << 20;
+/// Editors and schedulers trim lines. So a log that has its end marker may be short by one byte in this
+/// many, and unless it is quoted by at most `MAX_TRIMMED`.
 const TRIMMED_SHARE: u64 = 16;
+const MAX_TRIMMED: u64 = 4096;
 
 pub(super) struct Dump {
     window: Window,
@@ -47,9 +49,9 @@ impl Dump {
         let (mut is_daemons, banner) =
             (false, container.map(|container| Banner { container, node: None, kind: None }));
         if !is_in(window.peek(MARKUP_BYTES)) {
-            let start = window.peek(TRACE_WITHIN);
+            let start = window.peek(PREFIX_WITHIN);
             let before_logs = &start[..start.find("LogType:").unwrap_or(start.len())];
-            if let Some(quoting) = Quoting::of_trace(before_logs) {
+            if let Some(quoting) = Quoting::find(before_logs) {
                 window.filter(|rest| quoting.undo(rest));
             }
             is_daemons = daemon::logged(window.peek(daemon::SAMPLE_BYTES));
@@ -74,12 +76,13 @@ impl Dump {
             node: banner.and_then(|banner| banner.node.clone()),
             log_type: Some(self.latest.clone()),
             live: banner.is_some_and(|banner| banner.kind == Some(Kind::Local)),
-            ..LogName::default()
+            is_stray: banner.is_none(),
+            text: 0,
         }
     }
 
-    fn begin_log(&mut self, opening: Opening, is_stray: bool) -> LogName {
-        let name = LogName { is_stray, ..self.name(opening.log_type.clone()) };
+    fn begin_log(&mut self, opening: Opening) -> LogName {
+        let name = self.name(opening.log_type.clone());
         let declared =
             Declared { application: name.application(), pads: opening.modern && !name.live, opening };
         self.current = Some((name.clone(), Boundary::of_log(declared, self.window.position())));
@@ -126,9 +129,13 @@ impl Dump {
         self.window.consume(trailer);
         if let Some(log) = boundary.declared() {
             let (found, declared) = (boundary.length(), log.opening.length);
-            let trimmed = if self.is_unquoted && trailer > 0 { declared / TRIMMED_SHARE + 1 } else { 0 };
-            if found + trimmed < declared {
-                damage.push(Damage::Short { name, found, declared });
+            let missing = declared.saturating_sub(found);
+            let may_be_trimmed = trailer > 0 && missing <= declared / TRIMMED_SHARE + 1;
+            if missing > 0 && !(may_be_trimmed && self.is_unquoted) {
+                // `-size` is given a round number.
+                let is_round = found.is_multiple_of(1000) || found.is_multiple_of(1024);
+                let is_trimmed = may_be_trimmed && missing <= MAX_TRIMMED && !is_round;
+                damage.push(Damage::Short { name, found, declared, is_trimmed });
             } else if log.opening.modern && trailer == 0 && self.window.peek(2).len() < 2 {
                 damage.push(Damage::Other(format!("ends before the end marker of {name}")));
             }
@@ -169,10 +176,10 @@ impl Reader for Dump {
             } else if let Ok((rest, opening)) = markup::opening(next) {
                 let used = length - rest.len();
                 self.window.consume(used);
-                let is_stray = self.banner.is_none();
-                return Some(self.begin_log(opening, is_stray));
+                return Some(self.begin_log(opening));
             } else if let Ok((rest, log_type)) = markup::ending(next) {
-                let (used, next_banner) = (length - rest.len(), markup::banner_after_endings(rest));
+                let (used, next_banner) =
+                    (length - rest.len(), markup::next_header(rest).map(|(banner, _)| banner));
                 self.window.consume(used);
                 return Some(self.empty_log(log_type, next_banner));
             } else if after_banner && at_end {
@@ -180,10 +187,11 @@ impl Reader for Dump {
                 return Some(self.begin_text());
             } else if is_first
                 && !after_banner
-                && let Some(opening) = start::lost_opening(&mut self.window)
+                && let Some((opening, banner)) = start::lost_header(&mut self.window)
             {
                 damage.push(headless(&opening.log_type));
-                return Some(self.begin_log(opening, true));
+                self.banner = banner.or(self.banner.take());
+                return Some(self.begin_log(opening));
             } else {
                 return Some(self.begin_text());
             }

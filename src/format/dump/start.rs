@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::boundary::{LOOKAHEAD, MARKUP_BYTES};
-use super::markup::{self, MAX_BANNER_BYTES, NEEDLE, Opening};
+use super::markup::{self, Banner, MAX_BANNER_BYTES, Marker, NEEDLE, Opening};
 use crate::format::quoting::Quoting;
 use crate::format::window::Window;
 use crate::ids::ContainerId;
@@ -17,7 +17,7 @@ pub(super) fn quoted_header(text: &[u8], hit: usize) -> Option<(usize, Quoting)>
         |at| text[floor..at].rfind_byte(b'\n').map(|end| floor + end + 1).or((floor == 0).then_some(0));
     let line = line_of(lead.len())?;
     let header = &text[line..text.len().min(line + MARKUP_BYTES)];
-    if line == lead.len() && !header.lines().next()?.contains(&prefix::ESCAPE) {
+    if line == lead.len() && !header.lines().nth(1)?.contains(&prefix::ESCAPE) {
         return None;
     }
     let quoting = Quoting::like(&prefix::without_colour(&lead[line..]))?;
@@ -45,27 +45,47 @@ pub(super) fn heading(view: &[u8]) -> Option<ContainerId> {
 }
 
 /// The header that the log at the window's start would have, if an end marker comes before any header.
-pub(super) fn lost_opening(window: &mut Window) -> Option<Opening> {
+/// The banner is the next one, if that container's logs go on from this one's name in their usual order.
+pub(super) fn lost_header(window: &mut Window) -> Option<(Opening, Option<Banner>)> {
+    let marker = first_marker(window)?;
+    let log_type = marker.ends.filter(|name| marker.banner.is_none() && !name.contains([' ', '\\']))?;
+    let text = window.peek(marker.start + 2 * MARKUP_BYTES);
+    let (rest, _) = markup::ending(&text[marker.start..]).ok()?;
+    let ending = &text[marker.start..text.len() - rest.len()];
+    let is_padded = ending.contains(&b'*') && !ending.contains_str("running container");
+    let length = marker.start - usize::from(is_padded && text[..marker.start].ends_with(b"\n"));
+
+    let banner =
+        markup::next_header(rest).filter(|(banner, next)| banner.kind.is_some() && next.log_type > log_type);
+    let banner =
+        banner.map(|(banner, _)| banner).filter(|banner| !has_log(window.peek(LOOKAHEAD), banner, &log_type));
+    Some((Opening { log_type, length: length as u64, modern: false }, banner))
+}
+
+fn first_marker(window: &mut Window) -> Option<Marker> {
     let (mut searched, mut wanted) = (0, MARKUP_BYTES);
     loop {
         let text = window.peek(wanted + MARKUP_BYTES);
-        let hits =
-            text[searched..].find_iter(NEEDLE).map(|hit| searched + hit).take_while(|&hit| hit < wanted);
-        for hit in hits {
+        for hit in
+            text[searched..].find_iter(NEEDLE).map(|hit| searched + hit).take_while(|&hit| hit < wanted)
+        {
             if quoted_header(text, hit).is_some() {
                 return None;
+            } else if let Some(marker) = markup::marker_at(text, hit) {
+                return Some(marker);
             }
-            let Some(marker) = markup::marker_at(text, hit) else { continue };
-            let log_type = marker.ends.filter(|_| marker.banner.is_none())?;
-            let (rest, _) = markup::ending(&text[marker.start..]).ok()?;
-            let ending = &text[marker.start..text.len() - rest.len()];
-            let is_padded = ending.contains(&b'*') && !ending.contains_str("running container");
-            let length = marker.start - usize::from(is_padded && text[..marker.start].ends_with(b"\n"));
-            return Some(Opening { log_type, length: length as u64, modern: false });
         }
         if text.len() <= wanted || wanted >= LOOKAHEAD {
             return None;
         }
         (searched, wanted) = (wanted, 2 * wanted);
     }
+}
+
+/// An IFile has a container's logs in any order.
+fn has_log(text: &[u8], banner: &Banner, log_type: &str) -> bool {
+    let starts = text.find_iter(&format!("Container: {}", banner.container)).collect::<Vec<_>>();
+    let mut headers =
+        starts.into_iter().filter_map(|at| markup::next_header(&text[at..text.len().min(at + MARKUP_BYTES)]));
+    headers.any(|(_, opening)| opening.log_type == log_type)
 }

@@ -93,6 +93,7 @@ impl Reader for IFile {
                 name,
                 found,
                 declared,
+                is_trimmed: false,
             }));
         }
         let (name, stored, declared) = match self.logs.next() {

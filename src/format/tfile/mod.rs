@@ -63,7 +63,7 @@ impl TFile {
 impl Reader for TFile {
     fn next_log(&mut self, damage: &mut Vec<Damage>) -> Option<LogName> {
         if let Some((name, declared, left @ 1..)) = self.current.take() {
-            damage.push(Damage::Short { name, found: declared - left, declared });
+            damage.push(Damage::Short { name, found: declared - left, declared, is_trimmed: false });
         }
         let fault = match self.fault.map_or_else(|| self.open_log(), Err) {
             Ok(name) => return name,

@@ -16,8 +16,9 @@ use crate::pattern::{Digits, Expression};
 use crate::prefix::{self, PREFIX};
 use crate::scan::event::{self, Event};
 use crate::scan::identity::{self, Identity};
+use crate::scan::json::ESCAPED;
 use crate::scan::layout::OTHER;
-use crate::scan::segment::{self, ESCAPED, LANDMARK, Segment};
+use crate::scan::segment::{self, LANDMARK, Segment};
 use crate::scan::{packages, trace};
 
 /// Shorter words of digits and the letters `a` to `f` are seldom ids.
