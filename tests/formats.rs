@@ -2,44 +2,14 @@
 
 mod common;
 
-use std::collections::BTreeMap;
-
 use bstr::ByteSlice;
+use common::files::{assert_exact, files, split};
 use common::{Dialect, LIBRARY, Log, dump, dump_in, example, explain, gzip, input, log, piped, tfile};
 use proptest::prelude::*;
 use yarndiag::{Input, extract};
 
-type Files = BTreeMap<String, Vec<u8>>;
-
 const DIALECTS: [Dialect; 5] =
     [Dialect::Hadoop26, Dialect::Hadoop27, Dialect::Hadoop28, Dialect::Hadoop3, Dialect::Running];
-
-/// What `split` writes, by path, and its warnings.
-fn split(inputs: Vec<Input>) -> yarndiag::Result<(Files, Vec<String>)> {
-    let folder = tempfile::tempdir().unwrap();
-    let (_, warnings) = extract::split(inputs, folder.path())?;
-    let files = walkdir::WalkDir::new(folder.path())
-        .into_iter()
-        .flatten()
-        .filter(|entry| entry.file_type().is_file());
-    let name = |path: &std::path::Path| path.strip_prefix(folder.path()).unwrap().display().to_string();
-    Ok((files.map(|file| (name(file.path()), std::fs::read(file.path()).unwrap())).collect(), warnings))
-}
-
-fn files(logs: &[Log]) -> Files {
-    logs.iter().map(|log| (format!("{}/{}", log.container, log.name), log.bytes.clone())).collect()
-}
-
-#[track_caller]
-fn assert_exact(input: Input, logs: &[Log]) {
-    let (found, warnings) = split(vec![input]).unwrap();
-    assert!(
-        found == files(logs),
-        "{:?}",
-        found.iter().map(|(name, bytes)| (name, bytes.len())).collect::<Vec<_>>()
-    );
-    assert_eq!(warnings, [""; 0]);
-}
 
 fn sample() -> Vec<Log> {
     vec![

@@ -11,7 +11,7 @@ use super::reading::Hit;
 use super::sighting::Sighting;
 use super::{fragment, silence};
 use crate::pattern::{Mark, Scope};
-use crate::verdict::{Outcome, Role};
+use crate::verdict::{Engine, Outcome, Role};
 
 /// Fewer restarts than this are bad luck, not a loop.
 const LOOP_RESTARTS: u64 = 3;
@@ -26,6 +26,8 @@ pub(super) struct Ending {
     pub has_status: bool,
     /// Whether the last master was sent a signal to stop.
     pub signalled: bool,
+    /// Whether some of the input could not be read.
+    pub partial: bool,
 }
 
 /// A line that says how things stand.
@@ -98,9 +100,13 @@ impl Ending {
     /// `partial` says that some of the input could not be read.
     pub fn of(application: &Application, partial: bool) -> Self {
         use Outcome::{Failed, Killed, Running, Stuck, Succeeded, Unknown};
-        let ignores_job = application.status_ignores_job();
         let master = application.masters().next();
         let said = master.map(statements).unwrap_or_default();
+        // Only the start of Flink's log says that it is a session, whose end says nothing of its jobs.
+        let may_be_session =
+            partial && application.engine == Some(Engine::Flink) && application.fact("mode").is_none();
+        let ignores_job =
+            application.status_ignores_job() || (may_be_session && of_jobs(&said) == Some(Failed));
         let by_master = master.and_then(|master| of_process(master, ignores_job));
         // A stray log may be a worker's, which can fail while the job goes on.
         let witnesses = application.texts().filter(|text| !text.is_stray() || by_master.is_none());
@@ -144,7 +150,7 @@ impl Ending {
         };
         let time = declared.and_then(|last| last.sighting.event.time);
         let signalled = master.is_some_and(|master| master.shutdown().is_some());
-        Self { outcome, time, has_status: by_yarn.is_some(), signalled }
+        Self { outcome, time, has_status: by_yarn.is_some(), signalled, partial }
     }
 
     /// Whether the master ended in good order without knowing how the job went.

@@ -98,7 +98,7 @@ fn verdict(application: &Application, scanned: &Scanned, library: &Library, extr
     Verdict {
         schema_version: SCHEMA_VERSION,
         outcome: ending.outcome,
-        summary: summary::of(subject, &ending, &account, next_steps::refusal(application, &account), partial),
+        summary: summary::of(subject, &ending, &account, next_steps::refusal(application, &account)),
         application: described,
         next_steps: next_steps::of(application, &ending, &account),
         root_cause: account.root_cause,

@@ -17,6 +17,8 @@ use crate::verdict::{Category, Outcome};
 
 /// This many workers that died are more than retries make up for.
 const MANY_DEATHS: usize = 3;
+/// The frames of a last trace and a master's shutdown take no more lines than this.
+const TEARDOWN_LINES: u64 = 200;
 /// A driver that gives up on its job is gone within this time.
 const GIVING_UP: SignedDuration = SignedDuration::from_secs(15);
 
@@ -37,7 +39,8 @@ pub(super) fn find<'p, 'a>(application: &'p Application<'a>, ending: &Ending) ->
         Outcome::Failed | Outcome::Stuck => of_failure(application)
             .or_else(looping)
             .or_else(|| (ending.outcome == Outcome::Stuck).then(|| shortage(application))?)
-            .or_else(|| decides_elsewhere.then(|| gravest(of_workers(application)))?),
+            .or_else(|| decides_elsewhere.then(|| gravest(of_workers(application)))?)
+            .or_else(|| cut_trace(application, ending)),
         Outcome::Running => looping(),
         // Someone may have killed it because it was getting nowhere.
         Outcome::Killed => looping().or_else(|| waiting(application)).or_else(|| killer(application)),
@@ -47,7 +50,8 @@ pub(super) fn find<'p, 'a>(application: &'p Application<'a>, ending: &Ending) ->
                 of_failure(application)
                     .filter(|cause| cause.is_firm() && !(decides_elsewhere && hit_worker(cause)))
             })
-            .or_else(|| decides_elsewhere.then(|| beyond_retries(application, None))?),
+            .or_else(|| decides_elsewhere.then(|| beyond_retries(application, None))?)
+            .or_else(|| cut_trace(application, ending)),
         Outcome::Unknown => looping().or_else(|| of_fragments(application)),
     }
 }
@@ -86,6 +90,25 @@ fn of_failure<'p, 'a>(application: &'p Application<'a>) -> Option<Cause<'p, 'a>>
         _ if got_going => cause,
         _ => earlier().map(|cause| cause.at_most(Tie::Likely)).or(cause),
     }
+}
+
+/// The tail of a master's log, as the history server shows it, may begin inside the trace of its last words.
+fn cut_trace<'p, 'a>(application: &'p Application<'a>, ending: &Ending) -> Option<Cause<'p, 'a>> {
+    let master = application.masters().next().filter(|_| ending.partial)?;
+    let is_cut = |sighting: &&Sighting| {
+        let is_first = sighting.log.seen.first().is_some_and(|first| std::ptr::eq(first, sighting.seen));
+        let soon_ends = sighting
+            .log
+            .last_line
+            .as_ref()
+            .is_some_and(|last| last.excerpt.place.line <= sighting.event.end().line + TEARDOWN_LINES);
+        is_first
+            && soon_ends
+            && sighting.event.level.is_none()
+            && sighting.reading.is_fault()
+            && !sighting.survived
+    };
+    master.sightings.iter().find(is_cut).map(|sighting| Cause::new(sighting, Tie::Near))
 }
 
 fn is_quoted_by_yarn(application: &Application, cause: &Cause) -> bool {

@@ -4,13 +4,12 @@ use super::account::Account;
 use super::ending::Ending;
 use crate::verdict::{Confidence, Finding, Outcome};
 
-/// `refusal` is why `yarn logs` gave no logs. `partial` says that some of the input could not be read.
+/// `refusal` is why `yarn logs` gave no logs.
 pub(super) fn of(
     name: Option<&str>,
     ending: &Ending,
     account: &Account,
     refusal: Option<&Finding>,
-    partial: bool,
 ) -> String {
     let job = name.unwrap_or("The job");
     if let Some(cause) = &account.root_cause {
@@ -45,5 +44,5 @@ pub(super) fn of(
         }
         Outcome::Unknown => format!("This input doesn't say how {} ended", name.unwrap_or("the job")),
     };
-    format!("{sentence}{}.", if partial { " (a part of the input could not be read)" } else { "" })
+    format!("{sentence}{}.", if ending.partial { " (a part of the input could not be read)" } else { "" })
 }

@@ -8,18 +8,23 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use html5gum::{Emitter, IoReader, State, Tokenizer};
 
+use super::window::Window;
 use crate::pattern::Expression;
 use crate::source::Stream;
 
 /// Text is passed on in pieces of this size, so that a long log is never held whole.
 const PIECE_BYTES: usize = 16 << 10;
-/// The most that is kept of a tag's name, and of its attributes.
-const MAX_MARKUP: usize = 1024;
+/// No tag that matters has a longer name.
+const MAX_TAG: usize = 16;
+/// Only a log that is shown in part has a link, and the whole ones before it are short.
+const ADDRESS_WITHIN: usize = 256 << 10;
 
-/// The link to a whole log, or the address that a browser notes in the page that it saves.
+/// The link to a whole log, or the address that a browser notes in the page that it saves. A log's own
+/// text has its quotes escaped.
 static ADDRESS: LazyLock<Expression> = LazyLock::new(|| {
     Expression::new(
-        r"/(?:logs/(?<node>[\w.-]+:\d+)|containerlogs)/(?<container>container_\w+)(?:/[\w.@-]+/(?<log>[^/?]+)/\?start)?",
+        r#"(?x) (?:href="|saved\x20from\x20url=) [^"\s]*? /(?:logs/(?<node>[\w.-]+:\d+)|containerlogs)
+           /(?<container>container_\w+) (?:/[\w.@-]+/(?<log>[^/?"]+)/\?start)?"#,
     )
 });
 
@@ -29,12 +34,17 @@ pub(super) fn is_html(head: &[u8]) -> bool {
 }
 
 pub(super) fn text(html: Stream) -> Stream {
-    let tokens = Tokenizer::new_with_emitter(IoReader::new(html), Page::default());
+    let mut html = Window::new(html);
+    let address = ADDRESS.regex().captures(html.peek(ADDRESS_WITHIN));
+    let part = |name| Some(address.as_ref()?.name(name)?.as_bytes().to_str_lossy().into_owned());
+    let page =
+        Page { container: part("container"), node: part("node"), log_type: part("log"), ..Page::default() };
+    let tokens = Tokenizer::new_with_emitter(IoReader::new(html), page);
     Box::new(Text { tokens, piece: Cursor::default() })
 }
 
 struct Text {
-    tokens: Tokenizer<IoReader<Stream>, Page>,
+    tokens: Tokenizer<IoReader<Window>, Page>,
     piece: Cursor<Vec<u8>>,
 }
 
@@ -53,8 +63,6 @@ struct Page {
     is_done: bool,
     tag: Vec<u8>,
     is_end_tag: bool,
-    /// The tag's attribute values, or a comment.
-    values: Vec<u8>,
     last_start_tag: Vec<u8>,
     in_script: bool,
     in_pre: bool,
@@ -87,13 +95,6 @@ impl Page {
         }
     }
 
-    fn note_address(&mut self) {
-        let Some(found) = ADDRESS.regex().captures(&self.values) else { return };
-        let part = |name| Some(found.name(name)?.as_bytes().to_str_lossy().into_owned());
-        (self.container, self.node) = (part("container"), part("node"));
-        self.log_type = self.log_type.take().or(part("log"));
-    }
-
     /// Writes the header of Hadoop 2.7, which has an end marker and adds no newline before it.
     fn start_pre(&mut self) {
         // A NodeManager's page of a whole log doesn't name it.
@@ -116,10 +117,6 @@ impl Page {
     }
 }
 
-fn keep(kept: &mut Vec<u8>, more: &[u8]) {
-    kept.extend(more.iter().take(MAX_MARKUP.saturating_sub(kept.len())));
-}
-
 /// The library's own emitters hold a whole text before they give it.
 impl Emitter for Page {
     type Token = Vec<u8>;
@@ -140,7 +137,6 @@ impl Emitter for Page {
     }
 
     fn emit_current_tag(&mut self) -> Option<State> {
-        self.note_address();
         match (self.tag.as_slice(), self.is_end_tag) {
             (b"script" | b"style", is_end) => self.in_script = !is_end,
             (b"pre", false) if !self.in_pre => {
@@ -167,31 +163,15 @@ impl Emitter for Page {
     }
 
     fn init_start_tag(&mut self) {
-        (self.tag, self.values, self.is_end_tag) = (Vec::new(), Vec::new(), false);
+        (self.tag, self.is_end_tag) = (Vec::new(), false);
     }
 
     fn init_end_tag(&mut self) {
-        (self.tag, self.values, self.is_end_tag) = (Vec::new(), Vec::new(), true);
+        (self.tag, self.is_end_tag) = (Vec::new(), true);
     }
 
     fn push_tag_name(&mut self, name: &[u8]) {
-        keep(&mut self.tag, name);
-    }
-
-    fn push_attribute_value(&mut self, value: &[u8]) {
-        keep(&mut self.values, value);
-    }
-
-    fn init_comment(&mut self) {
-        self.values.clear();
-    }
-
-    fn push_comment(&mut self, text: &[u8]) {
-        keep(&mut self.values, text);
-    }
-
-    fn emit_current_comment(&mut self) {
-        self.note_address();
+        self.tag.extend(name.iter().take(MAX_TAG - self.tag.len()));
     }
 
     fn current_is_appropriate_end_tag_token(&mut self) -> bool {
@@ -208,6 +188,10 @@ impl Emitter for Page {
     fn set_force_quirks(&mut self) {}
     fn init_attribute(&mut self) {}
     fn push_attribute_name(&mut self, _: &[u8]) {}
+    fn push_attribute_value(&mut self, _: &[u8]) {}
+    fn init_comment(&mut self) {}
+    fn push_comment(&mut self, _: &[u8]) {}
+    fn emit_current_comment(&mut self) {}
     fn init_doctype(&mut self) {}
     fn push_doctype_name(&mut self, _: &[u8]) {}
     fn set_doctype_public_identifier(&mut self, _: &[u8]) {}

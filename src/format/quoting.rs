@@ -15,10 +15,10 @@ const MAX_PIECE: u64 = 64 << 10;
 /// So many lines in a row must have the same prefix.
 const WITNESSES: usize = 3;
 
-/// What stands at the start of a line in a log: a frame, a traceback, a record, or the id in a status.
+/// What stands at the start of a line in a log: a frame, a cause, a traceback, a record, or the id in a status.
 static LINE_START: LazyLock<Expression> = LazyLock::new(|| {
     Expression::new(
-        r"(?x) [\x20\t](?: at\x20[\w$./<>]+\.[\w$<>]+\( | Traceback\x20\(most\x20recent | Application-Id\x20:
+        r"(?x) [\x20\t](?: at\x20[\w$./<>]+\.[\w$<>]+\( | Traceback\x20\(most\x20recent | Application-Id\x20: | Caused\x20by:
           | \d\d(?:\d\d)?[-/]\d\d[-/]\d\d\x20\d\d:\d\d:\d\d\S*\x20\[?(?:INFO|WARN|ERROR) )",
     )
 });
@@ -55,9 +55,16 @@ impl Quoting {
             // A tab after a number parts the two, as in the output of `cat -n`. Any other is the frame's own.
             let has_gap = matches!(with_gap, [.., b' '] | [.., b'0'..=b'9', b'\t']);
             let quoting = Self::like(if has_gap { with_gap } else { before })?;
-            let lines =
-                text[start..text.len().min(start + 8 * MAX_PREFIX)].lines_with_terminator().take(WITNESSES);
-            (lines.filter_map(|line| quoting.own_end(line)).count() == WITNESSES).then_some(quoting)
+            let fits = |line: &&[u8]| quoting.own_end(line).is_some();
+            let after = text[start..text.len().min(start + 8 * MAX_PREFIX)].lines_with_terminator();
+            let earlier = text[start.saturating_sub(8 * MAX_PREFIX)..start].lines_with_terminator().rev();
+            let alike = after.take(WITNESSES).take_while(fits).count()
+                + earlier.take(WITNESSES).take_while(fits).count();
+            let is_all = alike > 1 && text.lines_with_terminator().nth(alike).is_none();
+            // A warning that quotes a cause, again and again, is a record of its own.
+            let is_quote = found.as_bytes().ends_with(b"by:")
+                && (before.contains_str("WARN") || before.contains_str("ERROR"));
+            ((alike >= WITNESSES || is_all) && !is_quote).then_some(quoting)
         })
     }
 

@@ -3,6 +3,7 @@
 
 use std::collections::VecDeque;
 use std::io::{Cursor, Read};
+use std::path::Path;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -94,7 +95,7 @@ impl Reports {
             used = start + replies.byte_offset();
         }
         window.consume(used);
-        Self { texts, current: None, count: 0, damage, rest: Dump::new(window, None) }
+        Self { texts, current: None, count: 0, damage, rest: Dump::new(window, Path::new("")) }
     }
 }
 

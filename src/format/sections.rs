@@ -102,7 +102,7 @@ impl Sections {
             }
         };
         let Some(Member { name, path, opened }) = input.members.next() else {
-            if !input.has_told {
+            if !input.has_told && input.wanted.is_none() {
                 self.warnings.push(Warning::passed_over(format!("{} is empty", input.name)));
             }
             self.input = None;

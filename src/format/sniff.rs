@@ -2,7 +2,6 @@
 
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::Arc;
 
 use bstr::ByteSlice;
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -16,7 +15,7 @@ use super::tfile::{self, TFile};
 use super::tree::{self, TreeFile};
 use super::window::Window;
 use super::{Reader, escaped, page};
-use crate::ids::{ApplicationId, host_and_port};
+use crate::ids::ApplicationId;
 use crate::source::{NoLog, Opened};
 
 /// What a support bundle holds beside its logs.
@@ -33,12 +32,11 @@ const MAX_UNLIKELY_IFILE: u64 = 1 << 30;
 
 /// `None` for a file that only serves another.
 pub(super) fn reader(
-    mut opened: Opened,
+    opened: Opened,
     path: &Path,
     wanted: Option<ApplicationId>,
 ) -> io::Result<Option<Box<dyn Reader>>> {
-    let name = path.file_name().and_then(|name| name.to_str()).map(|name| name.trim_end_matches(".tmp"));
-    let node: Option<Arc<str>> = name.filter(|name| host_and_port(name).is_some()).map(Into::into);
+    let node = tree::node(path);
     let head = opened.head.clone();
     if head.starts_with(&tfile::MAGIC) {
         return Ok(Some(Box::new(TFile::open(opened, node)?)));
@@ -57,26 +55,31 @@ pub(super) fn reader(
     } else if UNREAD_ARCHIVES.iter().any(|signature| head.starts_with(signature)) {
         return Err(io::Error::other("it is a 7z or RAR archive; unpack it and name the folder"));
     }
-    if ifile::may_start(&head) {
-        let rest = ifile::after_start(&head);
-        let is_likely = Codec::of(rest) != Codec::None || !is_binary(rest);
-        if !is_likely {
-            opened.stream = Box::new(opened.stream.take(MAX_UNLIKELY_IFILE));
-        }
-        let (meter, (file, error)) = (opened.meter.clone(), opened.into_file()?);
-        if let Some(ifile) = IFile::open(&file, &head, &meter, node) {
-            return Ok(Some(Box::new(ifile)));
-        } else if let Some(error) = error.as_ref().filter(|_| meter.is_spent()) {
-            return Err(io::Error::other(error.to_string()));
-        } else if is_likely
-            && (is_binary(&head[..head.len() - rest.len()]) || is_binary(rest))
-            && !dump::is_in(&head)
-        {
-            return Ok(Some(Box::new(IFile::without_index(file, &head, &meter))));
-        }
-        opened = Opened::of_copy(file, error, &meter)?;
+    if ifile::may_start(&head) { of_hash(opened, &head, path, wanted) } else { of_text(opened, path, wanted) }
+        .map(Some)
+}
+
+/// For a file that begins with what may be an IFile's hash.
+fn of_hash(
+    mut opened: Opened,
+    head: &[u8],
+    path: &Path,
+    wanted: Option<ApplicationId>,
+) -> io::Result<Box<dyn Reader>> {
+    let logs = ifile::after_start(head);
+    let is_compressed = Codec::of(logs) != Codec::None;
+    if !is_compressed && is_binary(logs) {
+        opened.stream = Box::new(opened.stream.take(MAX_UNLIKELY_IFILE));
     }
-    of_text(opened, path, wanted).map(Some)
+    let (meter, (file, error)) = (opened.meter.clone(), opened.into_file()?);
+    match (IFile::open(&file, head, &meter, tree::node(path)), error) {
+        (Some(ifile), _) => Ok(Box::new(ifile)),
+        (None, Some(error)) if meter.is_spent() => Err(error),
+        _ if is_compressed || (is_binary(&head[..head.len() - logs.len()]) && !is_binary(logs)) => {
+            Ok(Box::new(IFile::without_index(file, head, &meter)))
+        }
+        (None, error) => of_text(Opened::of_copy(file, error, &meter)?, path, wanted),
+    }
 }
 
 fn of_text(opened: Opened, path: &Path, wanted: Option<ApplicationId>) -> io::Result<Box<dyn Reader>> {
@@ -105,14 +108,14 @@ fn of_text(opened: Opened, path: &Path, wanted: Option<ApplicationId>) -> io::Re
     } else {
         text.file.map_or_else(|| Window::new(text.stream), Window::of_file)
     };
-    Ok(Box::new(Dump::new(window, tree::container(path))))
+    Ok(Box::new(Dump::new(window, path)))
 }
 
 /// Compressed and random data has about one such control byte in ten. Logs hold NUL (after a
 /// rotation by truncation), backspace and escape.
 fn is_binary(head: &[u8]) -> bool {
     let control = head.iter().filter(|byte| matches!(byte, 1..=6 | 14..=26 | 28..=31)).count();
-    control * 32 >= head.len().max(1)
+    control * 33 >= head.len().max(1)
 }
 
 /// Whether nearly every character has a zero before or after it.

@@ -1,10 +1,11 @@
 //! A file in a log tree, such as a NodeManager's `userlogs`: one log, named by its path.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::window::Window;
 use super::{Damage, LogName, Reader};
-use crate::ids::ContainerId;
+use crate::ids::{ApplicationId, ContainerId, host_and_port};
 use crate::source::{Opened, Span};
 
 pub(super) struct TreeFile {
@@ -16,6 +17,14 @@ pub(super) struct TreeFile {
 /// The container that a file, a folder or an archive is named after.
 pub(super) fn container(path: &Path) -> Option<ContainerId> {
     path.file_prefix()?.to_str()?.parse().ok()
+}
+
+/// The node that a file or a folder is named after.
+pub(super) fn node(path: &Path) -> Option<Arc<str>> {
+    let name = path.file_name()?.to_str()?.trim_end_matches(".tmp");
+    host_and_port(name)
+        .filter(|_| ApplicationId::all_in(name.as_bytes()).next().is_none())
+        .map(|_| name.into())
 }
 
 fn log_name(container: ContainerId, path: &Path) -> Option<LogName> {

@@ -79,6 +79,6 @@ pub(super) fn settle(logs: &mut Vec<LogDigest>, named: &BTreeMap<usize, Named>, 
             )));
         }
         // A server's own troubles are not an application's. Alone, they are what the user asks about.
-        !named.several_others && !(is_daemons && named.is_empty() && has_others)
+        !(named.several_others || (is_daemons && named.is_empty() && has_others))
     });
 }

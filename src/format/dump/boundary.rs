@@ -47,6 +47,8 @@ pub(super) struct Boundary {
 /// What a log's header says.
 pub(super) struct Declared {
     pub opening: Opening,
+    /// Where to look for its end: the header's length, or the less to which `-size` cut it.
+    pub length: u64,
     pub application: Option<ApplicationId>,
     /// Whether the writer puts a newline of its own before the end marker.
     pub pads: bool,
@@ -79,7 +81,7 @@ impl Boundary {
 
     /// The bytes still to come if the declared length is right.
     fn left(&self) -> Option<u64> {
-        self.log.as_ref()?.opening.length.checked_sub(self.length())
+        self.log.as_ref()?.length.checked_sub(self.length())
     }
 
     /// Spares the search if the right markup stands where the length points, and that can be seen
@@ -88,7 +90,7 @@ impl Boundary {
     /// Unless it is nearby, the log is passed over and its place in the file is given.
     pub fn skip_if_length_holds(&mut self, window: &mut Window) -> Option<Span> {
         let log = self.log.as_ref()?;
-        let length = log.opening.length;
+        let length = log.length;
         if length <= window.held().max(MARKUP_BYTES) as u64 {
             let end = log.end_by_length(window, length)?;
             (self.clear, self.trailer) = (self.start + length, Some(end.trailer));
@@ -191,6 +193,14 @@ impl Boundary {
 }
 
 impl Declared {
+    /// `-size` cuts every log at the same length, and leaves the header's as it was. Among thousands of
+    /// logs, one of those is likely to point at another container's marker.
+    pub fn try_cut(&mut self, window: &mut Window, size: u64) {
+        if size < self.length && self.end_by_length(window, size).is_some_and(|end| end.trailer > 0) {
+            self.length = size;
+        }
+    }
+
     fn is_ended_by(&self, marker: &Marker) -> bool {
         marker.banner.is_none()
             && marker.ends.as_ref().is_some_and(|name| markup::names(name, &self.opening.log_type))

@@ -4,6 +4,7 @@ mod boundary;
 mod markup;
 mod start;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
@@ -12,8 +13,8 @@ use self::boundary::{Boundary, Declared, MARKUP_BYTES};
 use self::markup::{Banner, Kind, Opening};
 use super::quoting::Quoting;
 use super::window::Window;
-use super::{Damage, LogName, Reader, daemon};
-use crate::ids::{ApplicationId, ContainerId};
+use super::{Damage, LogName, Reader, daemon, tree};
+use crate::ids::ApplicationId;
 use crate::source::Span;
 
 /// How far into a text without headers a prefix is looked for.
@@ -30,6 +31,8 @@ pub(super) struct Dump {
     current: Option<(LogName, Boundary)>,
     /// The latest log's type.
     latest: Arc<str>,
+    /// How much there was of the latest log that was short and had its end marker.
+    cut_at: Option<u64>,
     has_headers: bool,
     is_unquoted: bool,
     is_daemons: bool,
@@ -43,11 +46,17 @@ pub(super) fn is_in(head: &[u8]) -> bool {
 }
 
 impl Dump {
-    /// `container` is the one that the file is named after.
-    pub fn new(mut window: Window, container: Option<ContainerId>) -> Self {
-        let container = start::heading(window.peek(MARKUP_BYTES)).or(container);
-        let (mut is_daemons, banner) =
-            (false, container.map(|container| Banner { container, node: None, kind: None }));
+    /// `yarn logs -out` names a file `<node>/<container>`, which may be all that says whose its logs are.
+    pub fn new(mut window: Window, path: &Path) -> Self {
+        let container = start::heading(window.peek(MARKUP_BYTES)).or_else(|| tree::container(path));
+        let (mut is_daemons, banner) = (
+            false,
+            container.map(|container| Banner {
+                container,
+                node: path.parent().and_then(tree::node),
+                kind: None,
+            }),
+        );
         if !is_in(window.peek(MARKUP_BYTES)) {
             let start = window.peek(PREFIX_WITHIN);
             let before_logs = &start[..start.find("LogType:").unwrap_or(start.len())];
@@ -61,6 +70,7 @@ impl Dump {
             banner,
             current: None,
             latest: Arc::default(),
+            cut_at: None,
             has_headers: false,
             is_unquoted: false,
             is_daemons,
@@ -83,8 +93,15 @@ impl Dump {
 
     fn begin_log(&mut self, opening: Opening) -> LogName {
         let name = self.name(opening.log_type.clone());
-        let declared =
-            Declared { application: name.application(), pads: opening.modern && !name.live, opening };
+        let mut declared = Declared {
+            length: opening.length,
+            application: name.application(),
+            pads: opening.modern && !name.live,
+            opening,
+        };
+        if let Some(size) = self.cut_at {
+            declared.try_cut(&mut self.window, size);
+        }
         self.current = Some((name.clone(), Boundary::of_log(declared, self.window.position())));
         self.has_headers = true;
         name
@@ -130,6 +147,7 @@ impl Dump {
         if let Some(log) = boundary.declared() {
             let (found, declared) = (boundary.length(), log.opening.length);
             let missing = declared.saturating_sub(found);
+            self.cut_at = Some(found).filter(|_| missing > 0 && trailer > 0).or(self.cut_at);
             let may_be_trimmed = trailer > 0 && missing <= declared / TRIMMED_SHARE + 1;
             if missing > 0 && !(may_be_trimmed && self.is_unquoted) {
                 // `-size` is given a round number.

@@ -20,6 +20,10 @@ pub(super) fn quoted_header(text: &[u8], hit: usize) -> Option<(usize, Quoting)>
     if line == lead.len() && !header.lines().nth(1)?.contains(&prefix::ESCAPE) {
         return None;
     }
+    // It is in the name of a log.
+    if lead[line..].starts_with(b"Log") {
+        return None;
+    }
     let quoting = Quoting::like(&prefix::without_colour(&lead[line..]))?;
     markup::opening(&quoting.undo_in(header)).ok()?;
 

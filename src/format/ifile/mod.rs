@@ -42,9 +42,9 @@ pub(super) fn may_start(head: &[u8]) -> bool {
     })
 }
 
-/// What follows the hash.
+/// What follows the hash, and the newline that Hadoop 2 writes after it.
 pub(super) fn after_start(head: &[u8]) -> &[u8] {
-    &head[MARK_BYTES..]
+    head[MARK_BYTES..].strip_prefix(b"\n").unwrap_or(&head[MARK_BYTES..])
 }
 
 /// Whether this is all of a `-checksum` file: a file's name with its length, and how much of that is whole.
@@ -72,7 +72,9 @@ impl IFile {
 
     /// For a file that is cut short, or whose first upload is unfinished.
     pub fn without_index(file: Span, head: &[u8], meter: &Meter) -> Self {
-        let (codec, unindexed) = (Codec::of(after_start(head)), Some(file.part(MARK_BYTES as u64, u64::MAX)));
+        let logs = after_start(head);
+        let (codec, unindexed) =
+            (Codec::of(logs), Some(file.part((head.len() - logs.len()) as u64, u64::MAX)));
         Self {
             file,
             meter: meter.clone(),

@@ -1,0 +1,87 @@
+//! Writers of archives, and what `split` makes of an input.
+
+use std::collections::BTreeMap;
+use std::io::{Cursor, Write};
+use std::path::Path;
+
+use yarndiag::{Input, extract};
+use zip::write::SimpleFileOptions;
+
+use super::Log;
+
+pub type Files = BTreeMap<String, Vec<u8>>;
+
+/// What `split` writes, by path, and its warnings.
+pub fn split(inputs: Vec<Input>) -> yarndiag::Result<(Files, Vec<String>)> {
+    let folder = tempfile::tempdir().unwrap();
+    let (_, warnings) = extract::split(inputs, folder.path())?;
+    Ok((below(folder.path()), warnings))
+}
+
+pub fn below(folder: &Path) -> Files {
+    let files =
+        walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+    let name = |path: &Path| path.strip_prefix(folder).unwrap().display().to_string();
+    files.map(|file| (name(file.path()), std::fs::read(file.path()).unwrap())).collect()
+}
+
+pub fn files(logs: &[Log]) -> Files {
+    logs.iter().map(|log| (format!("{}/{}", log.container, log.name), log.bytes.clone())).collect()
+}
+
+#[track_caller]
+pub fn assert_exact(input: Input, logs: &[Log]) {
+    let (found, warnings) = split(vec![input]).unwrap();
+    assert!(
+        found == files(logs),
+        "{:?}",
+        found.iter().map(|(name, bytes)| (name, bytes.len())).collect::<Vec<_>>()
+    );
+    assert_eq!(warnings, [""; 0]);
+}
+
+/// A new folder with these files in it.
+pub fn folder_of<'a>(files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (path, bytes) in files {
+        let path = folder.path().join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, bytes).unwrap();
+    }
+    folder
+}
+
+pub fn tar(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = tar::Builder::new(Vec::new());
+    for (path, bytes) in files {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(bytes.len() as u64);
+        archive.append_data(&mut header, path, *bytes).unwrap();
+    }
+    archive.into_inner().unwrap()
+}
+
+pub fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (path, bytes) in files {
+        archive.start_file(*path, SimpleFileOptions::default()).unwrap();
+        archive.write_all(bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+pub fn zstd(bytes: &[u8]) -> Vec<u8> {
+    zstd::encode_all(bytes, 1).unwrap()
+}
+
+pub fn xz(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = lzma_rust2::XzWriter::new(Vec::new(), lzma_rust2::XzOptions::with_preset(0)).unwrap();
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+pub fn bzip2(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
