@@ -1,5 +1,8 @@
 //! Hadoop's own writer and reader of TFiles, from Maven Central.
 
+#[path = "../../tests/conformance/maven.rs"]
+mod maven;
+
 use std::path::Path;
 
 use yarndiag::{Input, extract};
@@ -8,28 +11,16 @@ use crate::Result;
 use crate::dump::{APPLICATION, NODES};
 use crate::measure::Job;
 
-const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/speed/hadoop");
+const SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/speed/hadoop/Aggregated.java");
 const BUILT: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/hadoop");
 
 pub fn build() -> Result<()> {
-    let jars = format!("-DoutputDirectory={BUILT}");
-    Job::new(&[
-        "mvn",
-        "-q",
-        "-B",
-        "-f",
-        &format!("{SOURCES}/pom.xml"),
-        "dependency:copy-dependencies",
-        &jars,
-    ])
-    .output()?;
-    Job::new(&["javac", "-cp", &format!("{BUILT}/*"), "-d", BUILT, &format!("{SOURCES}/Aggregated.java")])
-        .output()?;
+    maven::compile("3.3.6", &[SOURCE.into()], BUILT.as_ref())?;
     Ok(())
 }
 
 fn java(arguments: &[&str]) -> Job {
-    Job::new(&[&["java", "-cp", &format!("{BUILT}:{BUILT}/*"), "Aggregated"], arguments].concat())
+    Job::new(&[&["java", &maven::class_path(BUILT.as_ref()), "Aggregated"], arguments].concat())
 }
 
 /// Stores the logs of a dump in the folder `out`, as the NodeManagers would have.

@@ -1,0 +1,40 @@
+//! Builds Java against a Hadoop release from Maven Central. The speed benchmark uses it too.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Mutex;
+
+const POM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/conformance/java/pom.xml");
+const OPTIONS: &str = "class-path";
+
+/// Runs a command to its end. If it fails, the error holds what it said.
+pub fn run(command: &mut Command) -> io::Result<()> {
+    let name = command.get_program().display().to_string();
+    let output = command.output().map_err(|error| io::Error::other(format!("{name}: {error}")))?;
+    if output.status.success() {
+        return Ok(());
+    }
+    let said = [output.stdout, output.stderr].concat();
+    Err(io::Error::other(format!("{name}: {}: {}", output.status, String::from_utf8_lossy(&said))))
+}
+
+/// The argument with which `java` finds what was compiled into `folder`.
+pub fn class_path(folder: &Path) -> String {
+    format!("@{}", folder.join(OPTIONS).display())
+}
+
+pub fn compile(release: &str, sources: &[PathBuf], folder: &Path) -> io::Result<()> {
+    // Two Mavens that download the same file can spoil it.
+    static MAVEN: Mutex<()> = Mutex::new(());
+    let list = folder.join("jars");
+    let turn = MAVEN.lock();
+    run(Command::new("mvn")
+        .args(["-q", "-B", "-f", POM, "dependency:build-classpath"])
+        .arg(format!("-Dhadoop.version={release}"))
+        .arg(format!("-Dmdep.outputFile={}", list.display())))?;
+    drop(turn);
+    let jars = std::fs::read_to_string(list)?;
+    std::fs::write(folder.join(OPTIONS), format!("-cp \"{}:{jars}\"", folder.display()))?;
+    run(Command::new("javac").arg(class_path(folder)).args(["-proc:none", "-d"]).arg(folder).args(sources))
+}
