@@ -1,0 +1,50 @@
+//! Files that Hadoop's own writer made give back the logs that went in. This needs no Java.
+
+mod common;
+#[path = "conformance/files.rs"]
+mod files;
+
+use std::path::Path;
+
+use self::files::{APPLICATION, Way};
+
+/// Gives the warnings, from a path and from a pipe.
+#[track_caller]
+fn assert_holds(name: &str, uploads: &[&str]) -> [Vec<String>; 2] {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata/aggregated");
+    let upload = |name| files::read(&root.join("userlogs").join(name).join(APPLICATION));
+    let expected = files::joined(uploads.iter().map(upload));
+    [Way::Path, Way::Pipe].map(|way| {
+        let (found, warnings) = files::split(&root.join(name), way).unwrap();
+        assert_eq!(files::differences(&found, &expected), [""; 0], "{way:?}");
+        warnings
+    })
+}
+
+#[track_caller]
+fn assert_exact(name: &str, uploads: &[&str]) {
+    assert_eq!(assert_holds(name, uploads).concat(), [""; 0]);
+}
+
+#[test]
+fn an_ifile_without_compression() {
+    assert_exact("ifile-none", &["first"]);
+}
+
+#[test]
+fn the_uploads_in_a_rolled_ifile_are_joined() {
+    assert_exact("ifile-gz-rolled", &["first", "second", "third"]);
+}
+
+#[test]
+fn an_unfinished_upload_is_reported_and_those_before_it_are_read() {
+    for warnings in assert_holds("ifile-gz-unfinished", &["first", "second"]) {
+        assert!(matches!(&warnings[..], [only] if only.contains("upload")), "{warnings:?}");
+    }
+}
+
+#[test]
+fn lzo_in_both_formats() {
+    assert_exact("ifile-lzo", &["long"]);
+    assert_exact("tfile-lzo", &["long"]);
+}
