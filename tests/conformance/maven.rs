@@ -1,16 +1,19 @@
 //! Builds Java against a Hadoop release from Maven Central. The speed benchmark uses it too.
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
+use std::{env, io};
 
 const POM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/conformance/java/pom.xml");
 const OPTIONS: &str = "class-path";
 
-/// Runs a command to its end. If it fails, the error holds what it said.
+/// Runs a Java program to its end. If it fails, the error holds what it said.
 pub fn run(command: &mut Command) -> io::Result<()> {
     let name = command.get_program().display().to_string();
+    // None runs long enough to repay the optimising compiler.
+    let options = env::var("JAVA_TOOL_OPTIONS").unwrap_or_default();
+    command.env("JAVA_TOOL_OPTIONS", options + " -XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
     let output = command.output().map_err(|error| io::Error::other(format!("{name}: {error}")))?;
     if output.status.success() {
         return Ok(());
