@@ -63,7 +63,7 @@ impl<'a> Case<'a> {
 
     fn dump(&self, path: PathBuf, logs: Logs) -> Check {
         // In these releases `LogToolUtils` prints no header for an empty log, so its container is not told.
-        let ignores_empty = self.hadoop.is_at_least(2, 9) && !self.hadoop.is_at_least(3, 0);
+        let ignores_empty = self.hadoop.is_at_least(2, 9) && !self.hadoop.is_at_least(3, 3);
         Check { ignores_empty, ..Check::exact(path, logs) }
     }
 

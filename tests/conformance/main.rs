@@ -34,6 +34,7 @@ fn plan(hadoop: &mut Hadoop, folder: &Path, seed: u64) -> Vec<Check> {
     if hadoop.is_at_least(2, 9) {
         forms.extend(IFILE_HISTORIES.map(|history| (IFile, history)));
     }
+    forms.retain(|(_, history)| hadoop.is_at_least(2, 6) || !history.is_rolling());
     let mut generators = (0..).map(|number| Generator::new(seed ^ number << 56));
     let mut checks = Vec::new();
     for (format, history) in forms {
@@ -85,6 +86,7 @@ macro_rules! releases {
 }
 
 releases! {
+    hadoop_2_5: "2.5.2",
     hadoop_2_6: "2.6.5",
     hadoop_2_7: "2.7.7",
     hadoop_2_8: "2.8.5",
