@@ -15,7 +15,7 @@ fn assert_holds(name: &str, uploads: &[&str]) -> [Vec<String>; 2] {
     let upload = |name| files::read(&root.join("userlogs").join(name).join(APPLICATION));
     let expected = files::joined(uploads.iter().map(upload));
     [Way::Path, Way::Pipe].map(|way| {
-        let (found, warnings) = files::split(&root.join(name), way).unwrap();
+        let (found, warnings) = files::split(&root.join(name), way);
         assert_eq!(files::differences(&found, &expected), [""; 0], "{way:?}");
         warnings
     })
@@ -39,7 +39,7 @@ fn the_uploads_in_a_rolled_ifile_are_joined() {
 #[test]
 fn an_unfinished_upload_is_reported_and_those_before_it_are_read() {
     for warnings in assert_holds("ifile-gz-unfinished", &["first", "second"]) {
-        assert!(matches!(&warnings[..], [only] if only.contains("upload")), "{warnings:?}");
+        assert!(warnings.iter().any(|warning| warning.contains("unfinished")), "{warnings:?}");
     }
 }
 

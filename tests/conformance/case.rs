@@ -42,12 +42,16 @@ impl<'a> Case<'a> {
         let check = Check::exact(self.folder.join("aggregated"), joined(self.uploads(true)));
         match (self.format, self.history) {
             // Hadoop's reader passes over a TFile that was not closed. It can be read from the front.
-            (Format::TFile, History::Died | History::DiedAtOnce) => {
+            (Format::TFile, History::Died) => {
                 let logs = joined(self.uploads(true).chain(self.uploads(false)));
                 Check { cut: logs.keys().last().cloned(), logs, warning: Some("never closed"), ..check }
             }
-            (Format::IFile, History::Died | History::DiedAtOnce) => {
-                Check { warning: Some("upload"), ..check }
+            (Format::IFile, History::Died) => Check { warning: Some("unfinished"), ..check },
+            // With no index at all, the logs come as one text. The last may be cut.
+            (Format::IFile, History::DiedAtOnce) => {
+                let mut unnamed = joined(self.uploads(false));
+                unnamed.pop_last();
+                Check { unnamed, warning: Some("unfinished"), ..check }
             }
             _ => check,
         }

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use bstr::ByteSlice;
+
 use crate::files::{self, Logs, Way};
 
 pub struct Check {
@@ -9,6 +11,9 @@ pub struct Check {
     pub logs: Logs,
     /// A log of which any start will do.
     pub cut: Option<String>,
+    /// Logs that must all be in the text that has no name.
+    pub unnamed: Logs,
+    /// Whether empty logs may be missing, or in another container.
     pub ignores_empty: bool,
     /// Words that some warning must hold. Without them there must be no warning.
     pub warning: Option<&'static str>,
@@ -16,7 +21,7 @@ pub struct Check {
 
 impl Check {
     pub fn exact(path: PathBuf, logs: Logs) -> Self {
-        Self { path, logs, cut: None, ignores_empty: false, warning: None }
+        Self { path, logs, cut: None, unnamed: Logs::new(), ignores_empty: false, warning: None }
     }
 
     pub fn failures(&self) -> Vec<String> {
@@ -28,10 +33,7 @@ impl Check {
     }
 
     fn faults(&self, way: Way) -> Vec<String> {
-        let (mut found, warnings) = match files::split(&self.path, way) {
-            Ok(split) => split,
-            Err(error) => return vec![error.to_string()],
-        };
+        let (mut found, warnings) = files::split(&self.path, way);
         let mut expected = self.logs.clone();
         if let Some(name) = &self.cut {
             expected.get_mut(name).unwrap().truncate(found.get(name).map_or(0, Vec::len));
@@ -41,7 +43,13 @@ impl Check {
                 logs.retain(|_, bytes| !bytes.is_empty());
             }
         }
+        let text = if self.unnamed.is_empty() { None } else { found.remove("no-container/text") };
+        let lost = self
+            .unnamed
+            .iter()
+            .filter(|(_, bytes)| !text.as_ref().is_some_and(|text| text.contains_str(bytes)));
         let mut faults = files::differences(&found, &expected);
+        faults.extend(lost.map(|(name, _)| format!("{name:?} is not in the text without a name")));
         let is_warned = |words| warnings.iter().any(|warning| warning.contains(words));
         if !self.warning.map_or(warnings.is_empty(), is_warned) {
             faults.push(format!("expected the warning {:?}, but got {warnings:?}", self.warning));

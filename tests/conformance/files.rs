@@ -35,24 +35,31 @@ pub fn joined(uploads: impl IntoIterator<Item = Logs>) -> Logs {
 #[derive(Clone, Copy, Debug)]
 pub enum Way {
     Path,
-    /// Each file comes through a pipe of its own, without its name, and a node's oldest first.
+    /// A run for each file, which comes without its name. A node's oldest file goes first.
     Pipe,
 }
 
 /// The logs that `split` finds at `path`, and its warnings.
-pub fn split(path: &Path, way: Way) -> yarndiag::Result<(Logs, Vec<String>)> {
-    let inputs = match way {
-        Way::Path => Input::from_path(path)?,
+pub fn split(path: &Path, way: Way) -> (Logs, Vec<String>) {
+    let runs = match way {
+        Way::Path => vec![Input::from_path(path).unwrap()],
         Way::Pipe => {
             let ends_with = |file: &PathBuf, end| file.to_string_lossy().ends_with(end);
             let mut files: Vec<_> = under(path).filter(|file| !ends_with(file, "-checksum")).collect();
             files.sort_by_key(|file| ends_with(file, ".tmp"));
-            files.iter().map(|file| piped(std::fs::read(file).unwrap(), 4093)).collect()
+            files.iter().map(|file| vec![piped(std::fs::read(file).unwrap(), 4093)]).collect()
         }
     };
-    let folder = tempfile::tempdir().unwrap();
-    let (_, warnings) = extract::split(inputs, folder.path())?;
-    Ok((read(folder.path()), warnings))
+    let mut warnings = Vec::new();
+    let logs = joined(runs.into_iter().map(|inputs| {
+        let folder = tempfile::tempdir().unwrap();
+        match extract::split(inputs, folder.path()) {
+            Ok((_, more)) => warnings.extend(more),
+            Err(error) => warnings.push(error.to_string()),
+        }
+        read(folder.path())
+    }));
+    (logs, warnings)
 }
 
 /// A line for each log that is not the same in both.

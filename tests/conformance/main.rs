@@ -67,11 +67,11 @@ fn conforms_to(release: &'static str) {
     let mut hadoop = Hadoop::new(release);
     let checks = plan(&mut hadoop, &folder, seed);
     hadoop.run(&folder);
-    let failures: Vec<_> = checks.iter().flat_map(Check::failures).collect();
-    assert!(failures.is_empty(), "{}", failures.join("\n"));
     let logs = || checks.iter().flat_map(|check| check.logs.values());
     let bytes: usize = logs().map(Vec::len).sum();
     println!("Hadoop {release}: {} inputs with {} logs of {bytes} bytes", checks.len(), logs().count());
+    let failures: Vec<_> = checks.iter().flat_map(Check::failures).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
     std::fs::remove_dir_all(folder).unwrap();
 }
 

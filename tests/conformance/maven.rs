@@ -27,6 +27,7 @@ pub fn class_path(folder: &Path) -> String {
     format!("@{}", folder.join(OPTIONS).display())
 }
 
+/// Fetches the jars of a release, and compiles `sources` against them into `folder`.
 pub fn compile(release: &str, sources: &[PathBuf], folder: &Path) -> io::Result<()> {
     // Two Mavens that download the same file can spoil it.
     static MAVEN: Mutex<()> = Mutex::new(());
