@@ -1,22 +1,19 @@
 //! Files that Hadoop's own writer made give back the logs that went in. This needs no Java.
 
 mod common;
-#[path = "conformance/files.rs"]
-mod files;
 
-use std::path::Path;
-
-use self::files::{APPLICATION, Way};
+use common::files;
+use common::uploads::{self, APPLICATION, Way};
 
 /// Gives the warnings, from a path and from a pipe.
 #[track_caller]
 fn assert_holds(name: &str, uploads: &[&str]) -> [Vec<String>; 2] {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata/aggregated");
+    let root = common::testdata("aggregated");
     let upload = |name| files::read(&root.join("userlogs").join(name).join(APPLICATION));
-    let expected = files::joined(uploads.iter().map(upload));
+    let expected = uploads::joined(uploads.iter().map(upload));
     [Way::Path, Way::Pipe].map(|way| {
-        let (found, warnings) = files::split(&root.join(name), way);
-        assert_eq!(files::differences(&found, &expected), [""; 0], "{way:?}");
+        let (found, warnings) = uploads::split(&root.join(name), way);
+        assert_eq!(uploads::differences(&found, &expected), [""; 0], "{way:?}");
         warnings
     })
 }

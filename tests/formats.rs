@@ -47,19 +47,6 @@ proptest! {
     fn tfiles_are_exact(logs in awkward_logs(), compressed: bool, chunk in 1..5000usize, step in 1..70_000usize) {
         assert_exact(piped(tfile(&logs, compressed, chunk), step), &logs);
     }
-
-    #[test]
-    fn damage_never_panics(form in 0..4, changes in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..6)) {
-        let mut bytes = match form {
-            0 => dump(&sample()),
-            1 => gzip(&dump(&sample())),
-            _ => tfile(&sample(), form == 2, 16),
-        };
-        changes.iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);
-        if let Ok(verdicts) = yarndiag::explain(vec![input(bytes)], &LIBRARY) {
-            prop_assert!(verdicts.iter().all(|verdict| verdict.outcome == yarndiag::verdict::Outcome::Unknown));
-        }
-    }
 }
 
 #[test]
@@ -70,14 +57,6 @@ fn hadoops_own_tfile_and_its_dump_hold_the_same_logs_and_the_same_verdict() {
     assert!(from_tfile == split(open("yarn-logs.txt")).unwrap().0);
     let verdict = |name| yarndiag::explain(open(name), &LIBRARY).unwrap();
     assert_eq!(verdict("aggregated"), verdict("yarn-logs.txt"));
-}
-
-#[test]
-fn gzip_is_told_from_content_and_members_may_be_joined() {
-    let text = dump(&sample());
-    let (head, tail) = text.split_at(300);
-    assert_exact(input([gzip(head), gzip(tail)].concat()), &sample());
-    assert_exact(input(gzip(&tfile(&sample(), true, 64))), &sample());
 }
 
 #[test]
@@ -220,10 +199,46 @@ fn split_keeps_every_log_inside_its_folder() {
 }
 
 #[test]
-fn utf16_and_a_byte_order_mark_read_like_plain_text() {
-    let text = std::fs::read_to_string(example("yarn-logs.txt")).unwrap();
-    let marked = format!("\u{feff}{text}");
-    let utf16: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_eq!(explain(&[marked.as_bytes()]), explain(&[text.as_bytes()]));
-    assert_eq!(explain(&[&utf16]), explain(&[text.as_bytes()]));
+fn a_length_that_size_left_behind_may_point_at_another_logs_marker() {
+    let cut =
+        |number, length| dump_in(Dialect::Hadoop3, &[log(1, number, "stdout", vec![b'x'; length])], 100);
+    let text = [cut(1, 5000), cut(2, 100 + cut(3, 500).len()), cut(3, 500)].concat();
+    let kept: Vec<_> = (1..=3).map(|number| log(1, number, "stdout", vec![b'x'; 100])).collect();
+    assert!(split(vec![input(text)]).unwrap().0 == files(&kept));
+}
+
+#[test]
+fn an_empty_log_without_a_header_goes_to_the_container_whose_names_it_continues() {
+    let lone = |name| format!("\nEnd of LogType:{name}\n*****\n\n").into_bytes();
+    let (first, second) = (log(1, 1, "stderr", "a\n"), log(1, 2, "stderr", "b\n"));
+    let own = |log: &Log| dump(std::slice::from_ref(log));
+    let text = [lone("prelaunch.err"), own(&first), lone("stdout"), lone("prelaunch.err"), own(&second)];
+    let empty = [log(1, 1, "prelaunch.err", ""), log(1, 1, "stdout", ""), log(1, 2, "prelaunch.err", "")];
+    assert_exact(input(text.concat()), &[&empty[..], &[first, second]].concat());
+}
+
+#[test]
+fn a_log_whose_header_is_cut_off_keeps_its_name_and_if_the_order_shows_it_its_container() {
+    let logs =
+        [log(1, 1, "stderr", "one\ntwo\n"), log(1, 1, "stdout", "three\nfour\n"), log(1, 2, "stderr", "")];
+    let from = |word| {
+        let (found, warnings) = split(vec![input(&dump(&logs)[dump(&logs).find(word).unwrap()..])]).unwrap();
+        assert!(warnings[0].contains("its header are missing"), "{warnings:?}");
+        found
+    };
+    assert_eq!(from("two")[&format!("{}/stderr", logs[0].container)], b"two\n");
+    assert_eq!(from("four")["no-container/stdout"], b"four\n");
+}
+
+#[test]
+fn trees_of_a_nodemanager_of_emr_and_of_loghub() {
+    let id = common::container(1, 1);
+    for (path, bytes, name) in [
+        (format!("userlogs/application_1700000000000_0007/{id}/stderr"), b"x\n".to_vec(), "stderr".into()),
+        (format!("containers/application_1700000000000_0007/{id}/stderr.gz"), gzip(b"x\n"), "stderr".into()),
+        (format!("application_1700000000000_0007/{id}.log"), b"x\n".to_vec(), format!("{id}.log")),
+    ] {
+        let folder = common::files::folder_of([(path.as_str(), bytes.as_slice())]);
+        assert_exact(Input::from_path(folder.path()).unwrap().remove(0), &[log(1, 1, &name, "x\n")]);
+    }
 }

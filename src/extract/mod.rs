@@ -58,7 +58,8 @@ impl Numbered {
 
     /// The next section for which `chosen` holds.
     fn next(&mut self, chosen: impl Fn(&Section) -> bool) -> Option<Section> {
-        let mut section = std::iter::from_fn(|| self.sections.next_section()).find(chosen)?;
+        let mut section =
+            std::iter::from_fn(|| self.sections.next_section()).filter(Section::is_wanted).find(chosen)?;
         if !self.latest.get(&section.name_key()).is_some_and(|first| section.follow(first)) {
             self.latest.insert(section.name_key(), section.clone());
         }

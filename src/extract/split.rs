@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::{Numbered, left_out, strays, texts};
-use crate::format::Section;
+use crate::format::{self, Section};
 use crate::{Error, Input, Result};
 
 /// The folder for logs that name no container.
@@ -37,7 +37,7 @@ pub fn split(inputs: Vec<Input>, folder: &Path) -> Result<(usize, Vec<String>)> 
         let _ = fs::remove_dir(folder.join(NO_CONTAINER));
         warnings.push(left_out(&section, bytes));
     }
-    Ok((written.len(), warnings))
+    if written.is_empty() { Err(format::nothing_read(Vec::new())) } else { Ok((written.len(), warnings)) }
 }
 
 /// A log's name comes from the input, so it is kept from being a path, on Windows too.

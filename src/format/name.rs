@@ -65,6 +65,10 @@ impl Section {
         self.name.container.map_or(Owner::Text(self.origin.id, self.name.text), Owner::Container)
     }
 
+    pub fn is_wanted(&self) -> bool {
+        self.origin.wants(self.name.application())
+    }
+
     pub fn name_key(&self) -> NameKey {
         (self.owner(), self.name.log_type.clone())
     }

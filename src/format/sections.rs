@@ -40,7 +40,6 @@ struct OpenFile {
     /// What is left of that log, if the reader skipped it.
     span: Option<Span>,
     has_logs: bool,
-    has_wanted_logs: bool,
 }
 
 impl Sections {
@@ -83,9 +82,9 @@ impl Sections {
 
     fn close_file(&mut self) {
         let (Some(file), Some(input)) = (self.file.take(), &mut self.input) else { return };
-        let OpenFile { origin, damage, application, has_logs, has_wanted_logs, .. } = file;
+        let OpenFile { origin, damage, application, has_logs, .. } = file;
         // A file that passes the limit on expansion is refused, whatever came of it before.
-        self.found_any |= has_wanted_logs && !input.members.meter.is_spent();
+        self.found_any |= has_logs && !input.members.meter.is_spent();
         input.has_told |= has_logs || !damage.is_empty();
         let warnings = damage.into_iter().map(|damage| Warning::of(damage, &origin.name, application));
         self.warnings.extend(warnings.filter(|warning| origin.wants(warning.application)));
@@ -172,24 +171,19 @@ pub(crate) fn nothing_read(warnings: Vec<Warning>) -> Error {
 
 impl OpenFile {
     fn new(reader: Box<dyn Reader>, origin: Origin) -> Self {
-        let (damage, application, span, has_logs, has_wanted_logs) = Default::default();
-        Self { reader, origin: origin.into(), damage, application, span, has_logs, has_wanted_logs }
+        let (damage, application, span, has_logs) = Default::default();
+        Self { reader, origin: origin.into(), damage, application, span, has_logs }
     }
 
     fn next_section(&mut self) -> Option<Section> {
-        loop {
-            if self.has_logs && self.span.is_none() && self.read(&mut [0]) > 0 {
-                let mut scratch = [0; 64 << 10];
-                while self.read(&mut scratch) > 0 {}
-            }
-            let name = self.reader.next_log(&mut self.damage)?;
-            (self.application, self.span) = (name.application().or(self.application), self.reader.skip_log());
-            self.has_logs = true;
-            if self.origin.wants(name.application()) {
-                self.has_wanted_logs = true;
-                return Some(Section { name, origin: self.origin.clone(), copy: 0 });
-            }
+        if self.has_logs && self.span.is_none() && self.read(&mut [0]) > 0 {
+            let mut scratch = [0; 64 << 10];
+            while self.read(&mut scratch) > 0 {}
         }
+        let name = self.reader.next_log(&mut self.damage)?;
+        (self.application, self.span) = (name.application().or(self.application), self.reader.skip_log());
+        self.has_logs = true;
+        Some(Section { name, origin: self.origin.clone(), copy: 0 })
     }
 
     fn read(&mut self, out: &mut [u8]) -> usize {

@@ -4,7 +4,6 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use bstr::ByteSlice;
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::codec::Codec;
 use super::dump::{self, Dump};
@@ -16,7 +15,7 @@ use super::tree::{self, TreeFile};
 use super::window::Window;
 use super::{Reader, escaped, page};
 use crate::ids::ApplicationId;
-use crate::source::{NoLog, Opened};
+use crate::source::{NoLog, Opened, as_utf8};
 
 /// What a support bundle holds beside its logs.
 const NO_LOGS: [(&[u8], &str); 5] = [
@@ -83,8 +82,7 @@ fn of_hash(
 }
 
 fn of_text(opened: Opened, path: &Path, wanted: Option<ApplicationId>) -> io::Result<Box<dyn Reader>> {
-    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(opened.stream);
-    let mut text = Opened::new(Box::new(text), &opened.meter)?;
+    let mut text = Opened::new(Box::new(as_utf8(opened.stream)), &opened.meter)?;
     text.file = opened.file.filter(|_| text.head == opened.head);
     let head = text.head.as_slice();
     let is_dump = dump::is_in(head);

@@ -65,7 +65,7 @@ pub(super) fn read(path: &Path, text: &str) -> Result<Vec<Pattern>> {
             .flatten()
         {
             expression.source =
-                String::from_utf8_lossy(&scan::plain(expression.source.as_bytes())).into_owned();
+                String::from_utf8_lossy(&scan::untypeset(expression.source.as_bytes())).into_owned();
         }
         Pattern { needed: literals::needed(&pattern.regex.source), ..pattern }
     };

@@ -1,5 +1,7 @@
 //! Loads the built-in patterns and a user's own.
 
+use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -7,7 +9,7 @@ use walkdir::WalkDir;
 
 use super::{Pattern, check, file};
 use crate::scan::Matcher;
-use crate::{Error, Result};
+use crate::{Error, Result, source};
 
 /// What the build script made of `patterns/`: a line for each pattern.
 const BUILT_IN: &str = include_str!(concat!(env!("OUT_DIR"), "/patterns.jsonl"));
@@ -29,7 +31,9 @@ impl Library {
     pub fn with_folders(folders: &[PathBuf]) -> Result<Self> {
         let mut patterns: Vec<Pattern> = Vec::new();
         for path in folders.iter().map(|folder| toml_files(folder)).collect::<Result<Vec<_>>>()?.concat() {
-            let text = std::fs::read_to_string(&path).map_err(Error::at(&path))?;
+            let text = File::open(&path)
+                .and_then(|file| io::read_to_string(source::as_utf8(file)))
+                .map_err(Error::at(&path))?;
             for pattern in file::read(&path, &text)? {
                 if patterns.iter().any(|other| other.id == pattern.id) {
                     return Err(file::wrong(&pattern, ("id", "another pattern has this id".into())));

@@ -65,6 +65,8 @@ impl Piece {
 pub(super) struct Chunker {
     pub sections: Sections,
     pub is_done: bool,
+    /// Whether it has left out another application's logs.
+    pub met_others: bool,
     chunks: usize,
     in_section: bool,
     /// The start of a record that the last chunk could not complete.
@@ -80,6 +82,7 @@ impl Chunker {
         Self {
             sections,
             is_done: false,
+            met_others: false,
             chunks: 0,
             in_section: false,
             carried: Vec::new(),
@@ -107,6 +110,10 @@ impl Chunker {
             if !self.in_section {
                 opens = self.sections.next_section();
                 let Some(section) = &opens else { break };
+                if !section.is_wanted() {
+                    self.met_others = true;
+                    continue;
+                }
                 (self.order, self.relevance) = (self.stocktaker.order(section), Relevance::of(section));
             }
             let unread = self.whole_records(limit - filled, &mut buffer[limit..]);

@@ -12,6 +12,7 @@ use jiff::Timestamp;
 use regex::bytes::Captures;
 use serde_json::Value;
 
+use super::layout::MAX_HEADER;
 use crate::pattern::Expression;
 
 const TIME: [&str; 6] = ["ts", "@timestamp", "timestamp", "time", "timeMillis", "instant"];
@@ -42,7 +43,12 @@ static ESCAPE: LazyLock<Expression> = LazyLock::new(|| Expression::new(r#"\\(?:[
 
 /// Whether a record starts with these bytes.
 pub(super) fn starts_record(head: &[u8]) -> bool {
-    head.starts_with(b"{") && START.regex().is_match(head)
+    // The level may come after a message that is longer than the head.
+    head.starts_with(b"{") && (has_level(head) || head.len() >= MAX_HEADER) && START.regex().is_match(head)
+}
+
+fn has_level(text: &[u8]) -> bool {
+    text.contains_str("level\":") || text.contains_str("\"severity\":")
 }
 
 /// `text` with each such line written out. It stays one line: its own lines end in carriage returns.
@@ -92,8 +98,7 @@ fn text<'a>(object: &'a Value, keys: &[&str]) -> Option<&'a str> {
 }
 
 fn plain(line: &[u8]) -> Option<String> {
-    let may_be_record =
-        ["\"level\"", "\"log.level\"", "\"severity\"", "\"stream\""].iter().any(|key| line.contains_str(key));
+    let may_be_record = has_level(line) || line.contains_str("\"stream\":");
     let record: Value = may_be_record.then(|| serde_json::from_str(&line.to_str_lossy()).ok())??;
     let Some(message) = text(&record, &MESSAGE) else { return text(&record, &WRAPPED).map(Into::into) };
     let level = text(&record, &LEVEL)?.to_ascii_uppercase();

@@ -153,14 +153,14 @@ impl<'a> Merger<'a> {
         log.last_line.iter_mut().for_each(|line| line.excerpt.share(&mut self.lines));
     }
 
-    /// `warnings` are those of the format stage.
-    pub fn finish(mut self, mut warnings: Vec<Warning>) -> Scanned {
+    /// `warnings` are those of the format stage. `met_others` says that other applications' logs were left out.
+    pub fn finish(mut self, mut warnings: Vec<Warning>, met_others: bool) -> Scanned {
         self.close();
         self.crowd.finish(&mut self.logs);
         // The thread that cuts chunks may have met the same error.
         self.errors.retain(|_, error| warnings.iter().all(|known| known.text != error.text));
         warnings.extend(self.errors.into_values());
-        relevance::settle(&mut self.logs, &self.named, &mut warnings);
+        relevance::settle(&mut self.logs, &self.named, met_others, &mut warnings);
         copies::remove(&mut self.logs);
         Scanned { logs: self.logs, inventories: self.inventories, warnings }
     }

@@ -39,7 +39,7 @@ pub(crate) use self::inventory::{Inventory, MAX_VALUES, Source, Value, settings_
 pub(crate) use self::layout::Level;
 use self::piece::Scanner;
 pub(crate) use self::search::Matcher;
-pub(crate) use self::signs::plain;
+pub(crate) use self::signs::untypeset;
 pub use self::threads::MAX_THREADS;
 pub(crate) use self::threads::scan;
 pub(crate) use self::trace::tagged_jar;

@@ -62,15 +62,31 @@ impl Named {
 
 /// Says which application each text is about, and removes those that can't be used. `named` is by
 /// the logs' places.
-pub(super) fn settle(logs: &mut Vec<LogDigest>, named: &BTreeMap<usize, Named>, warnings: &mut Vec<Warning>) {
+pub(super) fn settle(
+    logs: &mut Vec<LogDigest>,
+    named: &BTreeMap<usize, Named>,
+    met_others: bool,
+    warnings: &mut Vec<Warning>,
+) {
     let has_others = logs.iter().any(|log| !Relevance::of(&log.section).is_daemons);
+    let is_of_another =
+        |(&place, named): (&usize, &Named)| !named.wanted && !logs[place].section.origin.is_daemons;
+    let met_others = met_others || named.iter().any(is_of_another);
     let mut places = 0..;
     logs.retain_mut(|log| {
         let named = places.next().and_then(|place| named.get(&place)).copied().unwrap_or_default();
         let Relevance { wanted, is_daemons } = Relevance::of(&log.section);
         log.about = wanted.or(named.first_other);
         if wanted.is_some() {
-            return named.wanted || (named.is_empty() && !is_daemons);
+            // Text that names no application joins the only one there is.
+            let joins = named.is_empty() && !is_daemons;
+            if joins && met_others && !log.seen.is_empty() {
+                warnings.push(Warning::passed_over(format!(
+                    "{} is left out, since it doesn't say which application it is about",
+                    log.section.origin.name
+                )));
+            }
+            return named.wanted || (joins && !met_others);
         }
         if named.several_others {
             warnings.push(Warning::passed_over(format!(

@@ -65,22 +65,25 @@ pub(super) fn find_with_typeset(text: &[u8], places: Range<usize>) -> Option<usi
 }
 
 /// The record as a plain layout would have logged it, and as it was before it was pasted.
-pub(crate) fn plain(record: &[u8]) -> Cow<'_, [u8]> {
+pub(super) fn plain(record: &[u8]) -> Cow<'_, [u8]> {
     if record.is_ascii() && memchr::memchr3(ESCAPE, b'{', b'\\', record).is_none() {
         return record.into();
     }
     let mut text = Cow::from(record);
-    for step in [json::written_out, json::unescaped, prefix::without_colour] {
+    for step in [json::written_out, json::unescaped, prefix::without_colour, untypeset] {
         if let Cow::Owned(changed) = step(&text) {
             text = changed.into();
         }
     }
-    for (typeset, plain) in TYPESET {
-        if !text.is_ascii() && text.contains_str(typeset) {
-            text = text.replace(typeset, plain).into();
-        }
-    }
     text
+}
+
+pub(crate) fn untypeset(text: &[u8]) -> Cow<'_, [u8]> {
+    if text.is_ascii() {
+        return text.into();
+    }
+    let present = TYPESET.iter().filter(|(typeset, _)| text.contains_str(typeset));
+    present.fold(text.into(), |text, (typeset, plain)| text.replace(typeset, plain).into())
 }
 
 #[cfg(test)]

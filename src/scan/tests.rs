@@ -96,6 +96,13 @@ pub(super) fn renumbered(text: &[u8], mut seed: u64, rarity: u64) -> Vec<u8> {
     text.iter().enumerate().map(replace).collect()
 }
 
+fn as_json(line: &str) -> String {
+    format!(
+        "{{\"ts\":\"2025-12-31T03:12:07.120Z\",\"level\":\"INFO\",\"msg\":{},\"logger\":\"Task\"}}\n",
+        serde_json::json!(line)
+    )
+}
+
 /// A pattern's line in some setting.
 fn record() -> impl Strategy<Value = String> {
     let starts = [
@@ -104,6 +111,10 @@ fn record() -> impl Strategy<Value = String> {
         "2025-12-31 03:12:07,120 INFO  Sink (3/40) switched from RUNNING to FAILED\na.OddException: 7a3f\nCaused by: ",
         "[2026-01-01, 00:00:00 UTC] {subprocess.py:93} INFO - ",
         "",
+        "5210 [pool-7a3f] WARN a.B - ",
+        "31 Dec 2025 03:12:07,120 [main] INFO ",
+        "\x1b[32m2025-12-31 03:12:07,120\x1b[m \x1b[31mERROR\x1b[m ",
+        r#"{"error":"a.OddException\n\tat a.B.c(B.java:1)\nCaused by: "#,
     ];
     let ends = [
         "\n",
@@ -112,8 +123,12 @@ fn record() -> impl Strategy<Value = String> {
         "\r\n",
         "\u{a0}\n",
     ];
-    (prop::sample::select(starts.to_vec()), any::<Index>(), prop::sample::select(ends.to_vec()))
-        .prop_map(|(start, line, end)| format!("{start}{}{end}", line.get(&LINES)))
+    (prop::sample::select(starts.to_vec()), any::<Index>(), prop::sample::select(ends.to_vec())).prop_map(
+        |(start, line, end)| match (line.get(&LINES), end) {
+            (line, " ") if start.is_empty() => as_json(line),
+            (line, _) => format!("{start}{line}{end}"),
+        },
+    )
 }
 
 /// A few records that come again and again with other numbers, in logs of which some are rolled.
@@ -143,7 +158,8 @@ proptest! {
 fn on_the_test_data() {
     let files = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/testdata")).into_iter().flatten();
     for file in files.map(walkdir::DirEntry::into_path) {
-        if file.extension().is_some_and(|end| end == "txt" || end == "log") {
+        let is_case = file.with_file_name("label.json").exists();
+        if is_case && file.extension().is_some_and(|end| end == "txt" || end == "log") {
             assert_unaffected(&std::fs::read(file).unwrap());
         // The runs that kept their aggregated files cover every engine, and are few enough.
         } else if file.ends_with("yarn-logs.txt.xz") && file.with_file_name("aggregated").exists() {
@@ -161,6 +177,13 @@ fn on_every_patterns_lines_at_every_alignment() {
     let text: String = LINES.iter().flat_map(record).collect();
     assert_unaffected(text.as_bytes());
     assert_unaffected(text.replace("e ", "e\u{a0}").replace('\'', "’").as_bytes());
+}
+
+#[test]
+fn on_every_patterns_lines_as_json() {
+    let text: String = LINES.iter().map(|line| as_json(line)).collect();
+    let way = Way { chunk_bytes: 20_000, threads: 2, prefilter: true, patience: 8, from_file: true };
+    assert!(scanned(&[text.as_bytes()], way) == scanned(&[text.as_bytes()], PLAIN));
 }
 
 #[test]

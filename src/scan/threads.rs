@@ -42,9 +42,10 @@ pub(crate) fn scan(inputs: Vec<Input>, library: &Library, tuning: Tuning) -> Res
             scope.spawn(|_| worker());
         }
     });
-    let warnings =
-        Sections::finish_all(lanes.into_iter().filter_map(|lane| Some(lane.into_inner().ok()?.sections)))?;
-    let scanned = turns.into_sink().finish(warnings);
+    let chunkers: Vec<_> = lanes.into_iter().filter_map(|lane| lane.into_inner().ok()).collect();
+    let met_others = chunkers.iter().any(|chunker| chunker.met_others);
+    let warnings = Sections::finish_all(chunkers.into_iter().map(|chunker| chunker.sections))?;
+    let scanned = turns.into_sink().finish(warnings, met_others);
     if scanned.logs.is_empty() { Err(format::nothing_read(scanned.warnings)) } else { Ok(scanned) }
 }
 

@@ -14,6 +14,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use walkdir::WalkDir;
 
 pub(crate) use self::members::{Member, Members};
@@ -160,4 +161,9 @@ impl Content {
 /// Sorts paths by name, and a TFile that was never closed after its node's earlier uploads.
 fn in_order(path: &str) -> String {
     path.strip_suffix(".tmp").map_or_else(|| path.into(), |node| format!("{node}~"))
+}
+
+/// Follows a byte-order mark. Bytes without one pass as they are.
+pub(crate) fn as_utf8<R: Read>(stream: R) -> DecodeReaderBytes<R, Vec<u8>> {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(stream)
 }

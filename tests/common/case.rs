@@ -54,7 +54,7 @@ pub struct Proof {
 impl Case {
     /// The cases in and under a folder of `testdata/`.
     pub fn all(under: &str) -> Vec<Self> {
-        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(under);
+        let root = super::testdata(under);
         let files = walkdir::WalkDir::new(root).sort_by_file_name().into_iter().map(Result::unwrap);
         let labels = files.filter(|file| file.file_name() == "label.json");
         let cases: Vec<_> = labels.map(|label| Self::open(label.path().parent().unwrap())).collect();

@@ -2,27 +2,32 @@
 
 use std::collections::BTreeMap;
 use std::io::{Cursor, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use yarndiag::{Input, extract};
 use zip::write::SimpleFileOptions;
 
 use super::Log;
 
+/// Logs by `<container>/<log type>`.
 pub type Files = BTreeMap<String, Vec<u8>>;
 
 /// What `split` writes, by path, and its warnings.
 pub fn split(inputs: Vec<Input>) -> yarndiag::Result<(Files, Vec<String>)> {
     let folder = tempfile::tempdir().unwrap();
     let (_, warnings) = extract::split(inputs, folder.path())?;
-    Ok((below(folder.path()), warnings))
+    Ok((read(folder.path()), warnings))
 }
 
-pub fn below(folder: &Path) -> Files {
-    let files =
-        walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    let name = |path: &Path| path.strip_prefix(folder).unwrap().display().to_string();
-    files.map(|file| (name(file.path()), std::fs::read(file.path()).unwrap())).collect()
+/// The files at or under `path`, in the order of their names.
+pub fn under(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = walkdir::WalkDir::new(path).sort_by_file_name().into_iter().map(Result::unwrap);
+    entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path)
+}
+
+pub fn read(folder: &Path) -> Files {
+    let name = |file: &Path| file.strip_prefix(folder).unwrap().display().to_string();
+    under(folder).map(|file| (name(&file), std::fs::read(file).unwrap())).collect()
 }
 
 pub fn files(logs: &[Log]) -> Files {

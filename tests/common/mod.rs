@@ -4,6 +4,7 @@
 pub mod case;
 pub mod files;
 pub mod story;
+pub mod uploads;
 
 use std::io::{Cursor, Read, Write};
 use std::path::PathBuf;
@@ -15,8 +16,12 @@ use yarndiag::{Input, Library, Verdict};
 
 pub static LIBRARY: LazyLock<Library> = LazyLock::new(Library::built_in);
 
+pub fn testdata(path: &str) -> PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "testdata", path].iter().collect()
+}
+
 pub fn example(file: &str) -> PathBuf {
-    [env!("CARGO_MANIFEST_DIR"), "testdata/example", file].iter().collect()
+    testdata("example").join(file)
 }
 
 pub fn container(attempt: u32, number: u32) -> String {

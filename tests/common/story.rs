@@ -70,3 +70,9 @@ pub fn listing(jars: &[(&str, u64)]) -> String {
 pub fn details(finding: &Finding) -> Vec<&str> {
     finding.details.iter().map(|detail| detail.text.as_str()).collect()
 }
+
+/// What must not depend on the form that the logs came in.
+pub fn gist(verdict: &Verdict) -> (Outcome, Option<(String, String)>) {
+    let cause = verdict.root_cause.as_ref();
+    (verdict.outcome, cause.map(|cause| (cause.pattern.clone(), cause.fingerprint.clone())))
+}

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::check::Check;
-use crate::files::{Logs, joined};
+use crate::common::files::Files;
+use crate::common::uploads::joined;
 use crate::generate::Generator;
 use crate::hadoop::{Format, Hadoop, host};
 use crate::history::{History, Upload};
@@ -32,7 +33,7 @@ impl<'a> Case<'a> {
         Self { hadoop, folder, format, history, nodes }
     }
 
-    fn uploads(&self, finished: bool) -> impl Iterator<Item = Logs> {
+    fn uploads(&self, finished: bool) -> impl Iterator<Item = Files> {
         let uploads = self.nodes.iter().flatten().filter(move |upload| upload.finished == finished);
         uploads.map(|upload| upload.logs.clone())
     }
@@ -65,7 +66,7 @@ impl<'a> Case<'a> {
         self.dump(path, joined(self.uploads(true).map(|logs| logs.into_iter().filter_map(take).collect())))
     }
 
-    fn dump(&self, path: PathBuf, logs: Logs) -> Check {
+    fn dump(&self, path: PathBuf, logs: Files) -> Check {
         // In these releases `LogToolUtils` prints no header for an empty log, so its container is not told.
         let ignores_empty = self.hadoop.is_at_least(2, 9) && !self.hadoop.is_at_least(3, 3);
         Check { ignores_empty, ..Check::exact(path, logs) }

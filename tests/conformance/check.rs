@@ -4,15 +4,16 @@ use std::path::PathBuf;
 
 use bstr::ByteSlice;
 
-use crate::files::{self, Logs, Way};
+use crate::common::files::Files;
+use crate::common::uploads::{self, Way};
 
 pub struct Check {
     pub path: PathBuf,
-    pub logs: Logs,
+    pub logs: Files,
     /// A log of which any start will do.
     pub cut: Option<String>,
     /// Logs that must all be in the text that has no name.
-    pub unnamed: Logs,
+    pub unnamed: Files,
     /// Whether empty logs may be missing, or in another container.
     pub ignores_empty: bool,
     /// Words that some warning must hold. Without them there must be no warning.
@@ -20,8 +21,8 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn exact(path: PathBuf, logs: Logs) -> Self {
-        Self { path, logs, cut: None, unnamed: Logs::new(), ignores_empty: false, warning: None }
+    pub fn exact(path: PathBuf, logs: Files) -> Self {
+        Self { path, logs, cut: None, unnamed: Files::new(), ignores_empty: false, warning: None }
     }
 
     pub fn failures(&self) -> Vec<String> {
@@ -33,7 +34,7 @@ impl Check {
     }
 
     fn faults(&self, way: Way) -> Vec<String> {
-        let (mut found, warnings) = files::split(&self.path, way);
+        let (mut found, warnings) = uploads::split(&self.path, way);
         let mut expected = self.logs.clone();
         if let Some(name) = &self.cut {
             expected.get_mut(name).unwrap().truncate(found.get(name).map_or(0, Vec::len));
@@ -48,7 +49,7 @@ impl Check {
             .unnamed
             .iter()
             .filter(|(_, bytes)| !text.as_ref().is_some_and(|text| text.contains_str(bytes)));
-        let mut faults = files::differences(&found, &expected);
+        let mut faults = uploads::differences(&found, &expected);
         faults.extend(lost.map(|(name, _)| format!("{name:?} is not in the text without a name")));
         let is_warned = |words| warnings.iter().any(|warning| warning.contains(words));
         if !self.warning.map_or(warnings.is_empty(), is_warned) {

@@ -1,7 +1,7 @@
 //! Awkward logs from a seed.
 
+use crate::common::files::Files;
 use crate::common::{self, Dialect};
-use crate::files::Logs;
 
 /// `tfile.io.chunk.size`, by default.
 const TFILE_CHUNK: usize = 1 << 20;
@@ -99,8 +99,8 @@ impl Generator {
     }
 
     /// A few short logs for each container, under names that recur from one call to the next.
-    pub fn short(&mut self, containers: &[String]) -> Logs {
-        let mut logs = Logs::new();
+    pub fn short(&mut self, containers: &[String]) -> Files {
+        let mut logs = Files::new();
         for container in containers {
             for name in NAMES {
                 if name == "stderr" || self.below(2) == 0 {
@@ -114,9 +114,9 @@ impl Generator {
     }
 
     /// Logs that end just before, at and just after each size at which Hadoop starts something new.
-    pub fn at_boundaries(&mut self) -> Logs {
+    pub fn at_boundaries(&mut self) -> Files {
         let around = |size: usize| size - 1..=size + 1;
-        let mut logs = Logs::new();
+        let mut logs = Files::new();
         for size in BUFFERS {
             let container = self.container();
             for length in around(size) {

@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::files::{self, APPLICATION};
+use crate::common::files;
+use crate::common::uploads::APPLICATION;
 use crate::history::{History, Upload};
 use crate::maven;
 

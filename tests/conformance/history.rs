@@ -1,6 +1,6 @@
 //! What the NodeManagers of an application upload, and when they die.
 
-use crate::files::Logs;
+use crate::common::files::Files;
 use crate::generate::Generator;
 
 /// Enough to push everything before it through the buffers of a writer that is never closed.
@@ -25,7 +25,7 @@ pub enum History {
 }
 
 pub struct Upload {
-    pub logs: Logs,
+    pub logs: Files,
     pub finished: bool,
 }
 
@@ -46,7 +46,7 @@ impl History {
         let [plain, mut eventful] = [&[true], fates].map(|fates| uploads(generator, fates));
         match self {
             Self::Once => eventful[0].logs.extend(generator.at_boundaries()),
-            Self::Idle => eventful.push(Upload { logs: Logs::new(), finished: true }),
+            Self::Idle => eventful.push(Upload { logs: Files::new(), finished: true }),
             _ => {}
         }
         [plain, eventful]

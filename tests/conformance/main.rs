@@ -8,7 +8,6 @@ mod case;
 mod check;
 #[path = "../common/mod.rs"]
 mod common;
-mod files;
 mod generate;
 mod hadoop;
 mod history;

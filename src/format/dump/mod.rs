@@ -194,6 +194,10 @@ impl Reader for Dump {
             } else if let Ok((rest, opening)) = markup::opening(next) {
                 let used = length - rest.len();
                 self.window.consume(used);
+                if opening.modern && self.banner.is_none() && !self.has_headers {
+                    damage.push(Damage::Other("begins in the middle of a header".into()));
+                    self.banner = start::lost_banner(&mut self.window, &opening);
+                }
                 return Some(self.begin_log(opening));
             } else if let Ok((rest, log_type)) = markup::ending(next) {
                 let (used, next_banner) =
@@ -205,10 +209,10 @@ impl Reader for Dump {
                 return Some(self.begin_text());
             } else if is_first
                 && !after_banner
-                && let Some((opening, banner)) = start::lost_header(&mut self.window)
+                && let Some(opening) = start::lost_opening(&mut self.window)
             {
                 damage.push(headless(&opening.log_type));
-                self.banner = banner.or(self.banner.take());
+                self.banner = start::lost_banner(&mut self.window, &opening).or(self.banner.take());
                 return Some(self.begin_log(opening));
             } else {
                 return Some(self.begin_text());

@@ -49,21 +49,29 @@ pub(super) fn heading(view: &[u8]) -> Option<ContainerId> {
 }
 
 /// The header that the log at the window's start would have, if an end marker comes before any header.
-/// The banner is the next one, if that container's logs go on from this one's name in their usual order.
-pub(super) fn lost_header(window: &mut Window) -> Option<(Opening, Option<Banner>)> {
+pub(super) fn lost_opening(window: &mut Window) -> Option<Opening> {
     let marker = first_marker(window)?;
     let log_type = marker.ends.filter(|name| marker.banner.is_none() && !name.contains([' ', '\\']))?;
-    let text = window.peek(marker.start + 2 * MARKUP_BYTES);
+    let text = window.peek(marker.start + MARKUP_BYTES);
     let (rest, _) = markup::ending(&text[marker.start..]).ok()?;
     let ending = &text[marker.start..text.len() - rest.len()];
     let is_padded = ending.contains(&b'*') && !ending.contains_str("running container");
     let length = marker.start - usize::from(is_padded && text[..marker.start].ends_with(b"\n"));
+    Some(Opening { log_type, length: length as u64, modern: false })
+}
 
-    let banner =
-        markup::next_header(rest).filter(|(banner, next)| banner.kind.is_some() && next.log_type > log_type);
-    let banner =
-        banner.map(|(banner, _)| banner).filter(|banner| !has_log(window.peek(LOOKAHEAD), banner, &log_type));
-    Some((Opening { log_type, length: length as u64, modern: false }, banner))
+/// For the log at the window's start: the next banner, if that container's logs go on from this one's
+/// name in their usual order.
+pub(super) fn lost_banner(window: &mut Window, own: &Opening) -> Option<Banner> {
+    let text = window.peek(LOOKAHEAD).get(usize::try_from(own.length).ok()?..)?;
+    let header_at = |at: usize| markup::next_header(&text[at..text.len().min(at + MARKUP_BYTES)]);
+    let (banner, _) =
+        header_at(0).filter(|(banner, next)| banner.kind.is_some() && next.log_type > own.log_type)?;
+    // An IFile has a container's logs in any order.
+    let start = format!("Container: {}", banner.container);
+    let has_its_own =
+        text.find_iter(&start).filter_map(header_at).any(|(_, other)| other.log_type == own.log_type);
+    (!has_its_own).then_some(banner)
 }
 
 fn first_marker(window: &mut Window) -> Option<Marker> {
@@ -84,12 +92,4 @@ fn first_marker(window: &mut Window) -> Option<Marker> {
         }
         (searched, wanted) = (wanted, 2 * wanted);
     }
-}
-
-/// An IFile has a container's logs in any order.
-fn has_log(text: &[u8], banner: &Banner, log_type: &str) -> bool {
-    let starts = text.find_iter(&format!("Container: {}", banner.container)).collect::<Vec<_>>();
-    let mut headers =
-        starts.into_iter().filter_map(|at| markup::next_header(&text[at..text.len().min(at + MARKUP_BYTES)]));
-    headers.any(|(_, opening)| opening.log_type == log_type)
 }

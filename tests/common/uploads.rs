@@ -1,31 +1,17 @@
-//! Sets of logs on disk, and what yarndiag makes of them. `tests/aggregated.rs` uses it too.
+//! Sets of logs on disk, and what yarndiag makes of them.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use yarndiag::{Input, extract};
+use yarndiag::Input;
 
-use crate::common::piped;
-
-/// Logs by `<container>/<log type>`.
-pub type Logs = BTreeMap<String, Vec<u8>>;
+use super::files::{self, Files, under};
+use super::piped;
 
 pub const APPLICATION: &str = "application_1700000000000_0007";
 
-/// The files at or under `path`, in the order of their names.
-pub fn under(path: &Path) -> impl Iterator<Item = PathBuf> {
-    let entries = walkdir::WalkDir::new(path).sort_by_file_name().into_iter().map(Result::unwrap);
-    entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path)
-}
-
-pub fn read(folder: &Path) -> Logs {
-    let name = |file: &Path| file.strip_prefix(folder).unwrap().display().to_string();
-    under(folder).map(|file| (name(&file), std::fs::read(file).unwrap())).collect()
-}
-
 /// The whole logs that several uploads make.
-pub fn joined(uploads: impl IntoIterator<Item = Logs>) -> Logs {
-    let mut logs = Logs::new();
+pub fn joined(uploads: impl IntoIterator<Item = Files>) -> Files {
+    let mut logs = Files::new();
     for (name, bytes) in uploads.into_iter().flatten() {
         logs.entry(name).or_default().extend(bytes);
     }
@@ -40,7 +26,7 @@ pub enum Way {
 }
 
 /// The logs that `split` finds at `path`, and its warnings.
-pub fn split(path: &Path, way: Way) -> (Logs, Vec<String>) {
+pub fn split(path: &Path, way: Way) -> (Files, Vec<String>) {
     let runs = match way {
         Way::Path => vec![Input::from_path(path).unwrap()],
         Way::Pipe => {
@@ -52,18 +38,16 @@ pub fn split(path: &Path, way: Way) -> (Logs, Vec<String>) {
     };
     let mut warnings = Vec::new();
     let logs = joined(runs.into_iter().map(|inputs| {
-        let folder = tempfile::tempdir().unwrap();
-        match extract::split(inputs, folder.path()) {
-            Ok((_, more)) => warnings.extend(more),
-            Err(error) => warnings.push(error.to_string()),
-        }
-        read(folder.path())
+        let (logs, more) =
+            files::split(inputs).unwrap_or_else(|error| (Files::new(), vec![error.to_string()]));
+        warnings.extend(more);
+        logs
     }));
     (logs, warnings)
 }
 
 /// A line for each log that is not the same in both.
-pub fn differences(found: &Logs, expected: &Logs) -> Vec<String> {
+pub fn differences(found: &Files, expected: &Files) -> Vec<String> {
     let wrong = expected.iter().filter_map(|(name, bytes)| match found.get(name) {
         None => Some(format!("{name:?} of {} bytes is missing", bytes.len())),
         Some(other) if other == bytes => None,
