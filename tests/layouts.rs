@@ -167,7 +167,7 @@ fn a_jobs_own_json_is_no_record() {
     let verdict = paste(&format!(
         "Exception in thread \"main\" a.ParseException: bad row\n{data}\n\tat a.B.c(B.java:1)\n"
     ));
-    assert!(cause(&verdict, Category::Data, "bad row").evidence[1].text.contains("B.java:1"));
+    assert!(cause(&verdict, Category::UserCode, "bad row").evidence[1].text.contains("B.java:1"));
 }
 
 /// A job whose first failure is in the oldest file, and whose last is in the newest but one.
