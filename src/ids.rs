@@ -8,7 +8,7 @@ use nom::character::complete::{u32, u64};
 use nom::combinator::{all_consuming, opt};
 use nom::sequence::{delimited, preceded};
 use nom::{IResult, Parser};
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// How many digits a time in milliseconds has, from 2001 to 2286.
 const MILLISECOND_DIGITS: usize = 13;
@@ -113,6 +113,12 @@ impl fmt::Display for ContainerId {
 impl Serialize for ApplicationId {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for ApplicationId {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
     }
 }
 

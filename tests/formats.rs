@@ -242,3 +242,20 @@ fn trees_of_a_nodemanager_of_emr_and_of_loghub() {
         assert_exact(Input::from_path(folder.path()).unwrap().remove(0), &[log(1, 1, &name, "x\n")]);
     }
 }
+
+#[test]
+fn text_that_is_full_of_half_headers_is_still_one_text() {
+    let text = "x LogType:a\n".repeat(20_000);
+    assert!(split(vec![input(text.clone())]).unwrap().0["no-container/text"] == text.as_bytes());
+}
+
+#[test]
+fn a_page_does_not_repeat_an_endless_name_for_each_log() {
+    let page = format!(
+        "<html><h1>Logs for container_{}</h1>{}",
+        "1".repeat(9000),
+        "<p>Log Type: a<pre>x</pre>".repeat(3)
+    );
+    let (found, warnings) = split(vec![input(page)]).unwrap();
+    assert_eq!((found["no-container/a"].as_slice(), warnings.len()), (&b"xxx"[..], 0));
+}

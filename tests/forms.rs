@@ -99,6 +99,7 @@ fn the_json_as_curl_and_jq_leave_it() {
         );
     }
     assert!(explain(&[&reply[..reply.len() - 300]]).partial);
+    assert!(explain(&[br#"{"apps":{"app":[{}]}}"#]).warnings[0].contains("missing field `id`"));
 }
 
 #[test]

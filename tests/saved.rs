@@ -202,10 +202,12 @@ fn a_session_whose_start_is_cut_off_is_not_called_a_success() {
 }
 
 #[test]
-fn a_pattern_file_as_windows_saves_it() {
+fn a_pattern_file_as_windows_saves_it_or_a_chat_gives_it() {
     let file = "[[pattern]]\nid = \"acme.rate\"\nrole = \"fact\"\nregex = 'no rate for'\nmatches = ['no rate for XTS']\nnear_misses = ['a']\n";
     let marked = format!("\u{feff}{}", file.replace('\n', "\r\n"));
-    for bytes in [marked.clone().into_bytes(), marked.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+    let wide = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let copies = [marked, file.replace('\n', "\r"), format!("```toml\n{}```\n", file.replace(' ', "\u{a0}"))];
+    for bytes in copies.map(String::into_bytes).into_iter().chain([wide]) {
         let folder = folder_of([("own.toml", bytes.as_slice())]);
         let library = Library::with_folders(&[folder.path().into()]).unwrap();
         assert_eq!(library.patterns().len(), LIBRARY.patterns().len() + 1);

@@ -16,6 +16,8 @@ use crate::source::Stream;
 const PIECE_BYTES: usize = 16 << 10;
 /// No tag that matters has a longer name.
 const MAX_TAG: usize = 16;
+/// No log, container or node has a longer name.
+const MAX_NAME: usize = 255;
 /// Only a log that is shown in part has a link, and the whole ones before it are short.
 const ADDRESS_WITHIN: usize = 256 << 10;
 
@@ -36,7 +38,17 @@ pub(super) fn is_html(head: &[u8]) -> bool {
 pub(super) fn text(html: Stream) -> Stream {
     let mut html = Window::new(html);
     let address = ADDRESS.regex().captures(html.peek(ADDRESS_WITHIN));
-    let part = |name| Some(address.as_ref()?.name(name)?.as_bytes().to_str_lossy().into_owned());
+    let part = |name| {
+        Some(
+            address
+                .as_ref()?
+                .name(name)
+                .filter(|part| part.len() <= MAX_NAME)?
+                .as_bytes()
+                .to_str_lossy()
+                .into_owned(),
+        )
+    };
     let page =
         Page { container: part("container"), node: part("node"), log_type: part("log"), ..Page::default() };
     let tokens = Tokenizer::new_with_emitter(IoReader::new(html), page);
@@ -81,8 +93,10 @@ struct Page {
 impl Page {
     fn end_line(&mut self) {
         let line = std::mem::take(&mut self.line);
-        let field =
-            |label: &str| Some(line.trim_ascii().strip_prefix(label.as_bytes())?.to_str_lossy().into_owned());
+        let field = |label: &str| {
+            let value = line.trim_ascii().strip_prefix(label.as_bytes())?;
+            (value.len() <= MAX_NAME).then(|| value.to_str_lossy().into_owned())
+        };
         self.container =
             field("Logs for container_").map(|rest| format!("container_{rest}")).or(self.container.take());
         self.log_type = field("Log Type: ").or(self.log_type.take());

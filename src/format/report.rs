@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::dump::Dump;
 use super::window::Window;
@@ -22,27 +23,34 @@ pub(super) const MAX_JSON_BYTES: usize = 256 << 20;
 /// brace at their start may come before it, such as `curl`'s own, a response's headers or a fence.
 static START: LazyLock<Expression> = LazyLock::new(|| {
     Expression::new(
-        r#"\A(?:[^{\d\n][^{\n]*\n|\n|100 [^{\n]*\n){0,30}?\s*(?<json>\{)\s*"(?:apps?"\s*:\s*[{n]|(?:id|appId)"\s*:\s*"application_)"#,
+        r#"\A(?:[^{\d\n][^{\n]*\n|\n|100 [^{\n]*\n){0,30}?\s*(?<json>\{)\s*"(?:(?<reply>apps?)"\s*:\s*[{n]|(?:id|appId)"\s*:\s*"application_)"#,
     )
 });
 
-/// A reply about one application, about several, or one application itself. The aliases are the
-/// timeline server's names.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+/// A reply about one application or about several.
+#[derive(Deserialize)]
 struct Reply {
-    app: Option<Box<Reply>>,
+    app: Option<Report>,
     apps: Option<List>,
+}
+
+/// The aliases are the timeline server's names.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Report {
     #[serde(alias = "appId")]
-    id: String,
+    id: ApplicationId,
+    #[serde(default)]
     name: String,
-    #[serde(alias = "type")]
+    #[serde(default, alias = "type")]
     application_type: String,
+    #[serde(default)]
     user: String,
+    #[serde(default)]
     queue: String,
-    #[serde(alias = "appState")]
+    #[serde(default, alias = "appState")]
     state: String,
-    #[serde(alias = "finalAppStatus")]
+    #[serde(default, alias = "finalAppStatus")]
     final_status: String,
     #[serde(alias = "diagnosticsInfo")]
     diagnostics: Option<String>,
@@ -55,7 +63,7 @@ struct Reply {
 #[derive(Deserialize)]
 struct List {
     #[serde(default)]
-    app: Vec<Reply>,
+    app: Vec<Report>,
 }
 
 pub(super) fn is_json(head: &[u8]) -> bool {
@@ -75,40 +83,43 @@ impl Reports {
     pub fn read(stream: Stream, wanted: Option<ApplicationId>) -> Self {
         let mut window = Window::new(stream);
         let json = window.peek(MAX_JSON_BYTES);
-        let start =
-            START.regex().captures(json).and_then(|found| found.name("json")).map_or(0, |json| json.start());
-        let mut replies = serde_json::Deserializer::from_slice(&json[start..]).into_iter::<Reply>();
-        let (mut texts, mut used, mut damage) = (VecDeque::new(), 0, None);
-        while let Some(reply) = replies.next() {
-            match reply {
-                Ok(reply) => {
-                    texts.extend(reply.applications().filter(|app| app.is(wanted)).map(|app| app.text()))
-                }
-                Err(error) => {
-                    let text = format!(
-                        "the JSON is cut short, damaged or over 256 MiB, and is read as text: {error}"
-                    );
-                    damage = (used == 0 || error.is_eof()).then_some(Damage::Other(text));
-                    break;
-                }
-            }
-            used = start + replies.byte_offset();
-        }
-        window.consume(used);
-        Self { texts, current: None, count: 0, damage, rest: Dump::new(window, Path::new("")) }
+        let found = START.regex().captures(json);
+        let start = found.as_ref().and_then(|found| found.name("json")).map_or(0, |json| json.start());
+        let (reports, used, error) = match found.is_some_and(|found| found.name("reply").is_some()) {
+            true => all(&json[start..], |Reply { app, apps }| {
+                apps.map_or_else(|| Vec::from_iter(app), |list| list.app)
+            }),
+            false => all(&json[start..], |report| vec![report]),
+        };
+        let reports = reports.into_iter().filter(|report| wanted.is_none_or(|wanted| report.id == wanted));
+        let damage = error.filter(|error| used == 0 || error.is_eof()).map(|error| {
+            Damage::Other(format!(
+                "the JSON is cut short, damaged or over 256 MiB, and is read as text: {error}"
+            ))
+        });
+        window.consume(if used == 0 { 0 } else { start + used });
+        let (texts, rest) = (reports.map(|report| report.text()).collect(), Dump::new(window, Path::new("")));
+        Self { texts, current: None, count: 0, damage, rest }
     }
 }
 
-impl Reply {
-    fn applications(mut self) -> impl Iterator<Item = Self> {
-        let (one, several) = (self.app.take().map(|app| *app), self.apps.take());
-        several.into_iter().flat_map(|list| list.app).chain(one).chain([self])
+/// The reports in the values that follow each other, the bytes that those take, and why no more follow.
+fn all<T: DeserializeOwned>(
+    json: &[u8],
+    reports_in: fn(T) -> Vec<Report>,
+) -> (Vec<Report>, usize, Option<serde_json::Error>) {
+    let (mut values, mut reports, mut used) =
+        (serde_json::Deserializer::from_slice(json).into_iter(), Vec::new(), 0);
+    loop {
+        match values.next().transpose() {
+            Ok(Some(value)) => reports.extend(reports_in(value)),
+            end => return (reports, used, end.err()),
+        }
+        used = values.byte_offset();
     }
+}
 
-    fn is(&self, wanted: Option<ApplicationId>) -> bool {
-        self.id.parse().is_ok_and(|id: ApplicationId| wanted.is_none_or(|wanted| id == wanted))
-    }
-
+impl Report {
     fn text(&self) -> String {
         let Self { id, name, application_type, user, queue, state, final_status, .. } = self;
         // The ResourceManager leaves out the address of a master that registered without a port.

@@ -99,8 +99,8 @@ fn of_text(opened: Opened, path: &Path, wanted: Option<ApplicationId>) -> io::Re
     }
     let window = if page::is_html(head) {
         Window::new(page::text(text.stream))
-    } else if escaped::is_dump(head) {
-        escaped::dump(text.stream)
+    } else if let Some(start) = escaped::start(head) {
+        escaped::dump(text.stream, start)
     } else if Returns::end_lines_in(head) {
         Window::new(Box::new(Returns(text.stream)))
     } else {

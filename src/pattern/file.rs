@@ -39,7 +39,15 @@ pub(crate) struct Origin {
     table: Range<usize>,
 }
 
+/// Undoes what copying from a web page or a chat does, and keeps the lines' numbers.
+fn as_typed(text: &str) -> String {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
+    let fenced = text.trim_start().strip_prefix("```").and(text.trim_end().strip_suffix("```"));
+    fenced.map_or_else(|| text.clone(), |open| open.replacen("```", "#", 1))
+}
+
 pub(super) fn read(path: &Path, text: &str) -> Result<Vec<Pattern>> {
+    let text = &*as_typed(text);
     let name = path.display().to_string();
     let error_at = |at: usize, reason: String| Error::Pattern { file: place(&name, text, at), reason };
     let not_toml =

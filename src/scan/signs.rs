@@ -44,6 +44,18 @@ impl Test for MayBeSignOrTypeset {
     }
 }
 
+/// A byte that is not ASCII, a colour code, an escape, or a line of JSON.
+struct MayNotBePlain;
+
+impl Test for MayNotBePlain {
+    #[inline(always)]
+    fn passes<S: Simd>(simd: S, view: &View) -> mask8x32<S> {
+        let first = search::bytes(simd, view, 0);
+        let is_json = first.simd_eq(b'\n') & search::bytes(simd, view, 1).simd_eq(b'{');
+        first.simd_ge(0x80) | first.simd_eq(ESCAPE) | first.simd_eq(b'\\') | is_json
+    }
+}
+
 fn starts_with_sign(text: &[u8]) -> bool {
     SIGNS.iter().any(|sign| text.starts_with(sign))
 }
@@ -66,7 +78,7 @@ pub(super) fn find_with_typeset(text: &[u8], places: Range<usize>) -> Option<usi
 
 /// The record as a plain layout would have logged it, and as it was before it was pasted.
 pub(super) fn plain(record: &[u8]) -> Cow<'_, [u8]> {
-    if record.is_ascii() && memchr::memchr3(ESCAPE, b'{', b'\\', record).is_none() {
+    if !record.starts_with(b"{") && search::find::<MayNotBePlain>(record, record.len(), |_| true).is_none() {
         return record.into();
     }
     let mut text = Cow::from(record);

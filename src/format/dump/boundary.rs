@@ -39,7 +39,8 @@ pub(super) struct Boundary {
     quoted: usize,
     /// The name in an end marker that stood in text with no header.
     pub headless: Option<String>,
-    may_be_quoted: bool,
+    /// How many more places in such text may be tried for a quoted header.
+    tries: usize,
     /// That of the header which ends such text.
     pub quoting: Option<Quoting>,
 }
@@ -63,7 +64,8 @@ struct End {
 impl Boundary {
     pub fn of_text(may_be_quoted: bool, start: u64) -> Self {
         let (log, trailer, quoted, headless, quoting) = Default::default();
-        Self { log, start, clear: start, trailer, searched: start, quoted, headless, may_be_quoted, quoting }
+        let tries = if may_be_quoted { start::MAX_TRIES } else { 0 };
+        Self { log, start, clear: start, trailer, searched: start, quoted, headless, tries, quoting }
     }
 
     pub fn of_log(log: Declared, start: u64) -> Self {
@@ -136,7 +138,9 @@ impl Boundary {
         let end = if text.get(hit..).is_some_and(|rest| rest.starts_with(NEEDLE)) {
             self.searched += 1;
             let text = window.peek(hit + MARKUP_BYTES);
-            match self.may_be_quoted.then(|| start::quoted_header(text, hit)).flatten() {
+            let quoted = (self.tries > 0).then(|| start::quoted_header(text, hit)).flatten();
+            self.tries = self.tries.saturating_sub(1);
+            match quoted {
                 Some((content, quoting)) => {
                     self.quoting = Some(quoting);
                     Some(End { content, trailer: 0 })

@@ -10,7 +10,7 @@ use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till, take_till1, take_while1};
 use nom::character::complete::{space0, u64};
 use nom::combinator::{eof, opt, value, verify};
-use nom::multi::many0_count;
+use nom::multi::{fold_many_m_n, many0_count};
 use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
@@ -19,6 +19,8 @@ use crate::ids::ContainerId;
 /// Every header and every end marker holds this, in all dialects.
 pub(super) const NEEDLE: &[u8] = b"Type:";
 const END: &str = "End of LogType:";
+/// How many empty logs in a row are looked past for the next header.
+const MAX_EMPTY_LOGS: usize = 8;
 
 /// The lines that name a container.
 #[derive(Clone)]
@@ -116,10 +118,13 @@ pub(super) fn ending(input: &[u8]) -> Parsed<'_, String> {
 /// The next header with a banner, if only end markers come before it.
 pub(super) fn next_header(input: &[u8]) -> Option<(Banner, Opening)> {
     let header = (banner, preceded(blank_lines, opening));
-    preceded((many0_count((blank_lines, ending)), blank_lines), header)
-        .parse(input)
-        .ok()
-        .map(|(_, header)| header)
+    preceded(
+        (fold_many_m_n(0, MAX_EMPTY_LOGS, (blank_lines, ending), || (), |(), _| ()), blank_lines),
+        header,
+    )
+    .parse(input)
+    .ok()
+    .map(|(_, header)| header)
 }
 
 /// Whether an end marker's name is this log's. A NodeManager adds a full stop.

@@ -9,6 +9,9 @@ use crate::format::window::Window;
 use crate::ids::ContainerId;
 use crate::prefix;
 
+/// How many places in a text are tried for a quoted header, since each try is costly.
+pub(super) const MAX_TRIES: usize = 64;
+
 /// Where the header starts that the [`NEEDLE`] at `hit` belongs to, if each of its lines has a prefix or a colour.
 pub(super) fn quoted_header(text: &[u8], hit: usize) -> Option<(usize, Quoting)> {
     let lead = text[..hit].strip_suffix(b"Log").or_else(|| text[..hit].strip_suffix(b"Log "))?;
@@ -38,7 +41,7 @@ pub(super) fn quoted_header(text: &[u8], hit: usize) -> Option<(usize, Quoting)>
 
 /// The quoting of a header that has nothing but blank lines before it.
 pub(super) fn quoting(view: &[u8]) -> Option<Quoting> {
-    let (start, quoting) = view.find_iter(NEEDLE).find_map(|hit| quoted_header(view, hit))?;
+    let (start, quoting) = view.find_iter(NEEDLE).take(MAX_TRIES).find_map(|hit| quoted_header(view, hit))?;
     view[..start].trim_ascii().is_empty().then_some(quoting)
 }
 
@@ -75,13 +78,13 @@ pub(super) fn lost_banner(window: &mut Window, own: &Opening) -> Option<Banner> 
 }
 
 fn first_marker(window: &mut Window) -> Option<Marker> {
-    let (mut searched, mut wanted) = (0, MARKUP_BYTES);
+    let (mut searched, mut wanted, mut tries) = (0, MARKUP_BYTES, 0..MAX_TRIES);
     loop {
         let text = window.peek(wanted + MARKUP_BYTES);
         for hit in
             text[searched..].find_iter(NEEDLE).map(|hit| searched + hit).take_while(|&hit| hit < wanted)
         {
-            if quoted_header(text, hit).is_some() {
+            if tries.next().is_none() || quoted_header(text, hit).is_some() {
                 return None;
             } else if let Some(marker) = markup::marker_at(text, hit) {
                 return Some(marker);
