@@ -45,3 +45,29 @@ fn lzo_in_both_formats() {
     assert_exact("ifile-lzo", &["long"]);
     assert_exact("tfile-lzo", &["long"]);
 }
+
+/// As `hdfs dfs -cat FOLDER/*` gives them.
+#[test]
+fn files_that_follow_each_other_in_one_stream() {
+    let root = common::testdata("aggregated");
+    let file = |name: &str| std::fs::read(files::under(&root.join(name)).last().unwrap()).unwrap();
+    let unnamed = |text: &str| {
+        let logs = [common::log(1, 9, "stderr", text)];
+        [false, true].map(|compressed| {
+            let file = common::tfile(&logs, compressed, 64);
+            [&file[..], b"indexes", &file[..16]].concat()
+        })
+    };
+    let [plain, compressed] = unnamed("nine\n");
+    let logs_in = |bytes: &[u8], step| files::split(vec![common::piped(bytes, step)]).unwrap();
+    for parts in [
+        vec![plain.clone(), file("tfile-lzo"), compressed.clone(), plain, compressed, file("tfile-lzo")],
+        vec![file("ifile-none"), file("ifile-gz-rolled"), file("ifile-lzo")],
+    ] {
+        let expected = uploads::joined(parts.iter().map(|part| logs_in(part, usize::MAX).0));
+        for step in [7, usize::MAX] {
+            let (found, warnings) = logs_in(&parts.concat(), step);
+            assert_eq!([uploads::differences(&found, &expected), warnings].concat(), [""; 0]);
+        }
+    }
+}

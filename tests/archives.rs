@@ -161,6 +161,7 @@ fn expansion_has_a_limit() {
     header.set_cksum();
     let bomb = gzip(&[zstd(header.as_bytes()), zstd(&vec![0; 16 << 20]).repeat(1 << 12)].concat());
     assert!(refusal(bomb.clone()).contains("expands to more than 1 GiB and 5000 times its size"));
+    assert!(refusal(tar(&[("first", b"text"), ("second", &bomb)])).contains("expands to more than"));
     let beside = explain(&[&bomb, &clean()]);
     assert!(beside.partial && beside.root_cause.is_some());
 }

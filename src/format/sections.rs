@@ -29,6 +29,7 @@ struct OpenInput {
     next_file: FileId,
     /// Whether it has given a log, or a reason why not.
     has_told: bool,
+    has_logs: bool,
 }
 
 struct OpenFile {
@@ -83,8 +84,7 @@ impl Sections {
     fn close_file(&mut self) {
         let (Some(file), Some(input)) = (self.file.take(), &mut self.input) else { return };
         let OpenFile { origin, damage, application, has_logs, .. } = file;
-        // A file that passes the limit on expansion is refused, whatever came of it before.
-        self.found_any |= has_logs && !input.members.meter.is_spent();
+        input.has_logs |= has_logs;
         input.has_told |= has_logs || !damage.is_empty();
         let warnings = damage.into_iter().map(|damage| Warning::of(damage, &origin.name, application));
         self.warnings.extend(warnings.filter(|warning| origin.wants(warning.application)));
@@ -97,13 +97,22 @@ impl Sections {
             none => {
                 let (number, input) = self.inputs.next()?;
                 let (name, wanted, next_file) = (input.name.clone(), input.wanted, (number, 0));
-                none.insert(OpenInput { members: input.open(), name, wanted, next_file, has_told: false })
+                none.insert(OpenInput {
+                    members: input.open(),
+                    name,
+                    wanted,
+                    next_file,
+                    has_told: false,
+                    has_logs: false,
+                })
             }
         };
         let Some(Member { name, path, opened }) = input.members.next() else {
             if !input.has_told && input.wanted.is_none() {
                 self.warnings.push(Warning::passed_over(format!("{} is empty", input.name)));
             }
+            // One that passes the limit on expansion is refused, whatever came of it before.
+            self.found_any |= input.has_logs && !input.members.meter.is_spent();
             self.input = None;
             return Some(());
         };

@@ -38,7 +38,7 @@ pub(super) fn reader(
     let node = tree::node(path);
     let head = opened.head.clone();
     if head.starts_with(&tfile::MAGIC) {
-        return Ok(Some(Box::new(TFile::open(opened, node)?)));
+        return Ok(Some(Box::new(TFile::open(opened, node))));
     }
     if let Some(name) =
         tree::name_in_folder(path).filter(|_| !head.trim_ascii_start().starts_with(b"Container: "))
@@ -75,7 +75,7 @@ fn of_hash(
         (Some(ifile), _) => Ok(Box::new(ifile)),
         (None, Some(error)) if meter.is_spent() => Err(error),
         _ if is_compressed || (is_binary(&head[..head.len() - logs.len()]) && !is_binary(logs)) => {
-            Ok(Box::new(IFile::without_index(file, head, &meter)))
+            Ok(Box::new(IFile::without_index(&file, &meter)))
         }
         (None, error) => of_text(Opened::of_copy(file, error, &meter)?, path, wanted),
     }

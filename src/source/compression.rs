@@ -35,6 +35,15 @@ impl Compression {
         }
     }
 
+    fn name(self) -> &'static str {
+        match self {
+            Self::Gzip => "gzip",
+            Self::Zstd => "zstd",
+            Self::Xz => "xz",
+            Self::Bzip2 => "bzip2",
+        }
+    }
+
     /// Every decoder reads on through streams that were joined.
     pub fn open(self, Opened { stream, meter, .. }: Opened) -> io::Result<Opened> {
         let decoded = match self {
@@ -50,7 +59,8 @@ impl Compression {
             }
             Self::Bzip2 => meter.limited(MultiBzDecoder::new(stream)),
         };
-        Opened::new(decoded, &meter)
+        let named = |error| io::Error::other(format!("its {} could not be decoded: {error}", self.name()));
+        Opened::new(decoded, &meter).map_err(named)
     }
 }
 

@@ -18,6 +18,8 @@ pub(super) const MARK_BYTES: usize = 32;
 const MAX_BYTES: u64 = 64 << 20;
 /// How many damaged indexes are passed over in search of an earlier one.
 const MAX_TRIES: usize = 8;
+/// More than a cluster has nodes.
+const MAX_FILES: usize = 100_000;
 const SEARCH_BYTES: usize = 64 << 10;
 
 pub(super) struct Index {
@@ -28,6 +30,8 @@ pub(super) struct Index {
     pub logs: Vec<Entry>,
     /// Where its upload ends.
     pub end: u64,
+    /// Whether it starts where its last log ends. If not, it may be that of a further file.
+    pub follows_its_logs: bool,
 }
 
 /// An `IndexedFileLogMeta`.
@@ -45,9 +49,7 @@ impl Index {
     }
 
     fn before(file: &Span, mark: u64) -> Option<Self> {
-        let end = mark.checked_sub(4)?;
-        let length = u64::from(u32::from_be_bytes(file.peek(end, &mut [0; 4]).try_into().ok()?));
-        let start = end.checked_sub(length).filter(|_| length <= MAX_BYTES)?;
+        let (start, length) = place_before(file, mark)?;
         let (mut logs, mut codec, mut node) = (Vec::new(), None, None);
         java::read(BufReader::new(file.part(start, length)), |fields| {
             if fields.class().ends_with("$IndexedFileLogMeta") {
@@ -68,6 +70,7 @@ impl Index {
             node,
             logs,
             end: mark + MARK_BYTES as u64,
+            follows_its_logs: taken == start,
         })
     }
 }
@@ -82,6 +85,22 @@ impl Entry {
             stored_bytes: fields.number("fileCompressedSize")?,
         })
     }
+}
+
+/// The start and the length of the index that ends with the mark at `mark`, if one does.
+fn place_before(file: &Span, mark: u64) -> Option<(u64, u64)> {
+    let end = mark.checked_sub(4)?;
+    let length = u64::from(u32::from_be_bytes(file.peek(end, &mut [0; 4]).try_into().ok()?));
+    let start = end.checked_sub(length).filter(|_| length <= MAX_BYTES)?;
+    (file.peek(start, &mut [0; 4]) == java::STREAM_START).then_some((start, length))
+}
+
+/// The files that `hdfs dfs -cat FOLDER/*` or a Hadoop archive put one after the other. A mark that ends
+/// no index begins one.
+pub(super) fn files(all: &Span, mark: &[u8]) -> impl Iterator<Item = Span> {
+    let starts = marks(all, mark).filter(|&at| at > 0 && place_before(all, at).is_none()).take(MAX_FILES);
+    let bounds: Vec<_> = [all.len()].into_iter().chain(starts).chain([0]).collect();
+    (1..bounds.len()).rev().map(move |at| all.part(bounds[at], bounds[at - 1] - bounds[at]))
 }
 
 /// Where `mark` stands in the file, the last first.

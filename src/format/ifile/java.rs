@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::rc::Rc;
 use std::sync::Arc;
 
-const STREAM_START: [u8; 4] = [0xac, 0xed, 0, 5];
+pub(super) const STREAM_START: [u8; 4] = [0xac, 0xed, 0, 5];
 const FIRST_HANDLE: u64 = 0x7e_0000;
 /// An index is seven objects deep, and its classes have two ancestors at most.
 const MAX_DEPTH: usize = 32;

@@ -7,28 +7,28 @@ use std::io::{self, Read};
 use std::sync::Arc;
 
 use self::index::{Entry, Index, MARK_BYTES};
-use super::codec::Codec;
+use super::codec::{self, Codec};
 use super::{Damage, LogName, Reader};
 use crate::source::{Meter, Span, Stream};
 
 pub(super) struct IFile {
-    file: Span,
     meter: Meter,
-    codec: Codec,
-    node: Option<Arc<str>>,
-    logs: std::vec::IntoIter<Entry>,
-    /// What follows the latest index. Its logs have no names, and nothing says where each ends.
-    unindexed: Option<Span>,
+    logs: std::vec::IntoIter<Stored>,
     current: Option<Current>,
 }
 
-struct Current {
+struct Stored {
     name: LogName,
-    stored: Span,
+    codec: Codec,
+    bytes: Span,
+    /// `None` for what follows the latest index. Its logs have no names, and nothing says where each ends.
+    length: Option<u64>,
+}
+
+struct Current {
+    log: Stored,
     /// Made by the first read.
     stream: Option<Stream>,
-    /// `None` for what no index describes.
-    declared: Option<u64>,
     found: u64,
     error: Option<io::Error>,
 }
@@ -44,7 +44,8 @@ pub(super) fn may_start(head: &[u8]) -> bool {
 
 /// What follows the hash, and the newline that Hadoop 2 writes after it.
 pub(super) fn after_start(head: &[u8]) -> &[u8] {
-    head[MARK_BYTES..].strip_prefix(b"\n").unwrap_or(&head[MARK_BYTES..])
+    let rest = head.get(MARK_BYTES..).unwrap_or_default();
+    rest.strip_prefix(b"\n").unwrap_or(rest)
 }
 
 /// Whether this is all of a `-checksum` file: a file's name with its length, and how much of that is whole.
@@ -55,95 +56,85 @@ pub(super) fn is_checksum_file(head: &[u8]) -> bool {
 impl IFile {
     /// `None` unless the file has an index.
     pub fn open(file: &Span, head: &[u8], meter: &Meter, node: Option<Arc<str>>) -> Option<Self> {
-        let Index { codec, node: own_node, logs, end } = Index::find(file, &head[..MARK_BYTES])?;
-        let node = node.or_else(|| Some(own_node?.replace(':', "_").into()));
-        // An append begins with a newline, to learn its place in the file.
-        let unindexed = (end < file.len()).then(|| file.part(end + 1, u64::MAX));
-        Some(Self {
-            file: file.clone(),
-            meter: meter.clone(),
-            codec,
-            node,
-            logs: logs.into_iter(),
-            unindexed,
-            current: None,
-        })
+        let mark = &head[..MARK_BYTES];
+        let latest = Index::find(file, mark)?;
+        let logs = match latest.follows_its_logs {
+            true => logs_of(file, Some(latest), node),
+            false => index::files(file, mark)
+                .flat_map(|part| logs_of(&part, Index::find(&part, mark), node.clone()))
+                .collect(),
+        };
+        Some(Self { meter: meter.clone(), logs: logs.into_iter(), current: None })
     }
 
     /// For a file that is cut short, or whose first upload is unfinished.
-    pub fn without_index(file: Span, head: &[u8], meter: &Meter) -> Self {
-        let logs = after_start(head);
-        let (codec, unindexed) =
-            (Codec::of(logs), Some(file.part((head.len() - logs.len()) as u64, u64::MAX)));
-        Self {
-            file,
-            meter: meter.clone(),
-            codec,
-            node: None,
-            logs: Vec::new().into_iter(),
-            unindexed,
-            current: None,
-        }
+    pub fn without_index(file: &Span, meter: &Meter) -> Self {
+        Self { meter: meter.clone(), logs: logs_of(file, None, None).into_iter(), current: None }
     }
+}
+
+fn logs_of(file: &Span, index: Option<Index>, node: Option<Arc<str>>) -> Vec<Stored> {
+    let unindexed = |start, codec| {
+        let name = LogName { is_stray: true, ..LogName::default() };
+        Stored { name, codec, bytes: file.part(start, u64::MAX), length: None }
+    };
+    let Some(Index { codec, node: own_node, logs, end, .. }) = index else {
+        let mut head = [0; MARK_BYTES + 1 + codec::START_BYTES];
+        let head = file.peek(0, &mut head);
+        return vec![unindexed((head.len() - after_start(head).len()) as u64, Codec::of(after_start(head)))];
+    };
+    let node = node.or_else(|| Some(own_node?.replace(':', "_").into()));
+    let stored = |Entry { container, log_type, bytes, start, stored_bytes }| {
+        let (container, node, log_type) = (Some(container), node.clone(), Some(log_type));
+        let name = LogName { container, node, log_type, ..LogName::default() };
+        Stored { name, codec, bytes: file.part(start, stored_bytes), length: Some(bytes) }
+    };
+    // An append begins with a newline, to learn its place in the file.
+    logs.into_iter().map(stored).chain((end < file.len()).then(|| unindexed(end + 1, codec))).collect()
 }
 
 impl Reader for IFile {
     fn next_log(&mut self, damage: &mut Vec<Damage>) -> Option<LogName> {
-        if let Some(Current { name, declared, found, error, .. }) = self.current.take() {
+        if let Some(Current { log: Stored { name, length, .. }, found, error, .. }) = self.current.take() {
             damage.extend(error.map(Damage::Unreadable));
-            damage.extend(declared.filter(|&own| found < own).map(|declared| Damage::Short {
-                name,
-                found,
-                declared,
-                is_trimmed: false,
-            }));
+            if let Some(declared) = length.filter(|&length| found < length) {
+                damage.push(Damage::Short { name, found, declared, is_trimmed: false });
+            }
         }
-        let (name, stored, declared) = match self.logs.next() {
-            _ if self.meter.is_spent() => return None,
-            Some(Entry { container, log_type, bytes, start, stored_bytes }) => {
-                let (container, node, log_type) = (Some(container), self.node.clone(), Some(log_type));
-                (
-                    LogName { container, node, log_type, ..LogName::default() },
-                    self.file.part(start, stored_bytes),
-                    Some(bytes),
-                )
-            }
-            None => {
-                let rest = self.unindexed.take()?;
+        while let Some(log) = self.logs.next().filter(|_| !self.meter.is_spent()) {
+            if log.length.is_none() {
                 damage.push(Damage::Other(format!(
-                    "the IFile is cut short or an upload is unfinished, so no index names the logs in its last {} bytes",
-                    rest.len()
+                    "the IFile is cut short or an upload is unfinished, so no index names the logs in {} of its bytes",
+                    log.bytes.len()
                 )));
-                (
-                    LogName { is_stray: true, ..LogName::default() },
-                    Some(rest).filter(|rest| rest.len() > 0)?,
-                    None,
-                )
             }
-        };
-        self.current =
-            Some(Current { name: name.clone(), stored, stream: None, declared, found: 0, error: None });
-        Some(name)
+            if log.length.is_some() || log.bytes.len() > 0 {
+                return Some(
+                    self.current
+                        .insert(Current { log, stream: None, found: 0, error: None })
+                        .log
+                        .name
+                        .clone(),
+                );
+            }
+        }
+        None
     }
 
     fn skip_log(&mut self) -> Option<Span> {
-        let log = self.current.as_mut().filter(|_| self.codec == Codec::None)?;
-        let span = log.stored.part(0, log.declared.unwrap_or(u64::MAX));
-        log.found = span.len();
+        let Current { log, found, .. } = self.current.as_mut().filter(|own| own.log.codec == Codec::None)?;
+        let span = log.bytes.part(0, log.length.unwrap_or(u64::MAX));
+        *found = span.len();
         Some(span)
     }
 
     fn read(&mut self, out: &mut [u8]) -> usize {
-        let Some(log) = self.current.as_mut().filter(|log| log.error.is_none()) else { return 0 };
-        let stream =
-            log.stream.get_or_insert_with(|| self.codec.decode(Box::new(log.stored.clone()), &self.meter));
+        let Some(Current { log, stream, found, error: error @ None }) = &mut self.current else { return 0 };
+        let stream = stream.get_or_insert_with(|| log.codec.decode(log.bytes.clone(), &self.meter));
         // It reads past the declared length, because only then does zlib check its sum.
-        let count = stream.read(out).unwrap_or_else(|error| {
-            log.error = Some(error);
-            0
-        });
-        let count = (count as u64).min(log.declared.unwrap_or(u64::MAX) - log.found);
-        log.found += count;
+        let count = stream.read(out).map_err(|met| *error = Some(met)).unwrap_or(0);
+        let count = (count as u64).min(log.length.unwrap_or(u64::MAX) - *found);
+        *found += count;
         count as usize
     }
 }

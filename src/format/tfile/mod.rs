@@ -2,20 +2,21 @@
 
 mod records;
 
-use std::io::{self, Read};
 use std::sync::Arc;
 
 use self::records::{Fault, Records};
-use super::codec::Codec;
+use super::codec::{self, Codec};
 use super::window::Window;
 use super::{Damage, LogName, Reader};
 use crate::ids::ContainerId;
-use crate::source::Opened;
+use crate::source::{Meter, Opened};
 
 pub(super) const MAGIC: [u8; 16] = *b"\xd1\x11\xd3\x68\x91\xb5\xd7\xb6\x39\xdf\x41\x40\x92\xba\xe1\x50";
 
 pub(super) struct TFile {
     records: Records,
+    /// `None` once the stream is being decoded.
+    meter: Option<Meter>,
     node: Option<Arc<str>>,
     /// The container whose record is being read.
     container: Option<ContainerId>,
@@ -24,13 +25,51 @@ pub(super) struct TFile {
     fault: Option<Fault>,
 }
 
+/// How many of the bytes at hand come before the blocks of a further TFile, and whether those follow.
+///
+/// `hdfs dfs -cat FOLDER/*` and a Hadoop archive put files one after the other, and each ends as it begins.
+pub(super) fn before_next(window: &mut Window) -> (usize, bool) {
+    let seam = [MAGIC, MAGIC];
+    let (seam, bytes) = (seam.as_flattened(), window.at_least(2 * size_of_val(&seam)));
+    match memchr::memmem::find(bytes, seam) {
+        Some(at) => (at + seam.len(), true),
+        None if bytes.len() < 2 * seam.len() => (bytes.len(), false),
+        None => (bytes.len() - seam.len(), false),
+    }
+}
+
 impl TFile {
-    pub fn open(opened: Opened, node: Option<Arc<str>>) -> io::Result<Self> {
-        let Opened { head, mut stream, meter, .. } = opened;
-        stream.read_exact(&mut [0; MAGIC.len()])?;
-        // The index that names the codec is at the end, if it was ever written.
-        let records = Records::new(Window::new(Codec::of(&head[MAGIC.len()..]).decode(stream, &meter)));
-        Ok(Self { records, node, container: None, current: None, fault: None })
+    pub fn open(Opened { stream, meter, .. }: Opened, node: Option<Arc<str>>) -> Self {
+        let mut window = Window::new(stream);
+        window.peek(MAGIC.len());
+        window.consume(MAGIC.len());
+        let records = Records::new(window);
+        let mut file =
+            Self { records, meter: Some(meter), node, container: None, current: None, fault: None };
+        file.begin();
+        file
+    }
+
+    /// The index that names the codec is at the end, if it was ever written.
+    fn begin(&mut self) {
+        let codec = Codec::of(self.records.window.peek(codec::START_BYTES));
+        if let Some(meter) = self.meter.take_if(|_| codec != Codec::None) {
+            self.records.window.filter(|rest| codec.decode(rest, &meter));
+        }
+    }
+
+    /// Passes over the indexes, and gives whether another TFile follows them.
+    fn begin_next(&mut self) -> bool {
+        loop {
+            let (count, has_next) = before_next(&mut self.records.window);
+            self.records.window.consume(count);
+            if has_next {
+                self.begin();
+            }
+            if has_next || count == 0 {
+                return has_next;
+            }
+        }
     }
 
     /// A container's value repeats: the log's name, its length in decimal, its bytes.
@@ -50,7 +89,9 @@ impl TFile {
                 self.current = Some((name.clone(), length, length));
                 return Ok(Some(name));
             }
-            let Some(key) = self.records.next_key()? else { return Ok(None) };
+            let Some(key) = self.records.next_key()? else {
+                if self.begin_next() { continue } else { return Ok(None) }
+            };
             self.container = key.parse().ok();
             let reserved = ["VERSION", "APPLICATION_ACL", "APPLICATION_OWNER"];
             if self.container.is_none() && !reserved.contains(&key.as_str()) {
@@ -66,6 +107,10 @@ impl Reader for TFile {
             damage.push(Damage::Short { name, found: declared - left, declared, is_trimmed: false });
         }
         let fault = match self.fault.map_or_else(|| self.open_log(), Err) {
+            Ok(None) => {
+                damage.extend(self.records.window.take_error().map(Damage::Unreadable));
+                return None;
+            }
             Ok(name) => return name,
             Err(fault) => fault,
         };

@@ -34,7 +34,11 @@ impl Records {
         while self.read_value(&mut scratch)? > 0 {}
         if self.window.peek(META.len()) == META {
             self.window.consume(META.len());
-            return if self.number()? == self.count { Ok(None) } else { Err(Fault::Corrupt) };
+            return if self.number()? == std::mem::take(&mut self.count) {
+                Ok(None)
+            } else {
+                Err(Fault::Corrupt)
+            };
         }
         let length = self.number()?;
         if !(2..=MAX_KEY_BYTES).contains(&length) {

@@ -85,7 +85,8 @@ fn word(bytes: &[u8], at: usize) -> u64 {
 /// A hash of the word at `at` and the one `apart` bytes on.
 #[inline(always)]
 fn two_words(bytes: &[u8], at: usize, apart: usize) -> u64 {
-    word(bytes, at).rotate_left(24) ^ word(bytes, at + apart)
+    // Every filter has a hash of zero, which a log's hole of NUL bytes would give.
+    !(word(bytes, at).rotate_left(24) ^ word(bytes, at + apart))
 }
 
 impl<const STRIDE: usize> Sampled<STRIDE> {
