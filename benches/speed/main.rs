@@ -140,6 +140,10 @@ fn streams(dump: &Path) -> Result<()> {
     wide(dump, GB)?;
     let (job, grep) = (Job::yarndiag("2").behind_cat(dump), Job::grep().behind_cat(dump));
     beside("1 GB through a pipe", &job, ("`cat \\| rg`", &grep), AtMost(1.25), PLANTED)?;
+    let bundle = dump.with_file_name("bundle.tar.zst");
+    Job::new(&["tar", "--zstd", "-cPf"]).on(&bundle).on(dump).output()?;
+    let unpacking = Job::new(&["tar", "--zstd", "-tPf"]).on(&bundle);
+    beside("1 GB in a `.tar.zst`", &ours(&bundle), ("`tar -t`", &unpacking), AtMost(1.0), PLANTED)?;
     Job::new(&["gzip"]).on(dump).output()?;
     let zipped = dump.with_added_extension("gz");
     beside(

@@ -28,7 +28,7 @@ static START: LazyLock<Expression> = LazyLock::new(|| {
     Expression::new(
         r#"(?x) ^\{\x20?"(?:
             (?:level|log\.level|severity)":\x20?"(?i:trace|debug|info|warn|error|fatal)
-          | (?:ts|@timestamp|timestamp|time|timeMillis|instant|@version|mdc|exception)":.*
+          | (?:ts|@timestamp|timestamp|time|timeMillis|instant|@version|mdc|exception|line_number)":.*
             "(?:msg|message|exception_class|loggerName)":
         )"#,
     )
