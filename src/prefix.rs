@@ -17,6 +17,7 @@ pub(crate) static PREFIX: LazyLock<Expression> = LazyLock::new(|| {
           | \[\d{4}-\d\d-\d\d,\x20[\d:]{8}\]\x20[A-Z]+\x20-\x20          # Airflow 3
           | \[\d{4}-\d\d-\d\dT[\d:.]+Z\]\x20                             # Jenkins
           | \[INFO\]\x20\d{4}-\d\d-\d\d\x20.*?\x20-\x20+->(?:\x20|$)     # DolphinScheduler
+          | \d{4}-\d\d-\d\d\x20[\d:.]{12}\x20INFO\x20\x20-\x20\x20->(?:\x20|$) # DolphinScheduler 3.3
           | \d\d-\d\d-\d{4}\x20[\d:]{8}\x20\w+\x20\S+\x20[A-Z]+\x20-\x20 # Azkaban
           | Stdoutput(?:\x20|$)                                          # Oozie's ShellMain
         )+",
@@ -33,6 +34,7 @@ pub(crate) fn end(line: &[u8]) -> usize {
 
 pub(crate) fn may_start(line: &[u8]) -> bool {
     matches!(line, [b'[' | b'>', ..] | [_, _, b'-', ..] | [b'S', b't', b'd', ..])
+        || line.get("2025-12-31 03:12:07.120 INFO  ".len()..).is_some_and(|rest| rest.starts_with(b"-  ->"))
 }
 
 pub(crate) fn without_colour(text: &[u8]) -> Cow<'_, [u8]> {

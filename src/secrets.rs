@@ -12,6 +12,8 @@ const KEY: &str = r"(?i:pass(?:word|wd|phrase)|[._\-;?&]pass|pwd|secret|token|cr
 /// A quoted value, also one whose quotes are escaped or never closed, or else a word.
 const VALUE: &str = r#"(?:\\+"(.*?)(?:\\+"|$)|"((?:[^"\\]|\\.)*)|'((?:[^'\\]|\\.|'')*)|(\S+))"#;
 
+const ENTITY: &str = "&(?:quot|apos|#x27|#39|#34);";
+
 /// In each shape, the one group that takes part is the secret.
 static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
     let shapes = [
@@ -19,6 +21,9 @@ static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
         r"\$InvalidToken\)?: |[Uu]nexpected token|token: Kind|\(using password: (?:YES|NO)\)|export PWD=|\$PWD:|://[^\s:/@]+:[0-9]+(?:[/,?;]|\s|$)".to_owned(),
         r"(?i:authorization)[\\\x22\x27]*\s*[:=]\W{0,5}(?:[A-Za-z0-9-]+ +)?([^\s'\x22]+)".to_owned(),
         r"\bBearer +([\w.~+/=-]{8,})".to_owned(),
+        // With its quotes escaped for HTML or XML.
+        format!(r"{KEY}(?:{ENTITY})?\s*[:=]\s*{ENTITY}(.*?)(?:{ENTITY}|$)"),
+        format!(r"{KEY}&lt;/name&gt;\s*&lt;value&gt;(.*?)(?:&lt;|$)"),
         format!(r#"{KEY}\\*["'`\]]?\s*(?:=>|->|[:=])\s*{VALUE}"#),
         // Flink's "Loading configuration property: key, value" and Scala's "(key,value)".
         format!(r"(?:property: |\()[\w.-]*{KEY}, ?{VALUE}"),
@@ -70,6 +75,9 @@ mod tests {
         for line in [
             "jdbc:mysql://db:3306/shop?user=etl&password=hunter2&ssl=true",
             "jdbc:mysql://db:3306/shop?password=a&hunter2",
+            "{&quot;password&quot;:&quot;my hunter2&quot;}",
+            "&#x27;password&#x27; = &#x27;hunter2&#x27;",
+            "&lt;name&gt;db.password&lt;/name&gt;&lt;value&gt;hunter2&lt;/value&gt;",
             "jdbc:sqlserver://db;UID=etl;PWD=hunter2;",
             "jdbc:oracle:thin:etl/hunter2@db:1521/shop",
             "mongodb://etl:p@ss/hunter2@db:27017/shop",

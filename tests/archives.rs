@@ -55,7 +55,7 @@ fn powershell_zips_with_backslashes() {
 #[test]
 fn a_support_bundle_gives_the_verdict_of_its_dump() {
     let jar =
-        zip(&[("META-INF/MANIFEST.MF", b""), ("notes.txt", b"Exception in thread \"main\" a.BadException")]);
+        zip(&[("META-INF/MANIFEST.MF", b""), ("Job.class", b"Exception in thread \"main\" a.BadException")]);
     let inner =
         zip(&[("yarn-logs.txt.bz2", &bzip2(&clean())), ("__MACOSX/._yarn-logs.txt.bz2", b"\0\x05\x16\x07")]);
     let bundle = zstd(&tar(&[
@@ -181,4 +181,15 @@ fn split_follows_no_link_out_of_its_folder() {
     std::os::unix::fs::symlink(elsewhere.path(), out.path().join(container(1, 1))).unwrap();
     assert!(yarndiag::extract::split(vec![input(dump(&sample()))], out.path()).is_err());
     assert_eq!(elsewhere.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn what_a_tar_holds_no_bytes_for_is_reported() {
+    let verdict = explain(&[&tar(&[("GNUSparseFile.0/stderr", b"1\n0\n4\ntext"), ("good", &clean())])]);
+    assert!(verdict.partial && verdict.warnings[0].contains("sparse file"));
+}
+
+#[test]
+fn logs_that_were_packed_with_jar_are_read() {
+    assert_exact(input(zip(&[("META-INF/MANIFEST.MF", b""), ("dump.txt", &dump(&sample()))])), &sample());
 }

@@ -86,6 +86,7 @@ fn exit_status() {
         (&[], &binary, "neither text, a TFile"),
         (&[], b"7z\xbc\xaf\x27\x1c\0\x04", "unpack it"),
         (&[], b"E\0R\0R\0O\0R\0 \0t\0o\0o\0 \0w\0i\0d\0e\0", "UTF-16 without a byte-order mark"),
+        (&[], b"MIME-Version: 1.0\nContent-Transfer-Encoding: base64\n\neA==\n", "save its attachment"),
         (&["--app", "orders"], b"text", "expected an id like application_"),
         (&["no-such-file"], b"", "no-such-file"),
         (&["cat", "--log-type", "stderr"], b"text", "no log matches"),

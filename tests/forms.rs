@@ -233,3 +233,29 @@ fn each_refusal_of_yarn_logs_gets_its_own_advice() {
     assert_eq!(gist(&beside), gist(&one(&["exception/status.txt"], None)));
     assert_eq!(beside.other_problems[0].pattern, "yarn.logs-over-limit");
 }
+
+#[test]
+fn statuses_that_follow_each_other_are_each_their_own_applications() {
+    let statuses = APPLICATIONS.map(|(folder, ..)| text(&format!("{folder}/status.txt")));
+    let found = yarndiag::explain(vec![input(statuses.concat())], &LIBRARY).unwrap();
+    assert_eq!(
+        found.iter().map(said).collect::<Vec<_>>(),
+        APPLICATIONS.map(|(_, outcome, cause)| (outcome, cause))
+    );
+}
+
+#[test]
+fn a_client_that_submitted_several_applications_is_pointed_out() {
+    let line = |number| {
+        format!("2027-01-01 07:20:00,000 INFO impl.YarnClientImpl: Submitted application {}\n", id(number))
+    };
+    assert!(explain(&[(line(1) + &line(2)).as_bytes()]).warnings[0].contains("submitted 2 applications"));
+}
+
+#[test]
+fn a_copied_page_does_not_join_another_application() {
+    assert_eq!(
+        verdicts(&["exception/history.copied.txt", "succeeded/yarn-logs.txt"], None).unwrap().len(),
+        2
+    );
+}

@@ -204,3 +204,23 @@ fn rolled_files_are_read_in_the_order_of_their_times() {
         );
     }
 }
+
+#[test]
+fn workers_that_keep_being_killed_are_counted_across_rolled_files() {
+    let case =
+        common::case::Case::all("recorded/spark-executor-physical-memory").remove(0).dump_alone().unwrap();
+    let (files, _) = common::files::split(vec![input(case.inputs[0].1.clone())]).unwrap();
+    let mut logs = Vec::new();
+    for (path, bytes) in files {
+        let ((container, name), text) = (path.split_once('/').unwrap(), String::from_utf8(bytes).unwrap());
+        let lines: Vec<_> = text.split_inclusive('\n').collect();
+        let parts: Vec<_> =
+            lines.chunk_by(|_, next| !next.contains("Completed container")).map(<[_]>::concat).collect();
+        for (age, part) in parts.into_iter().rev().enumerate() {
+            let name = if age == 0 { name.into() } else { format!("{name}.{age}") };
+            logs.push(Log { container: container.into(), ..log(1, 1, &name, part) });
+        }
+    }
+    assert!(logs.iter().any(|log| log.name == "stderr.2"));
+    assert_eq!(gist(&explain(&[&dump(&logs)])), gist(&case.verdict()));
+}

@@ -9,6 +9,7 @@ use common::case::Case;
 use common::files::{assert_exact, folder_of};
 use common::story::{BUG, cause, gist, paste};
 use common::{LIBRARY, dump, example, explain, input, log};
+use serde_json::json;
 use yarndiag::verdict::{Category, Outcome};
 use yarndiag::{Library, Verdict};
 
@@ -54,6 +55,7 @@ fn assert_same_behind(prefix: &str) {
 fn line_ends() {
     assert_same(|text| text.replace('\n', "\r\n"));
     assert_same(|text| text.replace('\n', "\r"));
+    assert_same(|text| text.replace('\n', "\r\r\n"));
     assert_same(|text| each_line(text, |_, line| line.trim_end().into()));
 }
 
@@ -117,7 +119,46 @@ fn airflow() {
 }
 
 #[test]
+fn airflow_3_and_docker() {
+    let shown = |suffix| {
+        move |text: &str| {
+            each_line(text, |_, line| format!("[2027-01-01, 03:12:07] INFO - {}{suffix}", line.trim_end()))
+        }
+    };
+    assert_same(shown(": source=\"airflow.task.hooks.SubprocessHook\""));
+    assert_same(shown(" source=task.stdout loc=subprocess.py:99"));
+    assert_same(|text| {
+        each_line(text, |_, line| {
+            json!({"level": "info", "event": line.trim_end(), "logger": "task"}).to_string()
+        })
+    });
+    assert_same(|text| {
+        each_line(text, |_, line| json!({"log": format!("{line}\n"), "stream": "stderr"}).to_string())
+    });
+}
+
+#[test]
+fn a_clients_lines_in_a_list_as_livy_gives_them() {
+    let case = Case::all("recorded/flink-slow-deployment").remove(0);
+    let text = case.inputs.iter().find(|(name, _)| *name == "client.log").unwrap().1.to_str().unwrap();
+    let listed = json!({"id": 3, "log": text.lines().collect::<Vec<_>>()}).to_string();
+    assert_eq!(gist(&paste(&listed)), gist(&paste(text)));
+}
+
+#[test]
+fn a_tree_that_powershell_saved() {
+    let text = format!("\u{feff}Exception in thread \"main\" {BUG}\r\n");
+    let (path, wide): (_, Vec<_>) =
+        (common::container(1, 1) + "/stderr", text.encode_utf16().flat_map(u16::to_le_bytes).collect());
+    let folder = folder_of([(path.as_str(), wide.as_slice())]);
+    let verdicts = yarndiag::explain(yarndiag::Input::from_path(folder.path()).unwrap(), &LIBRARY).unwrap();
+    cause(&verdicts[0], Category::UserCode, "no rate for XTS");
+}
+
+#[test]
 fn dolphinscheduler() {
+    let prefix = |number: usize| if number % 5 == 4 { "2027-01-01 03:12:07.120 INFO  -  -> " } else { "\t" };
+    assert_same(|text| each_line(text, |number, line| format!("{}{line}", prefix(number))));
     assert_same_behind("[INFO] 2027-01-01 03:12:{s}.120  - [taskAppId=TASK-4-4-10]:[121] -  -> ");
     let prefix = |number: usize| {
         if number.is_multiple_of(7) { "[INFO] 2027-01-01 03:12:07.120 +0800 -  -> " } else { "\t" }
@@ -160,7 +201,7 @@ fn a_warning_that_quotes_its_cause_is_no_prefix() {
 
 #[test]
 fn inside_a_string_of_json_or_a_web_page() {
-    assert_same(|text| serde_json::json!({"code": 0, "data": text}).to_string());
+    assert_same(|text| json!({"code": 0, "data": text}).to_string());
     assert_same(|text| {
         format!(
             "<!DOCTYPE html><h1>Console</h1><pre>{}</pre>",

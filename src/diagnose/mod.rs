@@ -72,6 +72,13 @@ fn verdict(application: &Application, scanned: &Scanned, library: &Library, extr
     account.other_problems.splice(..0, story.vanished);
     let (baseline, uncompared) = extras.baseline.as_ref().map(|good| good.compare(&writer)).unzip();
 
+    for text in application.texts().filter(|text| text.submissions() > 1) {
+        warnings.push(format!(
+            "{} submitted {} applications; --app ID leaves out the others' records",
+            text.logs[0].section.origin.name,
+            text.submissions()
+        ));
+    }
     let logs = || application.processes.iter().flat_map(|process| &process.logs);
     if logs().all(|log| log.bytes == 0) {
         warnings.push("every log is empty".into());

@@ -1,5 +1,7 @@
 //! One container, or one input of text that names no container.
 
+use std::collections::BTreeSet;
+
 use jiff::SignedDuration;
 use jiff::civil::DateTime;
 
@@ -87,6 +89,14 @@ impl<'a> Process<'a> {
             Some(application) => vec![application],
             None => self.hits().filter_map(|hit| ApplicationId::within(&hit.value("application")?)).collect(),
         }
+    }
+
+    /// How many different applications a client says that it submitted.
+    pub fn submissions(&self) -> usize {
+        let submitted = self.hits().filter(|hit| {
+            hit.pattern.logged_by == Some(Role::Client) && hit.pattern.mark == Some(Mark::Progress)
+        });
+        submitted.filter_map(|hit| hit.value("application")).collect::<BTreeSet<_>>().len()
     }
 
     pub fn owner(&self) -> Owner {

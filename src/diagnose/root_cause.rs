@@ -141,8 +141,8 @@ fn beyond_retries<'p, 'a>(application: &'p Application<'a>, end: Option<DateTime
     }
     // A worker that YARN kills has no last words, but its master is told.
     let reports = application.masters().take(1).flat_map(|master| &master.sightings);
-    let kills = reports
-        .filter(|report| report.reading.is_known(Weight::High) && report.seen.count >= MANY_DEATHS as u64);
+    let reports: Vec<_> = reports.filter(|report| report.reading.is_known(Weight::High)).collect();
+    let kills = reports.iter().filter(|report| times_logged(report, &reports) >= MANY_DEATHS as u64);
     causes.extend(kills.map(|report| Cause::new(report, Tie::Likely)).filter(hit_worker));
     let is_last = |cause: &Cause| {
         let time = |sighting: &Sighting| {
@@ -155,6 +155,19 @@ fn beyond_retries<'p, 'a>(application: &'p Application<'a>, end: Option<DateTime
             .is_none_or(|(time, end)| end.duration_since(time) <= GIVING_UP)
     };
     gravest(causes.into_iter().filter(is_last))
+}
+
+/// How often an event's log has it, with the files that the log was rolled into.
+fn times_logged(event: &Sighting, all: &[&Sighting]) -> u64 {
+    let pattern = |sighting: &Sighting| sighting.reading.hit().map(|hit| hit.found.pattern);
+    let in_log = |same: &[&Sighting]| {
+        let is_rolled = same[0].log.precedes(event.log) || event.log.precedes(same[0].log);
+        same.iter()
+            .filter(|other| is_rolled && pattern(other) == pattern(event))
+            .map(|other| other.seen.count)
+            .max()
+    };
+    event.seen.count + all.chunk_by(|a, b| std::ptr::eq(a.log, b.log)).filter_map(in_log).sum::<u64>()
 }
 
 fn hit_worker(cause: &Cause) -> bool {

@@ -31,7 +31,10 @@ static ADDRESS: LazyLock<Expression> = LazyLock::new(|| {
 });
 
 pub(super) fn is_html(head: &[u8]) -> bool {
-    let start = head.trim_ascii_start().get(..20).unwrap_or_default().to_ascii_lowercase();
+    // `curl -i` puts the response's headers first.
+    let body =
+        head.split_once_str("\r\n\r\n").filter(|_| head.starts_with(b"HTTP/")).map_or(head, |(_, body)| body);
+    let start = body.trim_ascii_start().get(..20).unwrap_or_default().to_ascii_lowercase();
     [&b"<!doctype html"[..], b"<html", b"<!-- saved from url"].iter().any(|tag| start.starts_with(tag))
 }
 

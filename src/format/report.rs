@@ -1,11 +1,12 @@
-//! Turns the ResourceManager's JSON (`AppInfo`) into what `yarn application -status` prints
-//! (`ApplicationCLI`), one text for each application.
+//! YARN's reports, as one text for each application: those that `yarn application -status` printed
+//! (`ApplicationCLI`), and the ResourceManager's JSON (`AppInfo`) in the same words.
 
 use std::collections::VecDeque;
 use std::io::{Cursor, Read};
 use std::path::Path;
 use std::sync::LazyLock;
 
+use bstr::ByteSlice;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -26,6 +27,11 @@ static START: LazyLock<Expression> = LazyLock::new(|| {
         r#"\A(?:[^{\d\n][^{\n]*\n|\n|100 [^{\n]*\n){0,30}?\s*(?<json>\{)\s*"(?:(?<reply>apps?)"\s*:\s*[{n]|(?:id|appId)"\s*:\s*"application_)"#,
     )
 });
+
+static STATUS: LazyLock<Expression> =
+    LazyLock::new(|| Expression::new(r"(?m)^Application Report :\s+Application-Id : (?<id>application_\w+)"));
+/// Room for thousands of statuses.
+const MAX_STATUS_BYTES: usize = 16 << 20;
 
 /// A reply about one application or about several.
 #[derive(Deserialize)]
@@ -70,9 +76,13 @@ pub(super) fn is_json(head: &[u8]) -> bool {
     START.regex().is_match(head)
 }
 
+pub(super) fn has_status(head: &[u8]) -> bool {
+    head.contains_str("Application Report :") && STATUS.regex().is_match(head)
+}
+
 pub(super) struct Reports {
-    texts: VecDeque<String>,
-    current: Option<Cursor<String>>,
+    texts: VecDeque<Vec<u8>>,
+    current: Option<Cursor<Vec<u8>>>,
     count: u32,
     damage: Option<Damage>,
     /// What follows the replies.
@@ -80,7 +90,24 @@ pub(super) struct Reports {
 }
 
 impl Reports {
-    pub fn read(stream: Stream, wanted: Option<ApplicationId>) -> Self {
+    /// Parts the statuses that come before any dump.
+    pub fn of_statuses(mut window: Window) -> Self {
+        let text = window.peek(MAX_STATUS_BYTES);
+        let statuses = STATUS.regex().captures_iter(&text[..text.find("LogType:").unwrap_or(text.len())]);
+        let mut statuses: Vec<_> =
+            statuses.map(|found| (found.get_match().start(), found["id"].to_vec())).collect();
+        statuses.dedup_by(|later, earlier| later.1 == earlier.1);
+        let mut used = 0;
+        let texts = statuses
+            .iter()
+            .skip(1)
+            .map(|&(start, _)| text[std::mem::replace(&mut used, start)..start].to_vec())
+            .collect();
+        window.consume(used);
+        Self { texts, current: None, count: 0, damage: None, rest: Dump::new(window, Path::new("")) }
+    }
+
+    pub fn of_json(stream: Stream, wanted: Option<ApplicationId>) -> Self {
         let mut window = Window::new(stream);
         let json = window.peek(MAX_JSON_BYTES);
         let found = START.regex().captures(json);
@@ -98,7 +125,8 @@ impl Reports {
             ))
         });
         window.consume(if used == 0 { 0 } else { start + used });
-        let (texts, rest) = (reports.map(|report| report.text()).collect(), Dump::new(window, Path::new("")));
+        let (texts, rest) =
+            (reports.map(|report| report.text().into()).collect(), Dump::new(window, Path::new("")));
         Self { texts, current: None, count: 0, damage, rest }
     }
 }

@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use super::codec::Codec;
 use super::dump::{self, Dump};
 use super::ifile::{self, IFile};
-use super::quoting::Returns;
+use super::quoting::Wrapping;
 use super::report::{self, Reports};
 use super::tfile::{self, TFile};
 use super::tree::{self, TreeFile};
@@ -18,9 +18,12 @@ use crate::ids::ApplicationId;
 use crate::source::{NoLog, Opened, as_utf8};
 
 /// What a support bundle holds beside its logs.
-const NO_LOGS: [(&[u8], &str); 5] = [
+const NO_LOGS: [(&[u8], &str); 8] = [
     (b"\x89PNG", "an image"),
     (b"\xff\xd8\xff", "an image"),
+    (b"\xd0\xcf\x11\xe0", "an office document or a Thumbs.db"),
+    (b"\x05\x02\0\0", "a keytab"),
+    (b"\xfe\xed\xfe\xed", "a key store"),
     (b"%PDF-", "a PDF"),
     (b"JAVA PROFILE 1.0.", "a heap dump"),
     (b"\x7fELF", "a program or a core dump"),
@@ -43,6 +46,7 @@ pub(super) fn reader(
     if let Some(name) =
         tree::name_in_folder(path).filter(|_| !head.trim_ascii_start().starts_with(b"Container: "))
     {
+        let opened = if is_wide(&head) { decoded(opened)? } else { opened };
         return Ok(Some(Box::new(TreeFile::new(name, opened))));
     }
     if head.is_empty() && node.is_some() {
@@ -82,8 +86,7 @@ fn of_hash(
 }
 
 fn of_text(opened: Opened, path: &Path, wanted: Option<ApplicationId>) -> io::Result<Box<dyn Reader>> {
-    let mut text = Opened::new(Box::new(as_utf8(opened.stream)), &opened.meter)?;
-    text.file = opened.file.filter(|_| text.head == opened.head);
+    let text = decoded(opened)?;
     let head = text.head.as_slice();
     let is_dump = dump::is_in(head);
     // `yarn logs -out` also names a file after its container, but that file is a dump.
@@ -94,19 +97,35 @@ fn of_text(opened: Opened, path: &Path, wanted: Option<ApplicationId>) -> io::Re
         return Err(io::Error::other("it seems to be UTF-16 without a byte-order mark; save it as UTF-8"));
     } else if is_binary(head) && !is_dump {
         return Err(io::Error::other("it is neither text, a TFile, an IFile nor an archive"));
+    } else if is_mime(head) {
+        return Err(io::Error::other("it is an e-mail or an MHTML page; save its attachment or its text"));
     } else if report::is_json(head) {
-        return Ok(Box::new(Reports::read(text.stream, wanted)));
+        return Ok(Box::new(Reports::of_json(text.stream, wanted)));
     }
+    let has_status = report::has_status(head);
     let window = if page::is_html(head) {
         Window::new(page::text(text.stream))
+    } else if let Some(wrapping) = Wrapping::of(head) {
+        return Ok(Box::new(Dump::new(Window::new(wrapping.undo(text.stream)), path).passed_on()));
     } else if let Some(start) = escaped::start(head) {
         escaped::dump(text.stream, start)
-    } else if Returns::end_lines_in(head) {
-        Window::new(Box::new(Returns(text.stream)))
     } else {
         text.file.map_or_else(|| Window::new(text.stream), Window::of_file)
     };
-    Ok(Box::new(Dump::new(window, path)))
+    Ok(if has_status { Box::new(Reports::of_statuses(window)) } else { Box::new(Dump::new(window, path)) })
+}
+
+fn decoded(opened: Opened) -> io::Result<Opened> {
+    let text = Opened::new(Box::new(as_utf8(opened.stream)), &opened.meter)?;
+    Ok(Opened { file: opened.file.filter(|_| text.head == opened.head), ..text })
+}
+
+/// Whether it is a saved e-mail or web archive, whose text is encoded.
+fn is_mime(head: &[u8]) -> bool {
+    let has = |header: &str| head.lines().any(|line| line.starts_with(header.as_bytes()));
+    ["Received: ", "Return-Path: ", "Delivered-To: "].iter().any(|header| head.starts_with(header.as_bytes()))
+        || (has("MIME-Version: ")
+            && (has("Content-Transfer-Encoding: base64") || has("Content-Transfer-Encoding: quoted")))
 }
 
 /// Compressed and random data has about one such control byte in ten. Logs hold NUL (after a

@@ -1,7 +1,7 @@
 //! Gives back the plain text of a record that was logged as one line of JSON, or put into one.
 //!
 //! The keys are those of Spark's `SparkLayout.json`, log4j's `JsonLayout` and its templates for
-//! Logstash and ECS, and logstash-logback-encoder. Docker and Airflow wrap each line of an output.
+//! Logstash and ECS, and logstash-logback-encoder.
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -19,7 +19,6 @@ const TIME: [&str; 6] = ["ts", "@timestamp", "timestamp", "time", "timeMillis", 
 const LEVEL: [&str; 3] = ["level", "log.level", "severity"];
 const LOGGER: [&str; 4] = ["logger", "logger_name", "loggerName", "log.logger"];
 const MESSAGE: [&str; 2] = ["msg", "message"];
-const WRAPPED: [&str; 2] = ["log", "event"];
 const TRACE: [&str; 6] =
     ["exception", "thrown", "stack_trace", "stackTrace", "error.stack_trace", "throwable"];
 
@@ -38,6 +37,10 @@ static START: LazyLock<Expression> = LazyLock::new(|| {
 pub(super) static ESCAPED: LazyLock<Expression> = LazyLock::new(|| {
     Expression::new(r#"\\n(?:\\tat |Caused by: |  File \\?"|[\[\d][\d/-]+ \d\d:\d\d:\d\d)"#)
 });
+/// Shows that a line holds a log as a list of its lines, as Livy and Ansible give it.
+static LISTED: LazyLock<Expression> =
+    LazyLock::new(|| Expression::new(r#"", ?"(?:\\tat |\d[\d/-]+ \d\d:\d\d:\d\d\S* \[?[A-Z]{4})"#));
+static SEPARATOR: LazyLock<Expression> = LazyLock::new(|| Expression::new(r#"", ?"|": ?\[""#));
 /// An escape, unless it is one of the many newlines and tabs.
 static ESCAPE: LazyLock<Expression> = LazyLock::new(|| Expression::new(r#"\\(?:["/\\]|u[[:xdigit:]]{4})"#));
 
@@ -69,12 +72,28 @@ pub(super) fn written_out(text: &[u8]) -> Cow<'_, [u8]> {
     out.into()
 }
 
+/// `text` with each list of lines joined into one string.
+pub(super) fn joined(text: &[u8]) -> Cow<'_, [u8]> {
+    in_lines_with(&LISTED, text, |line| SEPARATOR.regex().replace_all(line, &b"\\n"[..]))
+}
+
+fn in_lines_with<'a>(
+    sign: &Expression,
+    text: &'a [u8],
+    change: impl Fn(&'a [u8]) -> Cow<'a, [u8]>,
+) -> Cow<'a, [u8]> {
+    if !sign.regex().is_match(text) {
+        return text.into();
+    }
+    let lines = text
+        .lines_with_terminator()
+        .map(|line| if sign.regex().is_match(line) { change(line) } else { line.into() });
+    lines.collect::<Vec<_>>().concat().into()
+}
+
 /// `text` with the quotes and other characters restored in each line that is a log inside a string.
 /// Newlines and tabs stay escaped, so that it stays one line.
 pub(super) fn unescaped(text: &[u8]) -> Cow<'_, [u8]> {
-    if !text.contains(&b'\\') || !ESCAPED.regex().is_match(text) {
-        return text.into();
-    }
     let restore =
         |escape: &Captures| match serde_json::from_slice::<char>(&[b"\"", &escape[0], b"\""].concat()) {
             Ok(character) if character != '\\' && !character.is_control() => {
@@ -82,11 +101,7 @@ pub(super) fn unescaped(text: &[u8]) -> Cow<'_, [u8]> {
             }
             _ => escape[0].to_vec(),
         };
-    let lines = text.lines_with_terminator().map(|line| match ESCAPED.regex().is_match(line) {
-        true => ESCAPE.regex().replace_all(line, restore),
-        false => line.into(),
-    });
-    lines.collect::<Vec<_>>().concat().into()
+    in_lines_with(&ESCAPED, text, |line| ESCAPE.regex().replace_all(line, restore))
 }
 
 fn field<'a>(object: &'a Value, keys: &[&str]) -> Option<&'a Value> {
@@ -98,9 +113,8 @@ fn text<'a>(object: &'a Value, keys: &[&str]) -> Option<&'a str> {
 }
 
 fn plain(line: &[u8]) -> Option<String> {
-    let may_be_record = has_level(line) || line.contains_str("\"stream\":");
-    let record: Value = may_be_record.then(|| serde_json::from_str(&line.to_str_lossy()).ok())??;
-    let Some(message) = text(&record, &MESSAGE) else { return text(&record, &WRAPPED).map(Into::into) };
+    let record: Value = has_level(line).then(|| serde_json::from_str(&line.to_str_lossy()).ok())??;
+    let message = text(&record, &MESSAGE)?;
     let level = text(&record, &LEVEL)?.to_ascii_uppercase();
     let mut out = field(&record, &TIME).and_then(time).map_or(String::new(), |time| time + " ");
     let _ = write!(out, "{level} {} - {message}", text(&record, &LOGGER).unwrap_or("-"));

@@ -44,7 +44,7 @@ impl Test for MayBeSignOrTypeset {
     }
 }
 
-/// A byte that is not ASCII, a colour code, an escape, or a line of JSON.
+/// A byte that is not ASCII, a colour code, an escape, or a line or a list of JSON.
 struct MayNotBePlain;
 
 impl Test for MayNotBePlain {
@@ -52,7 +52,8 @@ impl Test for MayNotBePlain {
     fn passes<S: Simd>(simd: S, view: &View) -> mask8x32<S> {
         let first = search::bytes(simd, view, 0);
         let is_json = first.simd_eq(b'\n') & search::bytes(simd, view, 1).simd_eq(b'{');
-        first.simd_ge(0x80) | first.simd_eq(ESCAPE) | first.simd_eq(b'\\') | is_json
+        let is_listed = first.simd_eq(b'"') & search::bytes(simd, view, 1).simd_eq(b',');
+        first.simd_ge(0x80) | first.simd_eq(ESCAPE) | first.simd_eq(b'\\') | is_json | is_listed
     }
 }
 
@@ -82,7 +83,7 @@ pub(super) fn plain(record: &[u8]) -> Cow<'_, [u8]> {
         return record.into();
     }
     let mut text = Cow::from(record);
-    for step in [json::written_out, json::unescaped, prefix::without_colour, untypeset] {
+    for step in [json::written_out, json::joined, json::unescaped, prefix::without_colour, untypeset] {
         if let Cow::Owned(changed) = step(&text) {
             text = changed.into();
         }

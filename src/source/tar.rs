@@ -65,8 +65,10 @@ impl Tar {
             self.meter.count_member()?;
             let opened = rest.open(size, &self.meter);
             self.rest = Some(rest);
-            if kind.is_gnu_sparse() {
-                return Ok(Some((path, Err(io::Error::other("it is a sparse file; unpack the archive")))));
+            // The second is how the pax format marks one.
+            if kind.is_gnu_sparse() || path.contains("GNUSparseFile.") || kind.is_hard_link() {
+                let why = "it is a sparse file or a hard link; unpack the archive and name the folder";
+                return Ok(Some((path, Err(io::Error::other(why)))));
             } else if !kind.is_file() {
                 continue;
             }

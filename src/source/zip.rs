@@ -12,7 +12,8 @@ use super::members::Entry;
 use super::{Meter, NoLog, Opened, Span, Stream, in_order};
 
 pub(super) fn is_zip(head: &[u8]) -> bool {
-    head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06")
+    // A file, the end of an empty archive, or the mark of one that could have had several segments.
+    matches!(head, [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] | [b'P', b'K', 7, 8, b'P', b'K', ..])
 }
 
 pub(super) struct Zip {
@@ -33,7 +34,11 @@ impl Zip {
         // PowerShell writes backslashes.
         let path = |name| String::from_utf8_lossy(name).replace('\\', "/");
         let mut left: Vec<_> = archive.file_names_raw().map(path).zip(0..).collect();
-        if left.iter().any(|(path, _)| path == "META-INF/MANIFEST.MF" || path == "[Content_Types].xml") {
+        let has = |ends: &[&str]| left.iter().any(|(path, _)| ends.iter().any(|end| path.ends_with(end)));
+        // `jar cf` is also a way to pack logs.
+        if has(&["[Content_Types].xml"])
+            || (has(&["META-INF/MANIFEST.MF"]) && has(&[".class", ".java", ".scala"]))
+        {
             return Err(NoLog::error("a jar or an office document"));
         }
         if archive.has_overlapping_files().unwrap_or(false) {

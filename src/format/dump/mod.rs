@@ -35,6 +35,7 @@ pub(super) struct Dump {
     cut_at: Option<u64>,
     has_headers: bool,
     is_unquoted: bool,
+    is_passed_on: bool,
     is_daemons: bool,
     /// The number of the latest text, and the application whose logs came before it.
     text: (u32, Option<ApplicationId>),
@@ -73,9 +74,15 @@ impl Dump {
             cut_at: None,
             has_headers: false,
             is_unquoted: false,
+            is_passed_on: false,
             is_daemons,
             text: (0, None),
         }
+    }
+
+    /// For a text that a scheduler has passed on line by line.
+    pub fn passed_on(self) -> Self {
+        Self { is_passed_on: true, ..self }
     }
 
     fn name(&mut self, log_type: String) -> LogName {
@@ -135,7 +142,7 @@ impl Dump {
 
     fn unquote(&mut self, quoting: Quoting) {
         self.window.filter(|rest| quoting.undo(rest));
-        self.is_unquoted = true;
+        (self.is_unquoted, self.is_passed_on) = (true, true);
     }
 
     /// Passes over the end marker of the log that has been read, and reports what it lacks.
@@ -148,8 +155,10 @@ impl Dump {
             let (found, declared) = (boundary.length(), log.opening.length);
             let missing = declared.saturating_sub(found);
             self.cut_at = Some(found).filter(|_| missing > 0 && trailer > 0).or(self.cut_at);
-            let may_be_trimmed = trailer > 0 && missing <= declared / TRIMMED_SHARE + 1;
-            if missing > 0 && !(may_be_trimmed && self.is_unquoted) {
+            let is_closed = trailer > 0
+                || (!log.opening.modern && self.window.peek(MARKUP_BYTES).contains_str("LogType:"));
+            let may_be_trimmed = is_closed && missing <= declared / TRIMMED_SHARE + 1;
+            if missing > 0 && !(may_be_trimmed && self.is_passed_on) {
                 // `-size` is given a round number.
                 let is_round = found.is_multiple_of(1000) || found.is_multiple_of(1024);
                 let is_trimmed = may_be_trimmed && missing <= MAX_TRIMMED && !is_round;

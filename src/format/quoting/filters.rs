@@ -1,32 +1,31 @@
-//! Streams that undo what was done to every line: a prefix and colours, or other line ends.
+//! Streams that undo what was done to every line.
 
-use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
 
-use super::Quoting;
-use crate::prefix;
 use crate::source::Stream;
 
 /// A longer line is passed on in pieces.
 const MAX_PIECE: u64 = 64 << 10;
 
-pub(super) struct Unquoted<R> {
+/// Has `change` rewrite each line, or each piece of a long one. Its flag says that the piece starts a line.
+pub(super) fn by_line(
+    stream: impl Read + Send + 'static,
+    change: impl FnMut(&mut Vec<u8>, bool) + Send + 'static,
+) -> Stream {
+    let stream = BufReader::with_capacity(MAX_PIECE as usize, stream);
+    Box::new(ByLine { stream, change, piece: Vec::new(), given: 0, starts_line: true, error: None })
+}
+
+struct ByLine<R, F> {
     stream: BufReader<R>,
-    quoting: Quoting,
+    change: F,
     piece: Vec<u8>,
     given: usize,
-    in_line: bool,
+    starts_line: bool,
     error: Option<io::Error>,
 }
 
-impl<R: Read> Unquoted<R> {
-    pub fn new(stream: R, quoting: Quoting) -> Self {
-        let stream = BufReader::with_capacity(MAX_PIECE as usize, stream);
-        Self { stream, quoting, piece: Vec::new(), given: 0, in_line: false, error: None }
-    }
-}
-
-impl<R: Read> Read for Unquoted<R> {
+impl<R: Read, F: FnMut(&mut Vec<u8>, bool)> Read for ByLine<R, F> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let mut filled = 0;
         while filled < out.len() {
@@ -40,12 +39,8 @@ impl<R: Read> Read for Unquoted<R> {
                 if self.piece.is_empty() {
                     return if filled == 0 { self.error.take().map_or(Ok(0), Err) } else { Ok(filled) };
                 }
-                if let Cow::Owned(plain) = prefix::without_colour(&self.piece) {
-                    self.piece = plain;
-                }
-                if !std::mem::replace(&mut self.in_line, !self.piece.ends_with(b"\n")) {
-                    self.given = self.quoting.end(&self.piece);
-                }
+                let starts_line = std::mem::replace(&mut self.starts_line, self.piece.ends_with(b"\n"));
+                (self.change)(&mut self.piece, starts_line);
             }
             let count = (&self.piece[self.given..]).read(&mut out[filled..])?;
             (self.given, filled) = (self.given + count, filled + count);
@@ -54,16 +49,10 @@ impl<R: Read> Read for Unquoted<R> {
     }
 }
 
-/// Turns the carriage returns that end a text's lines into newlines.
-pub(in crate::format) struct Returns(pub Stream);
+/// Turns carriage returns into newlines.
+pub(super) struct Returns<R>(pub R);
 
-impl Returns {
-    pub fn end_lines_in(head: &[u8]) -> bool {
-        !head.contains(&b'\n') && head.trim_ascii_end().contains(&b'\r')
-    }
-}
-
-impl Read for Returns {
+impl<R: Read> Read for Returns<R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let count = self.0.read(out)?;
         out[..count].iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');

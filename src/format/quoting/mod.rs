@@ -1,14 +1,15 @@
 //! Learns what was put before every line of a text, from one example.
 
 mod filters;
+mod wrapping;
 
+use std::borrow::Cow;
 use std::io::Read;
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 
-pub(super) use self::filters::Returns;
-use self::filters::Unquoted;
+pub(super) use self::wrapping::Wrapping;
 use crate::pattern::Expression;
 use crate::prefix;
 use crate::source::Stream;
@@ -111,6 +112,11 @@ impl Quoting {
     }
 
     pub fn undo(self, stream: impl Read + Send + 'static) -> Stream {
-        Box::new(Unquoted::new(stream, self))
+        filters::by_line(stream, move |piece, starts_line| {
+            if let Cow::Owned(plain) = prefix::without_colour(piece) {
+                *piece = plain;
+            }
+            piece.drain(..if starts_line { self.end(piece) } else { 0 });
+        })
     }
 }
