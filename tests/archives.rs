@@ -2,6 +2,7 @@
 
 mod common;
 
+use bstr::ByteSlice;
 use common::files::{assert_exact, bzip2, files, folder_of, split, tar, xz, zip, zstd};
 use common::story::gist;
 use common::{LIBRARY, Log, container, dump, example, explain, gzip, input, log, piped, tfile};
@@ -79,6 +80,15 @@ fn a_log_that_a_bundle_holds_twice_counts_once_and_is_split_twice() {
         tar(&[("a", &dump(&[log(1, 1, "stderr", "old")])), ("b", &dump(&[log(1, 1, "stderr", "new")]))]);
     let both = [log(1, 1, "stderr", "old"), log(1, 1, "stderr~2", "new")];
     assert_exact(input(versions), &both);
+}
+
+#[test]
+fn a_name_that_an_archive_repeats_loses_no_log() {
+    let [first, second] = ["stderr", "stderX"].map(|name| format!("{}/{name}", container(1, 1)));
+    let zipped = zip(&[(&first, b"old"), (&second, b"new")]).replace("stderX", "stderr");
+    for archive in [zipped, tar(&[(&first, b"old"), (&first, b"new")])] {
+        assert_exact(input(archive), &[log(1, 1, "stderr", "old"), log(1, 1, "stderr~2", "new")]);
+    }
 }
 
 #[test]

@@ -223,6 +223,20 @@ fn a_dump_cut_at_either_end_gives_its_cause_and_says_that_it_is_cut() {
 }
 
 #[test]
+fn a_quoted_dump_that_is_cut_at_its_start_keeps_its_containers() {
+    let text = std::fs::read_to_string(example("yarn-logs.txt")).unwrap();
+    let plain = paste(&text);
+    for prefix in ["> ", "[2027-01-01T03:12:07.120Z] ", "gateway | "] {
+        let quoted: String = text.lines().skip(200).map(|line| format!("{prefix}{line}\n")).collect();
+        let verdict = paste(&quoted);
+        assert!(verdict.partial && gist(&verdict) == gist(&plain), "{prefix}");
+        assert!(
+            verdict.containers.len() == 2 && verdict.containers.iter().all(|own| own.container.is_some())
+        );
+    }
+}
+
+#[test]
 fn a_stray_logs_failure_does_not_overrule_the_master() {
     let worker = log(1, 2, "stdout", format!("lost\nException in thread \"main\" {BUG}\n"));
     let master = log(

@@ -82,15 +82,15 @@ pub(super) fn of(application: &Application, ending: &Ending, account: &Account) 
         let host = application.host_of(container).unwrap_or("its node");
         step(
             &format!(
-                "On {host}, see what the NodeManager logged about {container}, \
-                 and whether the kernel killed it (dmesg -T):"
+                "On {host}, see whether the kernel killed the container (dmesg -T), and what the \
+                 NodeManager logged about it. yarndiag reads that log with --app {id}:"
             ),
-            Some(format!("yarndiag --app {id} \"$HADOOP_LOG_DIR\"/*nodemanager*.log")),
+            Some(format!("grep {container} \"$HADOOP_LOG_DIR\"/*nodemanager*.log")),
         );
     } else if ending.has_status && application.containers().next().is_some() {
         step(
-            "See what the ResourceManager logged about the application:",
-            Some(format!("yarndiag --app {id} \"$HADOOP_LOG_DIR\"/*resourcemanager*.log")),
+            "See what the ResourceManager logged about the application. yarndiag reads that log with --app:",
+            Some(format!("grep {id} \"$HADOOP_LOG_DIR\"/*resourcemanager*.log")),
         );
     }
     steps

@@ -6,7 +6,10 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use deflate64::Deflate64Decoder;
 use flate2::CrcReader;
 use flate2::read::DeflateDecoder;
-use zip::{CompressionMethod, ZipArchive};
+use zip::CompressionMethod;
+use zip::read::{Config, ZipFileEntry};
+use zip::result::ZipResult;
+use zip::unstable::read::ZipIterable;
 
 use super::members::Entry;
 use super::{Meter, NoLog, Opened, Span, Stream, in_order};
@@ -17,11 +20,35 @@ pub(super) fn is_zip(head: &[u8]) -> bool {
 }
 
 pub(super) struct Zip {
-    archive: ZipArchive<BufReader<Seekable>>,
     file: Span,
     meter: Meter,
-    /// Paths and numbers, the last first.
-    left: Vec<(String, usize)>,
+    /// The last first.
+    left: Vec<Listed>,
+}
+
+/// What the archive's directory says of a file.
+struct Listed {
+    path: String,
+    header: u64,
+    stored_bytes: u64,
+    method: CompressionMethod,
+    checksum: u32,
+    is_encrypted: bool,
+}
+
+/// Unlike `ZipArchive`, this keeps a file whose name repeats.
+fn list(file: &Span) -> ZipResult<Vec<Listed>> {
+    let reader = BufReader::new(Seekable { file: file.clone(), position: 0 });
+    let listed = |entry: ZipFileEntry| Listed {
+        // PowerShell writes backslashes.
+        path: String::from_utf8_lossy(entry.name_raw()).replace('\\', "/"),
+        header: entry.header_start(),
+        stored_bytes: entry.compressed_size(),
+        method: entry.compression(),
+        checksum: entry.crc32(),
+        is_encrypted: entry.encrypted(),
+    };
+    ZipIterable::try_new(reader, Config::default())?.files()?.map(|entry| entry.map(listed)).collect()
 }
 
 impl Zip {
@@ -29,40 +56,41 @@ impl Zip {
         let meter = opened.meter.clone();
         let (file, error) = opened.into_file()?;
         let unlisted = |why| io::Error::other(format!("the zip archive is cut short or damaged ({why})"));
-        let reader = BufReader::new(Seekable { file: file.clone(), position: 0 });
-        let mut archive = ZipArchive::new(reader).map_err(|why| error.unwrap_or_else(|| unlisted(why)))?;
-        // PowerShell writes backslashes.
-        let path = |name| String::from_utf8_lossy(name).replace('\\', "/");
-        let mut left: Vec<_> = archive.file_names_raw().map(path).zip(0..).collect();
-        let has = |ends: &[&str]| left.iter().any(|(path, _)| ends.iter().any(|end| path.ends_with(end)));
+        let mut left = list(&file).map_err(|why| error.unwrap_or_else(|| unlisted(why)))?;
+        let has = |ends: &[&str]| left.iter().any(|own| ends.iter().any(|end| own.path.ends_with(end)));
         // `jar cf` is also a way to pack logs.
         if has(&["[Content_Types].xml"])
             || (has(&["META-INF/MANIFEST.MF"]) && has(&[".class", ".java", ".scala"]))
         {
             return Err(NoLog::error("a jar or an office document"));
         }
-        if archive.has_overlapping_files().unwrap_or(false) {
-            return Err(io::Error::other("the zip archive's files overlap, which only a zip bomb's do"));
+        left.sort_by_key(|own| own.header);
+        if left.windows(2).any(|pair| pair[0].header.saturating_add(pair[0].stored_bytes) >= pair[1].header) {
+            return Err(io::Error::other("the zip archive is damaged or a bomb: its files overlap"));
         }
-        left.retain(|(path, _)| !path.ends_with('/'));
-        left.sort_by_cached_key(|(path, number)| Reverse((in_order(path), *number)));
-        Ok(Self { archive, file, meter, left })
+        left.retain(|own| !own.path.ends_with('/'));
+        left.sort_by_cached_key(|own| Reverse((in_order(&own.path), own.header)));
+        Ok(Self { file, meter, left })
     }
 
     pub fn next(&mut self) -> io::Result<Option<Entry>> {
-        let Some((path, number)) = self.left.pop() else { return Ok(None) };
+        let Some(entry) = self.left.pop() else { return Ok(None) };
         self.meter.count_member()?;
-        Ok(Some((path, self.open(number))))
+        let opened = self.open(&entry);
+        Ok(Some((entry.path, opened)))
     }
 
     /// The library's own readers borrow the archive, so the file's range is decoded here.
-    fn open(&mut self, number: usize) -> io::Result<Opened> {
-        let entry = self.archive.by_index_raw(number)?;
-        if entry.encrypted() {
+    fn open(&self, entry: &Listed) -> io::Result<Opened> {
+        if entry.is_encrypted {
             return Err(io::Error::other("it is encrypted; unpack the archive with its password"));
         }
-        let stored = self.file.part(entry.data_start().unwrap_or(u64::MAX), entry.compressed_size());
-        let decoded: Stream = match entry.compression() {
+        // The local header ends with the lengths of the name and the extra field that follow it.
+        let (mut stored, mut header) = (self.file.part(entry.header, u64::MAX), [0; 30]);
+        stored.read_exact(&mut header)?;
+        let length = |at: usize| u64::from(u16::from_le_bytes([header[at], header[at + 1]]));
+        let stored = stored.part(length(26) + length(28), entry.stored_bytes);
+        let decoded: Stream = match entry.method {
             CompressionMethod::STORE => Box::new(stored),
             CompressionMethod::DEFLATE => Box::new(DeflateDecoder::new(stored)),
             // Windows uses it for files over 2 GB.
@@ -73,7 +101,7 @@ impl Zip {
             }
             other => return Err(io::Error::other(format!("its zip method is {other}; unpack the archive"))),
         };
-        Opened::new(self.meter.limited(Checked(CrcReader::new(decoded), entry.crc32())), &self.meter)
+        Opened::new(self.meter.limited(Checked(CrcReader::new(decoded), entry.checksum)), &self.meter)
     }
 }
 

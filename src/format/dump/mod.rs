@@ -20,7 +20,7 @@ use crate::source::Span;
 /// How far into a text without headers a prefix is looked for.
 const PREFIX_WITHIN: usize = 1 << 20;
 /// Editors and schedulers trim lines. So a log that has its end marker may be short by one byte in this
-/// many, and unless it is quoted by at most `MAX_TRIMMED`.
+/// many, and unless it was passed on by at most `MAX_TRIMMED`.
 const TRIMMED_SHARE: u64 = 16;
 const MAX_TRIMMED: u64 = 4096;
 
@@ -34,7 +34,9 @@ pub(super) struct Dump {
     /// How much there was of the latest log that was short and had its end marker.
     cut_at: Option<u64>,
     has_headers: bool,
+    /// Whether the prefix of a header is being taken off every line.
     is_unquoted: bool,
+    /// Whether something passed it on line by line, and so may have trimmed the lines.
     is_passed_on: bool,
     is_daemons: bool,
     /// The number of the latest text, and the application whose logs came before it.
@@ -50,19 +52,15 @@ impl Dump {
     /// `yarn logs -out` names a file `<node>/<container>`, which may be all that says whose its logs are.
     pub fn new(mut window: Window, path: &Path) -> Self {
         let container = start::heading(window.peek(MARKUP_BYTES)).or_else(|| tree::container(path));
-        let (mut is_daemons, banner) = (
-            false,
-            container.map(|container| Banner {
-                container,
-                node: path.parent().and_then(tree::node),
-                kind: None,
-            }),
-        );
+        let node = path.parent().and_then(tree::node);
+        let banner = container.map(|container| Banner { container, node, kind: None });
+        let (mut is_passed_on, mut is_daemons) = (false, false);
         if !is_in(window.peek(MARKUP_BYTES)) {
             let start = window.peek(PREFIX_WITHIN);
             let before_logs = &start[..start.find("LogType:").unwrap_or(start.len())];
             if let Some(quoting) = Quoting::find(before_logs) {
                 window.filter(|rest| quoting.undo(rest));
+                is_passed_on = true;
             }
             is_daemons = daemon::logged(window.peek(daemon::SAMPLE_BYTES));
         }
@@ -74,7 +72,7 @@ impl Dump {
             cut_at: None,
             has_headers: false,
             is_unquoted: false,
-            is_passed_on: false,
+            is_passed_on,
             is_daemons,
             text: (0, None),
         }
@@ -220,6 +218,11 @@ impl Reader for Dump {
                 && !after_banner
                 && let Some(opening) = start::lost_opening(&mut self.window)
             {
+                let quoting = start::quoting_after(&mut self.window, &opening);
+                if let Some(quoting) = quoting.filter(|_| self.may_be_quoted()) {
+                    self.unquote(quoting);
+                    continue;
+                }
                 damage.push(headless(&opening.log_type));
                 self.banner = start::lost_banner(&mut self.window, &opening).or(self.banner.take());
                 return Some(self.begin_log(opening));

@@ -45,6 +45,14 @@ pub(super) fn quoting(view: &[u8]) -> Option<Quoting> {
     view[..start].trim_ascii().is_empty().then_some(quoting)
 }
 
+/// The quoting of the header that follows the log at the window's start.
+pub(super) fn quoting_after(window: &mut Window, own: &Opening) -> Option<Quoting> {
+    let end = own.length as usize;
+    let view = window.peek(end + 2 * MARKUP_BYTES).get(end..)?;
+    let header = view.find_iter("LogType:").find(|&at| !view[..at].ends_with(b"End of "))?;
+    quoted_header(view, header + "Log".len()).map(|(_, quoting)| quoting)
+}
+
 /// The heading of a web page whose text was copied.
 pub(super) fn heading(view: &[u8]) -> Option<ContainerId> {
     let id = &view[view.find("Logs for container_")? + "Logs for ".len()..];
