@@ -162,6 +162,33 @@ fn rolled_uploads_of_one_log_are_joined() {
 }
 
 #[test]
+fn a_dump_that_was_printed_twice_into_one_file_counts_once() {
+    let once = std::fs::read(example("yarn-logs.txt")).unwrap();
+    assert_eq!(explain(&[&once.repeat(2)]), explain(&[&once]));
+
+    let (first, next) = (log(1, 1, "stderr", "one\n"), log(1, 1, "stderr", "two\n"));
+    for dialect in DIALECTS {
+        let printed = |log: &Log| dump_in(dialect, std::slice::from_ref(log), usize::MAX);
+        assert_exact(input(printed(&first).repeat(2)), &[first.clone(), log(1, 1, "stderr~2", "one\n")]);
+        assert_exact(input([printed(&first), printed(&next)].concat()), &[log(1, 1, "stderr", "one\ntwo\n")]);
+    }
+}
+
+#[test]
+fn an_old_dump_that_lost_its_first_banner_is_partial_unless_it_has_one_container() {
+    for dialect in [Dialect::Hadoop26, Dialect::Hadoop27, Dialect::Hadoop28] {
+        let from = |logs: &[Log], mark: &str| {
+            let text = dump_in(dialect, logs, usize::MAX);
+            explain(&[&text[text.find(mark).unwrap()..]])
+        };
+        for mark in ["LogType:stderr", "two", "LogType:stdout"] {
+            assert_eq!((from(&sample(), mark).partial, from(&sample(), mark).warnings.len()), (true, 1));
+        }
+        assert!(!from(&sample()[..2], "LogType:stderr").partial);
+    }
+}
+
+#[test]
 fn an_input_cut_inside_a_log_says_so_and_gives_what_came_before() {
     let logs = [
         log(1, 1, "stderr", "first\n"),

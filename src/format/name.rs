@@ -15,6 +15,8 @@ pub(crate) struct LogName {
     pub live: bool,
     /// It is some container's, but the header or the index that says whose is lost.
     pub is_stray: bool,
+    /// Its file has had it before, as when `yarn logs` was run twice into one.
+    pub is_again: bool,
     /// Tells apart the texts of one file that may be about different applications.
     pub text: u32,
 }
@@ -83,7 +85,7 @@ impl Section {
         // The latest upload has no time in its name if it was never closed.
         let is_another_upload =
             time(first).is_some() && self.name.node.is_some() && time(self) != time(first);
-        let continues = self.origin.id == first.origin.id || is_another_upload;
+        let continues = (self.origin.id == first.origin.id && !self.name.is_again) || is_another_upload;
         self.copy = first.copy + u32::from(!continues);
         continues
     }

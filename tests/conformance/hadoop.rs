@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, UNIX_EPOCH};
 
 use crate::common::files;
 use crate::common::uploads::APPLICATION;
@@ -57,7 +58,10 @@ impl Hadoop {
             for (name, bytes) in &upload.logs {
                 let file = userlogs.join(APPLICATION).join(name);
                 fs::create_dir_all(file.parent().unwrap()).unwrap();
-                fs::write(file, bytes).unwrap();
+                fs::write(&file, bytes).unwrap();
+                // A NodeManager uploads a name again only when its file has a new time.
+                let time = UNIX_EPOCH + Duration::from_secs(1_700_000_000 + 3600 * number);
+                fs::File::options().write(true).open(file).unwrap().set_modified(time).unwrap();
             }
             self.say(&["write", userlogs.to_str().unwrap()]);
             if upload.finished {

@@ -2,6 +2,7 @@
 
 mod boundary;
 mod markup;
+mod printed;
 mod start;
 
 use std::path::Path;
@@ -11,6 +12,7 @@ use bstr::ByteSlice;
 
 use self::boundary::{Boundary, Declared, MARKUP_BYTES};
 use self::markup::{Banner, Kind, Opening};
+use self::printed::Printed;
 use super::quoting::Quoting;
 use super::window::Window;
 use super::{Damage, LogName, Reader, daemon, tree};
@@ -34,6 +36,7 @@ pub(super) struct Dump {
     /// How much there was of the latest log that was short and had its end marker.
     cut_at: Option<u64>,
     has_headers: bool,
+    printed: Printed,
     /// Whether the prefix of a header is being taken off every line.
     is_unquoted: bool,
     /// Whether something passed it on line by line, and so may have trimmed the lines.
@@ -71,6 +74,7 @@ impl Dump {
             latest: Arc::default(),
             cut_at: None,
             has_headers: false,
+            printed: Printed::default(),
             is_unquoted: false,
             is_passed_on,
             is_daemons,
@@ -92,7 +96,7 @@ impl Dump {
             log_type: Some(self.latest.clone()),
             live: banner.is_some_and(|banner| banner.kind == Some(Kind::Local)),
             is_stray: banner.is_none(),
-            text: 0,
+            ..LogName::default()
         }
     }
 
@@ -197,15 +201,22 @@ impl Reader for Dump {
             } else if let Ok((rest, banner)) = markup::banner(next) {
                 let used = length - rest.len();
                 self.window.consume(used);
+                // Before Hadoop 2.9 nothing else shows the cut, since `-containerId` prints no banner.
+                if self.has_headers && self.banner.is_none() && damage.is_empty() {
+                    damage.push(Damage::Other("begins in the middle of a container's logs".into()));
+                }
                 (self.banner, after_banner) = (Some(banner), true);
             } else if let Ok((rest, opening)) = markup::opening(next) {
                 let used = length - rest.len();
+                let (header, start) = next.split_at(next.len() - rest.len());
+                let is_again = (self.banner.as_ref())
+                    .is_some_and(|banner| self.printed.add(banner.container, header, start, opening.length));
                 self.window.consume(used);
                 if opening.modern && self.banner.is_none() && !self.has_headers {
                     damage.push(Damage::Other("begins in the middle of a header".into()));
                     self.banner = start::lost_banner(&mut self.window, &opening);
                 }
-                return Some(self.begin_log(opening));
+                return Some(LogName { is_again, ..self.begin_log(opening) });
             } else if let Ok((rest, log_type)) = markup::ending(next) {
                 let (used, next_banner) =
                     (length - rest.len(), markup::next_header(rest).map(|(banner, _)| banner));
