@@ -182,7 +182,8 @@ fn an_old_dump_that_lost_its_first_banner_is_partial_unless_it_has_one_container
             explain(&[&text[text.find(mark).unwrap()..]])
         };
         for mark in ["LogType:stderr", "two", "LogType:stdout"] {
-            assert_eq!((from(&sample(), mark).partial, from(&sample(), mark).warnings.len()), (true, 1));
+            let verdict = from(&sample(), mark);
+            assert_eq!((verdict.partial, verdict.warnings.len()), (true, 1));
         }
         assert!(!from(&sample()[..2], "LogType:stderr").partial);
     }

@@ -208,9 +208,9 @@ impl Reader for Dump {
                 (self.banner, after_banner) = (Some(banner), true);
             } else if let Ok((rest, opening)) = markup::opening(next) {
                 let used = length - rest.len();
-                let (header, start) = next.split_at(next.len() - rest.len());
+                let header = &next[..next.len() - rest.len()];
                 let is_again = (self.banner.as_ref())
-                    .is_some_and(|banner| self.printed.add(banner.container, header, start, opening.length));
+                    .is_some_and(|banner| self.printed.add(banner.container, header, rest, opening.length));
                 self.window.consume(used);
                 if opening.modern && self.banner.is_none() && !self.has_headers {
                     damage.push(Damage::Other("begins in the middle of a header".into()));
