@@ -190,6 +190,14 @@ fn an_old_dump_that_lost_its_first_banner_is_partial_unless_it_has_one_container
 }
 
 #[test]
+fn a_trimmed_log_does_not_hide_a_lost_banner() {
+    let logs = [log(1, 1, "stderr", format!("{}  \n", "x".repeat(100))), log(1, 2, "stderr", "two\n")];
+    let text = dump_in(Dialect::Hadoop27, &logs, usize::MAX).replace("x  \n", "x\n");
+    let verdict = explain(&[&text[text.find("LogType:").unwrap()..]]);
+    assert!(verdict.partial && verdict.warnings.len() == 2, "{:?}", verdict.warnings);
+}
+
+#[test]
 fn an_input_cut_inside_a_log_says_so_and_gives_what_came_before() {
     let logs = [
         log(1, 1, "stderr", "first\n"),

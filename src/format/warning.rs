@@ -23,6 +23,12 @@ pub(super) enum Damage {
     Other(String),
 }
 
+impl Damage {
+    pub fn is_loss(&self) -> bool {
+        !matches!(self, Self::Short { is_trimmed: true, .. })
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Warning {
     /// The application that it concerns, where that is known.

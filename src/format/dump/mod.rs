@@ -202,7 +202,7 @@ impl Reader for Dump {
                 let used = length - rest.len();
                 self.window.consume(used);
                 // Before Hadoop 2.9 nothing else shows the cut, since `-containerId` prints no banner.
-                if self.has_headers && self.banner.is_none() && damage.is_empty() {
+                if self.has_headers && self.banner.is_none() && !damage.iter().any(Damage::is_loss) {
                     damage.push(Damage::Other("begins in the middle of a container's logs".into()));
                 }
                 (self.banner, after_banner) = (Some(banner), true);
