@@ -40,6 +40,24 @@ fn an_unfinished_upload_is_reported_and_those_before_it_are_read() {
     }
 }
 
+/// Hadoop writes a container's logs in the order of their paths' hashes, so any of them may be first.
+#[test]
+fn an_ifile_with_no_index_and_a_binary_first_log_is_known_by_its_application() {
+    let whole = files::under(&common::testdata("aggregated/ifile-none")).next().unwrap();
+    let logs = [(0..=255).cycle().take(100_000).collect(), b"\nERROR the last words\n".to_vec()].concat();
+    let file = [&std::fs::read(whole).unwrap()[..32], &logs].concat();
+    let root = tempfile::tempdir().unwrap();
+    let folder = root.path().join(APPLICATION);
+    std::fs::create_dir(&folder).unwrap();
+    std::fs::write(folder.join("worker1_8041"), &file).unwrap();
+    let (found, warnings) = uploads::split(&folder, Way::Path);
+    assert!(found.values().eq([&logs]));
+    assert!(warnings.iter().any(|warning| warning.contains("unfinished")), "{warnings:?}");
+    // Without the id, nothing tells it from random bytes.
+    let refusal = files::split(vec![common::input(file)]).unwrap_err().to_string();
+    assert!(refusal.contains("neither text"), "{refusal}");
+}
+
 #[test]
 fn lzo_in_both_formats() {
     assert_exact("ifile-lzo", &["long"]);

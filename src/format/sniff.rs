@@ -70,15 +70,16 @@ fn of_hash(
     wanted: Option<ApplicationId>,
 ) -> io::Result<Box<dyn Reader>> {
     let logs = ifile::after_start(head);
-    let is_compressed = Codec::of(logs) != Codec::None;
-    if !is_compressed && is_binary(logs) {
+    let mut named = ApplicationId::all_in(path.as_os_str().as_encoded_bytes()).chain(wanted);
+    let is_certain = Codec::of(logs) != Codec::None || named.any(|id| ifile::is_of(id, head));
+    if !is_certain && is_binary(logs) {
         opened.stream = Box::new(opened.stream.take(MAX_UNLIKELY_IFILE));
     }
     let (meter, (file, error)) = (opened.meter.clone(), opened.into_file()?);
     match (IFile::open(&file, head, &meter, tree::node(path)), error) {
         (Some(ifile), _) => Ok(Box::new(ifile)),
         (None, Some(error)) if meter.is_spent() => Err(error),
-        _ if is_compressed || (is_binary(&head[..head.len() - logs.len()]) && !is_binary(logs)) => {
+        _ if is_certain || (is_binary(&head[..head.len() - logs.len()]) && !is_binary(logs)) => {
             Ok(Box::new(IFile::without_index(&file, &meter)))
         }
         (None, error) => of_text(Opened::of_copy(file, error, &meter)?, path, wanted),

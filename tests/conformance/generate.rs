@@ -77,12 +77,15 @@ impl Generator {
                 common::dump_in(dialect, &[common::log(2, 1, name, "quoted\n")], usize::MAX)
             }
             3 if self.quotes => format!("\nEnd of LogType:{name}\n").into(),
-            _ => {
-                let end = self.pick(&["\n", "\n", "\r\n"]);
-                let line = |_| format!("INFO Übung 任务 {} is done{end}", self.below(100_000));
-                (0..=size / 32).map(line).collect::<String>().into()
-            }
+            _ => self.text(size),
         }
+    }
+
+    /// Lines of about this many bytes in all.
+    pub fn text(&mut self, size: usize) -> Vec<u8> {
+        let end = self.pick(&["\n", "\n", "\r\n"]);
+        let line = |_| format!("INFO Übung 任务 {} is done{end}", self.below(100_000));
+        (0..=size / 32).map(line).collect::<String>().into()
     }
 
     /// Text, binary bytes and quotations of dumps, cut anywhere.

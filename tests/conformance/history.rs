@@ -5,6 +5,8 @@ use crate::generate::Generator;
 
 /// Enough to push everything before it through the buffers of a writer that is never closed.
 const FLUSHING_BYTES: usize = 600_000;
+/// More than yarndiag looks at to tell a format.
+const TELLING_BYTES: usize = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum History {
@@ -47,6 +49,14 @@ impl History {
         match self {
             Self::Once => eventful[0].logs.extend(generator.at_boundaries()),
             Self::Idle => eventful.push(Upload { logs: Files::new(), finished: true }),
+            // On a pipe, only text after its hash tells an IFile without an index from random bytes. Hadoop
+            // orders a container's logs by the hash of their paths, so the first container has just one.
+            Self::DiedAtOnce => {
+                let logs = &mut eventful[0].logs;
+                let first = logs.keys().next().unwrap().split_once('/').unwrap().0.to_owned();
+                logs.retain(|name, _| !name.starts_with(&first));
+                logs.insert(format!("{first}/stderr"), generator.text(TELLING_BYTES));
+            }
             _ => {}
         }
         [plain, eventful]

@@ -6,9 +6,12 @@ mod java;
 use std::io::{self, Read};
 use std::sync::Arc;
 
+use sha2::{Digest, Sha256};
+
 use self::index::{Entry, Index, MARK_BYTES};
 use super::codec::{self, Codec};
 use super::{Damage, LogName, Reader};
+use crate::ids::ApplicationId;
 use crate::source::{Meter, Span, Stream};
 
 pub(super) struct IFile {
@@ -40,6 +43,11 @@ pub(super) fn may_start(head: &[u8]) -> bool {
         // UTF-16 has a zero in every other byte.
         !is_unicode && bytecount::count(mark, 0) < MARK_BYTES / 4
     })
+}
+
+/// Whether it begins with this application's hash (`LogAggregationIndexedFileController.createUUID`).
+pub(super) fn is_of(application: ApplicationId, head: &[u8]) -> bool {
+    head.starts_with(&Sha256::digest(application.to_string()))
 }
 
 /// What follows the hash, and the newline that Hadoop 2 writes after it.
