@@ -24,8 +24,12 @@ pub(super) enum Damage {
 }
 
 impl Damage {
-    pub fn is_loss(&self) -> bool {
-        !matches!(self, Self::Short { is_trimmed: true, .. })
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Short { is_trimmed: true, .. } => Kind::Trimmed,
+            Self::Short { .. } => Kind::Short,
+            Self::Unreadable(_) | Self::Other(_) => Kind::Damaged,
+        }
     }
 }
 
@@ -44,6 +48,13 @@ pub(crate) enum Kind {
     Damaged,
     /// A file holds nothing of the application's logs, so nothing is lost with it.
     PassedOver,
+}
+
+impl Kind {
+    /// Whether a verdict then rests on a part of the logs.
+    pub fn is_loss(self) -> bool {
+        matches!(self, Self::Short | Self::Damaged)
+    }
 }
 
 impl Warning {
@@ -67,24 +78,20 @@ impl Warning {
 
     /// `application` is that of the file's latest log.
     pub(super) fn of(damage: Damage, file: &str, application: Option<ApplicationId>) -> Self {
+        let kind = damage.kind();
         match damage {
             Damage::Short { name, found, declared, is_trimmed } => {
-                let (kind, why) = if is_trimmed {
-                    (Kind::Trimmed, ", as if its lines were trimmed")
-                } else {
-                    (Kind::Short, "")
-                };
+                let why = if is_trimmed { ", as if its lines were trimmed" } else { "" };
                 let text = format!("{file} holds {found} of the {declared} bytes of {name}{why}");
                 Self { application: name.application(), kind, text }
             }
             Damage::Unreadable(error) => Self::unreadable(file, application, &error),
-            Damage::Other(text) => Self { application, kind: Kind::Damaged, text: format!("{file}: {text}") },
+            Damage::Other(text) => Self { application, kind, text: format!("{file}: {text}") },
         }
     }
 
-    /// Whether a verdict then rests on a part of the logs.
     pub fn is_loss(&self) -> bool {
-        matches!(self.kind, Kind::Short | Kind::Damaged)
+        self.kind.is_loss()
     }
 
     /// The first few of each kind, and after them a count of the rest.

@@ -201,8 +201,9 @@ impl Reader for Dump {
             } else if let Ok((rest, banner)) = markup::banner(next) {
                 let used = length - rest.len();
                 self.window.consume(used);
+                let is_told = damage.iter().any(|damage| damage.kind().is_loss());
                 // Before Hadoop 2.9 nothing else shows the cut, since `-containerId` prints no banner.
-                if self.has_headers && self.banner.is_none() && !damage.iter().any(Damage::is_loss) {
+                if self.has_headers && self.banner.is_none() && !is_told {
                     damage.push(Damage::Other("begins in the middle of a container's logs".into()));
                 }
                 (self.banner, after_banner) = (Some(banner), true);
