@@ -18,6 +18,9 @@ pub enum Error {
     /// The log or pattern that was asked for does not exist.
     #[error("{0}")]
     NotFound(String),
+    /// What was asked for is not done, and the text says why.
+    #[error("{0}")]
+    Refused(String),
     /// The logs of the good run are those of several applications.
     #[error("the baseline holds {0} applications; give the logs of one good run")]
     SeveralBaselines(usize),

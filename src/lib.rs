@@ -17,15 +17,18 @@ mod diagnose;
 mod error;
 pub mod extract;
 mod format;
+pub mod history;
 pub mod ids;
 mod jars;
 pub mod pattern;
 mod prefix;
 pub mod render;
+pub mod report;
 mod scan;
 mod search;
 mod secrets;
 mod source;
+pub mod store;
 pub mod verdict;
 mod words;
 

@@ -8,6 +8,7 @@ use super::compression::{self, Compression};
 use super::tar::{self, Tar};
 use super::zip::{self, Zip};
 use super::{Meter, Opened};
+use crate::store::is_hidden;
 
 /// How many compressions and archives may lie around a file. A `.tar.gz` is two.
 const MAX_LAYERS: usize = 16;
@@ -45,11 +46,6 @@ enum Entries {
 enum Unwrapped {
     File(Opened),
     Archive(Entries),
-}
-
-/// `hdfs dfs -get` leaves a hidden checksum file beside each file, and macOS one of attributes.
-pub(super) fn is_hidden(name: &[u8]) -> bool {
-    name.starts_with(b".")
 }
 
 impl Members {

@@ -15,7 +15,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
-use walkdir::WalkDir;
 
 pub(crate) use self::members::{Member, Members};
 pub(crate) use self::meter::Meter;
@@ -24,6 +23,7 @@ pub(crate) use self::opened::{Opened, Stream};
 pub(crate) use self::span::Span;
 pub(crate) use self::spool::Spool;
 use crate::ids::ApplicationId;
+use crate::store::{Entry, Place};
 use crate::{Error, Result};
 
 /// One file or stream of logs.
@@ -38,6 +38,11 @@ pub struct Input {
 
 enum Content {
     File(PathBuf),
+    /// On a server, which is asked for it when its turn comes.
+    Remote {
+        open: Arc<dyn Fn() -> io::Result<Stream> + Send + Sync>,
+        bytes: u64,
+    },
     Spooled(Span),
     Stream(Stream),
     Unlisted(io::Error),
@@ -67,33 +72,39 @@ impl Input {
 
     /// The file at `path`, or every file below that folder, in the order of their names.
     pub fn from_path(path: &Path) -> Result<Vec<Self>> {
-        let file = |path: &Path, content| Self {
-            name: path.to_string_lossy().into(),
-            wanted: None,
-            path: std::path::absolute(path).unwrap_or_else(|_| path.into()),
-            content,
-            watcher: None,
-        };
-        if !path.metadata().map_err(Error::at(path))?.is_dir() {
-            return Ok(vec![file(path, Content::File(path.into()))]);
+        Self::from_place(&path.into())
+    }
+
+    /// The same as [`Self::from_path`], in any store.
+    pub fn from_place(place: &Place) -> Result<Vec<Self>> {
+        let entry = place.entry().map_err(Error::at(Path::new(&place.to_string())))?;
+        if !entry.is_folder {
+            return Ok(vec![Self::of_file(entry)]);
         }
-        let files: Vec<_> = WalkDir::new(path)
-            .follow_links(true)
-            .sort_by_key(|entry| in_order(&entry.file_name().to_string_lossy()))
-            .into_iter()
-            .filter_entry(|entry| {
-                entry.depth() == 0 || !members::is_hidden(entry.file_name().as_encoded_bytes())
-            })
-            .filter_map(|entry| match entry {
-                Ok(entry) if !entry.file_type().is_file() => None,
-                Ok(entry) => Some(file(entry.path(), Content::File(entry.path().into()))),
-                Err(error) => Some(file(path, Content::Unlisted(error.into()))),
-            })
-            .collect();
+        let files = Self::of_files(place, place.files());
         if files.is_empty() {
-            return Err(Error::NothingRead(vec![format!("{} holds no files", path.display())]));
+            return Err(Error::NothingRead(vec![format!("{place} holds no files")]));
         }
         Ok(files)
+    }
+
+    /// For what [`Place::files`] gave.
+    pub(crate) fn of_files(folder: &Place, files: Vec<io::Result<Entry>>) -> Vec<Self> {
+        let unlisted = |error| Self::at(folder, Content::Unlisted(error));
+        files.into_iter().map(|file| file.map_or_else(unlisted, Self::of_file)).collect()
+    }
+
+    pub(crate) fn of_file(Entry { place, bytes, .. }: Entry) -> Self {
+        if place.is_local() {
+            return Self::at(&place, Content::File(place.path().into()));
+        }
+        let remote = place.clone();
+        Self::at(&place, Content::Remote { open: Arc::new(move || remote.open()), bytes })
+    }
+
+    fn at(place: &Place, content: Content) -> Self {
+        let path = std::path::absolute(place.path()).unwrap_or_else(|_| place.path().into());
+        Self { name: place.to_string().into(), wanted: None, path, content, watcher: None }
     }
 
     /// Only what it holds about one application: its containers, its report, and the records that name it
@@ -104,8 +115,11 @@ impl Input {
 
     /// Its length in bytes as stored, if it is a regular file.
     pub fn size(&self) -> Option<u64> {
-        let Content::File(path) = &self.content else { return None };
-        path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len())
+        match &self.content {
+            Content::File(path) => path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len()),
+            Content::Remote { bytes, .. } => Some(*bytes),
+            _ => None,
+        }
     }
 
     /// Has `watcher` called, from any thread, with the number of stored bytes that each read gets on by.
@@ -148,6 +162,7 @@ impl Content {
                     false => Opened::new(meter.stored(file), meter),
                 }
             }
+            Self::Remote { open, .. } => Opened::new(meter.stored(open()?), meter),
             Self::Spooled(copy) => {
                 meter.reach(copy.len());
                 Opened::of_file(copy, meter)
@@ -156,11 +171,6 @@ impl Content {
             Self::Unlisted(error) => Err(error),
         }
     }
-}
-
-/// Sorts paths by name, and a TFile that was never closed after its node's earlier uploads.
-fn in_order(path: &str) -> String {
-    path.strip_suffix(".tmp").map_or_else(|| path.into(), |node| format!("{node}~"))
 }
 
 /// Follows a byte-order mark. Bytes without one pass as they are.

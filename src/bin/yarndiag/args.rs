@@ -23,7 +23,7 @@ pub struct Cli {
     pub command: Option<Command>,
     #[command(flatten)]
     pub inputs: Inputs,
-    /// The form of the output
+    /// The form of the output; csv and html are for `report`
     #[arg(long, global = true, value_enum, default_value = "text", conflicts_with = "json")]
     format: Format,
     /// Short for --format json
@@ -61,9 +61,11 @@ pub struct Inputs {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Format {
+pub enum Format {
     Text,
     Json,
+    Csv,
+    Html,
 }
 
 #[derive(Subcommand)]
@@ -92,6 +94,10 @@ pub enum Command {
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
     },
+    /// Write a verdict for every application below some folders, one a line
+    Scan(crate::scan::Arguments),
+    /// Add up the verdicts of a scan
+    Report(crate::report::Arguments),
     /// List, explain or test the patterns
     #[command(subcommand)]
     Patterns(Patterns),
@@ -112,7 +118,11 @@ pub enum Patterns {
 }
 
 impl Cli {
+    pub fn format(&self) -> Format {
+        if self.json { Format::Json } else { self.format }
+    }
+
     pub fn wants_json(&self) -> bool {
-        self.json || self.format == Format::Json
+        self.format() == Format::Json
     }
 }

@@ -1,5 +1,7 @@
 mod args;
 mod progress;
+mod report;
+mod scan;
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::mem::ManuallyDrop;
@@ -13,7 +15,7 @@ use yarndiag::ids::ApplicationId;
 use yarndiag::verdict::Outcome;
 use yarndiag::{Error, Extras, Input, Jars, Library, Result, Verdict, render};
 
-use self::args::{Cli, Command, Patterns};
+use self::args::{Cli, Command, Format, Patterns};
 use self::progress::{Progress, shown};
 
 /// The width of text that goes to a file or a pipe, unless `COLUMNS` says otherwise.
@@ -38,6 +40,10 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: &Cli) -> Result<Exit> {
+    if matches!(cli.format(), Format::Csv | Format::Html) && !matches!(cli.command, Some(Command::Report(_)))
+    {
+        return Err(Error::Refused("only `yarndiag report` writes CSV and HTML".into()));
+    }
     let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
     let threads = cli.threads.map_or_else(cores, usize::from);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(yarndiag::MAX_THREADS));
@@ -80,6 +86,8 @@ fn run(cli: &Cli) -> Result<Exit> {
             warn(&warnings);
             tell(&format!("wrote {files} log{} to {}", if files == 1 { "" } else { "s" }, out.display()));
         }
+        Command::Scan(arguments) => return scan::run(cli, arguments),
+        Command::Report(arguments) => return report::run(cli, arguments),
         Command::Patterns(Patterns::List) => print(&render::patterns(library()?.patterns(), width()))?,
         Command::Patterns(Patterns::Show { id }) => print(&render::pattern(library()?.get(id)?, width()))?,
         Command::Patterns(Patterns::Catalog) => print(&render::catalog(library()?.patterns()))?,

@@ -1,0 +1,5 @@
+//! `scan`: a verdict for every application below some roots, one a line.
+
+mod line;
+
+pub use self::line::{Line, Origin};

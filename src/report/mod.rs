@@ -1,0 +1,1 @@
+//! `report`: what the verdicts of a scan add up to.

@@ -1,0 +1,43 @@
+//! This machine's files.
+
+use std::fs::Metadata;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::{Entry, Inner, Place, in_order, is_hidden};
+
+pub(super) fn entry(path: PathBuf) -> io::Result<Entry> {
+    Ok(described(&path.metadata()?, path))
+}
+
+/// Leaves out what is gone by the time it is looked at, and links to nothing.
+pub(super) fn list(folder: &Path) -> io::Result<Vec<Entry>> {
+    let entries = folder.read_dir()?.map(|found| entry(found?.path()));
+    entries
+        .filter(|entry| !entry.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound))
+        .collect()
+}
+
+pub(super) fn files(folder: &Path) -> Vec<io::Result<Entry>> {
+    WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_key(|entry| in_order(&entry.file_name().to_string_lossy()))
+        .into_iter()
+        .filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name().as_encoded_bytes()))
+        .filter_map(|found| match found {
+            Ok(found) => found.file_type().is_file().then(|| entry(found.into_path())),
+            Err(error) => Some(Err(error.into())),
+        })
+        .collect()
+}
+
+fn described(metadata: &Metadata, path: PathBuf) -> Entry {
+    Entry {
+        place: Place(Inner::Local(path)),
+        is_folder: metadata.is_dir(),
+        bytes: metadata.len(),
+        modified: metadata.modified().ok().and_then(|time| time.try_into().ok()),
+    }
+}
