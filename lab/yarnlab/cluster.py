@@ -2,16 +2,13 @@
 
 import json
 import os
-import subprocess
-import sys
-import time
 import urllib.request
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape
 
 from . import LAB, read_toml
+from .daemons import Daemons
 
 CLUSTERS = read_toml(LAB / "conf/clusters.toml")
 CONF = Path("/etc/hadoop/conf")
@@ -32,6 +29,16 @@ def settings(cluster: str) -> Settings:
 
 def start(cluster: str, logs: Path) -> None:
     """Returns when the cluster takes jobs. The daemons end with the sandbox."""
+    daemons = prepare(cluster, logs)
+    daemons.finish("format", "hadoop", DAEMONS["namenode"], "-format")
+    for name, main in DAEMONS.items():
+        daemons.start(name, "hadoop", main)
+    await_workers(daemons)
+    daemons.finish("home", "bash", "-c", "hadoop fs -mkdir -p /user/etl && hadoop fs -put /opt/jobs/stock.csv")
+
+
+def prepare(cluster: str, logs: Path) -> Daemons:
+    """Makes all that Hadoop's daemons need before they start."""
     files = settings(cluster)
     write_configuration(files)
     # The HDFS jars lack their web folders, and the daemons don't start without.
@@ -39,34 +46,16 @@ def start(cluster: str, logs: Path) -> None:
         Path("/srv/web/webapps", web).mkdir(parents=True)
     # Hadoop's daemons log a class's whole name, and its commands only the end.
     Path("/srv/web/log4j.properties").write_text((CONF / "log4j.properties").read_text().replace("%c{2}", "%c"))
-    environment = os.environ | {"HADOOP_FIRST": "/srv/web"}
-
-    def spawn(name: str, *command: str) -> subprocess.Popen[bytes]:
-        with (logs / f"{name}.log").open("w") as log:
-            return subprocess.Popen(command, env=environment, stdout=log, stderr=log, start_new_session=True)
-
-    def finish(name: str, *command: str) -> None:
-        if spawn(name, *command).wait():
-            sys.exit(f"the cluster did not start: see {name}.log in out/logs/{logs.name}")
-
+    daemons = Daemons(logs, os.environ | {"HADOOP_FIRST": "/srv/web"})
     if files["core-site"].get("hadoop.security.authentication") == "kerberos":
-        finish("kdc", "/opt/lab/conf/start-kdc")
-        environment["HADOOP_FIRST"] += ":/opt/jobs/node.jar"
-    finish("format", "hadoop", DAEMONS["namenode"], "-format")
-    daemons = {name: spawn(name, "hadoop", main) for name, main in DAEMONS.items()}
-    for name, daemon in daemons.items():
-        Path("/srv", f"{name}.pid").write_text(str(daemon.pid))
+        daemons.finish("kdc", "/opt/lab/conf/start-kdc")
+        daemons.environment["HADOOP_FIRST"] += ":/opt/jobs/node.jar"
+    return daemons
 
-    def ready() -> bool:
-        for name, daemon in daemons.items():
-            if daemon.poll() is not None:
-                sys.exit(f"the cluster did not start: see {name}.log in out/logs/{logs.name}")
-        lines = {"datanode": "Successfully sent block report", "nodemanager": "Registered with ResourceManager"}
-        return all(line in (logs / f"{name}.log").read_text() for name, line in lines.items())
 
-    if not wait_until(ready, 180):
-        sys.exit(f"the cluster did not start within 3 minutes: see out/logs/{logs.name}")
-    finish("home", "bash", "-c", "hadoop fs -mkdir -p /user/etl && hadoop fs -put /opt/jobs/stock.csv")
+def await_workers(daemons: Daemons) -> None:
+    daemons.await_line("datanode", "Successfully sent block report")
+    daemons.await_line("nodemanager", "Registered with ResourceManager")
 
 
 def write_configuration(files: Settings) -> None:
@@ -88,12 +77,3 @@ def applications() -> dict[str, dict[str, Any]]:
 
 def has_ended(application: str) -> bool:
     return applications()[application]["state"] in ("FINISHED", "FAILED", "KILLED")
-
-
-def wait_until(condition: Callable[[], bool], seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while not condition():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.5)
-    return True

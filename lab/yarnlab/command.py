@@ -16,6 +16,7 @@ from .scenario import Scenario
 
 SCENARIOS_PER_CLUSTER = 10
 PROGRAMS = ("bwrap", "javac", "mvn", "curl", "pgrep")
+ONLY_FOR_CHECKS = {"pytest", "seaweedfs"}
 WORK = Path.home() / ".cache/yarndiag-lab"
 
 
@@ -60,7 +61,7 @@ def prepare(work: Path) -> dict[str, Path]:
     if missing := [program for program in PROGRAMS if not shutil.which(program)]:
         sys.exit(f"install {', '.join(missing)} first: lab/README.md has the command")
 
-    opt = software.install(work) | {"jobs": work / "jobs"}
+    opt = software.install(work, software.NAMES - ONLY_FOR_CHECKS) | {"jobs": work / "jobs"}
     for folder in (work / "out/cases", work / "out/logs", opt["jobs"]):
         folder.mkdir(parents=True, exist_ok=True)
     if sandbox.run(["/opt/lab/jobs/build"], opt, opt["jobs"], work):

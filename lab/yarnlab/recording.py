@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 from . import cluster, engines
+from .daemons import wait_until
 from .scenario import Scenario
 
 OUT = Path("/out")
@@ -90,7 +91,7 @@ def play(scenario: Scenario, shell: Shell, case: Path) -> str | None:
     if scenario.outcome == "succeeded" and status:
         trouble = f"the client exited with {status}"
     if id := max(cluster.applications().keys() - earlier.keys(), default=None):
-        if scenario.ends and not cluster.wait_until(lambda: cluster.has_ended(id), scenario.seconds):
+        if scenario.ends and not wait_until(lambda: cluster.has_ended(id), scenario.seconds):
             trouble = "the application did not end"
         report = cluster.applications()[id]
         if scenario.outcome == "succeeded" and report["finalStatus"] != "SUCCEEDED":
@@ -103,7 +104,7 @@ def collect(id: str, scenario: Scenario, shell: Shell, case: Path) -> None:
     # The status shows that a mended run passed, and its quiet dump would only flatter the score.
     if "amContainerLogs" in cluster.applications()[id] and not scenario.proves:
         if cluster.has_ended(id):
-            cluster.wait_until(lambda: cluster.applications()[id]["logAggregationStatus"] == "SUCCEEDED", 40)
+            wait_until(lambda: cluster.applications()[id]["logAggregationStatus"] == "SUCCEEDED", 40)
         shell.run(f"yarn logs -applicationId {id} > {case}/yarn-logs.txt", 60)
     shell.run(f"yarn application -status {id} > {case}/status.txt", 60)
     if scenario.aggregated:

@@ -39,9 +39,12 @@ ENVIRONMENT = {
 SMALL_DISK_BYTES = 100 << 20
 
 
+def java_home() -> Path:
+    return Path(shutil.which("javac") or "javac").resolve().parent.parent
+
+
 def run(command: list[str], opt: dict[str, Path], out: Path, work: Path) -> int:
     """Runs `command` with `opt` under /opt and `out` as /out. Whatever else it writes is thrown away."""
-    java = Path(shutil.which("javac") or "javac").resolve().parent.parent
     with tempfile.TemporaryDirectory(dir=work, prefix="machine-") as scratch:
         root = Path(scratch)
         make_root(root)
@@ -52,7 +55,7 @@ def run(command: list[str], opt: dict[str, Path], out: Path, work: Path) -> int:
         system = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"]
         for path in [*system, *glob.glob("/etc/java*")]:
             bwrap += ["--ro-bind-try", path, path]
-        for name, folder in {**opt, "lab": LAB, "java": java}.items():
+        for name, folder in {"lab": LAB, "java": java_home(), **opt}.items():
             bwrap += ["--ro-bind", folder, f"/opt/{name}"]
         for name, value in ENVIRONMENT.items():
             bwrap += ["--setenv", name, value]

@@ -1,31 +1,33 @@
-"""Downloads Hadoop and the engines, and builds the jobs. Nothing else in the lab uses the network."""
+"""Downloads Hadoop, the engines and the other servers. Nothing else in the lab uses the network."""
 
 import json
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from . import LAB, read_toml
 
 SOFTWARE = read_toml(LAB / "conf/software.toml")
+NAMES = {name for source in SOFTWARE.values() for name in source}
 COPY_DEPENDENCIES = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies"
 NO_DEPENDENCIES = "<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>"
 
 
-def install(work: Path) -> dict[str, Path]:
-    """Installs what is missing or has changed, and returns the folders that make up /opt."""
+def install(work: Path, names: Collection[str]) -> dict[str, Path]:
+    """Installs those of `names` that are missing or have changed, and returns the folders that make up /opt."""
     opt = {}
     for name, package in SOFTWARE["pypi"].items():
-        packages = fill(work / "software" / name, package["install"], from_pypi)
-        opt[name] = packages / package["home"]
-        opt[f"python/{name}"] = packages
-    for name, jars in SOFTWARE["maven"].items():
-        opt[name] = fill(work / "software" / name, jars, from_maven)
-    for name, jars in SOFTWARE["jars"].items():
-        opt[name] = fill(work / "software" / name, jars, from_maven_alone)
+        if name in names:
+            packages = fill(work / "software" / name, package["install"], from_pypi)
+            opt[name] = packages / package["home"]
+            opt[f"python/{name}"] = packages
+    for source, download in (("maven", from_maven), ("jars", from_maven_alone), ("conda", from_conda_forge)):
+        for name, wanted in SOFTWARE[source].items():
+            if name in names:
+                opt[name] = fill(work / "software" / name, wanted, download)
     return opt
 
 
@@ -43,6 +45,12 @@ def fill(folder: Path, wanted: list[str], download: Callable[[Path, list[str]], 
 def from_pypi(folder: Path, arguments: list[str]) -> None:
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-cache-dir", "--use-pep517"]
     subprocess.run([*pip, "--target", folder, *arguments], check=True)
+
+
+def from_conda_forge(folder: Path, packages: list[str]) -> None:
+    folder.rmdir()
+    options = ["--yes", "--quiet", "--always-copy", "--override-channels", "--channel", "conda-forge"]
+    subprocess.run(["micromamba", "create", *options, "--prefix", folder, *packages], check=True)
 
 
 def from_maven(folder: Path, coordinates: list[str], exclusions: str = "") -> None:
