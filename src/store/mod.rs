@@ -159,6 +159,6 @@ pub(crate) fn is_hidden(name: &[u8]) -> bool {
 }
 
 /// Sorts by name, and a TFile that was never closed after its node's earlier uploads.
-fn in_order(name: &str) -> String {
+pub(crate) fn in_order(name: &str) -> String {
     name.strip_suffix(".tmp").map_or_else(|| name.into(), |node| format!("{node}~"))
 }
