@@ -1,7 +1,6 @@
 """Submits the applications that the tests ask about, and waits for their states."""
 
 import json
-
 import subprocess
 from pathlib import Path
 from typing import Any

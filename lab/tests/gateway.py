@@ -1,0 +1,82 @@
+"""Runs commands as the user of a gateway would, for the tests of every group."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+# Ends a command that hangs. No test passes or fails by its speed.
+HANG_SECONDS = 600
+
+
+def run(*command, status=0, stdin=b"", **variables):
+    """A variable that is None is unset."""
+    environment = {name: str(value) for name, value in (os.environ | variables).items() if value is not None}
+    done = subprocess.run(command, input=stdin, capture_output=True, env=environment, timeout=HANG_SECONDS, check=False)
+    if status is not None:
+        assert done.returncode == status, f"{command}\n{done.stderr.decode()[-4000:]}\n{done.stdout.decode()[:2000]}"
+    return done
+
+
+def yarndiag(*arguments, **options):
+    return run("yarndiag", *arguments, **options).stdout
+
+
+def verdict(*arguments, **options):
+    return json.loads(yarndiag("--json", *arguments, **options))
+
+
+def refusal(*arguments, **variables):
+    """The message of a command that must exit with 2 and print no result."""
+    done = run("yarndiag", *arguments, status=2, **variables)
+    assert done.stdout == b""
+    return done.stderr.decode()
+
+
+def cause(verdict):
+    """What must be the same from whichever source the logs came."""
+    found = verdict["root_cause"]
+    best = found["evidence"][0]
+    return found["fingerprint"], found["title"], best["container"], best["log_type"], best["line"], best["text"]
+
+
+def without_inputs(value):
+    """A verdict or a scan's line, but for where its files lay and when they were put there."""
+    if isinstance(value, list):
+        return [without_inputs(each) for each in value]
+    if not isinstance(value, dict):
+        return value
+    if value.get("modified") and value.get("time") and value["modified"][:19] == value["time"][:19]:
+        value = value | {"time": None}
+    dropped = ("input", "inputs", "locations", "modified")
+    return {key: without_inputs(each) for key, each in value.items() if key not in dropped}
+
+
+def scan(out, *arguments, **variables):
+    """The lines, by application."""
+    yarndiag("scan", *arguments, "--out", out, **variables)
+    lines = [json.loads(line) for line in out.read_text().splitlines()]
+    by_id = {line["application"]["id"]: line for line in lines}
+    assert len(by_id) == len(lines)
+    return by_id
+
+
+def split(out, *arguments, **options):
+    """The bytes of every log, by container and name."""
+    yarndiag("split", *arguments, "--out", out, **options)
+    logs = {str(file.relative_to(out)): file.read_bytes() for file in out.rglob("*") if file.is_file()}
+    assert logs
+    return logs
+
+
+def configuration(folder, file, settings):
+    """A copy of HADOOP_CONF_DIR with more settings, which override the others."""
+    if Path(os.environ["HADOOP_CONF_DIR"]).exists():
+        shutil.copytree(os.environ["HADOOP_CONF_DIR"], folder)
+    folder.mkdir(exist_ok=True)
+    path = folder / file
+    text = path.read_text() if path.exists() else "<configuration></configuration>"
+    more = "".join(f"<property><name>{key}</name><value>{value}</value></property>" for key, value in settings.items())
+    path.write_text(text.replace("</configuration>", f"{more}</configuration>"))
+    return folder
