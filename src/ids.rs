@@ -44,6 +44,11 @@ impl ApplicationId {
             .map(|(_, application)| application)
     }
 
+    /// When its ResourceManager started, which is before the application did.
+    pub(crate) fn cluster_start(&self) -> Option<jiff::Timestamp> {
+        jiff::Timestamp::from_millisecond(self.cluster_time.try_into().ok()?).ok()
+    }
+
     /// The applications of all such ids in a text.
     pub(crate) fn all_in(text: &[u8]) -> impl Iterator<Item = Self> {
         let starts = memchr::memchr_iter(b'_', text).map(|at| &text[at + 1..]);

@@ -23,6 +23,8 @@ mod story;
 mod summary;
 mod unknown;
 
+use jiff::civil::DateTime;
+
 use self::account::Account;
 use self::application::Application;
 pub use self::comparison::Baseline;
@@ -31,6 +33,7 @@ use self::finding::Writer;
 use self::process::Process;
 use self::story::Story;
 use crate::format::Warning;
+use crate::ids::ApplicationId;
 use crate::scan::Scanned;
 use crate::verdict::{Container, Outcome, SCHEMA_VERSION, Verdict};
 use crate::{Extras, Library};
@@ -39,6 +42,22 @@ use crate::{Extras, Library};
 pub(crate) fn verdicts(scanned: &Scanned, library: &Library, extras: &Extras) -> Vec<Verdict> {
     let applications = Application::all(Process::all(&scanned.logs, library), &scanned.inventories);
     applications.iter().map(|application| verdict(application, scanned, library, extras)).collect()
+}
+
+/// The same, each with the latest time in its logs.
+pub(crate) fn dated_verdicts(scanned: &Scanned, library: &Library) -> Vec<(Verdict, Option<DateTime>)> {
+    let applications = Application::all(Process::all(&scanned.logs, library), &scanned.inventories);
+    let dated = |application: &Application| {
+        let time = application.processes.iter().filter_map(Process::last_time).max();
+        (verdict(application, scanned, library, &Extras::default()), time)
+    };
+    applications.iter().map(dated).collect()
+}
+
+/// The applications that would get a verdict, as far as they have ids.
+pub(crate) fn applications(scanned: &Scanned, library: &Library) -> Vec<ApplicationId> {
+    let applications = Application::all(Process::all(&scanned.logs, library), &scanned.inventories);
+    applications.iter().filter_map(|application| application.id).collect()
 }
 
 /// Each application as a run to compare others with.

@@ -17,6 +17,8 @@ mod tree;
 mod warning;
 mod window;
 
+use std::sync::Arc;
+
 pub(crate) use self::name::{FileId, LogName, NameKey, Owner, Section};
 pub(crate) use self::rolling::Rolling;
 pub(crate) use self::sections::{Sections, fill, nothing_read};
@@ -38,5 +40,9 @@ trait Reader: Send {
     /// Whether it is the log of one of the cluster's own servers.
     fn is_daemons(&self) -> bool {
         false
+    }
+    /// The user whose application an aggregated file says it is of. It is known once a log is open.
+    fn user(&self) -> Option<Arc<str>> {
+        None
     }
 }

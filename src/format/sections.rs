@@ -20,6 +20,8 @@ pub(crate) struct Sections {
     file: Option<OpenFile>,
     warnings: Vec<Warning>,
     found_any: bool,
+    /// The first that an aggregated file has named.
+    pub user: Option<Arc<str>>,
 }
 
 struct OpenInput {
@@ -49,7 +51,14 @@ impl Sections {
     }
 
     fn of(inputs: Vec<(u32, Input)>) -> Self {
-        Self { inputs: inputs.into_iter(), input: None, file: None, warnings: Vec::new(), found_any: false }
+        Self {
+            inputs: inputs.into_iter(),
+            input: None,
+            file: None,
+            warnings: Vec::new(),
+            found_any: false,
+            user: None,
+        }
     }
 
     /// The inputs in runs that can be read side by side.
@@ -74,6 +83,7 @@ impl Sections {
     pub fn next_section(&mut self) -> Option<Section> {
         loop {
             if let Some(section) = self.file.as_mut().and_then(OpenFile::next_section) {
+                self.user = self.user.take().or_else(|| self.file.as_ref()?.reader.user());
                 return Some(section);
             }
             self.close_file();

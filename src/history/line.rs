@@ -30,4 +30,10 @@ pub struct Origin {
     pub bytes: u64,
     /// Why none of it could be read. The outcome is then `unknown`.
     pub error: Option<String>,
+    /// Changes with the path, the size or the time of any of its files.
+    #[serde(default)]
+    pub stamp: String,
+    /// The release that read it and a hash of the patterns: `0.6.0+5f0c9d2e7a3f9e01`.
+    #[serde(default)]
+    pub version: String,
 }

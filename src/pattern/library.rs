@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 use super::{Pattern, check, file};
@@ -18,6 +19,8 @@ const BUILT_IN: &str = include_str!(concat!(env!("OUT_DIR"), "/patterns.jsonl"))
 pub struct Library {
     pub(crate) patterns: Vec<Pattern>,
     pub(crate) matcher: Matcher,
+    /// Has taken in the texts of the user's files.
+    own_texts: Sha256,
 }
 
 impl Library {
@@ -29,11 +32,12 @@ impl Library {
     /// The built-in patterns and those of the `.toml` files below `folders`. A user's pattern wins
     /// a tie with a built-in one, and replaces one that has its id.
     pub fn with_folders(folders: &[PathBuf]) -> Result<Self> {
-        let mut patterns: Vec<Pattern> = Vec::new();
+        let (mut patterns, mut own_texts) = (Vec::<Pattern>::new(), Sha256::new());
         for path in folders.iter().map(|folder| toml_files(folder)).collect::<Result<Vec<_>>>()?.concat() {
             let text = File::open(&path)
                 .and_then(|file| io::read_to_string(source::as_utf8(file)))
                 .map_err(Error::at(&path))?;
+            own_texts.update(&text);
             for pattern in file::read(&path, &text)? {
                 if patterns.iter().any(|other| other.id == pattern.id) {
                     return Err(file::wrong(&pattern, ("id", "another pattern has this id".into())));
@@ -48,11 +52,16 @@ impl Library {
         for pattern in &patterns[..own] {
             check::fields(pattern, &patterns).map_err(|flaw| file::wrong(pattern, flaw))?;
         }
-        Ok(Self::new(patterns))
+        Ok(Self { own_texts, ..Self::new(patterns) })
     }
 
     fn new(patterns: Vec<Pattern>) -> Self {
-        Self { matcher: Matcher::new(&patterns), patterns }
+        Self { matcher: Matcher::new(&patterns), patterns, own_texts: Sha256::new() }
+    }
+
+    /// Has taken in all that defines the patterns.
+    pub(crate) fn hasher(&self) -> Sha256 {
+        self.own_texts.clone().chain_update(BUILT_IN)
     }
 
     pub fn patterns(&self) -> &[Pattern] {

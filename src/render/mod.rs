@@ -14,8 +14,17 @@ pub use self::verdict::verdict;
 
 /// One JSON document and a newline. Characters that a terminal would obey are escaped.
 pub fn json(value: &impl Serialize) -> String {
-    let document = serde_json::to_string_pretty(value).expect("verdicts hold only what JSON can");
-    if !document.contains(|character| character != '\n' && page::is_active(character)) {
+    escaped(serde_json::to_string_pretty(value).expect("verdicts hold only what JSON can"))
+}
+
+/// The same on one line.
+pub fn json_line(value: &impl Serialize) -> String {
+    escaped(serde_json::to_string(value).expect("verdicts hold only what JSON can"))
+}
+
+fn escaped(document: String) -> String {
+    // JSON itself escapes what lies below a space.
+    if document.bytes().max() < Some(0x7f) {
         return document + "\n";
     }
     let mut out = String::with_capacity(document.len() + 1);

@@ -162,6 +162,6 @@ impl<'a> Merger<'a> {
         warnings.extend(self.errors.into_values());
         relevance::settle(&mut self.logs, &self.named, met_others, &mut warnings);
         copies::remove(&mut self.logs);
-        Scanned { logs: self.logs, inventories: self.inventories, warnings }
+        Scanned { logs: self.logs, inventories: self.inventories, warnings, user: None }
     }
 }

@@ -30,6 +30,7 @@ mod trace;
 mod turns;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 pub(crate) use self::digest::{LastLine, LineKind, LogDigest, Seen};
 pub(crate) use self::event::{Event, Link, Match};
@@ -41,8 +42,9 @@ use self::piece::Scanner;
 pub(crate) use self::search::Matcher;
 pub(crate) use self::signs::untypeset;
 pub use self::threads::MAX_THREADS;
-pub(crate) use self::threads::scan;
+pub(crate) use self::threads::{Solo, scan};
 pub(crate) use self::trace::tagged_jar;
+pub(crate) use self::turns::lock;
 use crate::Library;
 use crate::format::Warning;
 
@@ -69,6 +71,8 @@ pub(crate) struct Scanned {
     pub logs: Vec<LogDigest>,
     pub inventories: BTreeMap<Source, Inventory>,
     pub warnings: Vec<Warning>,
+    /// The user that the first aggregated file names.
+    pub user: Option<Arc<str>>,
 }
 
 /// The events of a short text.

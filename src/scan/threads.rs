@@ -28,8 +28,7 @@ pub(super) fn count() -> usize {
 }
 
 pub(crate) fn scan(inputs: Vec<Input>, library: &Library, tuning: Tuning) -> Result<Scanned> {
-    let lane = |sections| Mutex::new(Chunker::new(sections, Stocktaker::new(tuning.settings)));
-    let lanes: Vec<_> = Sections::in_lanes(inputs).into_iter().map(lane).collect();
+    let lanes: Vec<_> = lanes(inputs, tuning).map(Mutex::new).collect();
     let turns = Turns::new(Merger::new(library), lanes.len());
     let worker = || {
         if let Err(panic) = catch_unwind(AssertUnwindSafe(|| work(&lanes, &turns, library, tuning))) {
@@ -42,30 +41,67 @@ pub(crate) fn scan(inputs: Vec<Input>, library: &Library, tuning: Tuning) -> Res
             scope.spawn(|_| worker());
         }
     });
-    let chunkers: Vec<_> = lanes.into_iter().filter_map(|lane| lane.into_inner().ok()).collect();
-    let met_others = chunkers.iter().any(|chunker| chunker.met_others);
-    let warnings = Sections::finish_all(chunkers.into_iter().map(|chunker| chunker.sections))?;
-    let scanned = turns.into_sink().finish(warnings, met_others);
+    finish(lanes.into_iter().filter_map(|lane| lane.into_inner().ok()).collect(), turns.into_sink())
+}
+
+/// One thread's means to scan. From one application to the next, it keeps its buffer and what it has learned.
+pub(crate) struct Solo<'a> {
+    pub library: &'a Library,
+    tuning: Tuning,
+    scanner: Scanner<'a>,
+    buffer: Buffer,
+}
+
+impl<'a> Solo<'a> {
+    pub fn new(library: &'a Library, tuning: Tuning) -> Self {
+        Self { library, tuning, scanner: Scanner::new(library, tuning), buffer: Buffer::default() }
+    }
+
+    /// The same as [`scan`], on this thread alone.
+    pub fn scan(&mut self, inputs: Vec<Input>) -> Result<Scanned> {
+        let (mut lanes, mut merger) =
+            (lanes(inputs, self.tuning).collect::<Vec<_>>(), Merger::new(self.library));
+        for chunker in &mut lanes {
+            while !chunker.is_done {
+                let (_, pieces) = chunker.next_chunk(&mut self.buffer, self.tuning.chunk_bytes);
+                pieces.into_iter().for_each(|piece| merger.add(self.findings(piece)));
+            }
+        }
+        finish(lanes, merger)
+    }
+
+    fn findings(&mut self, mut piece: Piece) -> Findings {
+        let (text, error) = piece.text(&mut self.buffer);
+        let inventory = piece.order.map(|order| order.take(self.library, text));
+        Findings { opens: piece.opens, digest: self.scanner.digest(text, piece.relevance), inventory, error }
+    }
+}
+
+fn lanes(inputs: Vec<Input>, tuning: Tuning) -> impl Iterator<Item = Chunker> {
+    Sections::in_lanes(inputs)
+        .into_iter()
+        .map(move |lane| Chunker::new(lane, Stocktaker::new(tuning.settings)))
+}
+
+fn finish(lanes: Vec<Chunker>, merger: Merger) -> Result<Scanned> {
+    let met_others = lanes.iter().any(|chunker| chunker.met_others);
+    let user = lanes.iter().find_map(|chunker| chunker.sections.user.clone());
+    let warnings = Sections::finish_all(lanes.into_iter().map(|chunker| chunker.sections))?;
+    let scanned = Scanned { user, ..merger.finish(warnings, met_others) };
     if scanned.logs.is_empty() { Err(format::nothing_read(scanned.warnings)) } else { Ok(scanned) }
 }
 
 fn work(lanes: &[Mutex<Chunker>], turns: &Turns<Vec<Findings>, Merger>, library: &Library, tuning: Tuning) {
-    let (mut scanner, mut buffer, mut from) = (Scanner::new(library, tuning), Buffer::default(), 0);
-    let mut is_dense = true;
+    let (mut own, mut from, mut is_dense) = (Solo::new(library, tuning), 0, true);
     while let Some(open) = turns.open_lanes(from) {
         let Some((lane, mut chunker)) = choose(lanes, open.clone()) else {
             from = open.start + 1;
             continue;
         };
         let (number, pieces) =
-            chunker.next_chunk(&mut buffer, tuning.chunk_bytes.div_ceil(if is_dense { 8 } else { 1 }));
+            chunker.next_chunk(&mut own.buffer, tuning.chunk_bytes.div_ceil(if is_dense { 8 } else { 1 }));
         drop(chunker);
-        let findings = |mut piece: Piece| {
-            let (text, error) = piece.text(&mut buffer);
-            let inventory = piece.order.map(|order| order.take(library, text));
-            Findings { opens: piece.opens, digest: scanner.digest(text, piece.relevance), inventory, error }
-        };
-        let chunk: Vec<_> = pieces.into_iter().map(findings).collect();
+        let chunk: Vec<_> = pieces.into_iter().map(|piece| own.findings(piece)).collect();
         let weight = chunk.iter().map(|piece| 1 + piece.digest.streaks.len()).sum();
         is_dense = weight > DENSE;
         turns.bring((lane, number), (!chunk.is_empty()).then_some((chunk, weight)), |merger, chunk| {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::compression::{self, Compression};
 use super::tar::{self, Tar};
 use super::zip::{self, Zip};
-use super::{Meter, Opened};
+use super::{Content, Input, Meter, Opened, Span};
 use crate::store::is_hidden;
 
 /// How many compressions and archives may lie around a file. A `.tar.gz` is two.
@@ -46,6 +46,20 @@ enum Entries {
 enum Unwrapped {
     File(Opened),
     Archive(Entries),
+}
+
+impl Input {
+    /// A member of an archive, as an input of its own.
+    pub(crate) fn of_member(Member { name, path, opened }: Member) -> Self {
+        let content = opened.map_or_else(Content::Unlisted, |opened| Content::Stream(opened.stream));
+        Self { name, wanted: None, path, content, watcher: None }
+    }
+
+    /// The same, from a copy of its bytes.
+    pub(crate) fn of_copy(name: Arc<str>, path: PathBuf, copy: io::Result<Span>) -> Self {
+        let content = copy.map_or_else(Content::Unlisted, Content::Spooled);
+        Self { name, wanted: None, path, content, watcher: None }
+    }
 }
 
 impl Members {

@@ -1,13 +1,149 @@
 //! The `scan` command.
 
-use yarndiag::{Error, Result};
+use std::fs::File;
+use std::io::{self, BufWriter, IsTerminal};
+use std::mem::ManuallyDrop;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
 
-use crate::Exit;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use jiff::civil::{DateTime, Time};
+use jiff::fmt::temporal::Pieces;
+use jiff::tz::Offset;
+use jiff::{Span, Timestamp};
+use yarndiag::history::{Filter, Output, Progress, Scan, Scope};
+use yarndiag::store::Stores;
+use yarndiag::{Error, Library, Result};
+
 use crate::args::Cli;
+use crate::{Exit, tell, warn};
+
+const EXAMPLES: &str = "\
+Examples:
+  yarndiag scan hdfs:///tmp/logs --out verdicts.jsonl
+  yarndiag scan /var/log/hadoop-yarn/containers --failed --since 7d --out -";
+
+/// How many folders, and how many files, are named that were passed over.
+const MAX_NAMED: usize = 10;
 
 #[derive(clap::Args)]
-pub struct Arguments {}
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// Folders of logs in any layout, or archives: paths, or hdfs:// or s3:// addresses
+    #[arg(value_name = "ROOT", required_unless_present = "from_list", conflicts_with = "from_list")]
+    roots: Vec<PathBuf>,
+    /// The file to write, or to resume if a scan wrote it. - is standard output
+    #[arg(long, value_name = "FILE", required_unless_present = "list", conflicts_with = "list")]
+    out: Option<PathBuf>,
+    /// Only applications whose logs end then or later: 2025-12-31, 2025-12-31T03:00, or 7d for 7 days ago
+    #[arg(long, value_name = "TIME", value_parser = |text: &str| time(text, Time::MIN))]
+    since: Option<DateTime>,
+    /// Only applications whose logs end then or earlier. A date includes its whole day
+    #[arg(long, value_name = "TIME", value_parser = |text: &str| time(text, Time::MAX))]
+    until: Option<DateTime>,
+    /// Only this user's applications. It can be given several times
+    #[arg(long, value_name = "NAME")]
+    user: Vec<String>,
+    /// Only applications that failed, and those that can't be read
+    #[arg(long)]
+    failed: bool,
+    /// Print each application and its locations instead, for --from-list
+    #[arg(long, conflicts_with = "from_list")]
+    list: bool,
+    /// Scan the applications in lines that --list printed. - is standard input
+    #[arg(long, value_name = "FILE")]
+    from_list: Option<PathBuf>,
+    /// Name every file and folder that is passed over
+    #[arg(short, long)]
+    verbose: bool,
+}
 
-pub fn run(_: &Cli, _: &Arguments) -> Result<Exit> {
-    Err(Error::Refused("scan is not built yet".into()))
+pub fn run(cli: &Cli, arguments: &Arguments) -> Result<Exit> {
+    if let Some(id) = cli.app {
+        return Err(Error::Refused(format!(
+            "scan takes no --app; for one application, use `yarndiag INPUT --app {id}`"
+        )));
+    }
+    let (stores, filter) = (Stores::from_env(), arguments.filter()?);
+    let library = ManuallyDrop::new(Library::with_folders(&cli.patterns)?);
+    let out = arguments.out.as_deref().filter(|out| out.as_os_str() != "-");
+    if let Some(address) = out.and_then(Path::to_str).filter(|out| out.contains("://")) {
+        return Err(Error::Refused(format!(
+            "cannot write to {address}: yarndiag only reads from a cluster; write a local file and copy it there"
+        )));
+    }
+    let scope = arguments.scope(&stores)?;
+    // Lines on a terminal show the progress themselves.
+    let is_shown = io::stderr().is_terminal() && (out.is_some() || !io::stdout().is_terminal());
+    let bar = if is_shown { ProgressBar::no_length() } else { ProgressBar::hidden() };
+    let bar =
+        bar.with_style(style("{spinner} {human_pos} folders listed")).with_finish(ProgressFinish::AndClear);
+    let watcher = |progress| show(&bar, progress);
+    let mut scan = Scan::new(&stores, filter);
+    (scan.threads, scan.watcher) = (cli.threads.and_then(|count| NonZero::new(count.into())), &watcher);
+    let summary = match out {
+        _ if arguments.list => scan.list(scope, &library, BufWriter::new(io::stdout().lock())),
+        Some(path) => scan.run(scope, &library, Output::file(path)?),
+        None => scan.run(scope, &library, Output::stream(io::stdout().lock())),
+    }?;
+    bar.finish_and_clear();
+    for all in [&summary.unlisted, &summary.strays] {
+        let named = if arguments.verbose || cli.verbose { all.len() } else { all.len().min(MAX_NAMED) };
+        warn(&all[..named]);
+        if named < all.len() {
+            tell(&format!("warning: and {} more, which -v names", all.len() - named));
+        }
+    }
+    tell(&summary.to_string());
+    Ok(Exit::Done)
+}
+
+impl Arguments {
+    fn filter(&self) -> Result<Filter> {
+        if self.since.zip(self.until).is_some_and(|(since, until)| since > until) {
+            return Err(Error::Refused("--since is later than --until".into()));
+        }
+        let mut filter = Filter::default();
+        (filter.since, filter.until, filter.failed) = (self.since, self.until, self.failed);
+        filter.users.clone_from(&self.user);
+        Ok(filter)
+    }
+
+    fn scope(&self, stores: &Stores) -> Result<Scope> {
+        match &self.from_list {
+            Some(path) if path.as_os_str() == "-" => Scope::listed("stdin", io::stdin(), stores),
+            Some(path) => {
+                let file = File::open(path).map_err(|source| Error::File { path: path.clone(), source })?;
+                Scope::listed(&path.to_string_lossy(), file, stores)
+            }
+            None => {
+                Scope::roots(&self.roots.iter().map(|root| stores.place(root)).collect::<Result<Vec<_>>>()?)
+            }
+        }
+    }
+}
+
+/// Logs name no time zone, so the clock counts as it is written. A date alone gets `clock`.
+fn time(text: &str, clock: Time) -> std::result::Result<DateTime, &'static str> {
+    let ago = || Offset::UTC.to_datetime(Timestamp::now()).checked_sub(text.parse::<Span>().ok()?.abs()).ok();
+    let written = Pieces::parse(text).ok().map(|own| own.date().to_datetime(own.time().unwrap_or(clock)));
+    written.or_else(ago).ok_or("expected a time like 2025-12-31, 2025-12-31T03:00, 12h or 7d")
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).expect("a valid template")
+}
+
+fn show(bar: &ProgressBar, progress: Progress) {
+    let (done, total, what) = match progress {
+        Progress::Listing(count) => return bar.set_position(count as u64),
+        Progress::Surveying { done, total } => (done, total, "files looked into"),
+        Progress::Reading { done, total } => (done, total, "applications"),
+    };
+    if done == 1 {
+        bar.set_style(style(&format!("{{wide_bar}} {{human_pos}} of {{human_len}} {what}, {{eta}} left")));
+        bar.set_length(total as u64);
+        bar.reset();
+    }
+    bar.set_position(done as u64);
 }

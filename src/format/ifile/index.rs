@@ -26,6 +26,7 @@ pub(super) struct Index {
     pub codec: Codec,
     /// `host:port`
     pub node: Option<Arc<str>>,
+    pub user: Option<Arc<str>>,
     /// In the order of their places, which is that of their uploads.
     pub logs: Vec<Entry>,
     /// Where its upload ends.
@@ -50,12 +51,13 @@ impl Index {
 
     fn before(file: &Span, mark: u64) -> Option<Self> {
         let (start, length) = place_before(file, mark)?;
-        let (mut logs, mut codec, mut node) = (Vec::new(), None, None);
+        let (mut logs, mut codec, mut node, mut user) = (Vec::new(), None, None, None);
         java::read(BufReader::new(file.part(start, length)), |fields| {
             if fields.class().ends_with("$IndexedFileLogMeta") {
                 logs.push(Entry::of(&fields));
             } else if fields.class().ends_with("$IndexedLogsMeta") {
-                (codec, node) = (fields.text("compressName"), fields.text("nodeId"));
+                (codec, node, user) =
+                    (fields.text("compressName"), fields.text("nodeId"), fields.text("user"));
             }
         })?;
         let mut logs: Vec<_> = logs.into_iter().collect::<Option<_>>()?;
@@ -68,6 +70,7 @@ impl Index {
         (taken <= start).then_some(Self {
             codec: Codec::named(&codec?)?,
             node,
+            user,
             logs,
             end: mark + MARK_BYTES as u64,
             follows_its_logs: taken == start,

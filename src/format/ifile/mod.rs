@@ -16,6 +16,7 @@ use crate::source::{Meter, Span, Stream};
 
 pub(super) struct IFile {
     meter: Meter,
+    user: Option<Arc<str>>,
     logs: std::vec::IntoIter<Stored>,
     current: Option<Current>,
 }
@@ -66,18 +67,19 @@ impl IFile {
     pub fn open(file: &Span, head: &[u8], meter: &Meter, node: Option<Arc<str>>) -> Option<Self> {
         let mark = &head[..MARK_BYTES];
         let latest = Index::find(file, mark)?;
+        let user = latest.user.clone();
         let logs = match latest.follows_its_logs {
             true => logs_of(file, Some(latest), node),
             false => index::files(file, mark)
                 .flat_map(|part| logs_of(&part, Index::find(&part, mark), node.clone()))
                 .collect(),
         };
-        Some(Self { meter: meter.clone(), logs: logs.into_iter(), current: None })
+        Some(Self { meter: meter.clone(), user, logs: logs.into_iter(), current: None })
     }
 
     /// For a file that is cut short, or whose first upload is unfinished.
     pub fn without_index(file: &Span, meter: &Meter) -> Self {
-        Self { meter: meter.clone(), logs: logs_of(file, None, None).into_iter(), current: None }
+        Self { meter: meter.clone(), user: None, logs: logs_of(file, None, None).into_iter(), current: None }
     }
 }
 
@@ -134,6 +136,10 @@ impl Reader for IFile {
         let span = log.bytes.part(0, log.length.unwrap_or(u64::MAX));
         *found = span.len();
         Some(span)
+    }
+
+    fn user(&self) -> Option<Arc<str>> {
+        self.user.clone()
     }
 
     fn read(&mut self, out: &mut [u8]) -> usize {

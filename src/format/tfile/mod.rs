@@ -18,6 +18,7 @@ pub(super) struct TFile {
     /// `None` once the stream is being decoded.
     meter: Option<Meter>,
     node: Option<Arc<str>>,
+    user: Option<Arc<str>>,
     /// The container whose record is being read.
     container: Option<ContainerId>,
     /// The current log, with its length and how much of it is still to come.
@@ -44,8 +45,15 @@ impl TFile {
         window.peek(MAGIC.len());
         window.consume(MAGIC.len());
         let records = Records::new(window);
-        let mut file =
-            Self { records, meter: Some(meter), node, container: None, current: None, fault: None };
+        let mut file = Self {
+            records,
+            meter: Some(meter),
+            node,
+            user: None,
+            container: None,
+            current: None,
+            fault: None,
+        };
         file.begin();
         file
     }
@@ -96,6 +104,9 @@ impl TFile {
             let reserved = ["VERSION", "APPLICATION_ACL", "APPLICATION_OWNER"];
             if self.container.is_none() && !reserved.contains(&key.as_str()) {
                 return Err(Fault::Corrupt);
+            } else if key == "APPLICATION_OWNER" {
+                // The logs may be whole even if the name is not.
+                self.user = self.records.read_string().ok().flatten().map(Arc::from);
             }
         }
     }
@@ -124,6 +135,10 @@ impl Reader for TFile {
             }
         });
         None
+    }
+
+    fn user(&self) -> Option<Arc<str>> {
+        self.user.clone()
     }
 
     fn read(&mut self, out: &mut [u8]) -> usize {

@@ -1,0 +1,106 @@
+//! One application's files, and what is known of them before they are read.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use sha2::{Digest, Sha256};
+
+use super::bundle::Bundle;
+use super::find::Location;
+use super::scope::is_output;
+use super::{names, pool, short_hash};
+use crate::Input;
+use crate::format::Sections;
+use crate::ids::ApplicationId;
+use crate::store::{Entry, Place};
+
+pub(super) struct Logs {
+    pub id: ApplicationId,
+    pub locations: Vec<String>,
+    parts: Vec<Part>,
+}
+
+enum Part {
+    File(Entry),
+    Shared(Arc<Bundle>),
+    Unlisted(Place, io::Error),
+}
+
+impl Logs {
+    /// `out` is no log, wherever it lies.
+    pub fn list(id: ApplicationId, locations: Vec<Location>, out: Option<&Path>) -> Self {
+        let (names, mut parts) = (locations.iter().map(ToString::to_string).collect(), Vec::new());
+        for location in locations {
+            match location {
+                Location::Own(Entry { place, is_folder: true, .. }) => {
+                    let unlisted = |error| Part::Unlisted(place.clone(), error);
+                    parts
+                        .extend(place.files().into_iter().map(|file| file.map_or_else(unlisted, Part::File)));
+                }
+                Location::Own(file) => parts.push(Part::File(file)),
+                Location::Shared(bundle) => parts.push(Part::Shared(bundle)),
+                Location::Lost(place, error) => parts.push(Part::Unlisted(place, error)),
+            }
+        }
+        parts.retain(|part| !matches!(part, Part::File(file) if is_output(file, out)));
+        Self { id, locations: names, parts }
+    }
+
+    fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::File(file) => Some(file),
+            Part::Shared(bundle) => Some(&bundle.entry),
+            Part::Unlisted(..) => None,
+        })
+    }
+
+    pub fn is_all_listed(&self) -> bool {
+        self.entries().count() == self.parts.len()
+    }
+
+    pub fn modified(&self) -> Option<Timestamp> {
+        self.entries().filter_map(|file| file.modified).max()
+    }
+
+    pub fn stamp(&self) -> String {
+        let mut hasher = Sha256::new();
+        for Entry { place, bytes, modified, .. } in self.entries() {
+            hasher.update(place.to_string());
+            hasher.update(bytes.to_be_bytes());
+            hasher.update(modified.map_or(0, Timestamp::as_nanosecond).to_be_bytes());
+        }
+        short_hash(hasher)
+    }
+
+    /// The user whose folder they lie in.
+    pub fn folders_user(&self) -> Option<&str> {
+        self.entries().find_map(|file| names::user(file.place.path()))
+    }
+
+    /// The user that the first file names, if it is an aggregated one. Only its start is read, or its index.
+    pub fn files_user(&self) -> Option<Arc<str>> {
+        let Some(Part::File(file)) = self.parts.first() else { return None };
+        let mut sections = Sections::new(vec![Input::of_file(file.clone())]);
+        pool::guarded(|| sections.next_section()).ok()?;
+        sections.user
+    }
+
+    /// Each with its size.
+    pub fn into_inputs(self) -> Vec<(Input, u64)> {
+        let mut inputs = Vec::new();
+        for part in self.parts {
+            match part {
+                Part::File(file @ Entry { bytes, .. }) => inputs.push((Input::of_file(file), bytes)),
+                Part::Shared(bundle) => inputs.extend(bundle.inputs(self.id)),
+                Part::Unlisted(place, error) => {
+                    inputs.extend(
+                        Input::of_files(&place, vec![Err(error)]).into_iter().map(|input| (input, 0)),
+                    );
+                }
+            }
+        }
+        inputs
+    }
+}

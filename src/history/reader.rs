@@ -1,0 +1,144 @@
+//! Decides what becomes of one application, and reads it if need be.
+
+use jiff::civil::DateTime;
+use jiff::tz::Offset;
+
+use super::filter::Facts;
+use super::logs::Logs;
+use super::pool::{self, Permits};
+use super::stored::{self, Stored};
+use super::{Filter, Line, Origin};
+use crate::ids::ApplicationId;
+use crate::scan::{self, Solo, Tuning};
+use crate::verdict::{Application, Outcome, SCHEMA_VERSION};
+use crate::{Input, MAX_THREADS, Verdict, diagnose, render, words};
+
+/// From this size on, an application is read by several threads. The lines after it wait for it.
+const LARGE_BYTES: u64 = 32 << 20;
+
+pub(super) enum Step {
+    /// Its stored line stays.
+    Kept {
+        is_unreadable: bool,
+    },
+    /// It has no line, and loses one that only says that it was unreadable.
+    Filtered,
+    Read {
+        line: String,
+        outcome: Outcome,
+        is_unreadable: bool,
+        is_for_new_version: bool,
+    },
+}
+
+pub(super) struct Reader<'a> {
+    pub filter: &'a Filter,
+    pub version: String,
+    pub permits: Permits,
+}
+
+impl Reader<'_> {
+    pub fn step(&self, solo: &mut Solo, logs: Logs, stored: Option<&Stored>) -> Step {
+        let stamp = logs.stamp();
+        let (is_same, good) =
+            (stored.is_some_and(|own| own.stamp == stamp), stored.filter(|own| !own.is_unreadable));
+        let is_current = stored.is_some_and(|own| own.version == self.version);
+        // What could not be read, or only in part, may have been a server's bad minute.
+        if is_same && is_current && good.is_some_and(|own| !own.is_partial) {
+            return Step::Kept { is_unreadable: false };
+        }
+        if self.filter.rules_out(&logs) {
+            return stored.map_or(Step::Filtered, |own| Step::Kept { is_unreadable: own.is_unreadable });
+        }
+        let (verdict, origin) = self.read(solo, logs, stamp);
+        let (outcome, is_unreadable) = (verdict.outcome, origin.error.is_some());
+        let facts =
+            Facts { outcome, user: verdict.application.user.as_deref(), time: origin.time, is_unreadable };
+        match good {
+            Some(good) if good.says_more_than(&verdict, &origin) => {
+                return Step::Kept { is_unreadable: false };
+            }
+            None if !self.filter.admits(facts) => return Step::Filtered,
+            _ => {}
+        }
+        let line = render::json_line(&Line { verdict, scan: Some(origin) });
+        match stored.is_some_and(|own| own.hash == stored::hash(line.as_bytes())) {
+            true => Step::Kept { is_unreadable },
+            false => Step::Read { line, outcome, is_unreadable, is_for_new_version: is_same && !is_current },
+        }
+    }
+
+    fn read(&self, solo: &mut Solo, mut logs: Logs, stamp: String) -> (Verdict, Origin) {
+        let (id, modified, user) = (logs.id, logs.modified(), logs.folders_user().map(str::to_owned));
+        let (locations, version) = (std::mem::take(&mut logs.locations), self.version.clone());
+        let mut origin =
+            Origin { locations, time: None, modified, files: 0, bytes: 0, error: None, stamp, version };
+        let read = pool::guarded(|| logs.into_inputs()).and_then(|inputs| {
+            (origin.files, origin.bytes) = (inputs.len() as u64, inputs.iter().map(|(_, bytes)| bytes).sum());
+            let threads = if origin.bytes < LARGE_BYTES { 1 } else { self.permits.total.min(MAX_THREADS) };
+            let inputs = inputs.into_iter().map(|(input, _)| input).collect();
+            let read = self.permits.with(threads, || pool::guarded(|| explain(solo, id, inputs, threads)));
+            read.inspect_err(|_| *solo = Solo::new(solo.library, Tuning::default()))?
+        });
+        let (mut verdict, time) = read.unwrap_or_else(|why| (unreadable(id, origin.error.insert(why)), None));
+        origin.time = time.or(modified.map(|time| Offset::UTC.to_datetime(time)));
+        verdict.application.user = verdict.application.user.or(user);
+        (verdict, origin)
+    }
+}
+
+/// The application's verdict and the latest time in its logs, or why there is none.
+fn explain(
+    solo: &mut Solo,
+    id: ApplicationId,
+    inputs: Vec<Input>,
+    threads: usize,
+) -> Result<(Verdict, Option<DateTime>), String> {
+    if inputs.is_empty() {
+        return Err("its folder holds no files".into());
+    }
+    let library = solo.library;
+    let team = (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok());
+    let scanned = match team.flatten() {
+        Some(team) => team.install(|| scan::scan(inputs, library, Tuning::default())),
+        None => solo.scan(inputs),
+    };
+    let scanned = scanned.map_err(|error| error.to_string())?;
+    let (mut verdicts, id) = (diagnose::dated_verdicts(&scanned, library), id.to_string());
+    let place = |id: Option<&String>| verdicts.iter().position(|(own, _)| own.application.id.as_ref() == id);
+    let own = place(Some(&id)).or_else(|| place(None)).map(|at| verdicts.remove(at));
+    let others = words::list(verdicts.iter().filter_map(|(other, _)| other.application.id.as_ref()));
+    let (mut verdict, time) =
+        own.ok_or_else(|| format!("what is named after it holds only logs of {others}"))?;
+    if !others.is_empty() {
+        verdict
+            .warnings
+            .push(format!("what is named after it also holds logs of {others}, which were left out"));
+    }
+    verdict.application.id = Some(id);
+    verdict.application.user = verdict.application.user.or(scanned.user.as_deref().map(Into::into));
+    Ok((verdict, time))
+}
+
+fn unreadable(id: ApplicationId, why: &str) -> Verdict {
+    let (name, user, engine, engine_version, mode) = Default::default();
+    let (consequences, other_problems, harmless, next_steps, timeline, failed_jobs, containers) =
+        Default::default();
+    Verdict {
+        schema_version: SCHEMA_VERSION,
+        application: Application { id: Some(id.to_string()), name, user, engine, engine_version, mode },
+        outcome: Outcome::Unknown,
+        summary: format!("The logs of {id} could not be read."),
+        root_cause: None,
+        consequences,
+        other_problems,
+        harmless,
+        next_steps,
+        timeline,
+        failed_jobs,
+        baseline: None,
+        containers,
+        partial: true,
+        warnings: vec![why.into()],
+    }
+}
