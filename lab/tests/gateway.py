@@ -31,6 +31,7 @@ def refusal(*arguments, **variables):
     """The message of a command that must exit with 2 and print no result."""
     done = run("yarndiag", *arguments, status=2, **variables)
     assert done.stdout == b""
+    assert b"Usage:" not in done.stderr
     return done.stderr.decode()
 
 
@@ -72,7 +73,7 @@ def split(out, *arguments, **options):
 
 def configuration(folder, file, settings):
     """A copy of HADOOP_CONF_DIR with more settings, which override the others."""
-    if Path(os.environ["HADOOP_CONF_DIR"]).exists():
+    if "HADOOP_CONF_DIR" in os.environ:
         shutil.copytree(os.environ["HADOOP_CONF_DIR"], folder)
     folder.mkdir(exist_ok=True)
     path = folder / file

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from pathlib import Path
 
 import pytest
@@ -73,10 +72,10 @@ def test_a_running_application_is_read_from_its_nodemanager(tmp_path):
 def test_a_stuck_application_is_explained_with_its_queues_numbers():
     found = verdict(STUCK)
     assert (found["outcome"], found["root_cause"]["pattern"]) == ("stuck", "yarn.master-share-used-up")
-    details = " ".join(found["root_cause"]["details"])
-    assert "reports" in details
-    # What the running job's master takes.
-    assert re.search(r"1\.5 GiB|1,?536", details)
+    details = " ".join(detail["text"] for detail in found["root_cause"]["details"])
+    # The running job holds 1536 MB for its master and 1024 MB for its task, of the node's 8192 MB.
+    for numbers in ("1 active and 1 waiting", "1536 MB", "2560 MB", "8192 MB"):
+        assert numbers in details
 
 
 @pytest.mark.parametrize("name", ["FORGOTTEN", "FORGOTTEN_OF_ALICE"])

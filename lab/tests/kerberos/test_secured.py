@@ -46,6 +46,16 @@ def test_without_a_ticket_it_says_kinit(input, tmp_path):
     assert "kinit" in refusal(input, KRB5CCNAME=f"FILE:{tmp_path}/none")
 
 
+def test_a_ticket_in_the_default_cache_is_found():
+    default = Path(f"/tmp/krb5cc_{os.getuid()}")
+    try:
+        run("kinit", "-kt", "/etc/security/keytabs/etl.keytab", "etl", KRB5CCNAME=None)
+        assert verdict(FAILED, KRB5CCNAME=None) == verdict(FAILED)
+    finally:
+        # Spark's executors would find it too.
+        default.unlink()
+
+
 def test_without_a_ticket_a_scan_says_kinit(tmp_path):
     out = tmp_path / "scan.jsonl"
     assert "kinit" in refusal("scan", "hdfs:///app-logs", "--out", out, KRB5CCNAME=f"FILE:{tmp_path}/none")

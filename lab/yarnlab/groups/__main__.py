@@ -13,7 +13,8 @@ def main() -> int:
     group, *command = sys.argv[1:]
     LOGS.mkdir()
     history.lay_out()
-    environment = os.environ | GROUPS[group]()
+    variables = GROUPS[group]()
+    environment = os.environ | variables
     environment["PATH"] = f"/out/bin:{environment['PATH']}"
     environment["PYTHONPATH"] = "/opt/lab:/opt/pytest"
     if command[0] == "pytest":

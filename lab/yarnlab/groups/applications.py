@@ -45,6 +45,7 @@ class ResourceManager:
             "mapreduce.map.maxattempts": 1,
             "mapreduce.map.speculative": "false",
             "mapreduce.task.timeout": 0,
+            "mapreduce.task.stuck.timeout-ms": 0,
         }
         (streaming,) = Path("/opt/hadoop/tools").glob("*.jar")
         command = ["hadoop", "jar", str(streaming), *(f"-D{key}={value}" for key, value in settings.items())]

@@ -42,6 +42,8 @@ def start() -> dict[str, str]:
     keys = [file.relative_to(BUCKET) for file in BUCKET.rglob("*") if file.is_file()]
     for each in keys:
         daemons.await_that(f"the server takes {each}", partial(upload, each))
+    # This user has no Hadoop.
+    del os.environ["HADOOP_CONF_DIR"]
     return {
         "AWS_ENDPOINT_URL": ENDPOINT,
         "AWS_ACCESS_KEY_ID": ACCESS_KEY,
