@@ -150,3 +150,12 @@ fn a_wait_that_the_programs_output_follows_has_ended() {
     assert_eq!(paste(&format!("{waiting}^C\n$")).outcome, Outcome::Stuck);
     no_cause(&paste(&format!("{waiting}{}", "| 1 | XTS |\n".repeat(9))), Outcome::Unknown);
 }
+
+#[test]
+fn a_thread_dump_holds_no_exception() {
+    let verdict = paste(
+        "\"main\" #1 prio=5 os_prio=0 tid=0x1 nid=0xb19 runnable\n   java.lang.Thread.State: RUNNABLE\n\
+         \tat com.acme.ErrorLog.read(ErrorLog.java:7)\n\tat com.acme.Main.main(Main.java:3)\n",
+    );
+    assert_eq!((verdict.root_cause, verdict.other_problems), (None, vec![]));
+}

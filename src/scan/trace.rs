@@ -188,7 +188,8 @@ fn leading_class(text: &[u8], start: usize) -> Option<Range<usize>> {
     let name = &rest[..rest.iter().position(|&byte| byte == b':').unwrap_or(rest.len())];
     let named = name.first()?.is_ascii_uppercase() || (name[0].is_ascii_alphabetic() && name.contains(&b'.'));
     let plain = name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"._$".contains(byte));
-    (named && plain).then(|| start..start + name.len())
+    // In a thread dump, a thread's state stands above its frames as an exception would.
+    (named && plain && name != b"java.lang.Thread.State").then(|| start..start + name.len())
 }
 
 /// Keeps a link's innermost frame outside the language's runtime, and the innermost of the user's.
