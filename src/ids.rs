@@ -37,6 +37,10 @@ fn application_digits(input: &[u8]) -> IResult<&[u8], ApplicationId> {
 }
 
 impl ApplicationId {
+    pub(crate) fn number(self) -> u32 {
+        self.number
+    }
+
     /// The application that an application's, attempt's, job's or container's id belongs to.
     pub fn within(id: &str) -> Option<Self> {
         id.match_indices('_')

@@ -13,6 +13,8 @@
 //! # Ok::<(), yarndiag::Error>(())
 //! ```
 
+pub mod cluster;
+mod configuration;
 mod diagnose;
 mod error;
 pub mod extract;
@@ -20,6 +22,7 @@ mod format;
 pub mod history;
 pub mod ids;
 mod jars;
+mod network;
 pub mod pattern;
 mod prefix;
 pub mod render;

@@ -57,7 +57,10 @@ pub(super) fn of(application: &Application, ending: &Ending, account: &Account) 
     }
     if let Some(refusal) = refusal(application, account) {
         refusal.fixes.iter().for_each(|fix| step(&fix.text, None));
-    } else if application.masters().next().is_none() && ending.outcome != Outcome::Stuck {
+    } else if application.masters().next().is_none()
+        && ending.outcome != Outcome::Stuck
+        && application.fact("fetched").is_none()
+    {
         step("The input lacks the master's logs. Fetch all the application's logs:", fetch_logs);
     }
     if !ending.has_status {

@@ -43,7 +43,7 @@ struct Reply {
 /// The aliases are the timeline server's names.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Report {
+pub(crate) struct Report {
     #[serde(alias = "appId")]
     id: ApplicationId,
     #[serde(default)]
@@ -51,11 +51,11 @@ struct Report {
     #[serde(default, alias = "type")]
     application_type: String,
     #[serde(default)]
-    user: String,
+    pub user: String,
     #[serde(default)]
-    queue: String,
+    pub queue: String,
     #[serde(default, alias = "appState")]
-    state: String,
+    pub state: String,
     #[serde(default, alias = "finalAppStatus")]
     final_status: String,
     #[serde(alias = "diagnosticsInfo")]
@@ -126,7 +126,7 @@ impl Reports {
         });
         window.consume(if used == 0 { 0 } else { start + used });
         let (texts, rest) =
-            (reports.map(|report| report.text().into()).collect(), Dump::new(window, Path::new("")));
+            (reports.map(|report| report.text_with(&[]).into()).collect(), Dump::new(window, Path::new("")));
         Self { texts, current: None, count: 0, damage, rest }
     }
 }
@@ -148,7 +148,8 @@ fn all<T: DeserializeOwned>(
 }
 
 impl Report {
-    fn text(&self) -> String {
+    /// `lines` are further facts about the application.
+    pub fn text_with(&self, lines: &[String]) -> String {
         let Self { id, name, application_type, user, queue, state, final_status, .. } = self;
         // The ResourceManager leaves out the address of a master that registered without a port.
         let port = match &self.master_address {
@@ -159,7 +160,8 @@ impl Report {
         format!(
             "Application Report : \n\tApplication-Id : {id}\n\tApplication-Name : {name}\n\
              \tApplication-Type : {application_type}\n\tUser : {user}\n\tQueue : {queue}\n\tState : {state}\n\
-             \tFinal-State : {final_status}\n\tRPC Port : {port}\n\tDiagnostics : {}\n",
+             \tFinal-State : {final_status}\n\tRPC Port : {port}\n{}\tDiagnostics : {}\n",
+            lines.iter().map(|line| format!("\t{line}\n")).collect::<String>(),
             self.diagnostics.as_deref().unwrap_or_default()
         )
     }

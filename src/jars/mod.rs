@@ -4,48 +4,39 @@ mod archive;
 pub(crate) mod names;
 
 use std::fs::File;
-use std::io::BufReader;
-use std::path::PathBuf;
+use std::io::{self, BufReader};
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
 pub(crate) use self::archive::{Holding, Place, Wanted};
-use crate::{Error, Result};
+use crate::{Error, Result, store};
 
 /// Jar files to look into when the cause is about a class.
 #[derive(Debug, Default)]
-pub struct Jars(Vec<PathBuf>);
+pub struct Jars(Vec<store::Place>);
 
 impl Jars {
     /// The files named, and the `.jar` files below the folders named.
     pub fn below(paths: &[PathBuf]) -> Result<Self> {
+        Self::at(&paths.iter().map(|path| path.as_path().into()).collect::<Vec<_>>())
+    }
+
+    /// The same as [`Self::below`], in any store.
+    pub fn at(places: &[store::Place]) -> Result<Self> {
         let mut jars = Vec::new();
-        for path in paths {
-            path.metadata().map_err(Error::at(path))?;
-            let before = jars.len();
-            for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
-                let (depth, file) = match entry {
-                    Ok(entry) if entry.file_type().is_dir() => continue,
-                    Ok(entry) => (entry.depth(), entry.into_path()),
-                    // A broken link to a jar is reported with the others that can't be read.
-                    Err(error) => (error.depth(), error.path().unwrap_or(path).to_owned()),
-                };
-                if file.extension().is_some_and(|end| end.eq_ignore_ascii_case("jar")) {
-                    jars.push(file);
-                } else if depth == 0 {
-                    let file = file.display();
-                    return Err(Error::NotFound(format!(
-                        "{file} is no .jar file or folder; name logs before --jars"
-                    )));
-                }
+        for place in places {
+            let found =
+                if place.is_local() { local_jars(place.path())? } else { place.files_of_kind("jar")? };
+            if found.is_empty() {
+                return Err(Error::NotFound(format!("{place} holds no .jar files")));
             }
-            if jars.len() == before {
-                return Err(Error::NotFound(format!("{} holds no .jar files", path.display())));
-            }
+            jars.extend(found);
         }
         let mut seen = std::collections::HashSet::new();
-        jars.retain(|jar| seen.insert(jar.canonicalize().unwrap_or_else(|_| jar.clone())));
+        let real = |jar: &store::Place| jar.is_local().then(|| jar.path().canonicalize().ok()).flatten();
+        jars.retain(|jar| seen.insert(real(jar).unwrap_or_else(|| jar.to_string().into())));
         Ok(Self(jars))
     }
 
@@ -55,13 +46,44 @@ impl Jars {
 
     /// What each jar, and each jar directly inside one, holds of a class, if anything.
     pub(crate) fn search(&self, wanted: &Wanted) -> Vec<Place> {
-        let search = |path: &PathBuf| {
-            let jar = path.display().to_string();
-            match File::open(path) {
+        let search = |place: &store::Place| {
+            let jar = place.to_string();
+            match open(place) {
                 Ok(file) => archive::search(BufReader::new(file), jar, wanted, true),
                 Err(error) => vec![Place { jar, holding: Holding::Unreadable(error.to_string()) }],
             }
         };
         self.0.par_iter().flat_map_iter(search).collect()
     }
+}
+
+fn local_jars(path: &Path) -> Result<Vec<store::Place>> {
+    path.metadata().map_err(Error::at(path))?;
+    let mut jars = Vec::new();
+    for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
+        let (depth, file) = match entry {
+            Ok(entry) if entry.file_type().is_dir() => continue,
+            Ok(entry) => (entry.depth(), entry.into_path()),
+            // A broken link to a jar is reported with the others that can't be read.
+            Err(error) => (error.depth(), error.path().unwrap_or(path).to_owned()),
+        };
+        if file.extension().is_some_and(|end| end.eq_ignore_ascii_case("jar")) {
+            jars.push(file.as_path().into());
+        } else if depth == 0 {
+            let file = file.display();
+            return Err(Error::NotFound(format!(
+                "{file} is no .jar file or folder; name logs before --jars"
+            )));
+        }
+    }
+    Ok(jars)
+}
+
+/// A jar's index is at its end, so one on a server is copied to a temporary file.
+fn open(jar: &store::Place) -> io::Result<File> {
+    if jar.is_local() {
+        return File::open(jar.path());
+    }
+    let mut copy = tempfile::tempfile()?;
+    io::copy(&mut jar.open()?, &mut copy).map(|_| copy)
 }

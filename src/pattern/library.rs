@@ -1,6 +1,5 @@
 //! Loads the built-in patterns and a user's own.
 
-use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -10,6 +9,7 @@ use walkdir::WalkDir;
 
 use super::{Pattern, check, file};
 use crate::scan::Matcher;
+use crate::store::Place;
 use crate::{Error, Result, source};
 
 /// What the build script made of `patterns/`: a line for each pattern.
@@ -32,13 +32,19 @@ impl Library {
     /// The built-in patterns and those of the `.toml` files below `folders`. A user's pattern wins
     /// a tie with a built-in one, and replaces one that has its id.
     pub fn with_folders(folders: &[PathBuf]) -> Result<Self> {
+        Self::with_places(&folders.iter().map(|folder| folder.as_path().into()).collect::<Vec<_>>())
+    }
+
+    /// The same as [`Self::with_folders`], in any store.
+    pub fn with_places(folders: &[Place]) -> Result<Self> {
         let (mut patterns, mut own_texts) = (Vec::<Pattern>::new(), Sha256::new());
-        for path in folders.iter().map(|folder| toml_files(folder)).collect::<Result<Vec<_>>>()?.concat() {
-            let text = File::open(&path)
+        for place in folders.iter().map(toml_files).collect::<Result<Vec<_>>>()?.concat() {
+            let text = place
+                .open()
                 .and_then(|file| io::read_to_string(source::as_utf8(file)))
-                .map_err(Error::at(&path))?;
+                .map_err(place.failed())?;
             own_texts.update(&text);
-            for pattern in file::read(&path, &text)? {
+            for pattern in file::read(Path::new(&place.to_string()), &text)? {
                 if patterns.iter().any(|other| other.id == pattern.id) {
                     return Err(file::wrong(&pattern, ("id", "another pattern has this id".into())));
                 }
@@ -95,16 +101,23 @@ fn built_in_patterns() -> Vec<Pattern> {
     BUILT_IN.lines().collect::<Vec<_>>().par_iter().map(read).collect()
 }
 
-fn toml_files(folder: &Path) -> Result<Vec<PathBuf>> {
+fn toml_files(folder: &Place) -> Result<Vec<Place>> {
+    let files =
+        if folder.is_local() { local_toml_files(folder.path())? } else { folder.files_of_kind("toml")? };
+    if files.is_empty() {
+        return Err(Error::NotFound(format!("{folder} holds no .toml files")));
+    }
+    Ok(files)
+}
+
+/// Hidden ones count too.
+fn local_toml_files(folder: &Path) -> Result<Vec<Place>> {
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name() {
         let path = entry.map_err(|error| Error::at(folder)(error.into()))?.into_path();
         if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-            files.push(path);
+            files.push(path.as_path().into());
         }
-    }
-    if files.is_empty() {
-        return Err(Error::NotFound(format!("{} holds no .toml files", folder.display())));
     }
     Ok(files)
 }

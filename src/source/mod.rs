@@ -50,12 +50,12 @@ enum Content {
 
 /// Why a file is passed over that surely holds no logs, such as the screenshot in a support bundle.
 #[derive(Debug, thiserror::Error)]
-#[error("it is {0}, not a log")]
-pub(crate) struct NoLog(&'static str);
+#[error("{0}")]
+pub(crate) struct NoLog(String);
 
 impl NoLog {
     pub fn error(what: &'static str) -> io::Error {
-        io::Error::other(Self(what))
+        io::Error::other(Self(format!("it is {what}, not a log")))
     }
 
     pub fn is_in(error: &io::Error) -> bool {
@@ -66,8 +66,7 @@ impl NoLog {
 impl Input {
     /// Logs from any reader, such as standard input. Messages call it `name`.
     pub fn from_reader(name: &str, reader: impl Read + Send + 'static) -> Self {
-        let content = Content::Stream(Box::new(reader));
-        Self { name: name.into(), wanted: None, path: PathBuf::new(), content, watcher: None }
+        Self::named(name, Content::Stream(Box::new(reader)))
     }
 
     /// The file at `path`, or every file below that folder, in the order of their names.
@@ -77,7 +76,7 @@ impl Input {
 
     /// The same as [`Self::from_path`], in any store.
     pub fn from_place(place: &Place) -> Result<Vec<Self>> {
-        let entry = place.entry().map_err(Error::at(Path::new(&place.to_string())))?;
+        let entry = place.entry().map_err(place.failed())?;
         if !entry.is_folder {
             return Ok(vec![Self::of_file(entry)]);
         }
@@ -102,9 +101,32 @@ impl Input {
         Self::at(&place, Content::Remote { open: Arc::new(move || remote.open()), bytes })
     }
 
+    /// What `open` fetches from a server when its turn comes: about `bytes` bytes.
+    pub(crate) fn fetched(
+        name: &str,
+        bytes: u64,
+        open: impl Fn() -> io::Result<Stream> + Send + Sync + 'static,
+    ) -> Self {
+        Self::named(name, Content::Remote { open: Arc::new(open), bytes })
+    }
+
+    /// Stands for logs that could not be had.
+    pub(crate) fn unread(name: &str, error: io::Error) -> Self {
+        Self::named(name, Content::Unlisted(error))
+    }
+
+    /// Stands for something other than logs that could not be had.
+    pub(crate) fn passed_over(name: &str, reason: String) -> Self {
+        Self::unread(name, io::Error::other(NoLog(reason)))
+    }
+
+    fn named(name: &str, content: Content) -> Self {
+        Self { name: name.into(), wanted: None, path: PathBuf::new(), content, watcher: None }
+    }
+
     fn at(place: &Place, content: Content) -> Self {
         let path = std::path::absolute(place.path()).unwrap_or_else(|_| place.path().into());
-        Self { name: place.to_string().into(), wanted: None, path, content, watcher: None }
+        Self { path, ..Self::named(&place.to_string(), content) }
     }
 
     /// Only what it holds about one application: its containers, its report, and the records that name it
@@ -113,12 +135,13 @@ impl Input {
         Self { wanted: Some(application), ..self }
     }
 
-    /// Its length in bytes as stored, if it is a regular file.
+    /// Its length in bytes as stored, if that is known.
     pub fn size(&self) -> Option<u64> {
         match &self.content {
             Content::File(path) => path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len()),
             Content::Remote { bytes, .. } => Some(*bytes),
-            _ => None,
+            Content::Unlisted(_) => Some(0),
+            Content::Spooled(_) | Content::Stream(_) => None,
         }
     }
 
@@ -132,6 +155,9 @@ impl Input {
         let Self { name, wanted, path, content, mut watcher } = self;
         let (first, second) = match content {
             Content::File(file) if file.is_file() => (Content::File(file.clone()), Content::File(file)),
+            Content::Remote { open, bytes } => {
+                (Content::Remote { open: open.clone(), bytes }, Content::Remote { open, bytes })
+            }
             Content::Unlisted(error) => {
                 (Content::Unlisted(io::Error::other(error.to_string())), Content::Unlisted(error))
             }

@@ -1,21 +1,20 @@
 //! Where logs lie: this machine, HDFS or S3. A store is listed and read, and never written to.
 
+mod hdfs;
 mod local;
+mod s3;
+mod stores;
 
 use std::borrow::Cow;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
 use jiff::Timestamp;
 
-use crate::Result;
+pub use self::stores::Stores;
 use crate::source::Stream;
-
-/// Turns addresses into places. It connects to a server only when a place on it is used.
-#[derive(Default)]
-pub struct Stores {}
+use crate::{Error, Result};
 
 /// A file or a folder, which may not exist. It prints as its path or address.
 #[derive(Clone)]
@@ -25,7 +24,6 @@ pub struct Place(Inner);
 enum Inner {
     Local(PathBuf),
     /// The path begins with a slash.
-    #[expect(dead_code)]
     Remote(Arc<dyn Remote>, String),
 }
 
@@ -53,21 +51,9 @@ trait Remote: Send + Sync {
     fn address(&self) -> &str;
     fn entry(&self, path: &str) -> io::Result<Listed>;
     fn list(&self, path: &str) -> io::Result<Vec<Listed>>;
-    /// Every file below a folder.
-    fn files(&self, path: &str) -> io::Result<Vec<Listed>>;
+    /// Every file below a folder, and an error for each part that could not be listed.
+    fn files(&self, path: &str) -> Vec<io::Result<Listed>>;
     fn open(&self, path: &str) -> io::Result<Stream>;
-}
-
-impl Stores {
-    /// With the configuration in `HADOOP_CONF_DIR` and the `AWS_…` variables.
-    pub fn from_env() -> Self {
-        Self {}
-    }
-
-    /// The place at a path, or at an `hdfs://`, `s3://` or `s3a://` address.
-    pub fn place(&self, address: impl AsRef<OsStr>) -> Result<Place> {
-        Ok(Place(Inner::Local(address.as_ref().into())))
-    }
 }
 
 impl Place {
@@ -82,6 +68,15 @@ impl Place {
             Inner::Local(path) => path,
             Inner::Remote(_, path) => Path::new(path),
         }
+    }
+
+    pub(crate) fn join(&self, name: &str) -> Self {
+        Self(match &self.0 {
+            Inner::Local(path) => Inner::Local(path.join(name)),
+            Inner::Remote(remote, path) => {
+                Inner::Remote(remote.clone(), format!("{}/{name}", path.trim_end_matches('/')))
+            }
+        })
     }
 
     pub(crate) fn is_local(&self) -> bool {
@@ -113,14 +108,29 @@ impl Place {
             Inner::Local(path) => return local::files(path),
             Inner::Remote(remote, path) => (remote, path),
         };
-        let mut files = match remote.files(folder) {
-            Ok(files) => files,
-            Err(error) => return vec![Err(error)],
+        let names = |file: &io::Result<Listed>| {
+            let inner = file.as_ref().ok().and_then(|file| file.path.strip_prefix(folder.as_str()));
+            inner.unwrap_or_default().split('/').map(in_order).collect::<Vec<_>>()
         };
-        let inner = |file: &Listed| file.path.strip_prefix(folder.as_str()).unwrap_or_default().to_owned();
-        files.retain(|file| !inner(file).split('/').any(|name| is_hidden(name.as_bytes())));
-        files.sort_by_cached_key(|file| inner(file).split('/').map(in_order).collect::<Vec<_>>());
-        files.into_iter().map(|file| Ok(file.on(remote))).collect()
+        let mut files = remote.files(folder);
+        files.retain(|file| !names(file).iter().any(|name| is_hidden(name.as_bytes())));
+        files.sort_by_cached_key(names);
+        files.into_iter().map(|file| Ok(file?.on(remote))).collect()
+    }
+
+    /// This file, or those below this folder whose names have the extension.
+    pub(crate) fn files_of_kind(&self, extension: &str) -> Result<Vec<Self>> {
+        let entries = self
+            .entry()
+            .and_then(|it| if it.is_folder { self.files().into_iter().collect() } else { Ok(vec![it]) });
+        let places = entries.map_err(self.failed())?.into_iter().map(|entry| entry.place);
+        Ok(places
+            .filter(|it| it.path().extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)))
+            .collect())
+    }
+
+    pub(crate) fn failed(&self) -> impl FnOnce(io::Error) -> Error {
+        |source| Error::File { path: self.to_string().into(), source }
     }
 
     pub(crate) fn open(&self) -> io::Result<Stream> {
@@ -134,6 +144,12 @@ impl Place {
 impl From<&Path> for Place {
     fn from(path: &Path) -> Self {
         Self(Inner::Local(path.into()))
+    }
+}
+
+impl fmt::Debug for Place {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Debug::fmt(&self.to_string(), f)
     }
 }
 

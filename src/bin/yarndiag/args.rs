@@ -7,11 +7,13 @@ use yarndiag::ids::{ApplicationId, ContainerId};
 
 const EXAMPLES: &str = "\
 Examples:
+  yarndiag application_1700000000000_0007
   yarn logs -applicationId application_1700000000000_0007 | yarndiag
   yarndiag dump.txt.gz client.log status.txt
   yarndiag bundle.zip resourcemanager.log --app application_1700000000000_0007
   yarndiag dump.txt --baseline yesterday.txt --jars orders.jar \"$FLINK_HOME\"/lib
-  yarndiag --json /tmp/logs/etl/logs/application_1700000000000_0007
+  yarndiag --json hdfs:///tmp/logs/etl/logs/application_1700000000000_0007
+  yarndiag scan s3://emr-logs/ --out verdicts.jsonl && yarndiag report verdicts.jsonl
 
 Exit status: 0 when the input was analysed, 2 for wrong usage or input that can't be read.";
 
@@ -54,7 +56,8 @@ pub struct Cli {
 
 #[derive(Args)]
 pub struct Inputs {
-    /// Output of `yarn logs`, aggregated files or their folder, a client's output, a status, a saved
+    /// An application's id, to ask the cluster in HADOOP_CONF_DIR. Or a path, hdfs:// or s3:// address of:
+    /// output of `yarn logs`, aggregated files or their folder, a client's output, a status, a saved
     /// page or a paste, also compressed or in an archive. None, or -, is standard input
     #[arg(value_name = "INPUT")]
     pub paths: Vec<PathBuf>,

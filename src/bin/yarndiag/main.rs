@@ -1,4 +1,5 @@
 mod args;
+mod inputs;
 mod progress;
 mod report;
 mod scan;
@@ -6,14 +7,13 @@ mod scan;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::mem::ManuallyDrop;
 use std::num::NonZero;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use yarndiag::extract::{self, Selection};
-use yarndiag::ids::ApplicationId;
+use yarndiag::store::Stores;
 use yarndiag::verdict::Outcome;
-use yarndiag::{Error, Extras, Input, Jars, Library, Result, Verdict, render};
+use yarndiag::{Error, Extras, Jars, Library, Result, Verdict, render};
 
 use self::args::{Cli, Command, Format, Patterns};
 use self::progress::{Progress, shown};
@@ -51,9 +51,10 @@ fn run(cli: &Cli) -> Result<Exit> {
         tell(&format!("cannot start threads: {error}; --threads 1 needs none"));
         return Ok(Exit::Unusable);
     }
-    let library = || Library::with_folders(&cli.patterns);
+    let stores = Stores::from_env();
+    let library = || Library::with_places(&stores.places(&cli.patterns)?);
     // Freeing the patterns and their regexes just before the process ends would only cost time.
-    let Some(command) = &cli.command else { return explain(cli, &ManuallyDrop::new(library()?)) };
+    let Some(command) = &cli.command else { return explain(cli, &stores, &ManuallyDrop::new(library()?)) };
     if let Some(path) = cli.inputs.paths.first() {
         tell(&format!(
             "name inputs after the command, not before it: {}",
@@ -63,7 +64,9 @@ fn run(cli: &Cli) -> Result<Exit> {
     }
     match command {
         Command::Ls(inputs) => {
-            let listing = shown(open(&inputs.paths, cli.app)?, |inputs| extract::list(inputs, &library()?))?;
+            let listing = shown(inputs::logs(&inputs.paths, cli.app, &stores)?, |inputs| {
+                extract::list(inputs, &library()?)
+            })?;
             warn(&listing.warnings);
             let containers = &listing.containers;
             print(&if cli.wants_json() {
@@ -74,7 +77,7 @@ fn run(cli: &Cli) -> Result<Exit> {
         }
         Command::Cat { inputs, container, log_type, am } => {
             let selection = Selection { container: *container, log_type: log_type.clone(), masters: *am };
-            let (progress, inputs) = Progress::of(open(&inputs.paths, cli.app)?);
+            let (progress, inputs) = Progress::of(inputs::logs(&inputs.paths, cli.app, &stores)?);
             let mut out = BufWriter::new(progress.until_writing(io::stdout().lock()));
             let warnings = extract::cat(inputs, &library()?, &selection, &mut out)?;
             drop(out);
@@ -82,7 +85,7 @@ fn run(cli: &Cli) -> Result<Exit> {
         }
         Command::Split { inputs, out } => {
             let (files, warnings) =
-                shown(open(&inputs.paths, cli.app)?, |inputs| extract::split(inputs, out))?;
+                shown(inputs::logs(&inputs.paths, cli.app, &stores)?, |inputs| extract::split(inputs, out))?;
             warn(&warnings);
             tell(&format!("wrote {files} log{} to {}", if files == 1 { "" } else { "s" }, out.display()));
         }
@@ -92,7 +95,8 @@ fn run(cli: &Cli) -> Result<Exit> {
         Command::Patterns(Patterns::Show { id }) => print(&render::pattern(library()?.get(id)?, width()))?,
         Command::Patterns(Patterns::Catalog) => print(&render::catalog(library()?.patterns()))?,
         Command::Patterns(Patterns::Test { dir }) => {
-            let library = Library::with_folders(&[cli.patterns.as_slice(), dir.as_slice()].concat())?;
+            let library =
+                Library::with_places(&stores.places(&[cli.patterns.as_slice(), dir.as_slice()].concat())?)?;
             let failures = library.test();
             let lines: String = failures.iter().map(|failure| render::inert(failure) + "\n").collect();
             print(&format!(
@@ -107,17 +111,18 @@ fn run(cli: &Cli) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn explain(cli: &Cli, library: &Library) -> Result<Exit> {
-    let jars = Jars::below(&cli.jars)?;
+fn explain(cli: &Cli, stores: &Stores, library: &Library) -> Result<Exit> {
+    let jars = Jars::at(&stores.places(&cli.jars)?)?;
     if cli.inputs.paths.is_empty() && io::stdin().is_terminal() {
         Cli::command().write_help(&mut io::stderr())?;
         return Ok(Exit::Unusable);
     }
-    let (inputs, mut extras) = (open(&cli.inputs.paths, cli.app)?, Extras::default());
+    let (inputs, mut extras) = (inputs::all(&cli.inputs.paths, cli.app, stores)?, Extras::default());
     extras.jars = jars;
     if !cli.baseline.is_empty() {
-        extras.baseline =
-            Some(shown(open(&cli.baseline, None)?, |inputs| yarndiag::baseline(inputs, library))?);
+        extras.baseline = Some(shown(inputs::all(&cli.baseline, None, stores)?, |inputs| {
+            yarndiag::baseline(inputs, library)
+        })?);
     }
     let verdicts = shown(inputs, |inputs| yarndiag::explain_with(inputs, library, &extras))?;
     let text = |verdict| render::verdict(verdict, width(), cli.verbose);
@@ -127,14 +132,6 @@ fn explain(cli: &Cli, library: &Library) -> Result<Exit> {
     })?;
     let failed = verdicts.iter().any(|verdict| verdict.outcome == Outcome::Failed);
     Ok(if cli.exit_code && failed { Exit::Failed } else { Exit::Done })
-}
-
-fn open(paths: &[PathBuf], application: Option<ApplicationId>) -> Result<Vec<Input>> {
-    let stdin = || vec![Input::from_reader("stdin", io::stdin())];
-    let each =
-        paths.iter().map(|path| if path.as_os_str() == "-" { Ok(stdin()) } else { Input::from_path(path) });
-    let inputs = if paths.is_empty() { vec![stdin()] } else { each.collect::<Result<_>>()? };
-    Ok(inputs.into_iter().flatten().map(|input| application.into_iter().fold(input, Input::only)).collect())
 }
 
 fn width() -> usize {

@@ -65,7 +65,7 @@ pub fn run(cli: &Cli, arguments: &Arguments) -> Result<Exit> {
         )));
     }
     let (stores, filter) = (Stores::from_env(), arguments.filter()?);
-    let library = ManuallyDrop::new(Library::with_folders(&cli.patterns)?);
+    let library = ManuallyDrop::new(Library::with_places(&stores.places(&cli.patterns)?)?);
     let out = arguments.out.as_deref().filter(|out| out.as_os_str() != "-");
     if let Some(address) = out.and_then(Path::to_str).filter(|out| out.contains("://")) {
         return Err(Error::Refused(format!(

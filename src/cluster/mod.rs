@@ -1,0 +1,65 @@
+//! Finds what a cluster has of one application: the ResourceManager's report, the aggregated files,
+//! and the logs that are still on the NodeManagers.
+
+mod folder;
+mod live;
+mod manager;
+mod replies;
+mod room;
+mod visit;
+mod web;
+
+use std::sync::Arc;
+
+use self::manager::Manager;
+use self::visit::Visit;
+use self::web::Web;
+use crate::ids::ApplicationId;
+use crate::store::Stores;
+use crate::{Error, Input, Result};
+
+/// The report's name as an input. It is made of several replies, so no one address is its source.
+const REPORT: &str = "YARN's report";
+
+/// An application's inputs. What could not be had is among them too, and becomes a verdict's warning.
+#[non_exhaustive]
+pub struct Found {
+    /// What the ResourceManager says, in the words of `yarn application -status`.
+    pub report: Vec<Input>,
+    pub logs: Vec<Input>,
+}
+
+impl Found {
+    pub fn into_inputs(self) -> Vec<Input> {
+        self.report.into_iter().chain(self.logs).collect()
+    }
+}
+
+/// Asks the cluster that the configuration describes. Logs are read later, as the inputs are used.
+pub fn find(id: ApplicationId, stores: &Stores) -> Result<Found> {
+    let configuration = stores.configuration()?;
+    if let Some(absence) = configuration.absence() {
+        return Err(Error::NotFound(format!(
+            "{id} is no file here, and there is no cluster to ask: {absence}"
+        )));
+    }
+    let unasked = |error| Error::Refused(format!("the ResourceManager can't be asked: {error}"));
+    let web = Arc::new(Web::new(configuration).map_err(unasked)?);
+    let without_report = match Manager::ask(&web, &manager::addresses(configuration, web.is_tls()), id) {
+        Ok((manager, Some(application))) => {
+            return Visit::new(id, &web, manager).of(application, stores);
+        }
+        Ok((manager, None)) => {
+            format!("the ResourceManager at {} does not know the application", manager.address())
+        }
+        Err(failures) => format!("no ResourceManager answered ({failures})"),
+    };
+    let search = folder::search(stores, id, None)?;
+    if search.files.is_empty() {
+        return Err(Error::NotFound(format!(
+            "there is nothing to read of {id}:\n{without_report}\n{}",
+            search.absence()
+        )));
+    }
+    Ok(Found { report: vec![Input::passed_over(REPORT, without_report)], logs: search.files })
+}
