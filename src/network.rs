@@ -12,7 +12,7 @@ use tokio::runtime::{Builder, Runtime};
 
 use crate::source::Stream;
 
-pub(crate) const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+pub(crate) const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long a server may stay silent. A long download has no limit while bytes keep coming.
 pub(crate) const SILENCE_TIMEOUT: Duration = Duration::from_secs(30);
 

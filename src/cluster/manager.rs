@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::replies::{Application, Attempt, Container, Many, Node};
-use super::web::{Failure, Kind, PAUSES, Web, below, retried};
+use super::web::{Failure, Kind, PAUSES, Web, below, is_tls, retried};
 use crate::configuration::Configuration;
 use crate::ids::{ApplicationId, without_port};
 
@@ -16,8 +16,9 @@ pub(super) struct Manager<'a> {
 }
 
 /// Each ResourceManager's `host:port` for the web.
-pub(super) fn addresses(configuration: &Configuration, is_tls: bool) -> Vec<String> {
-    let (key, port) = if is_tls { ("webapp.https.address", 8090) } else { ("webapp.address", 8088) };
+pub(super) fn addresses(configuration: &Configuration) -> Vec<String> {
+    let (key, port) =
+        if is_tls(configuration) { ("webapp.https.address", 8090) } else { ("webapp.address", 8088) };
     let address = |id: &str| {
         let get = |key: &str| {
             configuration
@@ -129,4 +130,37 @@ struct Reply {
     // Without this, any other server's JSON would pass for an application that is unknown.
     #[serde(deserialize_with = "Option::deserialize")]
     app: Option<Application>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_is_completed_as_hadoop_does() {
+        let ha = "ha.enabled=true ha.rm-ids=a,b";
+        for (settings, expected) in [
+            ("", "localhost:8088"),
+            ("hostname=one", "one:8088"),
+            ("address=one:8032 webapp.address=0.0.0.0:8188", "one:8188"),
+            ("hostname=one webapp.address=two", "two:8088"),
+            ("hostname=one webapp.address=one:8188 /yarn.http.policy=HTTPS_ONLY", "one:8090"),
+            (&format!("{ha} hostname=one hostname.a=two webapp.address.b=three:1"), "two:8088 three:1"),
+            ("ha.rm-ids=a,b hostname=one hostname.a=two", "one:8088"),
+        ] {
+            let property = |(name, value): (&str, &str)| {
+                let name = name.strip_prefix('/').map_or(format!("yarn.resourcemanager.{name}"), Into::into);
+                format!("<property name='{name}' value='{value}'/>")
+            };
+            let properties: String =
+                settings.split(' ').filter_map(|it| it.split_once('=')).map(property).collect();
+            let folder = tempfile::tempdir().unwrap();
+            std::fs::write(
+                folder.path().join("yarn-site.xml"),
+                format!("<configuration>{properties}</configuration>"),
+            )
+            .unwrap();
+            assert_eq!(addresses(&Configuration::of(folder.path()).unwrap()).join(" "), expected);
+        }
+    }
 }

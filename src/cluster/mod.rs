@@ -43,16 +43,16 @@ pub fn find(id: ApplicationId, stores: &Stores) -> Result<Found> {
             "{id} is no file here, and there is no cluster to ask: {absence}"
         )));
     }
-    let unasked = |error| Error::Refused(format!("the ResourceManager can't be asked: {error}"));
-    let web = Arc::new(Web::new(configuration).map_err(unasked)?);
-    let without_report = match Manager::ask(&web, &manager::addresses(configuration, web.is_tls()), id) {
-        Ok((manager, Some(application))) => {
-            return Visit::new(id, &web, manager).of(application, stores);
-        }
-        Ok((manager, None)) => {
-            format!("the ResourceManager at {} does not know the application", manager.address())
-        }
-        Err(failures) => format!("no ResourceManager answered ({failures})"),
+    let addresses = manager::addresses(configuration);
+    let without_report = match Web::new(configuration).map(Arc::new) {
+        Ok(web) => match Manager::ask(&web, &addresses, id) {
+            Ok((manager, Some(application))) => return Visit::new(id, &web, manager).of(application, stores),
+            Ok((manager, None)) => {
+                format!("the ResourceManager at {} does not know the application", manager.address())
+            }
+            Err(failures) => format!("no ResourceManager answered ({failures})"),
+        },
+        Err(error) => format!("the ResourceManager at {} can't be asked: {error}", addresses.join(" or ")),
     };
     let search = folder::search(stores, id, None)?;
     if search.files.is_empty() {

@@ -30,6 +30,9 @@ pub(super) struct Application {
 #[derive(Deserialize)]
 pub(super) struct Attempt {
     pub id: u32,
+    /// `host:port`, after which the node's aggregated file is named.
+    #[serde(default, rename = "nodeId")]
+    pub node_id: String,
     #[serde(flatten)]
     pub master: Container,
 }

@@ -19,7 +19,10 @@ pub(super) fn of_queue(scheduler: &Value, name: &str) -> Option<String> {
     let number = |(name, places): &(&str, [&str; 2])| {
         Some(format!("{name}={}", places.iter().find_map(|place| queue.pointer(place)?.as_u64())?))
     };
-    Some(format!("Load Of The Queue : {}", NUMBERS.iter().filter_map(number).collect::<Vec<_>>().join(" ")))
+    Some(format!(
+        "Load Of The Queue : {name} {}",
+        NUMBERS.iter().filter_map(number).collect::<Vec<_>>().join(" ")
+    ))
 }
 
 /// A report names a queue in full or by its last part, as the version and the scheduler have it.

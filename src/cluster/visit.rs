@@ -95,7 +95,11 @@ impl<'a> Visit<'a> {
         let mut search = if has_uploads { folder::search(stores, self.id, user)? } else { Search::default() };
         let mut logs = std::mem::take(&mut search.files);
         if application.has_ended() && !logs.is_empty() {
-            if ["RUNNING", "RUNNING_WITH_FAILURE", "FAILED"].contains(&status) {
+            let node = attempts.last().map(|last| last.node_id.replace(':', "_")).unwrap_or_default();
+            if logs.iter().all(|file| !file.name.contains(&node)) {
+                let reason = format!("{}, where it ran, has uploaded nothing", without_port(&node));
+                logs.push(lost("the last master's log", reason));
+            } else if ["RUNNING", "RUNNING_WITH_FAILURE", "FAILED"].contains(&status) {
                 logs.push(lost(
                     "a part of the logs",
                     format!("their aggregation is {status}, so not every node has uploaded"),

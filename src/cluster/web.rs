@@ -64,10 +64,14 @@ struct Exception {
     message: String,
 }
 
+pub(super) fn is_tls(configuration: &Configuration) -> bool {
+    configuration.is("yarn.http.policy", "HTTPS_ONLY")
+}
+
 impl Web {
     pub fn new(configuration: &Configuration) -> io::Result<Self> {
         network::runtime()?;
-        let is_tls = configuration.is("yarn.http.policy", "HTTPS_ONLY");
+        let is_tls = is_tls(configuration);
         let builder = Client::builder()
             .no_proxy()
             .redirect(redirect::Policy::none())
@@ -81,10 +85,6 @@ impl Web {
             user: ["HADOOP_USER_NAME", "USER", "LOGNAME"].into_iter().find_map(variable),
             cookies: Mutex::default(),
         })
-    }
-
-    pub fn is_tls(&self) -> bool {
-        self.scheme == "https"
     }
 
     /// `None` unless `server` is `host:port`.

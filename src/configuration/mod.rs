@@ -56,7 +56,7 @@ impl Configuration {
             .then(|| format!("{} has no core-site.xml or yarn-site.xml; {advice}", self.folder.display()))
     }
 
-    fn of(folder: &Path) -> Result<Self> {
+    pub fn of(folder: &Path) -> Result<Self> {
         let mut values: BTreeMap<_, _> = DEFAULTS.map(|(name, value)| (name.into(), value.into())).into();
         let mut finals = HashSet::new();
         let names: Vec<_> = FILES.into_iter().filter(|name| folder.join(name).exists()).collect();

@@ -18,6 +18,8 @@ use crate::source::Stream;
 const DEFAULT_PORT: u16 = 8020;
 /// How often each NameNode is tried.
 const ROUNDS: usize = 3;
+/// For a call with all its tries. It leaves time to get past a NameNode that hangs.
+const CALL_TIMEOUT: Duration = Duration::from_secs(90);
 
 pub(super) struct Hdfs {
     address: String,
@@ -72,7 +74,13 @@ impl Hdfs {
     }
 
     fn ask<T>(&self, call: impl Future<Output = hdfs_native::Result<T>>) -> io::Result<T> {
-        wait(async { call.await.map_err(|error| self.advice.on(error)) })
+        let late = |_| Err(io::Error::from(ErrorKind::TimedOut).into());
+        wait(async {
+            tokio::time::timeout(CALL_TIMEOUT, call)
+                .await
+                .unwrap_or_else(late)
+                .map_err(|error| self.advice.on(error))
+        })
     }
 }
 
@@ -86,7 +94,10 @@ impl Remote for Hdfs {
     }
 
     fn list(&self, path: &str) -> io::Result<Vec<Listed>> {
-        Ok(self.ask(self.client.list_status(path, false))?.into_iter().map(listed).collect())
+        // Each page of a long listing has its own time.
+        let pages = self.client.list_status_iter(path, false);
+        let next = || self.ask(async { pages.next().await.transpose() }).transpose();
+        std::iter::from_fn(next).map(|status| status.map(listed)).collect()
     }
 
     /// A folder that the user may not list leaves the others to be read.

@@ -59,6 +59,15 @@ fn uploads_are_waited_for_after_an_end_and_are_reported_if_they_fail() {
 }
 
 #[test]
+fn a_master_whose_node_uploaded_nothing_is_missed() {
+    let mut attempts = attempts("127.0.0.1:1");
+    attempts["appAttempts"]["appAttempt"][0]["nodeId"] = "worker2.example.com:8041".into();
+    let manager = manager(vec![(ID, report("FAILED", "TIME_OUT", "")), ("appattempts", attempts)]);
+    let verdict = Gateway::of(&[&manager]).with_logs("etl/logs", &[log(1, 2, "stderr", "done")]).verdict();
+    assert!(verdict.partial && verdict.warnings[0].contains("worker2.example.com, where it ran"));
+}
+
+#[test]
 fn logs_that_the_cluster_lacks_are_not_recommended() {
     let node = Server::new(|_, _| not_found());
     let manager =
@@ -93,7 +102,8 @@ fn a_wait_is_explained_with_the_queues_numbers() {
     let nodes =
         json!({"nodes": {"node": [node("RUNNING", 512), node("RUNNING", 1024), node("UNHEALTHY", 8192)]}});
     let numbers = [
-        "Applications in its queue now: 3 active and 2 waiting. They hold 7168 MB of at most 8192 MB.",
+        "Applications in the queue reports now: 3 active and 2 waiting. They hold 7168 MB.",
+        "The queue may hold 8192 MB.",
         "Nodes now: 2 healthy and 1 unhealthy. 1536 MB of 16384 MB are free, at most 1024 MB on one node.",
     ];
     let limit = r#"The queue "reports" has reached the maximum limit of runnable applications."#;

@@ -8,6 +8,8 @@ use yarndiag::ids::ApplicationId;
 use yarndiag::store::Stores;
 use yarndiag::{Error, Input, Result};
 
+use crate::progress::meanwhile;
+
 /// For a verdict: an id stands for the application's logs and the ResourceManager's report.
 pub fn all(names: &[PathBuf], only: Option<ApplicationId>, stores: &Stores) -> Result<Vec<Input>> {
     open(names, only, stores, |_, found| Ok(found.into_inputs()))
@@ -32,7 +34,9 @@ fn open(
     let stdin = || vec![Input::from_reader("stdin", io::stdin())];
     let each = names.iter().map(|name| match id_in(name) {
         _ if name.as_os_str() == "-" => Ok(stdin()),
-        Some(id) => of_cluster(id, cluster::find(id, stores)?),
+        Some(id) => {
+            of_cluster(id, meanwhile(format!("asking the cluster about {id}"), || cluster::find(id, stores))?)
+        }
         None => Input::from_place(&stores.place(name)?),
     });
     let inputs = if names.is_empty() { vec![stdin()] } else { each.collect::<Result<_>>()? };

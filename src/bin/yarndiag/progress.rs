@@ -66,3 +66,10 @@ pub fn shown<T>(inputs: Vec<Input>, work: impl FnOnce(Vec<Input>) -> T) -> T {
     let (_bar, inputs) = Progress::of(inputs);
     work(inputs)
 }
+
+/// What `work` gives, with a spinner meanwhile on a terminal.
+pub fn meanwhile<T>(message: String, work: impl FnOnce() -> T) -> T {
+    let spinner = Progress(ProgressBar::new_spinner().with_message(message));
+    spinner.0.enable_steady_tick(Duration::from_millis(100));
+    work()
+}
