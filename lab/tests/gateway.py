@@ -48,9 +48,10 @@ def without_inputs(value):
         return [without_inputs(each) for each in value]
     if not isinstance(value, dict):
         return value
-    if value.get("modified") and value.get("time") and value["modified"][:19] == value["time"][:19]:
+    # Logs that state no time are given that of their files.
+    if value.get("modified") == f"{value.get('time')}Z":
         value = value | {"time": None}
-    dropped = ("input", "inputs", "locations", "modified")
+    dropped = ("input", "locations", "modified", "stamp")
     return {key: without_inputs(each) for key, each in value.items() if key not in dropped}
 
 

@@ -24,7 +24,9 @@ def start() -> dict[str, str]:
     for name in ("nn1", "nn2"):
         daemons.start(name, *namenode(name))
     daemons.start("datanode", "hadoop", DAEMONS["datanode"])
-    daemons.await_line("nn2", "Starting services required for standby state")
+    # Each of these commands also asks the other daemon of the pair.
+    for name in ("nn1", "nn2"):
+        daemons.await_line(name, "Starting services required for standby state")
     daemons.finish("activate-nn2", "hdfs", "haadmin", "-transitionToActive", "nn2")
     for name in ("rm1", "rm2"):
         daemons.await_line(name, "Starting Socket Reader #1 for port 8033")
