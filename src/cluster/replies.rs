@@ -1,9 +1,13 @@
 //! The parts of YARN's JSON that are used here.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Deserializer};
 
 use crate::format::Report;
 use crate::ids::ContainerId;
+
+const STARTING_MILLIS: i64 = 15_000;
+const UPLOADING_MILLIS: u64 = 60_000;
 
 /// Jersey writes some lists of one as that one, and an empty list as null.
 #[derive(Deserialize)]
@@ -22,6 +26,8 @@ pub(super) struct Application {
     /// In milliseconds since 1970.
     #[serde(default)]
     pub finished_time: i64,
+    #[serde(default)]
+    pub elapsed_time: Option<i64>,
     #[serde(default)]
     pub log_aggregation_status: String,
 }
@@ -103,6 +109,20 @@ impl<T> Many<T> {
 impl Application {
     pub fn has_ended(&self) -> bool {
         ["FINISHED", "FAILED", "KILLED"].contains(&self.report.state.as_str())
+    }
+
+    /// Every application waits a little for its master, in the same words as one that is stuck.
+    pub fn is_starting(&self) -> bool {
+        let is_new = self.elapsed_time.is_some_and(|age| age < STARTING_MILLIS);
+        is_new && !self.has_ended() && self.report.state != "RUNNING"
+    }
+
+    /// The nodes upload their logs within seconds of the end.
+    pub fn is_uploading(&self) -> bool {
+        self.has_ended()
+            && self.finished_time.abs_diff(Timestamp::now().as_millisecond()) < UPLOADING_MILLIS
+            && ["NOT_START", "RUNNING", "RUNNING_WITH_FAILURE"]
+                .contains(&self.log_aggregation_status.as_str())
     }
 }
 

@@ -4,8 +4,6 @@ use std::io::{self, Cursor};
 use std::sync::Arc;
 use std::time::Duration;
 
-use jiff::Timestamp;
-
 use super::folder::{self, Search};
 use super::live::{self, Listing};
 use super::manager::Manager;
@@ -16,10 +14,8 @@ use crate::ids::{ApplicationId, without_port};
 use crate::store::Stores;
 use crate::{Input, Result};
 
-/// The nodes upload their logs within seconds of an application's end. For one that ended within the
-/// last minute, the ResourceManager is asked this often, a second apart, whether they have.
-const UPLOAD_POLLS: u32 = 20;
-const JUST_ENDED_MILLIS: u64 = 60_000;
+/// How often the ResourceManager is asked again, a second apart, about a state that should soon pass.
+const POLLS: u32 = 20;
 
 pub(super) struct Visit<'a> {
     id: ApplicationId,
@@ -34,10 +30,12 @@ impl<'a> Visit<'a> {
     }
 
     pub fn of(mut self, application: Application, stores: &Stores) -> Result<Found> {
+        let application = self.after(Application::is_starting, application);
         let attempts = self.manager.attempts(self.id);
         let is_placed = !attempts.as_ref().is_ok_and(|all| all.iter().all(|it| it.master.node().is_none()));
         let attempts = self.or_warn("the list of attempts", attempts).unwrap_or_default();
-        let application = if is_placed { self.after_uploads(application) } else { application };
+        let application =
+            if is_placed { self.after(Application::is_uploading, application) } else { application };
         let mut lines: Vec<_> = attempts.iter().filter_map(attempt_line).collect();
         lines.push(format!("Application Submitter : {}", application.report.user));
         let mut nodes = Vec::new();
@@ -62,15 +60,9 @@ impl<'a> Visit<'a> {
         reply.map_err(|failure| self.unread.push(Input::passed_over(what, reason(failure)))).ok()
     }
 
-    fn after_uploads(&self, mut application: Application) -> Application {
-        let is_uploading = |application: &Application| {
-            application.has_ended()
-                && application.finished_time.abs_diff(Timestamp::now().as_millisecond()) < JUST_ENDED_MILLIS
-                && ["NOT_START", "RUNNING", "RUNNING_WITH_FAILURE"]
-                    .contains(&application.log_aggregation_status.as_str())
-        };
-        for _ in 0..UPLOAD_POLLS {
-            if !is_uploading(&application) {
+    fn after(&self, is_passing: fn(&Application) -> bool, mut application: Application) -> Application {
+        for _ in 0..POLLS {
+            if !is_passing(&application) {
                 break;
             }
             std::thread::sleep(Duration::from_secs(1));

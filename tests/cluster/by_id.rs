@@ -121,6 +121,16 @@ fn a_wait_is_explained_with_the_queues_numbers() {
 }
 
 #[test]
+fn an_application_that_was_just_submitted_is_not_called_stuck() {
+    let manager = Server::new(|path, before| {
+        let mut report = report(["ACCEPTED", "RUNNING"][before.min(1)], "NOT_START", "");
+        report["app"]["elapsedTime"] = 900.into();
+        if path == APP { ok(report) } else { ok("{}") }
+    });
+    assert_eq!(Gateway::of(&[&manager]).verdict().outcome, Outcome::Running);
+}
+
+#[test]
 fn empty_lists_are_a_cluster_without_nodes() {
     for nodes in
         [json!({"nodes": null}), json!({"nodes": {}}), json!({"nodes": {"node": node("UNHEALTHY", 1)}})]
