@@ -50,3 +50,26 @@ pub(crate) fn duration(seconds: f64) -> String {
         _ => format!("{:.0} h", seconds / 3600.0),
     }
 }
+
+/// `12%`, and never `0%` or `100%` for what is neither.
+pub(crate) fn percent(part: usize, whole: usize) -> String {
+    match (100 * part + whole / 2).checked_div(whole).unwrap_or(0) {
+        0 if part > 0 => "<1%".into(),
+        100 if part < whole => ">99%".into(),
+        share => format!("{share}%"),
+    }
+}
+
+/// A log record without its time, level and logger.
+pub(crate) fn message(line: &str) -> &str {
+    let starts = [" - ", ": "].into_iter().filter_map(|mark| Some(line.find(mark)? + mark.len()));
+    starts
+        .min()
+        .filter(|_| line.starts_with(|c: char| c.is_ascii_digit()))
+        .map_or(line, |start| &line[start..])
+}
+
+pub(crate) fn shortened(text: &str) -> String {
+    const LONGEST: usize = 160;
+    text.char_indices().nth(LONGEST).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}

@@ -5,6 +5,7 @@ use crate::Library;
 use crate::pattern::{Pattern, Role, Weight};
 use crate::scan::{Excerpt, Link};
 use crate::verdict::Category;
+use crate::words::shortened;
 
 pub(super) struct Guess<'a> {
     pub category: Category,
@@ -74,18 +75,4 @@ pub(super) fn headline(link: &Link) -> String {
     shortened(
         &[statement.get(class.rfind('.').map_or(0, |dot| dot + 1)..).unwrap_or(&statement), &more].concat(),
     )
-}
-
-/// A log record without its time, level and logger.
-pub(super) fn message(line: &str) -> &str {
-    let starts = [" - ", ": "].into_iter().filter_map(|mark| Some(line.find(mark)? + mark.len()));
-    starts
-        .min()
-        .filter(|_| line.starts_with(|c: char| c.is_ascii_digit()))
-        .map_or(line, |start| &line[start..])
-}
-
-pub(super) fn shortened(text: &str) -> String {
-    const LONGEST: usize = 160;
-    text.char_indices().nth(LONGEST).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }

@@ -56,7 +56,7 @@ impl<'p, 'a> Writer<'p, 'a> {
                     |text: &Option<String>| text.as_deref().and_then(|text| template::fill(text, &value_of));
                 Finding {
                     title: text(&pattern.title)
-                        .unwrap_or_else(|| unknown::shortened(&hit.found.excerpt.statement())),
+                        .unwrap_or_else(|| words::shortened(&hit.found.excerpt.statement())),
                     explanation: text(&pattern.explanation).unwrap_or_default(),
                     fixes: self.fixes(pattern, &subject, &value_of),
                     owner: is_fault.then(|| pattern.owner()),
@@ -167,7 +167,7 @@ impl<'p, 'a> Writer<'p, 'a> {
 fn unexplained(line: &Excerpt) -> Finding {
     let text = "Find where the job prints this message; the check before it says what was wrong.";
     Finding {
-        title: unknown::shortened(unknown::message(&line.statement())),
+        title: words::shortened(words::message(&line.statement())),
         explanation: "This is the last complaint before the process ended. It has no exception \
                       and no pattern knows it, so it may not be the cause."
             .into(),
