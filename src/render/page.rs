@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 use comfy_table::presets::NOTHING;
-use comfy_table::{ContentArrangement, Table};
+use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Table};
 use textwrap::{Options, WordSplitter};
 
 /// Prose is harder to read in longer lines, however wide the terminal is.
@@ -59,18 +59,39 @@ impl Page {
 
     /// A table without rules, fitted to the width. Its last column is the first to wrap.
     pub fn table(&mut self, indent: &str, header: &[&str], rows: Vec<Vec<String>>) {
+        let mut table = self.empty_table(indent, header);
+        table.add_rows(rows.iter().map(|row| row.iter().map(|cell| inert(cell))));
+        if let Some(first) = table.column_mut(0) {
+            first.set_constraint(ColumnConstraint::ContentWidth);
+        }
+        self.put(indent, table);
+    }
+
+    /// The same with several lines in a cell. A column that is marked holds numbers.
+    pub fn grid(&mut self, indent: &str, columns: &[(String, bool)], rows: Vec<Vec<Vec<String>>>) {
+        let header: Vec<_> = columns.iter().map(|(label, _)| label.as_str()).collect();
+        let mut table = self.empty_table(indent, &header);
+        let cell = |lines: &Vec<String>| lines.iter().map(|line| inert(line)).collect::<Vec<_>>().join("\n");
+        table.add_rows(rows.iter().map(|row| row.iter().map(cell)));
+        for (column, _) in table.column_iter_mut().zip(columns).filter(|(_, (_, is_number))| *is_number) {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+        self.put(indent, table);
+    }
+
+    fn empty_table(&self, indent: &str, header: &[&str]) -> Table {
         let mut table = Table::new();
         let width = u16::try_from(self.width - indent.len()).unwrap_or(u16::MAX);
         table.load_style(NOTHING).set_content_arrangement(ContentArrangement::Dynamic).set_width(width);
         if !header.is_empty() {
             table.set_header(header);
         }
-        table.add_rows(rows.iter().map(|row| row.iter().map(|cell| inert(cell))));
-        for (index, column) in table.column_iter_mut().enumerate() {
+        table
+    }
+
+    fn put(&mut self, indent: &str, mut table: Table) {
+        for column in table.column_iter_mut() {
             column.set_padding((0, 2));
-            if index == 0 {
-                column.set_constraint(comfy_table::ColumnConstraint::ContentWidth);
-            }
         }
         for line in table.lines() {
             self.line(Style::new(), format!("{indent}{line}").trim_end());

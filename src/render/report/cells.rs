@@ -1,0 +1,76 @@
+//! The cells of a report's tables, as people read them.
+
+use self::Kind::{Aside, Subject};
+use super::answers::day;
+use crate::report::{Cause, Count};
+use crate::words::{list, word};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Number,
+    Word,
+    /// The column that says what the row is about.
+    Subject,
+    /// A terminal has no room for it, and puts it under the subject.
+    Aside,
+}
+
+#[derive(Default)]
+pub(super) struct Cell {
+    pub text: String,
+    /// What the text abridges. A browser shows it as a tooltip, and filters by it.
+    pub in_full: Option<String>,
+    pub notes: Vec<String>,
+    /// A line of a log.
+    pub quote: Option<String>,
+    /// A draft pattern, which a browser unfolds.
+    pub draft: Option<String>,
+}
+
+pub(super) const CAUSE: [(&str, Kind); 5] =
+    [("Cause", Subject), ("Owner", Aside), ("Users", Aside), ("First", Aside), ("Last", Aside)];
+
+pub(super) fn cell(text: impl ToString) -> Cell {
+    Cell { text: text.to_string(), ..Cell::default() }
+}
+
+pub(super) fn optional(text: Option<impl ToString>) -> Cell {
+    text.map(cell).unwrap_or_default()
+}
+
+pub(super) fn commonest(counts: &[Count]) -> Cell {
+    cell(list(counts.iter().map(|own| format!("{} ({})", own.name, own.count))))
+}
+
+/// How many, and those with the most.
+fn users(users: &[Count]) -> Cell {
+    const NAMED: usize = 3;
+    let named = users.iter().take(NAMED).map(|user| user.name.as_str());
+    let named: Vec<_> = named.chain((users.len() > NAMED).then_some("…")).collect();
+    let all = users.iter().map(|user| format!("{} ({})", user.name, user.count)).collect::<Vec<_>>();
+    let text = (!users.is_empty()).then(|| format!("{} ({})", users.len(), named.join(", ")));
+    Cell { in_full: (users.len() > 1).then(|| all.join(", ")), ..optional(text) }
+}
+
+pub(super) fn titled(cause: &Cause) -> String {
+    format!("{} [{}]", cause.title, cause.pattern)
+}
+
+/// The `leading` cells, and those of [`CAUSE`].
+pub(super) fn cause<const N: usize>(leading: [Cell; N], cause: &Cause) -> Vec<Cell> {
+    let example = &cause.example;
+    let place = example.application.as_ref().or(example.locations.first());
+    let subject = Cell {
+        notes: place.map(|place| format!("example: {place}")).into_iter().collect(),
+        quote: example.evidence.as_ref().map(|line| line.text.clone()),
+        ..cell(titled(cause))
+    };
+    let rest = [
+        subject,
+        optional(cause.owner.map(word)),
+        users(&cause.users),
+        cell(day(cause.first)),
+        cell(day(cause.last)),
+    ];
+    leading.into_iter().chain(rest).collect()
+}
