@@ -3,6 +3,7 @@
 mod listing;
 mod page;
 mod patterns;
+pub mod report;
 mod verdict;
 
 use serde::Serialize;
