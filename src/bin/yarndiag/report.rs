@@ -1,13 +1,111 @@
 //! The `report` command.
 
-use yarndiag::{Error, Result};
+use std::io::{self, IsTerminal};
+use std::num::NonZero;
+use std::path::PathBuf;
 
-use crate::Exit;
-use crate::args::Cli;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use jiff::civil::Date;
+use yarndiag::render::report::Table;
+use yarndiag::report::{self, Options};
+use yarndiag::store::Stores;
+use yarndiag::{Error, Input, Result, render};
+
+use crate::args::{Cli, Format};
+use crate::progress::shown;
+use crate::{Exit, print, tell, warn, width};
+
+/// A browser sorts this many rows at once.
+const ROWS_IN_PAGE: usize = 1000;
 
 #[derive(clap::Args)]
-pub struct Arguments {}
+pub struct Arguments {
+    /// What `scan` or `--json` wrote, also compressed or a folder of it. None, or -, is standard input
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Only this table, as text or CSV [default for CSV: causes]
+    #[arg(long, value_parser = table())]
+    table: Option<Table>,
+    /// List N rows of each table, and draft N patterns
+    #[arg(long, value_name = "N")]
+    top: Option<NonZero<usize>>,
+    /// Print only the draft patterns, as a file for --patterns
+    #[arg(long, conflicts_with = "table")]
+    drafts: bool,
+    /// The days of the latest period, in which causes are new or spike [default: 7, or 1 for data of less than two weeks]
+    #[arg(long, value_name = "DAYS")]
+    period: Option<NonZero<u16>>,
+    /// Only applications that ended on or after this day, such as 2025-12-01
+    #[arg(long, value_name = "DAY")]
+    since: Option<Date>,
+    /// Only applications that ended on or before this day
+    #[arg(long, value_name = "DAY")]
+    until: Option<Date>,
+}
 
-pub fn run(_: &Cli, _: &Arguments) -> Result<Exit> {
-    Err(Error::Refused("report is not built yet".into()))
+fn table() -> impl TypedValueParser<Value = Table> {
+    PossibleValuesParser::new(Table::ALL.map(Table::name))
+        .try_map(|name| Table::ALL.into_iter().find(|table| table.name() == name).ok_or("no such table"))
+}
+
+pub fn run(cli: &Cli, arguments: &Arguments) -> Result<Exit> {
+    if let Some(mistake) = arguments.mistake(cli) {
+        return Err(Error::Refused(mistake.into()));
+    }
+    let top = arguments.top.map(NonZero::get);
+    let mut options = Options::default();
+    (options.since, options.until, options.period_days) =
+        (arguments.since, arguments.until, arguments.period);
+    options.drafts = top.unwrap_or(options.drafts);
+    let report = shown(open(&arguments.files)?, |inputs| report::add_up(inputs, &options))?;
+    print(&match cli.format() {
+        Format::Text if arguments.drafts => {
+            let drafts = render::report::drafts(&report);
+            if drafts.is_empty() {
+                tell("there is no draft; `--table no-pattern` says why");
+            }
+            drafts
+        }
+        Format::Text => render::report::text(&report, arguments.table, top, width()),
+        Format::Json => render::json(&report),
+        Format::Csv => {
+            render::report::csv(&report, arguments.table.unwrap_or(Table::Causes), top.unwrap_or(usize::MAX))
+        }
+        Format::Html => render::report::html(&report, top.unwrap_or(ROWS_IN_PAGE)),
+    })?;
+    // Last, so that the tables don't scroll them away.
+    warn(&report.warnings);
+    Ok(Exit::Done)
+}
+
+impl Arguments {
+    fn mistake(&self, cli: &Cli) -> Option<&'static str> {
+        if self.table.is_some() && matches!(cli.format(), Format::Json | Format::Html) {
+            Some("--table is for text and CSV; JSON and HTML hold every table")
+        } else if self.drafts && cli.format() != Format::Text {
+            Some("--drafts prints TOML, and takes no other format")
+        } else if self.since.zip(self.until).is_some_and(|(since, until)| since > until) {
+            Some("--since is later than --until")
+        } else if cli.app.is_some() || !cli.patterns.is_empty() {
+            Some(
+                "`report` adds up verdicts as they are; give --app and --patterns to the command that writes them",
+            )
+        } else if self.files.is_empty() && io::stdin().is_terminal() {
+            Some("name the file that `yarndiag scan` wrote")
+        } else {
+            None
+        }
+    }
+}
+
+fn open(files: &[PathBuf]) -> Result<Vec<Input>> {
+    let (stores, mut inputs) = (Stores::from_env(), Vec::new());
+    let stdin = || Input::from_reader("stdin", io::stdin());
+    for file in files {
+        match file.as_os_str() == "-" {
+            true => inputs.push(stdin()),
+            false => inputs.extend(Input::from_place(&stores.place(file)?)?),
+        }
+    }
+    Ok(if files.is_empty() { vec![stdin()] } else { inputs })
 }

@@ -1,0 +1,137 @@
+//! Invented scan lines, and the command run on them.
+#![allow(dead_code, reason = "the browser test uses a part")]
+
+use std::sync::LazyLock;
+
+use assert_cmd::Command;
+use jiff::ToSpan;
+use jiff::civil::date;
+use serde_json::{Value, json};
+use yarndiag::history::Line;
+use yarndiag::{Input, Library};
+
+/// Markup, a terminal's codes and a change of direction.
+pub const HOSTILE: &str = "it met </script></title></pre>\"'><img src=x onerror=\"window.ran=1\">\
+                           <script>window.ran=1</script><!--\u{1b}[2J\u{202e}";
+
+/// A real verdict as a scan's line, so that these lines follow the types.
+static FAILED: LazyLock<Value> = LazyLock::new(|| {
+    let log = "Exception in thread \"main\" java.lang.OutOfMemoryError: Java heap space\n";
+    let mut verdicts =
+        yarndiag::explain(vec![Input::from_reader("paste", log.as_bytes())], &Library::built_in()).unwrap();
+    json!(Line { verdict: verdicts.remove(0), scan: None })
+});
+
+#[derive(Clone)]
+pub struct Made(pub Value);
+
+pub fn id(number: usize) -> String {
+    format!("application_1700000000000_{number:04}")
+}
+
+fn finding(fingerprint: &str) -> Value {
+    let mut finding = FAILED["root_cause"].clone();
+    (finding["fingerprint"], finding["title"]) =
+        (json!(fingerprint), json!(format!("Title of {fingerprint}")));
+    finding
+}
+
+/// It ended at noon, `day` days after the first of January 2025.
+pub fn succeeded(number: usize, day: usize) -> Made {
+    let time = date(2025, 1, 1).at(12, 0, 0, 0) + (day as i64).days();
+    let scan = json!({"locations": [format!("logs/{}", id(number))], "time": time, "files": 1, "bytes": 1});
+    let made = Made(FAILED.clone()).with("/scan", scan).with("/application/id", id(number));
+    made.with("/outcome", "succeeded").with("/root_cause", ()).with("/application/user", "etl")
+}
+
+pub fn failed(number: usize, day: usize, fingerprint: &str) -> Made {
+    succeeded(number, day).with("/outcome", "failed").with("/root_cause", finding(fingerprint))
+}
+
+pub fn unreadable(number: usize, day: usize, error: &str) -> Made {
+    let mut made = succeeded(number, day).with("/outcome", "unknown");
+    made.0["scan"]["error"] = json!(error);
+    made
+}
+
+impl Made {
+    pub fn with(mut self, pointer: &str, value: impl serde::Serialize) -> Self {
+        *self.0.pointer_mut(pointer).unwrap() = json!(value);
+        self
+    }
+
+    pub fn on(self, hosts: impl IntoIterator<Item = usize>) -> Self {
+        let container = |host| json!({"node": format!("worker{host}.example.com_8041"), "logs": []});
+        self.with("/containers", hosts.into_iter().map(container).collect::<Vec<_>>())
+    }
+
+    /// With a problem that it survived, and that names this host.
+    pub fn blaming(self, host: &str) -> Self {
+        self.with("/other_problems", [finding("disk")]).with("/other_problems/0/hosts", [host])
+    }
+}
+
+/// Enough failures for every table, with `text` in each field that a log can fill.
+pub fn filled_with(text: &str) -> Vec<Made> {
+    let failure = |number| {
+        let made = failed(number, 30, text).blaming(text).with("/scan/locations/0", text);
+        let fields = [
+            "/application/name",
+            "/application/user",
+            "/root_cause/title",
+            "/root_cause/evidence/0/text",
+            "/root_cause/fixes/0/text",
+        ];
+        fields.into_iter().fold(made, |made, field| made.with(field, text))
+    };
+    let unknown =
+        failure(3).with("/root_cause/pattern", "unknown.message").with("/root_cause/fingerprint", "unknown");
+    let mut lines = vec![
+        failure(0),
+        failure(1),
+        failure(2).with("/application/id", text),
+        unknown,
+        unreadable(4, 0, text),
+    ];
+    lines.push(
+        succeeded(5, 30).with("/outcome", "failed").with("/consequences", [&failure(5).0["root_cause"]]),
+    );
+    lines.extend((6..12).map(|number| succeeded(number, number)));
+    lines
+}
+
+pub fn lines(made: &[Made]) -> String {
+    made.iter().map(|made| format!("{}\n", made.0)).collect()
+}
+
+pub struct Run {
+    pub status: i32,
+    pub out: String,
+    pub err: String,
+}
+
+pub fn yarndiag(arguments: &[&str], stdin: impl Into<Vec<u8>>) -> Run {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_yarndiag"));
+    command.args(arguments).env("COLUMNS", "80").env_remove("CLICOLOR_FORCE").write_stdin(stdin);
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+}
+
+/// What `report` prints with these arguments, which it must take without a warning.
+pub fn printed(arguments: &[&str], made: &[Made]) -> String {
+    let run = yarndiag(&[&["report"], arguments].concat(), lines(made));
+    assert_eq!((run.status, run.err.as_str()), (0, ""));
+    run.out
+}
+
+pub fn report(made: &[Made]) -> Value {
+    serde_json::from_str(&printed(&["--json"], made)).unwrap()
+}
+
+/// Some fields of each row of a table.
+pub fn picked(rows: &Value, pointers: &[&str]) -> Value {
+    let pick =
+        |row: &Value| pointers.iter().map(|pointer| row.pointer(pointer).unwrap().clone()).collect::<Value>();
+    rows.as_array().unwrap().iter().map(pick).collect()
+}
