@@ -3,13 +3,17 @@
 //! `cargo bench --bench speed` runs every part. After `--` can come the names of some parts, or
 //! dumps of your own.
 
+#[path = "../../tests/common/mod.rs"]
+mod common;
 mod dump;
 mod hadoop;
+mod history;
 mod lines;
 mod measure;
 mod recorded;
 mod shapes;
 mod table;
+mod tree;
 
 use std::path::Path;
 
@@ -23,8 +27,9 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Part = fn(&Path) -> Result<()>;
 
 const GB: u64 = 1_000_000_000;
+const MAX_MIB: f64 = 128.0;
 const WORKER_BYTES: u64 = 4_000_000;
-const PARTS: [(&str, Part); 8] = [
+const PARTS: [(&str, Part); 10] = [
     ("plain", plain),
     ("storm", storm),
     ("recorded", recorded),
@@ -32,6 +37,8 @@ const PARTS: [(&str, Part); 8] = [
     ("tfiles", tfiles),
     ("small", small),
     ("large", large),
+    ("history", history::ten_thousand),
+    ("years", history::hundred_thousand),
     ("awkward", awkward),
 ];
 
@@ -68,7 +75,8 @@ fn ours(input: &Path) -> Job {
 
 /// The memory that a diagnosis takes. It must find the cause whose title holds `cause`.
 fn resident(job: &Job, cause: &str) -> Result<f64> {
-    let (resident, verdict) = job.diagnose()?;
+    let (resident, printed) = job.resident()?;
+    let verdict: yarndiag::Verdict = serde_json::from_slice(&printed)?;
     let title = verdict.root_cause.map(|found| found.title).unwrap_or_default();
     if title.contains(cause) {
         Ok(resident)
@@ -79,14 +87,14 @@ fn resident(job: &Job, cause: &str) -> Result<f64> {
 
 fn beside(work: &str, job: &Job, (name, peer): (&str, &Job), goal: table::Goal, cause: &str) -> Result<()> {
     let [own, theirs] = seconds([job, peer])?;
-    row(work, own, (name, theirs), goal, resident(job, cause)?);
+    row(work, own, (name, theirs), goal, (resident(job, cause)?, MAX_MIB));
     Ok(())
 }
 
 fn like_plain(work: &str, dump: &Path, cause: &str) -> Result<()> {
     let (job, alone) = (ours(dump), Job::yarndiag("1").on(dump));
     let [own, grep, read, one] = seconds([&job, &Job::grep().on(dump), &Job::bare_read(dump)?, &alone])?;
-    let resident = resident(&job, cause)?;
+    let resident = (resident(&job, cause)?, MAX_MIB);
     row(work, own, ("`rg`", grep), AtMost(1.0), resident);
     row("", own, ("bare read", read), AtMost(2.0), resident);
     row("", own, ("1 thread", one), Faster(1.7), resident);
@@ -129,8 +137,9 @@ fn recorded(dump: &Path) -> Result<()> {
         for (engine, case) in runs {
             let run = recorded::Run::open(case)?;
             run.scale(dump, GB, longer)?;
+            let cause = run.cause.ok_or("the run has no cause")?;
             let work = format!("1 GB of recorded {engine}, {how}");
-            beside(&work, &ours(dump), ("`rg`", &Job::grep().on(dump)), AtMost(1.0), &run.cause)?;
+            beside(&work, &ours(dump), ("`rg`", &Job::grep().on(dump)), AtMost(1.0), &cause)?;
         }
     }
     Ok(())

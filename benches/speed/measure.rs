@@ -8,8 +8,6 @@ use std::process::{Command, Output, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
-use yarndiag::Verdict;
-
 use crate::Result;
 
 /// Commands take turns this often, or until they have taken `ENOUGH_SECONDS` in at least three turns.
@@ -23,11 +21,13 @@ pub struct Job {
     words: Vec<OsString>,
     /// A file that `cat` writes to its standard input.
     piped: Option<OsString>,
+    /// A file that is removed before each run.
+    fresh: Option<OsString>,
 }
 
 impl Job {
     pub fn new(words: &[&str]) -> Self {
-        Self { words: words.iter().map(Into::into).collect(), piped: None }
+        Self { words: words.iter().map(Into::into).collect(), piped: None, fresh: None }
     }
 
     pub fn yarndiag(threads: &str) -> Self {
@@ -51,6 +51,14 @@ impl Job {
         Self { piped: Some(file.into()), ..self }
     }
 
+    pub fn without(self, file: &Path) -> Self {
+        Self { fresh: Some(file.into()), ..self }
+    }
+
+    fn prepare(&self) -> Result<()> {
+        Ok(self.fresh.iter().filter(|file| Path::new(file).exists()).try_for_each(std::fs::remove_file)?)
+    }
+
     fn run(&self, stdout: Stdio) -> Result<Output> {
         let mut cat = self
             .piped
@@ -70,15 +78,16 @@ impl Job {
     }
 
     pub fn output(&self) -> Result<Output> {
+        self.prepare()?;
         self.run(Stdio::piped())
     }
 
-    /// The peak resident memory of a diagnosis in MiB, and its verdict.
-    pub fn diagnose(&self) -> Result<(f64, Verdict)> {
+    /// Its peak resident memory in MiB, and what it prints.
+    pub fn resident(&self) -> Result<(f64, Vec<u8>)> {
         let words = Self::new(&["time", "-f", "%M"]).words.into_iter().chain(self.words.clone()).collect();
         let output = Self { words, ..self.clone() }.output()?;
-        let peak: f64 = String::from_utf8(output.stderr)?.trim().parse()?;
-        Ok((peak / 1024.0, serde_json::from_slice(&output.stdout)?))
+        let peak: f64 = String::from_utf8(output.stderr)?.lines().last().unwrap_or_default().parse()?;
+        Ok((peak / 1024.0, output.stdout))
     }
 }
 
@@ -88,6 +97,7 @@ pub fn seconds<const N: usize>(jobs: [&Job; N]) -> Result<[f64; N]> {
     // The first turn fills the page cache, and doesn't count.
     for turn in (0..=TURNS).take_while(|&turn| turn <= 3 || began.elapsed().as_secs_f64() < ENOUGH_SECONDS) {
         for (job, times) in jobs.iter().zip(&mut times) {
+            job.prepare()?;
             let start = Instant::now();
             job.run(Stdio::null())?;
             times.extend((turn > 0).then(|| start.elapsed().as_secs_f64()));

@@ -5,29 +5,28 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 use lzma_rust2::XzReader;
-use yarndiag::verdict::{Container, Role};
-use yarndiag::{Input, Library, extract};
+use yarndiag::verdict::{Container, Outcome, Role};
+use yarndiag::{Input, extract};
 
 use crate::Result;
+use crate::common::{LIBRARY, testdata};
 use crate::dump::Dump;
 use crate::lines::Random;
 
 pub struct Run {
     /// What its verdict says at any size.
-    pub cause: String,
-    containers: Vec<(Container, Vec<Log>)>,
+    pub cause: Option<String>,
+    pub outcome: Outcome,
+    pub containers: Vec<(Container, Vec<Log>)>,
 }
 
 type Log = (String, Vec<u8>);
 
 impl Run {
     pub fn open(case: &str) -> Result<Self> {
-        let path = Path::new(env!("CARGO_MANIFEST_DIR"))
-            .join("testdata/recorded")
-            .join(case)
-            .join("yarn-logs.txt.xz");
+        let path = testdata("recorded").join(case).join("yarn-logs.txt.xz");
         let input = || Result::Ok(vec![Input::from_reader(case, XzReader::new(File::open(&path)?, false))]);
-        let verdict = yarndiag::explain(input()?, &Library::built_in())?.remove(0);
+        let verdict = yarndiag::explain(input()?, &LIBRARY)?.remove(0);
         let folder = tempfile::tempdir()?;
         extract::split(input()?, folder.path())?;
         let mut containers = Vec::new();
@@ -38,7 +37,8 @@ impl Run {
             let logs = names.map(read).collect::<Result<_>>()?;
             containers.push((container, logs));
         }
-        Ok(Self { cause: verdict.root_cause.ok_or("the run has no cause")?.title, containers })
+        let cause = verdict.root_cause.map(|cause| cause.title);
+        Ok(Self { cause, outcome: verdict.outcome, containers })
     }
 
     /// The run, and copies of its workers under new ids until there are `bytes`. A copy's main log

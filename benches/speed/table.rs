@@ -8,8 +8,6 @@ pub enum Goal {
     Faster(f64),
 }
 
-const MAX_MIB: f64 = 128.0;
-
 pub fn head(columns: &[&str]) {
     println!("\n| {} |\n|{}", columns.join(" | "), " --- |".repeat(columns.len()));
 }
@@ -23,7 +21,7 @@ pub fn time(seconds: f64) -> String {
 }
 
 /// A figure that misses its goal is bold.
-pub fn row(work: &str, ours: f64, (peer, theirs): (&str, f64), goal: Goal, resident: f64) {
+pub fn row(work: &str, ours: f64, (peer, theirs): (&str, f64), goal: Goal, (resident, most_mib): (f64, f64)) {
     let marked = |text: String, is_met| if is_met { text } else { format!("**{text}**") };
     let (ratio, goal) = match goal {
         Goal::AtMost(most) => {
@@ -34,6 +32,6 @@ pub fn row(work: &str, ours: f64, (peer, theirs): (&str, f64), goal: Goal, resid
             format!("at least {least}"),
         ),
     };
-    let resident = marked(format!("{resident:.0} MiB"), resident <= MAX_MIB);
+    let resident = marked(format!("{resident:.0} MiB"), resident <= most_mib);
     println!("| {work} | {} | {peer}, {} | {ratio} | {goal} | {resident} |", time(ours), time(theirs));
 }
