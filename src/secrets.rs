@@ -1,8 +1,10 @@
 //! Finds passwords, keys and tokens in a line of a log.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use bstr::ByteSlice;
 use regex::bytes::{Regex, RegexBuilder};
 
 pub(crate) const MASK: &str = "******";
@@ -46,9 +48,24 @@ pub(crate) fn prepare() {
     LazyLock::force(&SHAPES);
 }
 
+/// A diagnosis asks for several parts of one line, one after the other.
+fn may_have_secret(line: &[u8]) -> bool {
+    thread_local!(static LATEST_WITHOUT: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) });
+    LATEST_WITHOUT.with_borrow_mut(|latest| {
+        let may_have = latest != line && SHAPES.is_match(line);
+        if !may_have {
+            line.clone_into(latest);
+        }
+        may_have
+    })
+}
+
 /// `line[part]` with its secrets masked. The whole line is searched, because what marks a secret
 /// may lie outside the part.
 pub(crate) fn masked(line: &[u8], part: Range<usize>) -> String {
+    if !may_have_secret(line) {
+        return line[part].to_str_lossy().into_owned();
+    }
     let (mut out, mut at) = (Vec::new(), part.start);
     let secrets = SHAPES.captures_iter(line).filter_map(|found| found.iter().skip(1).flatten().next());
     for secret in secrets {

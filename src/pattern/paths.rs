@@ -36,6 +36,8 @@ impl Digits {
 pub(super) struct Paths {
     nfa: NFA,
     states: Vec<Ways>,
+    /// Takes what any step from the start takes.
+    opening: Step,
 }
 
 #[derive(Debug, Default)]
@@ -56,6 +58,11 @@ struct Step {
 impl Step {
     fn takes(&self, byte: u8) -> bool {
         self.bytes[usize::from(byte >> 7)] >> (byte & 127) & 1 == 1
+    }
+
+    /// Whether it takes this byte, or a digit that may stand in its place.
+    fn may_take(&self, byte: u8, free: Digits) -> bool {
+        self.takes(byte) || self.digits.0 & free.0 != 0
     }
 }
 
@@ -103,7 +110,12 @@ impl Paths {
             }
             states.push(ways);
         }
-        Some(Self { nfa, states })
+        let mut opening = Step { looks: LookSet::empty(), bytes: [0; 2], digits: Digits::NONE, to: 0 };
+        for Step { bytes, digits, .. } in &states[0].steps {
+            opening.bytes = [0, 1].map(|half| opening.bytes[half] | bytes[half]);
+            opening.digits.0 |= digits.0;
+        }
+        Some(Self { nfa, states, opening })
     }
 
     /// See [`super::Expression::narrow`].
@@ -116,11 +128,16 @@ impl Paths {
         let (mut taken, mut may_match) = (Vec::new(), false);
         let (mut states, mut next, mut entered) = (Vec::new(), Vec::new(), vec![0; self.states.len()]);
         for at in 0..=text.len() {
-            for state in states.drain(..).chain([0]) {
+            let may_open = !self.states[0].ends.is_empty()
+                || text.get(at).is_some_and(|&byte| self.opening.may_take(byte, free[at]));
+            if states.is_empty() && !may_open {
+                continue;
+            }
+            for state in states.drain(..).chain(may_open.then_some(0)) {
                 may_match |= ends(state, at);
                 let Some(&byte) = text.get(at) else { continue };
                 for step in &self.states[state].steps {
-                    if (step.takes(byte) || step.digits.0 & free[at].0 != 0) && holds(step.looks, at) {
+                    if step.may_take(byte, free[at]) && holds(step.looks, at) {
                         taken.push((at, state, step));
                         if std::mem::replace(&mut entered[step.to], at + 1) != at + 1 {
                             next.push(step.to);

@@ -94,11 +94,12 @@ impl Order {
         if self.jars {
             inventory.jars.extend(text.lines().filter_map(listed_jar));
         }
+        if !self.settings {
+            return (self.source, inventory);
+        }
         let is_wanted = |pattern: &Pattern| {
             let logs = pattern.log.as_ref().zip(self.name.log_type.as_ref());
-            self.settings
-                && pattern.role == Role::Setting
-                && logs.is_none_or(|(start, name)| name.starts_with(start))
+            pattern.role == Role::Setting && logs.is_none_or(|(start, name)| name.starts_with(start))
         };
         for (index, pattern) in library.patterns.iter().enumerate().filter(|(_, pattern)| is_wanted(pattern))
         {
@@ -113,7 +114,10 @@ impl Order {
 
 impl Inventory {
     /// Past the bounds the least are kept, so the order of adding changes nothing.
-    pub fn add(&mut self, other: Self) {
+    pub fn add(&mut self, mut other: Self) {
+        if self.jars.is_empty() && other.jars.len() <= MAX_ITEMS {
+            std::mem::swap(&mut self.jars, &mut other.jars);
+        }
         for (path, bytes) in other.jars {
             self.jars.entry(path).and_modify(|known| *known = bytes.max(*known)).or_insert(bytes);
             if self.jars.len() > MAX_ITEMS {
@@ -140,9 +144,11 @@ impl Inventory {
 /// A line of the `find -L . -ls` that `ContainerLaunch` runs: the size is its seventh field.
 fn listed_jar(line: &[u8]) -> Option<(String, u64)> {
     let line = line.trim_ascii_end();
-    let (fields, path) = line.ends_with(b".jar").then(|| line.split_once_str(" ./"))??;
-    let fields: Vec<_> = fields.fields().collect();
-    let bytes = fields.get(6).filter(|_| fields[2].starts_with(b"-"))?.to_str().ok()?.parse().ok()?;
+    let mut dots = line.ends_with(b".jar").then(|| memchr::memchr_iter(b'.', line))?;
+    let dot = dots.find(|&at| line[..at].ends_with(b" ") && line[at..].starts_with(b"./"))?;
+    let mut fields = line[..dot].split(u8::is_ascii_whitespace).filter(|field| !field.is_empty());
+    let (mode, size, path) = (fields.nth(2)?, fields.nth(3)?, &line[dot + "./".len()..]);
+    let bytes = size.to_str().ok().filter(|_| mode.starts_with(b"-"))?.parse().ok()?;
     Some((secrets::masked(path, 0..path.len()), bytes))
 }
 

@@ -8,12 +8,15 @@ use std::fmt::Write;
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
+use fearless_simd::mask8x32;
+use fearless_simd::prelude::*;
 use jiff::Timestamp;
 use regex::bytes::Captures;
 use serde_json::Value;
 
 use super::layout::MAX_HEADER;
 use crate::pattern::Expression;
+use crate::search::{self, Test, View};
 
 const TIME: [&str; 6] = ["ts", "@timestamp", "timestamp", "time", "timeMillis", "instant"];
 const LEVEL: [&str; 3] = ["level", "log.level", "severity"];
@@ -43,6 +46,22 @@ static LISTED: LazyLock<Expression> =
 static SEPARATOR: LazyLock<Expression> = LazyLock::new(|| Expression::new(r#"", ?"|": ?\[""#));
 /// An escape, unless it is one of the many newlines and tabs.
 static ESCAPE: LazyLock<Expression> = LazyLock::new(|| Expression::new(r#"\\(?:["/\\]|u[[:xdigit:]]{4})"#));
+
+/// The start of [`LISTED`]: a quote, a comma, and within three bytes a quote before an escape or a date.
+struct MayBeListed;
+
+impl Test for MayBeListed {
+    #[inline(always)]
+    fn passes<S: Simd>(simd: S, view: &View) -> mask8x32<S> {
+        let mut opens = mask8x32::splat(simd, false);
+        for at in [2, 3] {
+            let (first, third) = (search::bytes(simd, view, at + 1), search::bytes(simd, view, at + 3));
+            let is_date = (first - b'0').simd_le(9) & (third - b' ').simd_le(b'9' - b' ');
+            opens |= search::bytes(simd, view, at).simd_eq(b'"') & (first.simd_eq(b'\\') | is_date);
+        }
+        search::bytes(simd, view, 0).simd_eq(b'"') & search::bytes(simd, view, 1).simd_eq(b',') & opens
+    }
+}
 
 /// Whether a record starts with these bytes.
 pub(super) fn starts_record(head: &[u8]) -> bool {
@@ -74,6 +93,10 @@ pub(super) fn written_out(text: &[u8]) -> Cow<'_, [u8]> {
 
 /// `text` with each list of lines joined into one string.
 pub(super) fn joined(text: &[u8]) -> Cow<'_, [u8]> {
+    // The regex would stop at every `","` in a line of JSON.
+    if search::find::<MayBeListed>(text, text.len(), |_| true).is_none() {
+        return text.into();
+    }
     in_lines_with(&LISTED, text, |line| SEPARATOR.regex().replace_all(line, &b"\\n"[..]))
 }
 
@@ -113,7 +136,9 @@ fn text<'a>(object: &'a Value, keys: &[&str]) -> Option<&'a str> {
 }
 
 fn plain(line: &[u8]) -> Option<String> {
-    let record: Value = has_level(line).then(|| serde_json::from_str(&line.to_str_lossy()).ok())??;
+    // Tez logs its whole configuration as one line of JSON, with levels and no message.
+    let may_be_record = has_level(line) && MESSAGE.iter().any(|key| line.contains_str(format!("\"{key}\"")));
+    let record: Value = may_be_record.then(|| serde_json::from_str(&line.to_str_lossy()).ok())??;
     let message = text(&record, &MESSAGE)?;
     let level = text(&record, &LEVEL)?.to_ascii_uppercase();
     let mut out = field(&record, &TIME).and_then(time).map_or(String::new(), |time| time + " ");

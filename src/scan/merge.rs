@@ -22,6 +22,9 @@ use crate::format::{FileId, LogName, Section, Warning};
 /// Once the input has so many, workers get tight bounds and join the crowd, so that each costs little.
 const MANY_EVENTS: usize = 10_000;
 
+/// With fewer logs and events than this, keeping equal lines once would save too little to pay.
+const WORTH_SHARING: usize = 500;
+
 /// All that a thread made of one piece.
 pub(super) struct Findings {
     /// The section, if it starts here. Otherwise the piece continues the one before it.
@@ -144,13 +147,14 @@ impl<'a> Merger<'a> {
         }
         self.events += streaks.len();
         log.dropped += dropped;
+        let shares = index + self.events >= WORTH_SHARING;
         let seen = |mut streak: Streak| {
-            streak.excerpts_mut().for_each(|excerpt| excerpt.share(&mut self.lines));
+            streak.excerpts_mut().take_while(|_| shares).for_each(|excerpt| excerpt.share(&mut self.lines));
             let Streak { first, last, count, .. } = streak;
             Seen { first: *first, repeat: last, count, elsewhere: Elsewhere::default() }
         };
         log.seen = streaks.into_iter().map(seen).collect();
-        log.last_line.iter_mut().for_each(|line| line.excerpt.share(&mut self.lines));
+        log.last_line.iter_mut().filter(|_| shares).for_each(|line| line.excerpt.share(&mut self.lines));
     }
 
     /// `warnings` are those of the format stage. `met_others` says that other applications' logs were left out.
