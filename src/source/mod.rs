@@ -141,7 +141,8 @@ impl Input {
             Content::File(path) => path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len()),
             Content::Remote { bytes, .. } => Some(*bytes),
             Content::Unlisted(_) => Some(0),
-            Content::Spooled(_) | Content::Stream(_) => None,
+            Content::Spooled(copy) => Some(copy.len()),
+            Content::Stream(_) => None,
         }
     }
 

@@ -1,6 +1,6 @@
 //! This machine's files.
 
-use std::fs::Metadata;
+use std::fs::{DirEntry, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -12,25 +12,38 @@ pub(super) fn entry(path: PathBuf) -> io::Result<Entry> {
     Ok(described(&path.metadata()?, path))
 }
 
-/// Leaves out what is gone by the time it is looked at, and links to nothing.
+/// Leaves out what is gone by the time it is looked at, and links to nothing. Any other link that can't be
+/// followed is listed as a file, and says why when it is opened.
 pub(super) fn list(folder: &Path) -> io::Result<Vec<Entry>> {
-    let entries = folder.read_dir()?.map(|found| entry(found?.path()));
+    let listed = |found: DirEntry| match entry(found.path()) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => {
+            Ok(described(&found.metadata()?, found.path()))
+        }
+        entry => entry,
+    };
+    let entries = folder.read_dir()?.map(|found| listed(found?));
     entries
         .filter(|entry| !entry.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound))
         .collect()
 }
 
 pub(super) fn files(folder: &Path) -> Vec<io::Result<Entry>> {
-    WalkDir::new(folder)
-        .follow_links(true)
-        .sort_by_key(|entry| in_order(&entry.file_name().to_string_lossy()))
-        .into_iter()
-        .filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name().as_encoded_bytes()))
-        .filter_map(|found| match found {
-            Ok(found) => found.file_type().is_file().then(|| entry(found.into_path())),
-            Err(error) => Some(Err(error.into())),
-        })
-        .collect()
+    let walk = |follows| -> Vec<_> {
+        WalkDir::new(folder)
+            .follow_links(follows)
+            .sort_by_key(|entry| in_order(&entry.file_name().to_string_lossy()))
+            .into_iter()
+            .filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name().as_encoded_bytes()))
+            .collect()
+    };
+    // To know a loop, a walk that follows links first opens every folder above its own.
+    let plain = walk(false);
+    let all = if plain.iter().flatten().any(|found| found.path_is_symlink()) { walk(true) } else { plain };
+    let files = all.into_iter().filter_map(|found| match found {
+        Ok(found) => found.file_type().is_file().then(|| entry(found.into_path())),
+        Err(error) => Some(Err(error.into())),
+    });
+    files.collect()
 }
 
 fn described(metadata: &Metadata, path: PathBuf) -> Entry {
