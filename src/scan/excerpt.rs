@@ -71,11 +71,13 @@ impl Excerpt {
         Self::new(segment, 0..segment.range.len())
     }
 
-    /// Takes its text from the same place in a line that differs only in digits.
-    pub(super) fn refill(&mut self, line: &[u8]) {
+    /// Takes its text from the same place in a line that differs only in digits. `latest` is the text that
+    /// was taken before, which is often the same.
+    pub(super) fn refill(&mut self, line: &[u8], latest: &mut Option<Arc<[u8]>>) {
         let kept = &line[self.column as usize..][..self.kept.len()];
         if *self.kept != *kept {
-            self.kept = kept.into();
+            let same = latest.take().filter(|latest| **latest == *kept);
+            self.kept = latest.insert(same.unwrap_or_else(|| kept.into())).clone();
         }
     }
 

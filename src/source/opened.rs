@@ -22,7 +22,7 @@ pub(crate) struct Opened {
 
 impl Opened {
     pub fn new(mut stream: Stream, meter: &Meter) -> io::Result<Self> {
-        let mut head = Vec::new();
+        let mut head = Vec::with_capacity(HEAD_BYTES as usize);
         let rest: Stream = match stream.by_ref().take(HEAD_BYTES).read_to_end(&mut head) {
             Ok(_) => stream,
             Err(error) if head.is_empty() => return Err(error),

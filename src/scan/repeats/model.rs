@@ -23,9 +23,9 @@ impl Model {
 
     /// What parsing `record` would give, if its first line has the number `line`.
     pub fn event(&self, record: &[u8], line: u64) -> Event {
-        let mut event = self.event.clone();
+        let (mut event, mut latest) = (self.event.clone(), None);
         for (excerpt, &start) in event.excerpts_mut().zip(&self.lines) {
-            excerpt.refill(&record[start..]);
+            excerpt.refill(&record[start..], &mut latest);
             excerpt.place.line += line;
         }
         event.time = event.level.and_then(|_| layout::header(event.headline.raw_statement())?.time);

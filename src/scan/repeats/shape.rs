@@ -8,6 +8,8 @@ use fearless_simd::{Level, dispatch};
 use super::model::Model;
 use crate::pattern::Digits;
 
+const STRETCH: usize = 512;
+
 pub(super) struct Shape {
     /// A byte is `least` or up to `spread` more or, where `letters` is not zero, one of `a` to `f`.
     least: Vec<u8>,
@@ -42,17 +44,22 @@ impl Shape {
             && self.numbered.iter().all(|word| record[word.clone()].iter().any(u8::is_ascii_digit))
     }
 
-    /// Without a branch, so that the compiler vectorizes it.
+    /// It gives up early, since the shapes of one key are tried in turn.
     #[inline(always)]
     fn has_bytes(&self, record: &[u8]) -> bool {
-        let mut strays = 0;
-        for (((&byte, &least), &spread), &letters) in
-            record.iter().zip(&self.least).zip(&self.spread).zip(&self.letters)
-        {
-            let from_range = byte.wrapping_sub(least).saturating_sub(spread);
-            strays |= from_range.min(byte.wrapping_sub(b'a').saturating_add(1).saturating_sub(letters));
+        for (start, part) in (0..).step_by(STRETCH).zip(record.chunks(STRETCH)) {
+            let bounds = self.least[start..].iter().zip(&self.spread[start..]).zip(&self.letters[start..]);
+            // Without a branch, so that the compiler vectorizes it.
+            let mut strays = 0;
+            for (&byte, ((&least, &spread), &letters)) in part.iter().zip(bounds) {
+                let from_range = byte.wrapping_sub(least).saturating_sub(spread);
+                strays |= from_range.min(byte.wrapping_sub(b'a').saturating_add(1).saturating_sub(letters));
+            }
+            if strays != 0 {
+                return false;
+            }
         }
-        strays == 0
+        true
     }
 
     /// About how much memory it takes.
