@@ -10,7 +10,7 @@ use crate::ids::ApplicationId;
 use crate::scan::{Solo, Tuning};
 use crate::source::{Member, NoLog, Span, Spool};
 use crate::store::Entry;
-use crate::{Input, diagnose};
+use crate::{Error, Input, diagnose};
 
 pub(super) struct Bundle {
     pub entry: Entry,
@@ -21,10 +21,10 @@ pub(super) struct Bundle {
     /// The members that can't be opened, and so may be anyone's.
     lost: Vec<usize>,
     /// An archive can only be read from its start, so it is unpacked once for all its applications.
-    copies: OnceLock<Vec<Copy>>,
+    copies: OnceLock<Vec<Unpacked>>,
 }
 
-struct Copy {
+struct Unpacked {
     name: Arc<str>,
     path: PathBuf,
     bytes: Option<Span>,
@@ -50,13 +50,8 @@ impl Bundle {
     fn look(&mut self, solo: &mut Solo, strays: &mut Vec<String>) {
         let depth = self.entry.place.path().iter().count();
         for (place, member) in Input::of_file(self.entry.clone()).open().enumerate() {
-            let named = names::in_path(&member.path.iter().skip(depth).collect::<PathBuf>());
-            let (around, is_lost) = (
-                names::in_path(&member.path),
-                member.opened.as_ref().is_err_and(|error| !NoLog::is_in(error)),
-            );
-            let ids = named.map_or_else(|| applications_in(member, solo), |id| Ok(vec![id]));
-            let ids = ids.or_else(|why| around.map(|id| vec![id]).ok_or(why)).unwrap_or_else(|why| {
+            let is_lost = member.opened.as_ref().is_err_and(|error| !NoLog::is_in(error));
+            let ids = applications_of(member, depth, solo).unwrap_or_else(|why| {
                 self.lost.extend(is_lost.then_some(place));
                 strays.push(why);
                 Vec::new()
@@ -74,7 +69,7 @@ impl Bundle {
     pub fn inputs(&self, id: ApplicationId) -> Vec<(Input, u64)> {
         let (copies, mut inputs) = (self.copies.get_or_init(|| self.unpack()), Vec::new());
         for &place in self.members.get(&id).into_iter().flatten().chain(&self.lost) {
-            let Some(Copy { name, path, bytes, error }) = copies.get(place) else { continue };
+            let Some(Unpacked { name, path, bytes, error }) = copies.get(place) else { continue };
             let input = |name, bytes| {
                 let input = Input::of_copy(name, path.clone(), bytes);
                 if self.shares.get(place) > Some(&1) { input.only(id) } else { input }
@@ -85,13 +80,15 @@ impl Bundle {
         }
         if copies.len() < self.shares.len() {
             let error = copies.last().and_then(|copy| copy.error.as_deref()).unwrap_or("it has changed");
-            let name = format!("the rest of {}", self.entry.place).into();
-            inputs.push((Input::of_copy(name, PathBuf::new(), Err(io::Error::other(error))), 0));
+            inputs.push((
+                Input::unread(&format!("the rest of {}", self.entry.place), io::Error::other(error)),
+                0,
+            ));
         }
         inputs
     }
 
-    fn unpack(&self) -> Vec<Copy> {
+    fn unpack(&self) -> Vec<Unpacked> {
         let mut spool = Spool::default();
         let copy = |(place, Member { name, path, opened })| {
             let copied = opened.and_then(|mut opened| match opened.file {
@@ -100,23 +97,28 @@ impl Bundle {
                 None => spool.add(&mut opened.stream).map(|(bytes, error)| (Some(bytes), error)),
             });
             let (bytes, error) = copied.unwrap_or_else(|error| (None, Some(error)));
-            Copy { name, path, bytes, error: error.map(|error| error.to_string()) }
+            Unpacked { name, path, bytes, error: error.map(|error| error.to_string()) }
         };
         Input::of_file(self.entry.clone()).open().enumerate().map(copy).collect()
     }
 }
 
-/// By its content. The error says why there are none.
-fn applications_in(member: Member, solo: &mut Solo) -> Result<Vec<ApplicationId>, String> {
-    let name = member.name.clone();
+/// By its path in the archive, which begins at `depth`, or its content, or the folders around the archive.
+/// The error says why there are none.
+fn applications_of(member: Member, depth: usize, solo: &mut Solo) -> Result<Vec<ApplicationId>, String> {
+    if let Some(id) = names::in_path(&member.path.iter().skip(depth).collect::<PathBuf>()) {
+        return Ok(vec![id]);
+    }
+    let (name, around) = (member.name.clone(), names::in_path(&member.path));
     // A verdict quotes logs, and so would pass for one.
     if member.opened.as_ref().is_ok_and(|opened| stored::is_verdict(&opened.head)) {
         return Err(format!("{name} holds verdicts, not logs"));
     }
-    let ids = match solo.scan(vec![Input::of_member(member)]) {
+    let mut ids = match solo.scan(vec![Input::of_member(member)]) {
         Ok(scanned) => diagnose::applications(&scanned, solo.library),
-        Err(crate::Error::NothingRead(reasons)) => return Err(reasons.join("; ")),
+        Err(Error::NothingRead(reasons)) => return Err(reasons.join("; ")),
         Err(_) => Vec::new(),
     };
+    ids.extend(around.filter(|_| ids.is_empty()));
     if ids.is_empty() { Err(format!("{name} names no application")) } else { Ok(ids) }
 }

@@ -2,6 +2,7 @@
 
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
+use serde::{Deserialize, Serialize};
 
 use super::logs::Logs;
 use crate::ids::ApplicationId;
@@ -21,24 +22,25 @@ pub struct Filter {
 }
 
 /// What a filter asks of a line.
-pub(super) struct Facts<'a> {
+#[derive(Serialize, Deserialize)]
+pub(super) struct Facts {
     pub outcome: Outcome,
-    pub user: Option<&'a str>,
+    pub user: Option<String>,
     pub time: Option<DateTime>,
-    pub is_unreadable: bool,
 }
 
 impl Filter {
     /// Of an application that can't be read, only the user may be known.
-    pub(super) fn admits(&self, Facts { outcome, user, time, is_unreadable }: Facts) -> bool {
-        if is_unreadable {
-            return user.is_none_or(|user| self.admits_user(user));
-        }
+    pub(super) fn admits_unreadable(&self, facts: &Facts) -> bool {
+        facts.user.as_ref().is_none_or(|user| self.admits_user(user))
+    }
+
+    pub(super) fn admits(&self, Facts { outcome, user, time }: &Facts) -> bool {
         let is_in_time = |time| {
             self.since.is_none_or(|since| since <= time) && self.until.is_none_or(|until| time <= until)
         };
-        (!self.failed || outcome == Outcome::Failed)
-            && user.map_or(self.users.is_empty(), |user| self.admits_user(user))
+        (!self.failed || *outcome == Outcome::Failed)
+            && user.as_ref().map_or(self.users.is_empty(), |user| self.admits_user(user))
             && time.is_none_or(is_in_time)
     }
 

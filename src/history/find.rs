@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::{fmt, io};
 
 use super::bundle::Bundle;
+use super::logs::Logs;
 use super::scope::identity;
 use super::stored::Index;
 use super::{Progress, Scan, Scope, Summary, pool, walk};
@@ -39,7 +40,7 @@ impl Finder<'_> {
         let (mut found, mut summary) = (Found::new(), Summary::default());
         let walked = walk::walk(self, scope.roots, &mut summary)?;
         walked.named.into_iter().for_each(|(id, entry)| add(&mut found, id, Location::Own(entry)));
-        self.survey(walked.loose, |bundle, strays| {
+        self.survey(self.unknown(walked.loose, &mut found), |bundle, strays| {
             bundle.applications().for_each(|id| add(&mut found, id, Location::of(&bundle)));
             summary.strays.extend(strays);
         })?;
@@ -51,6 +52,23 @@ impl Finder<'_> {
         })?;
         found.values_mut().filter(|locations| locations.len() > 1).for_each(each_once);
         Ok((found, summary))
+    }
+
+    /// Leaves out, as found, the files that a stored line shows to be one application's and unchanged.
+    fn unknown(&self, loose: Vec<Entry>, found: &mut Found) -> Vec<Entry> {
+        let mut loose: BTreeMap<_, _> =
+            loose.into_iter().map(|file| (file.place.to_string(), file)).collect();
+        for (&id, stored) in self.stored {
+            let files = stored.locations.iter().map(|name| loose.get(name).cloned().map(Location::Own));
+            if files
+                .collect::<Option<_>>()
+                .is_some_and(|own| Logs::list(id, own, None).stamp() == stored.stamp)
+            {
+                let files = stored.locations.iter().filter_map(|name| loose.remove(name));
+                files.for_each(|file| add(found, id, Location::Own(file)));
+            }
+        }
+        loose.into_values().collect()
     }
 
     /// Where earlier scans met more of these applications, so that a line doesn't shrink to this scope's part.

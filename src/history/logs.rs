@@ -71,6 +71,8 @@ impl Logs {
             hasher.update(bytes.to_be_bytes());
             hasher.update(modified.map_or(0, Timestamp::as_nanosecond).to_be_bytes());
         }
+        // A file that was shared must not pass for the application's own.
+        hasher.update([u8::from(self.parts.iter().any(|part| matches!(part, Part::Shared(_))))]);
         short_hash(hasher)
     }
 
@@ -94,11 +96,7 @@ impl Logs {
             match part {
                 Part::File(file @ Entry { bytes, .. }) => inputs.push((Input::of_file(file), bytes)),
                 Part::Shared(bundle) => inputs.extend(bundle.inputs(self.id)),
-                Part::Unlisted(place, error) => {
-                    inputs.extend(
-                        Input::of_files(&place, vec![Err(error)]).into_iter().map(|input| (input, 0)),
-                    );
-                }
+                Part::Unlisted(place, error) => inputs.push((Input::unread(&place.to_string(), error), 0)),
             }
         }
         inputs

@@ -18,6 +18,7 @@ mod filter;
 mod find;
 mod line;
 mod logs;
+mod memo;
 mod names;
 mod output;
 mod pool;
@@ -36,6 +37,7 @@ pub use self::filter::Filter;
 use self::find::Finder;
 pub use self::line::{Line, Origin};
 use self::logs::Logs;
+use self::memo::Memo;
 pub use self::output::Output;
 use self::pool::Permits;
 use self::reader::Reader;
@@ -85,7 +87,8 @@ impl<'a> Scan<'a> {
         let (found, mut summary) = finder.find(scope)?;
         summary.elsewhere = stored.keys().filter(|id| !found.contains_key(id)).count();
         let version = format!("{}+{}", env!("CARGO_PKG_VERSION"), short_hash(library.hasher()));
-        let reader = Reader { filter: &self.filter, version, permits: Permits::new(threads) };
+        let (permits, memo) = (Permits::new(threads), Memo::beside(out.as_deref()));
+        let reader = Reader { filter: &self.filter, version, permits, memo };
         let total = found.len();
         pool::in_order(
             found,

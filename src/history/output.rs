@@ -166,11 +166,21 @@ impl Journal {
         out.into_inner()?.sync_all()
     }
 
-    /// Hidden, so that no scan takes it for a log.
     fn copy_path(&self) -> PathBuf {
-        self.path
-            .with_file_name(format!(".{}.yarndiag-new", self.path.file_name().unwrap_or_default().display()))
+        beside(&self.path, "new")
     }
+}
+
+impl Drop for Journal {
+    fn drop(&mut self) {
+        // Closing is not enough while a child of this process has yet to start its program.
+        let _ = self.file.unlock();
+    }
+}
+
+/// The path of a file that serves the output. It is hidden, so that no scan takes it for a log.
+pub(super) fn beside(out: &Path, suffix: &str) -> PathBuf {
+    out.with_file_name(format!(".{}.yarndiag-{suffix}", out.file_name().unwrap_or_default().display()))
 }
 
 /// Whether the file at `path` is now this scan's alone.

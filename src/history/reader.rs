@@ -5,6 +5,7 @@ use jiff::tz::Offset;
 
 use super::filter::Facts;
 use super::logs::Logs;
+use super::memo::Memo;
 use super::pool::{self, Permits};
 use super::stored::{self, Stored};
 use super::{Filter, Line, Origin};
@@ -35,6 +36,7 @@ pub(super) struct Reader<'a> {
     pub filter: &'a Filter,
     pub version: String,
     pub permits: Permits,
+    pub memo: Memo,
 }
 
 impl Reader<'_> {
@@ -47,19 +49,27 @@ impl Reader<'_> {
         if is_same && is_current && good.is_some_and(|own| !own.is_partial) {
             return Step::Kept { is_unreadable: false };
         }
-        if self.filter.rules_out(&logs) {
+        let key = format!("{} {stamp}", self.version);
+        if good.is_none() && self.memo.get(&key).is_some_and(|facts| !self.filter.admits(facts)) {
+            return Step::Filtered;
+        } else if self.filter.rules_out(&logs) {
             return stored.map_or(Step::Filtered, |own| Step::Kept { is_unreadable: own.is_unreadable });
         }
         let (verdict, origin) = self.read(solo, logs, stamp);
         let (outcome, is_unreadable) = (verdict.outcome, origin.error.is_some());
-        let facts =
-            Facts { outcome, user: verdict.application.user.as_deref(), time: origin.time, is_unreadable };
-        match good {
-            Some(good) if good.says_more_than(&verdict, &origin) => {
-                return Step::Kept { is_unreadable: false };
+        let facts = Facts { outcome, user: verdict.application.user.clone(), time: origin.time };
+        let passes = if is_unreadable {
+            stored.is_some() || self.filter.admits_unreadable(&facts)
+        } else {
+            self.filter.admits(&facts)
+        };
+        if good.is_some_and(|good| good.says_more_than(&verdict, &origin)) {
+            return Step::Kept { is_unreadable: false };
+        } else if good.is_none() && !passes {
+            if !verdict.partial {
+                self.memo.add(&key, &facts);
             }
-            None if !self.filter.admits(facts) => return Step::Filtered,
-            _ => {}
+            return Step::Filtered;
         }
         let line = render::json_line(&Line { verdict, scan: Some(origin) });
         match stored.is_some_and(|own| own.hash == stored::hash(line.as_bytes())) {

@@ -27,7 +27,7 @@ impl Scope {
     pub fn roots(places: &[Place]) -> Result<Self> {
         let root = |place: &Place| {
             let entry = absolute(place).and_then(|place| place.entry());
-            match entry.map_err(Error::at(Path::new(&place.to_string())))? {
+            match entry.map_err(place.failed())? {
                 entry if is_special(&entry) => Err(Error::Refused(format!(
                     "{place} is a pipe or a device; scan reads folders and files"
                 ))),

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use super::find::Finder;
 use super::scope::{identity, is_output, is_special};
 use super::{Progress, Summary, names, pool};
+use crate::Result;
 use crate::ids::ApplicationId;
 use crate::store::{Entry, is_hidden};
-use crate::{Error, Result};
 
 #[derive(Default)]
 pub(super) struct Walked {
@@ -52,7 +52,7 @@ pub(super) fn walk(finder: &Finder, mut roots: Vec<Entry>, summary: &mut Summary
                         level.extend(walked.sort(entries, Some(&own), finder.out, summary));
                     }
                     Err(error) if parent.is_none() => {
-                        return Err(Error::at(Path::new(&folder.place.to_string()))(error));
+                        return Err(folder.place.failed()(error));
                     }
                     Err(error) => {
                         summary.unlisted.push(format!("{} could not be listed: {error}", folder.place))

@@ -67,10 +67,11 @@ pub fn run(cli: &Cli, arguments: &Arguments) -> Result<Exit> {
     let (stores, filter) = (Stores::from_env(), arguments.filter()?);
     let library = ManuallyDrop::new(Library::with_places(&stores.places(&cli.patterns)?)?);
     let out = arguments.out.as_deref().filter(|out| out.as_os_str() != "-");
-    if let Some(address) = out.and_then(Path::to_str).filter(|out| out.contains("://")) {
-        return Err(Error::Refused(format!(
-            "cannot write to {address}: yarndiag only reads from a cluster; write a local file and copy it there"
-        )));
+    if out.and_then(Path::to_str).is_some_and(is_address) {
+        return Err(Error::Refused(
+            "--out takes a path: yarndiag only reads from a cluster, so write a local file and copy it there"
+                .into(),
+        ));
     }
     let scope = arguments.scope(&stores)?;
     // Lines on a terminal show the progress themselves.
@@ -116,9 +117,7 @@ impl Arguments {
                 let file = File::open(path).map_err(|source| Error::File { path: path.clone(), source })?;
                 Scope::listed(&path.to_string_lossy(), file, stores)
             }
-            None => {
-                Scope::roots(&self.roots.iter().map(|root| stores.place(root)).collect::<Result<Vec<_>>>()?)
-            }
+            None => Scope::roots(&stores.places(&self.roots)?),
         }
     }
 }
@@ -128,6 +127,11 @@ fn time(text: &str, clock: Time) -> std::result::Result<DateTime, &'static str> 
     let ago = || Offset::UTC.to_datetime(Timestamp::now()).checked_sub(text.parse::<Span>().ok()?.abs()).ok();
     let written = Pieces::parse(text).ok().map(|own| own.date().to_datetime(own.time().unwrap_or(clock)));
     written.or_else(ago).ok_or("expected a time like 2025-12-31, 2025-12-31T03:00, 12h or 7d")
+}
+
+fn is_address(text: &str) -> bool {
+    text.split_once(":/")
+        .is_some_and(|(scheme, _)| scheme.len() > 1 && scheme.chars().all(char::is_alphanumeric))
 }
 
 fn style(template: &str) -> ProgressStyle {
