@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 
 import pytest
 from gateway import cause, refusal, run, verdict
@@ -22,6 +23,13 @@ def stop(*names):
 @pytest.fixture(scope="module", autouse=True)
 def expected(local):
     return cause(verdict(local(FAILED)))
+
+
+def test_the_first_of_each_pair_takes_connections_and_never_answers(expected):
+    for name in ("nn1", "rm1"):
+        os.kill(int(daemons.pid_file(name).read_text()), signal.SIGSTOP)
+    found = verdict(FAILED)
+    assert (found["application"]["name"], found["partial"], cause(found)) == ("stock-totals", False, expected)
 
 
 def test_the_first_of_each_pair_is_down(expected):
