@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import subprocess
-from pathlib import Path
 
 # Ends a command that hangs. No test passes or fails by its speed.
 HANG_SECONDS = 600
