@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 use std::io::{self, ErrorKind};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt};
 use hdfs_native::client::FileStatus;
 use hdfs_native::{Client, ClientBuilder, HdfsError};
 use jiff::Timestamp;
+use regex::Regex;
 
 use super::{Listed, Remote};
 use crate::configuration::Configuration;
@@ -20,6 +21,10 @@ const DEFAULT_PORT: u16 = 8020;
 const ROUNDS: usize = 3;
 /// For a call with all its tries. It leaves time to get past a NameNode that hangs.
 const CALL_TIMEOUT: Duration = Duration::from_secs(90);
+
+/// The client's error holds all that is known of each node that it tried, in Rust's debug form.
+static DATA_NODE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"host_name: "([^"]*)".*?xfer_port: (\d+)"#).expect("a valid regex"));
 
 pub(super) struct Hdfs {
     address: String,
@@ -111,15 +116,22 @@ impl Remote for Hdfs {
 
     fn open(&self, path: &str) -> io::Result<Stream> {
         let file = self.ask(self.client.read(path))?;
-        let unread = |error| {
-            io::Error::other(format!(
-                "no DataNode gave its bytes ({error}); check with `hdfs fsck` that it is whole, \
-                 and that this machine can reach the DataNodes"
-            ))
-        };
         let _within = network::runtime()?.enter();
         Ok(network::reader(file.read_range_stream(0, file.file_length()).map_err(unread).boxed()))
     }
+}
+
+fn unread(error: HdfsError) -> io::Error {
+    let text = error.to_string();
+    let nodes: Vec<_> =
+        DATA_NODE.captures_iter(&text).map(|found| format!("{}:{}", &found[1], &found[2])).collect();
+    let what = match nodes.as_slice() {
+        [] => format!("no DataNode gave its bytes ({text})"),
+        nodes => format!("no DataNode gave its bytes (asked: {})", nodes.join(", ")),
+    };
+    io::Error::other(format!(
+        "{what}; check with `hdfs fsck` that it is whole, and that this machine can reach them"
+    ))
 }
 
 fn listed(status: FileStatus) -> Listed {

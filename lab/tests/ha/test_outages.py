@@ -60,7 +60,7 @@ def test_the_datanode_is_down():
     assert done.returncode == 2 or json.loads(done.stdout)["partial"]
     message = (done.stderr + done.stdout).decode()
     assert ADDRESS in message
-    assert "DataNode" in message
+    assert "no DataNode gave its bytes (asked: worker1.example.com:9866)" in message
 
 
 def test_both_namenodes_are_down():
