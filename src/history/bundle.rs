@@ -65,6 +65,10 @@ impl Bundle {
         self.members.keys().copied()
     }
 
+    pub fn holds(&self, id: ApplicationId) -> bool {
+        self.members.contains_key(&id)
+    }
+
     /// One application's part, with the size of each member.
     pub fn inputs(&self, id: ApplicationId) -> Vec<(Input, u64)> {
         let (copies, mut inputs) = (self.copies.get_or_init(|| self.unpack()), Vec::new());

@@ -22,7 +22,7 @@ pub(super) enum Location {
     /// A file or a folder that is all its own.
     Own(Entry),
     Shared(Arc<Bundle>),
-    /// It was listed once.
+    /// It was listed once, and is gone or no longer the application's.
     Lost(Place, io::Error),
 }
 
@@ -112,8 +112,12 @@ impl Finder<'_> {
         )?;
         let (files, ids): (Vec<_>, Vec<_>) = loose.into_values().unzip();
         let mut ids = ids.into_iter();
-        self.survey(files, |bundle, _| {
-            ids.next().into_iter().flatten().for_each(|id| take(id, Location::of(&bundle)));
+        self.survey(files, |bundle, strays| {
+            let why = || strays.first().map_or("it holds no logs of the application", String::as_str);
+            let lost = || Location::Lost(bundle.entry.place.clone(), io::Error::other(why()));
+            for id in ids.next().into_iter().flatten() {
+                take(id, if bundle.holds(id) { Location::of(&bundle) } else { lost() });
+            }
         })
     }
 

@@ -78,7 +78,11 @@ impl Logs {
 
     /// The user whose folder they lie in.
     pub fn folders_user(&self) -> Option<&str> {
-        self.entries().find_map(|file| names::user(file.place.path()))
+        self.parts.iter().find_map(|part| match part {
+            Part::File(file) => names::user(file.place.path()),
+            Part::Unlisted(folder, _) => names::user_above(folder.path()),
+            Part::Shared(_) => None,
+        })
     }
 
     /// The user that the first file names, if it is an aggregated one. Only its start is read, or its index.

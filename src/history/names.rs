@@ -22,11 +22,16 @@ pub(super) fn in_path(path: &Path) -> Option<ApplicationId> {
     path.iter().rev().find_map(|name| of_file(&name.to_string_lossy()))
 }
 
-/// The user whose folder an aggregated file lies in (`LogAggregationUtils.getRemoteAppLogDir`).
+/// The user whose folder an aggregated file lies in.
 pub(super) fn user(file: &Path) -> Option<&str> {
-    let mut names = file.iter().rev().map_while(|name| name.to_str());
     // Anyone has a folder that is called `logs`, but only YARN fills it with files named after nodes.
-    host_and_port(names.next()?.trim_end_matches(".tmp"))?;
+    host_and_port(file.file_name()?.to_str()?.trim_end_matches(".tmp"))?;
+    user_above(file.parent()?)
+}
+
+/// The same for an application's folder (`LogAggregationUtils.getRemoteAppLogDir`).
+pub(super) fn user_above(folder: &Path) -> Option<&str> {
+    let mut names = folder.iter().rev().map_while(|name| name.to_str());
     of_folder(names.next()?)?;
     let is_aggregated = match names.next()? {
         "logs" | "logs-tfile" | "logs-ifile" => true,

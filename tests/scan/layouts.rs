@@ -79,8 +79,9 @@ fn the_parts_of_a_list_give_the_same_lines() {
 
     site.write("list", site.scan("logs/etl/logs --list").out);
     fs::remove_dir_all(site.path(&folder(1))).unwrap();
-    let gone = lines(&site.fresh("--from-list list")).remove(0).scan.unwrap();
-    assert!(gone.error.unwrap().contains("No such file"));
+    let gone = lines(&site.fresh("--from-list list")).remove(0);
+    assert!(gone.scan.unwrap().error.unwrap().contains("No such file"));
+    assert_eq!(site.fresh("--from-list list --user ana"), "");
     let wrong = site.run("scan --from-list logs/dumps/both.txt --out -");
     assert!(
         wrong.status == 2 && wrong.err.contains("both.txt:1 is not a line of `scan --list`"),

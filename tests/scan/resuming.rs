@@ -57,6 +57,17 @@ fn roots_that_are_scanned_in_turn_add_up() {
 }
 
 #[test]
+fn a_file_that_now_holds_another_application_is_only_that_ones() {
+    let site = Site::of([1]);
+    site.write("logs/latest.txt", dump(&logs(1)));
+    site.scan("logs --out out");
+    site.write("logs/latest.txt", dump(&logs(2)));
+    site.scan("logs --out out");
+    assert_eq!(numbers(&site.read("out")), [1, 2]);
+    assert!(lines(&site.read("out")).iter().all(|line| line.verdict.warnings.is_empty()));
+}
+
+#[test]
 fn what_was_unreadable_or_partial_is_tried_again() {
     let site = Site::of(1..=3);
     let files = [(1, 1), (1, 2), (2, 1), (2, 2), (3, 1)]
