@@ -41,9 +41,17 @@ pub(super) fn files(folder: &Path) -> Vec<io::Result<Entry>> {
     let all = if plain.iter().flatten().any(|found| found.path_is_symlink()) { walk(true) } else { plain };
     let files = all.into_iter().filter_map(|found| match found {
         Ok(found) => found.file_type().is_file().then(|| entry(found.into_path())),
-        Err(error) => Some(Err(error.into())),
+        Err(error) => Some(Err(with_reason(error))),
     });
     files.collect()
+}
+
+/// walkdir's own message leaves out what the system said.
+fn with_reason(error: walkdir::Error) -> io::Error {
+    match error.path().zip(error.io_error()) {
+        Some((path, reason)) => io::Error::new(reason.kind(), format!("{}: {reason}", path.display())),
+        None => error.into(),
+    }
 }
 
 fn described(metadata: &Metadata, path: PathBuf) -> Entry {
