@@ -13,7 +13,7 @@ fn cells(text: &str) -> Vec<Vec<String>> {
 fn the_answer_comes_first() {
     let text = printed(&[], &[failed(1, 0, "heap"), failed(2, 1, "heap"), succeeded(3, 2)]);
     let expected = "2 of 3 applications failed (67%), 2025-01-01 to 2025-01-03\nThe others: 1 succeeded.\n\n  \
-                    - The commonest cause, in 2 applications: Title of heap\n";
+                    - The commonest cause, in 2 applications. The latest says: Title of heap\n";
     assert!(text.starts_with(expected), "{text}");
 }
 

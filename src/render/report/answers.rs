@@ -71,7 +71,7 @@ pub(super) fn accounts(totals: &Totals) -> Vec<String> {
 /// The few things to know before any table.
 pub(super) fn highlights(report: &Report) -> Vec<String> {
     let top = |label: &str, cause: &Cause| {
-        format!("{label}, in {}: {}", counted(cause.count, "application"), cause.title)
+        format!("{label}, in {}. The latest says: {}", counted(cause.count, "application"), cause.title)
     };
     let cause = report.causes.first().map(|cause| top("The commonest cause", cause));
     let cause = cause.or_else(|| Some(top("The commonest problem", report.problems.first()?)));
