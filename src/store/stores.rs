@@ -36,7 +36,7 @@ impl Stores {
         let remote = match (scheme.to_ascii_lowercase().as_str(), server) {
             ("file", _) => return Ok(Path::new(path).into()),
             // The message leaves out the address, whose first part would be a secret.
-            (_, server) if server.contains([':', '@']) && scheme.starts_with("s3") => {
+            (scheme, server) if server.contains([':', '@']) && scheme.starts_with("s3") => {
                 return Err(Error::Refused(
                     "an address can't hold keys; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY".into(),
                 ));

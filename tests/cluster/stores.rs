@@ -95,6 +95,7 @@ fn an_address_that_cannot_be_read_is_refused_with_the_reason() {
         ("hdfs:///app-logs", "it names no server"),
         ("s3:///run", "it names no bucket"),
         ("s3a://reader:precious@logs/run", "an address can't hold keys"),
+        ("S3A://reader:precious@logs/run", "an address can't hold keys"),
         ("s3a://reader:pre/cious@logs/run", "an address can't hold keys"),
     ] {
         let refusal = gateway.run(&[address]).unwrap_err();
