@@ -161,6 +161,11 @@ pub(crate) fn without_port(node: &str) -> &str {
     host_and_port(node).map_or(node, |(host, _)| host)
 }
 
+/// `etl` for the Kerberos principal `etl/gateway@EXAMPLE.COM`. Flink logs the principal, where YARN has the user.
+pub(crate) fn short_user(user: &str) -> &str {
+    user.split(['/', '@']).next().unwrap_or(user)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

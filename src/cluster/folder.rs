@@ -6,8 +6,8 @@ use std::io::{self, ErrorKind};
 use rayon::prelude::*;
 
 use crate::configuration::variable;
-use crate::ids::ApplicationId;
-use crate::store::{Place, Stores};
+use crate::ids::{ApplicationId, short_user};
+use crate::store::{Place, Stores, is_hidden};
 use crate::{Input, Result};
 
 /// From Hadoop 3.3 on, an application lies in `bucket-<suffix>/<its number modulo this>`.
@@ -71,7 +71,7 @@ impl Search {
         let likely =
             user.map(Into::into).or_else(|| ["HADOOP_USER_NAME", "USER"].into_iter().find_map(variable));
         // Under Kerberos a report may name a principal, where the folder has only its first part.
-        let likely = likely.as_deref().and_then(|user| user.split(['/', '@']).next()).unwrap_or_default();
+        let likely = likely.as_deref().map(short_user).unwrap_or_default();
         let homes = [user.unwrap_or(likely), likely].into_iter().filter(|name| !name.is_empty());
         let homes: BTreeSet<_> = homes.collect();
         let is_settled = self.among(homes.iter().map(|name| root.join(name)).collect(), finder);
@@ -128,7 +128,7 @@ impl Finder<'_> {
         for name in listed.iter().chain(nested) {
             let folder = match name {
                 _ if *name == id => home.join(name),
-                _ if name.starts_with("application_") || name.starts_with('.') => continue,
+                _ if name.starts_with("application_") || is_hidden(name.as_bytes()) => continue,
                 _ if name.starts_with("bucket") => {
                     home.join(&format!("{name}/{:04}/{id}", self.id.number() % BUCKETS))
                 }

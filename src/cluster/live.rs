@@ -50,7 +50,7 @@ impl Listing {
     fn of_node(web: &Web, node: &str, containers: &[ContainerId]) -> Self {
         let mut logs = Vec::new();
         let list = |container: &ContainerId| {
-            let server = web.server(node).ok_or(Kind::Lasting.because("that is not a host and a port"))?;
+            let server = web.server(node)?;
             let url = below(&server, &["ws", "v1", "node", "containers", &container.to_string(), "logs"]);
             let mut files = match retried(|| web.json::<LogLists>(&url)) {
                 Err(Failure { kind: Kind::Unknown, .. }) => Vec::new(),

@@ -57,9 +57,12 @@ impl<'a> Manager<'a> {
             }
             std::thread::sleep(*pause);
             for (address, failure) in addresses.iter().zip(&mut failures).filter(|(_, it)| may_pass(it)) {
-                let Some(server) = web.server(address) else {
-                    *failure = Some(Kind::Lasting.because("that is not a host and a port"));
-                    continue;
+                let server = match web.server(address) {
+                    Ok(server) => server,
+                    Err(wrong) => {
+                        *failure = Some(wrong);
+                        continue;
+                    }
                 };
                 let manager = Self { web, url: below(&server, &["ws", "v1", "cluster"]) };
                 match web.json::<Reply>(&manager.url_of(id)) {

@@ -87,10 +87,11 @@ impl Web {
         })
     }
 
-    /// `None` unless `server` is `host:port`.
-    pub fn server(&self, server: &str) -> Option<Url> {
+    /// `server` must be `host:port`.
+    pub fn server(&self, server: &str) -> Result<Url, Failure> {
         let url = Url::parse(&format!("{}://{server}", self.scheme)).ok();
         url.filter(|url| url.username().is_empty() && url.password().is_none() && url.path() == "/")
+            .ok_or_else(|| Kind::Lasting.because("that is not a host and a port"))
     }
 
     pub fn json<T: DeserializeOwned>(&self, url: &Url) -> Result<T, Failure> {

@@ -7,9 +7,9 @@ use super::engine;
 use super::process::Process;
 use super::sighting::Sighting;
 use crate::ids::{ApplicationId, ContainerId};
-use crate::pattern;
-use crate::scan::{Inventory, Source};
+use crate::scan::{Inventory, Scanned, Source};
 use crate::verdict::{self, Engine, Role};
+use crate::{Library, pattern};
 
 /// The names under which an engine refers to a container: Spark's executor and MapReduce's attempt.
 const ALIASES: [&str; 2] = ["executor", "task"];
@@ -34,9 +34,9 @@ pub(super) struct Application<'a> {
 
 impl<'a> Application<'a> {
     /// Text that names no application joins the only one there is.
-    pub fn all(processes: Vec<Process<'a>>, inventories: &BTreeMap<Source, Inventory>) -> Vec<Self> {
+    pub fn all(scanned: &'a Scanned, library: &'a Library) -> Vec<Self> {
         let mut groups: BTreeMap<Option<ApplicationId>, Vec<Process>> = BTreeMap::new();
-        for process in processes {
+        for process in Process::all(&scanned.logs, library) {
             let named = process.applications();
             let known = named.iter().rfind(|id| groups.contains_key(&Some(**id)));
             groups.entry(known.or(named.last()).copied()).or_default().push(process);
@@ -52,7 +52,7 @@ impl<'a> Application<'a> {
         if groups.len() > 1 && groups.get(&None).is_some_and(|nameless| nameless.iter().all(is_idle)) {
             groups.remove(&None);
         }
-        groups.into_iter().map(|(id, processes)| Self::new(id, processes, inventories)).collect()
+        groups.into_iter().map(|(id, processes)| Self::new(id, processes, &scanned.inventories)).collect()
     }
 
     fn new(

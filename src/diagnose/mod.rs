@@ -40,13 +40,13 @@ use crate::{Extras, Library};
 
 /// One verdict for each application, in the order of their ids.
 pub(crate) fn verdicts(scanned: &Scanned, library: &Library, extras: &Extras) -> Vec<Verdict> {
-    let applications = Application::all(Process::all(&scanned.logs, library), &scanned.inventories);
+    let applications = Application::all(scanned, library);
     applications.iter().map(|application| verdict(application, scanned, library, extras)).collect()
 }
 
 /// The same, each with the latest time in its logs.
 pub(crate) fn dated_verdicts(scanned: &Scanned, library: &Library) -> Vec<(Verdict, Option<DateTime>)> {
-    let applications = Application::all(Process::all(&scanned.logs, library), &scanned.inventories);
+    let applications = Application::all(scanned, library);
     let dated = |application: &Application| {
         let time = application.processes.iter().filter_map(Process::last_time).max();
         (verdict(application, scanned, library, &Extras::default()), time)
@@ -56,13 +56,13 @@ pub(crate) fn dated_verdicts(scanned: &Scanned, library: &Library) -> Vec<(Verdi
 
 /// The applications that would get a verdict, as far as they have ids.
 pub(crate) fn applications(scanned: &Scanned, library: &Library) -> Vec<ApplicationId> {
-    let applications = Application::all(Process::all(&scanned.logs, library), &scanned.inventories);
+    let applications = Application::all(scanned, library);
     applications.iter().filter_map(|application| application.id).collect()
 }
 
 /// Each application as a run to compare others with.
 pub(crate) fn baselines(scanned: &Scanned, library: &Library) -> Vec<Baseline> {
-    let applications = Application::all(Process::all(&scanned.logs, library), &scanned.inventories);
+    let applications = Application::all(scanned, library);
     let outcome =
         |application| Ending::of(application, scanned.warnings.iter().any(Warning::is_loss)).outcome;
     applications.iter().map(|application| Baseline::of(application, outcome(application), library)).collect()

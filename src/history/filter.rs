@@ -5,7 +5,7 @@ use jiff::tz::Offset;
 use serde::{Deserialize, Serialize};
 
 use super::logs::Logs;
-use crate::ids::ApplicationId;
+use crate::ids::{ApplicationId, short_user};
 use crate::verdict::Outcome;
 
 /// An application must pass all that is set.
@@ -45,7 +45,7 @@ impl Filter {
     }
 
     fn admits_user(&self, user: &str) -> bool {
-        self.users.is_empty() || self.users.iter().any(|own| short(own) == short(user))
+        self.users.is_empty() || self.users.iter().any(|own| short_user(own) == short_user(user))
     }
 
     /// Whether the time of interest ends before the application can have begun, in any time zone.
@@ -73,9 +73,4 @@ impl Filter {
         };
         is_old || self.is_before(logs.id) || (!self.users.is_empty() && is_anothers())
     }
-}
-
-/// Flink logs a Kerberos principal, `etl/gateway@EXAMPLE.COM`, where YARN has `etl`.
-fn short(user: &str) -> &str {
-    user.split(['/', '@']).next().unwrap_or(user)
 }

@@ -7,7 +7,6 @@ use std::{fmt, io};
 
 use super::bundle::Bundle;
 use super::logs::Logs;
-use super::scope::identity;
 use super::stored::Index;
 use super::{Progress, Scan, Scope, Summary, pool, walk};
 use crate::ids::ApplicationId;
@@ -141,7 +140,7 @@ fn add(found: &mut Found, id: ApplicationId, location: Location) {
 /// Sorts them, and leaves out what is there twice or lies inside another.
 fn each_once(locations: &mut Vec<Location>) {
     locations.sort_by_cached_key(ToString::to_string);
-    let identities: Vec<_> = locations.iter().map(|location| identity(location.place())).collect();
+    let identities: Vec<_> = locations.iter().map(|location| location.place().identity()).collect();
     let all: HashSet<_> = identities.iter().map(|own| own.as_path()).collect();
     let mut seen = HashSet::new();
     let mut kept = identities

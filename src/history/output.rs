@@ -11,7 +11,6 @@ use std::path::{Path, PathBuf};
 
 use super::Scope;
 use super::reader::Step;
-use super::scope::identity;
 use super::stored::{self, Contents, Index};
 use crate::ids::ApplicationId;
 use crate::{Error, Result};
@@ -74,7 +73,7 @@ impl<'a> Output<'a> {
     /// Makes it ready for more lines, and gives those that it has.
     pub(super) fn resume(&mut self, scope: &Scope) -> Result<Index> {
         let Sink::File(journal) = &mut self.0 else { return Ok(Index::new()) };
-        if scope.roots.iter().any(|root| identity(&root.place) == journal.path) {
+        if scope.roots.iter().any(|root| root.place.identity() == journal.path) {
             return Err(Error::Refused(format!("{} is both a root and the output", journal.path.display())));
         }
         journal.mend().map_err(Error::at(&journal.path))?;

@@ -74,12 +74,6 @@ fn absolute(place: &Place) -> std::io::Result<Place> {
     Ok(if climbs { path.canonicalize()? } else { path }.as_path().into())
 }
 
-/// The same for all ways to one file or folder.
-pub(super) fn identity(place: &Place) -> PathBuf {
-    let real = place.is_local().then(|| place.path().canonicalize().ok()).flatten();
-    real.unwrap_or_else(|| place.to_string().into())
-}
-
 /// Whether it is a pipe, a socket or a device, which may never end.
 pub(super) fn is_special(entry: &Entry) -> bool {
     let is_other = || entry.place.path().metadata().is_ok_and(|own| !own.is_file());
@@ -88,5 +82,5 @@ pub(super) fn is_special(entry: &Entry) -> bool {
 
 /// Whether it is the file that the scan writes, whose path is canonical.
 pub(super) fn is_output(entry: &Entry, out: Option<&Path>) -> bool {
-    out.is_some_and(|out| out.file_name() == entry.place.path().file_name() && identity(&entry.place) == out)
+    out.is_some_and(|out| out.file_name() == entry.place.path().file_name() && entry.place.identity() == out)
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::find::Finder;
-use super::scope::{identity, is_output, is_special};
+use super::scope::{is_output, is_special};
 use super::{Progress, Summary, names, pool};
 use crate::Result;
 use crate::ids::ApplicationId;
@@ -84,7 +84,7 @@ impl Walked {
                 }
                 Some(id) => self.named.push((id, entry)),
                 None if entry.is_folder => {
-                    let own = identity(&entry.place);
+                    let own = entry.place.identity();
                     folders.push((entry, own, parent.map(Into::into)));
                 }
                 None => self.loose.push(entry),

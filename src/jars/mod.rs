@@ -35,8 +35,7 @@ impl Jars {
             jars.extend(found);
         }
         let mut seen = std::collections::HashSet::new();
-        let real = |jar: &store::Place| jar.is_local().then(|| jar.path().canonicalize().ok()).flatten();
-        jars.retain(|jar| seen.insert(real(jar).unwrap_or_else(|| jar.to_string().into())));
+        jars.retain(|jar| seen.insert(jar.identity()));
         Ok(Self(jars))
     }
 

@@ -83,6 +83,12 @@ impl Place {
         matches!(self.0, Inner::Local(_))
     }
 
+    /// The same for all ways to one file or folder.
+    pub(crate) fn identity(&self) -> PathBuf {
+        let real = self.is_local().then(|| self.path().canonicalize().ok()).flatten();
+        real.unwrap_or_else(|| self.to_string().into())
+    }
+
     /// What is there. The error's kind is `NotFound` if nothing is.
     pub(crate) fn entry(&self) -> io::Result<Entry> {
         match &self.0 {

@@ -25,22 +25,32 @@ pub fn logs(names: &[PathBuf], only: Option<ApplicationId>, stores: &Stores) -> 
     })
 }
 
+/// No name is taken for an id.
+pub fn files(names: &[PathBuf], stores: &Stores) -> Result<Vec<Input>> {
+    each(names, |name| Input::from_place(&stores.place(name)?))
+}
+
 fn open(
     names: &[PathBuf],
     only: Option<ApplicationId>,
     stores: &Stores,
     of_cluster: fn(ApplicationId, Found) -> Result<Vec<Input>>,
 ) -> Result<Vec<Input>> {
-    let stdin = || vec![Input::from_reader("stdin", io::stdin())];
-    let each = names.iter().map(|name| match id_in(name) {
-        _ if name.as_os_str() == "-" => Ok(stdin()),
+    let inputs = each(names, |name| match id_in(name) {
         Some(id) => {
             of_cluster(id, meanwhile(format!("asking the cluster about {id}"), || cluster::find(id, stores))?)
         }
         None => Input::from_place(&stores.place(name)?),
-    });
+    })?;
+    Ok(inputs.into_iter().map(|input| only.into_iter().fold(input, Input::only)).collect())
+}
+
+/// No name, or `-`, is standard input.
+fn each(names: &[PathBuf], open: impl Fn(&Path) -> Result<Vec<Input>>) -> Result<Vec<Input>> {
+    let stdin = || vec![Input::from_reader("stdin", io::stdin())];
+    let each = names.iter().map(|name| if name.as_os_str() == "-" { Ok(stdin()) } else { open(name) });
     let inputs = if names.is_empty() { vec![stdin()] } else { each.collect::<Result<_>>()? };
-    Ok(inputs.into_iter().flatten().map(|input| only.into_iter().fold(input, Input::only)).collect())
+    Ok(inputs.into_iter().flatten().collect())
 }
 
 /// A file or a folder of that name comes first: `hdfs dfs -get` leaves one.

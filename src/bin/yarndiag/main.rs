@@ -89,8 +89,8 @@ fn run(cli: &Cli) -> Result<Exit> {
             warn(&warnings);
             tell(&format!("wrote {files} log{} to {}", if files == 1 { "" } else { "s" }, out.display()));
         }
-        Command::Scan(arguments) => return scan::run(cli, arguments),
-        Command::Report(arguments) => return report::run(cli, arguments),
+        Command::Scan(arguments) => return scan::run(cli, &stores, arguments),
+        Command::Report(arguments) => return report::run(cli, &stores, arguments),
         Command::Patterns(Patterns::List) => print(&render::patterns(library()?.patterns(), width()))?,
         Command::Patterns(Patterns::Show { id }) => print(&render::pattern(library()?.get(id)?, width()))?,
         Command::Patterns(Patterns::Catalog) => print(&render::catalog(library()?.patterns()))?,

@@ -9,11 +9,11 @@ use jiff::civil::Date;
 use yarndiag::render::report::Table;
 use yarndiag::report::{self, Options};
 use yarndiag::store::Stores;
-use yarndiag::{Error, Input, Result, render};
+use yarndiag::{Error, Result, render};
 
 use crate::args::{Cli, Format};
 use crate::progress::shown;
-use crate::{Exit, print, tell, warn, width};
+use crate::{Exit, inputs, print, tell, warn, width};
 
 /// A browser sorts this many rows at once.
 const ROWS_IN_PAGE: usize = 1000;
@@ -48,7 +48,7 @@ fn table() -> impl TypedValueParser<Value = Table> {
         .try_map(|name| Table::ALL.into_iter().find(|table| table.name() == name).ok_or("no such table"))
 }
 
-pub fn run(cli: &Cli, arguments: &Arguments) -> Result<Exit> {
+pub fn run(cli: &Cli, stores: &Stores, arguments: &Arguments) -> Result<Exit> {
     if let Some(mistake) = arguments.mistake(cli) {
         return Err(Error::Refused(mistake.into()));
     }
@@ -57,7 +57,7 @@ pub fn run(cli: &Cli, arguments: &Arguments) -> Result<Exit> {
     (options.since, options.until, options.period_days) =
         (arguments.since, arguments.until, arguments.period);
     options.drafts = top.unwrap_or(options.drafts);
-    let report = shown(open(&arguments.files)?, |inputs| report::add_up(inputs, &options))?;
+    let report = shown(inputs::files(&arguments.files, stores)?, |inputs| report::add_up(inputs, &options))?;
     print(&match cli.format() {
         Format::Text if arguments.drafts => {
             let drafts = render::report::drafts(&report);
@@ -96,16 +96,4 @@ impl Arguments {
             None
         }
     }
-}
-
-fn open(files: &[PathBuf]) -> Result<Vec<Input>> {
-    let (stores, mut inputs) = (Stores::from_env(), Vec::new());
-    let stdin = || Input::from_reader("stdin", io::stdin());
-    for file in files {
-        match file.as_os_str() == "-" {
-            true => inputs.push(stdin()),
-            false => inputs.extend(Input::from_place(&stores.place(file)?)?),
-        }
-    }
-    Ok(if files.is_empty() { vec![stdin()] } else { inputs })
 }

@@ -58,13 +58,13 @@ pub struct Arguments {
     verbose: bool,
 }
 
-pub fn run(cli: &Cli, arguments: &Arguments) -> Result<Exit> {
+pub fn run(cli: &Cli, stores: &Stores, arguments: &Arguments) -> Result<Exit> {
     if let Some(id) = cli.app {
         return Err(Error::Refused(format!(
             "scan takes no --app; for one application, use `yarndiag INPUT --app {id}`"
         )));
     }
-    let (stores, filter) = (Stores::from_env(), arguments.filter()?);
+    let filter = arguments.filter()?;
     let library = ManuallyDrop::new(Library::with_places(&stores.places(&cli.patterns)?)?);
     let out = arguments.out.as_deref().filter(|out| out.as_os_str() != "-");
     if out.and_then(Path::to_str).is_some_and(is_address) {
@@ -73,14 +73,14 @@ pub fn run(cli: &Cli, arguments: &Arguments) -> Result<Exit> {
                 .into(),
         ));
     }
-    let scope = arguments.scope(&stores)?;
+    let scope = arguments.scope(stores)?;
     // Lines on a terminal show the progress themselves.
     let is_shown = io::stderr().is_terminal() && (out.is_some() || !io::stdout().is_terminal());
     let bar = if is_shown { ProgressBar::no_length() } else { ProgressBar::hidden() };
     let bar =
         bar.with_style(style("{spinner} {human_pos} folders listed")).with_finish(ProgressFinish::AndClear);
     let watcher = |progress| show(&bar, progress);
-    let mut scan = Scan::new(&stores, filter);
+    let mut scan = Scan::new(stores, filter);
     (scan.threads, scan.watcher) = (cli.threads.and_then(|count| NonZero::new(count.into())), &watcher);
     let summary = match out {
         _ if arguments.list => scan.list(scope, &library, BufWriter::new(io::stdout().lock())),

@@ -38,8 +38,17 @@ pub(super) fn optional(text: Option<impl ToString>) -> Cell {
     text.map(cell).unwrap_or_default()
 }
 
+fn with_count(own: &Count) -> String {
+    format!("{} ({})", own.name, own.count)
+}
+
+/// All of them, unlike [`commonest`].
+pub(super) fn counts(counts: &[Count]) -> String {
+    counts.iter().map(with_count).collect::<Vec<_>>().join(", ")
+}
+
 pub(super) fn commonest(counts: &[Count]) -> Cell {
-    cell(list(counts.iter().map(|own| format!("{} ({})", own.name, own.count))))
+    cell(list(counts.iter().map(with_count)))
 }
 
 /// How many, and those with the most.
@@ -47,9 +56,8 @@ fn users(users: &[Count]) -> Cell {
     const NAMED: usize = 3;
     let named = users.iter().take(NAMED).map(|user| user.name.as_str());
     let named: Vec<_> = named.chain((users.len() > NAMED).then_some("…")).collect();
-    let all = users.iter().map(|user| format!("{} ({})", user.name, user.count)).collect::<Vec<_>>();
     let text = (!users.is_empty()).then(|| format!("{} ({})", users.len(), named.join(", ")));
-    Cell { in_full: (users.len() > 1).then(|| all.join(", ")), ..optional(text) }
+    Cell { in_full: (users.len() > 1).then(|| counts(users)), ..optional(text) }
 }
 
 pub(super) fn titled(cause: &Cause) -> String {

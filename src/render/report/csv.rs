@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Table;
+use super::cells::counts;
 use crate::render::inert;
-use crate::report::{Cause, Count, Report};
+use crate::report::{Cause, Report};
 use crate::words::word;
 
 /// What starts a formula. Where the list separator is a semicolon, a spreadsheet starts a cell at each.
@@ -132,8 +133,4 @@ fn cause(cause: &Cause) -> Vec<String> {
 
 fn optional(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
-}
-
-fn counts(counts: &[Count]) -> String {
-    counts.iter().map(|own| format!("{} ({})", own.name, own.count)).collect::<Vec<_>>().join(", ")
 }
