@@ -34,7 +34,7 @@ pub(crate) fn wait<T>(work: impl Future<Output = io::Result<T>>) -> io::Result<T
 }
 
 pub(crate) fn reader(chunks: BoxStream<'static, io::Result<Bytes>>) -> Stream {
-    Box::new(Download { chunks: chunks.fuse().boxed(), chunk: Bytes::new() })
+    Box::new(Download { chunks, chunk: Bytes::new() })
 }
 
 struct Download {

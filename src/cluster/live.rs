@@ -69,11 +69,7 @@ impl Listing {
 
     pub fn and(mut self, other: Self) -> Self {
         self.logs.extend(other.logs);
-        for (node, failure) in other.unread {
-            if self.unread.iter().all(|(known, _)| *known != node) {
-                self.unread.push((node, failure));
-            }
-        }
+        self.unread.extend(other.unread);
         self
     }
 }

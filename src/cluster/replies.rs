@@ -43,7 +43,7 @@ pub(super) struct Attempt {
     pub master: Container,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Container {
     #[serde(default, rename = "containerId", deserialize_with = "container_id")]

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{self, ErrorKind};
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt};
@@ -33,9 +33,8 @@ pub(super) struct Hdfs {
 }
 
 /// Puts the client's errors into words.
-#[derive(Clone)]
 struct Advice {
-    name_nodes: Arc<str>,
+    name_nodes: String,
     is_secure: bool,
 }
 
@@ -64,7 +63,7 @@ impl Hdfs {
             ("ipc.client.rpc-timeout.ms".into(), millis(SILENCE_TIMEOUT)),
         ]);
         let advice = Advice {
-            name_nodes: if name_nodes.is_empty() { target.clone() } else { name_nodes.join(" and ") }.into(),
+            name_nodes: if name_nodes.is_empty() { target.clone() } else { name_nodes.join(" and ") },
             is_secure: configuration.is("hadoop.security.authentication", "kerberos"),
         };
         let client = ClientBuilder::new()
