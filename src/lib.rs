@@ -13,34 +13,27 @@
 //! # Ok::<(), yarndiag::Error>(())
 //! ```
 
-pub mod cluster;
-mod configuration;
 mod diagnose;
 mod error;
 pub mod extract;
 mod format;
 pub mod history;
 pub mod ids;
-mod jars;
-mod network;
 pub mod pattern;
-mod prefix;
+mod privacy;
 pub mod render;
 pub mod report;
 mod scan;
-mod search;
-mod secrets;
 mod source;
-pub mod store;
+mod text;
 pub mod verdict;
-mod words;
 
 pub use diagnose::Baseline;
 pub use error::{Error, Result};
-pub use jars::Jars;
 pub use pattern::Library;
 pub use scan::MAX_THREADS;
-pub use source::Input;
+pub use source::jars::Jars;
+pub use source::{Input, cluster, store};
 pub use verdict::Verdict;
 
 /// What a diagnosis may draw on beside the logs.
@@ -59,7 +52,7 @@ pub fn explain(inputs: Vec<Input>, library: &Library) -> Result<Vec<Verdict>> {
 /// The same as [`explain`], with a job's jars or a good run to compare with.
 pub fn explain_with(inputs: Vec<Input>, library: &Library, extras: &Extras) -> Result<Vec<Verdict>> {
     let tuning = scan::Tuning { settings: extras.baseline.is_some(), ..Default::default() };
-    let (scanned, ()) = rayon::join(|| scan::scan(inputs, library, tuning), secrets::prepare);
+    let (scanned, ()) = rayon::join(|| scan::scan(inputs, library, tuning), privacy::secrets::prepare);
     Ok(diagnose::verdicts(&scanned?, library, extras))
 }
 

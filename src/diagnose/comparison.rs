@@ -8,10 +8,10 @@ use super::fault::{Fault, Mention};
 use super::finding::Writer;
 use super::reading::Reading;
 use crate::Library;
-use crate::jars::names;
 use crate::scan::{MAX_VALUES, Value};
+use crate::source::jars::names;
+use crate::text::words::{size, word};
 use crate::verdict::{self, Change, Comparison, Confidence, NewEvent, Outcome, Role};
-use crate::words::{size, word};
 
 const MAX_NEW_EVENTS: usize = 50;
 

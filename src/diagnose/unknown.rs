@@ -4,8 +4,8 @@ use super::sighting::Sighting;
 use crate::Library;
 use crate::pattern::{Pattern, Role, Weight};
 use crate::scan::{Excerpt, Link};
+use crate::text::words::shortened;
 use crate::verdict::Category;
-use crate::words::shortened;
 
 pub(super) struct Guess<'a> {
     pub category: Category,

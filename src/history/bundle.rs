@@ -8,8 +8,8 @@ use std::sync::{Arc, OnceLock};
 use super::{names, pool, stored};
 use crate::ids::ApplicationId;
 use crate::scan::{Solo, Tuning};
+use crate::source::store::Entry;
 use crate::source::{Member, NoLog, Span, Spool};
-use crate::store::Entry;
 use crate::{Error, Input, diagnose};
 
 pub(super) struct Bundle {

@@ -11,7 +11,7 @@ use super::stored::Index;
 use super::{Progress, Scan, Scope, Summary, pool, walk};
 use crate::ids::ApplicationId;
 use crate::scan::{Solo, Tuning};
-use crate::store::{Entry, Place};
+use crate::source::store::{Entry, Place};
 use crate::{Library, Result};
 
 pub(super) type Found = BTreeMap<ApplicationId, Vec<Location>>;

@@ -14,7 +14,7 @@ use super::{names, pool, short_hash};
 use crate::Input;
 use crate::format::Sections;
 use crate::ids::ApplicationId;
-use crate::store::{Entry, Place};
+use crate::source::store::{Entry, Place};
 
 pub(super) struct Logs {
     pub id: ApplicationId,

@@ -46,7 +46,7 @@ pub use self::scope::Scope;
 use self::stored::Index;
 pub use self::summary::Summary;
 use crate::scan::{Solo, Tuning};
-use crate::store::Stores;
+use crate::source::store::Stores;
 use crate::{Library, Result, render};
 
 /// A server keeps a thread waiting for most of the time, so each core gets several.

@@ -11,8 +11,9 @@ use super::stored::{self, Stored};
 use super::{Filter, Line, Origin};
 use crate::ids::ApplicationId;
 use crate::scan::{self, Solo, Tuning};
+use crate::text::words;
 use crate::verdict::{Application, Outcome, SCHEMA_VERSION};
-use crate::{Input, MAX_THREADS, Verdict, diagnose, render, words};
+use crate::{Input, MAX_THREADS, Verdict, diagnose, render};
 
 /// From this size on, an application is read by several threads. The lines after it wait for it.
 const LARGE_BYTES: u64 = 32 << 20;

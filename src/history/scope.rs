@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::ids::ApplicationId;
-use crate::store::{Entry, Place, Stores};
+use crate::source::store::{Entry, Place, Stores};
 use crate::{Error, Result, source};
 
 /// The logs to scan.

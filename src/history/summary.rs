@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::reader::Step;
+use crate::text::words::counted;
 use crate::verdict::Outcome;
-use crate::words::counted;
 
 /// Counts of applications, and what belongs to none. It prints as one sentence.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -8,7 +8,7 @@ use super::scope::{is_output, is_special};
 use super::{Progress, Summary, names, pool};
 use crate::Result;
 use crate::ids::ApplicationId;
-use crate::store::{Entry, is_hidden};
+use crate::source::store::{Entry, is_hidden};
 
 #[derive(Default)]
 pub(super) struct Walked {

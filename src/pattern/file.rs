@@ -9,7 +9,7 @@ use toml::Spanned;
 
 use super::check::Flaw;
 use super::{Pattern, literals};
-use crate::search::count_newlines;
+use crate::text::search::count_newlines;
 use crate::{Error, Result, scan};
 
 /// The version of the pattern files' format.

@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use super::{Pattern, check, file};
 use crate::scan::Matcher;
-use crate::store::Place;
+use crate::source::store::Place;
 use crate::{Error, Result, source};
 
 /// What the build script made of `patterns/`: a line for each pattern.

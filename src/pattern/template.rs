@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::words;
+use crate::text::words;
 
 /// A computed size is rounded to a multiple of this many MiB.
 const SIZE_STEP: f64 = 16.0;

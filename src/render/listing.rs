@@ -3,8 +3,8 @@
 use anstyle::Style;
 
 use super::page::Page;
+use crate::text::words::{size, word};
 use crate::verdict::Container;
-use crate::words::{size, word};
 
 /// Each container on a line, with a table of its logs below.
 pub fn containers(containers: &[Container], width: usize) -> String {

@@ -6,7 +6,7 @@ use anstyle::Style;
 
 use super::page::{Page, inert};
 use crate::pattern::{Fix, Pattern, Role, template};
-use crate::words::word;
+use crate::text::words::word;
 
 pub fn patterns(patterns: &[Pattern], width: usize) -> String {
     let mut page = Page::new(width);

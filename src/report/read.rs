@@ -8,8 +8,8 @@ use serde::Deserialize;
 
 use super::entry::Entry;
 use crate::source::{self, Member};
+use crate::text::words::counted;
 use crate::verdict::SCHEMA_VERSION;
-use crate::words::counted;
 use crate::{Error, Input, Result};
 
 /// A verdict of this size would have 200,000 containers.

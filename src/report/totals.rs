@@ -3,8 +3,8 @@
 use super::ledger::{Ending, History, Record};
 use super::{Share, Totals, Unreadable, names};
 use crate::Result;
+use crate::text::words::word;
 use crate::verdict::{Outcome, Owner};
-use crate::words::word;
 
 pub(super) fn of(history: &History, skipped_lines: usize) -> Totals {
     let ended = |ending| history.records.iter().filter(|record| record.ending == ending).count();

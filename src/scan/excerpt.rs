@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::pool::Pool;
 use super::segment::Segment;
-use crate::secrets;
+use crate::privacy::secrets;
 
 /// The longest evidence, in characters.
 const MAX_SHOWN: usize = 500;

@@ -8,10 +8,11 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use bstr::ByteSlice;
 use regex::bytes::{Captures, Match};
 
+use crate::Library;
 use crate::format::{LogName, Owner, Section};
 use crate::ids::ApplicationId;
 use crate::pattern::{Expression, Pattern, Role};
-use crate::{Library, secrets};
+use crate::privacy::secrets;
 
 /// The workers of an application all get the same files, so a lane of inputs reads only this many listings.
 const WORKERS_LISTED: usize = 2;

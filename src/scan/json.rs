@@ -16,7 +16,7 @@ use serde_json::Value;
 
 use super::layout::MAX_HEADER;
 use crate::pattern::Expression;
-use crate::search::{self, Test, View};
+use crate::text::search::{self, Test, View};
 
 const TIME: [&str; 6] = ["ts", "@timestamp", "timestamp", "time", "timeMillis", "instant"];
 const LEVEL: [&str; 3] = ["level", "log.level", "severity"];

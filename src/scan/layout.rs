@@ -6,7 +6,7 @@ use jiff::civil::DateTime;
 
 use super::time::{date_time, fits, year_digits};
 use crate::pattern::Expression;
-use crate::prefix;
+use crate::text::prefix;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Level {

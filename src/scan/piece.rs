@@ -13,8 +13,9 @@ use super::search::Sweeper;
 use super::segment::{Kind, Segment};
 use super::streak::{Division, Occurrence, Streak, Streaks};
 use super::{Tuning, layout, record, segment, signs, trace};
-use crate::search::count_newlines;
-use crate::{Library, prefix};
+use crate::Library;
+use crate::text::prefix;
+use crate::text::search::count_newlines;
 
 /// A longer last line is data, not a message.
 const MAX_LAST_LINE: usize = 1024;

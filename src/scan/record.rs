@@ -14,8 +14,8 @@ use memchr::{memchr, memchr_iter, memchr2, memrchr_iter};
 use super::layout::{self, MAX_HEADER};
 use super::segment::TRACEBACK;
 use super::{json, signs};
-use crate::prefix;
-use crate::search::{self, Test, View};
+use crate::text::prefix;
+use crate::text::search::{self, Test, View};
 
 /// A longer record is divided.
 const MAX_RECORD: usize = 256 << 10;

@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 use super::json::ESCAPED;
 use super::layout::{self, Header};
 use crate::pattern::Expression;
-use crate::prefix;
+use crate::text::prefix;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Kind {

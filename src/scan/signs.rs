@@ -10,8 +10,8 @@ use fearless_simd::{mask8x32, u8x32};
 
 use super::json;
 use crate::pattern::literals::SIGNS;
-use crate::prefix::{self, ESCAPE};
-use crate::search::{self, Test, View};
+use crate::text::prefix::{self, ESCAPE};
+use crate::text::search::{self, Test, View};
 
 /// What web pages and chat programs make of spaces and quotes.
 const TYPESET: [(&str, &str); 5] = [("\u{a0}", " "), ("‘", "'"), ("’", "'"), ("“", "\""), ("”", "\"")];

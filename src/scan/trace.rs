@@ -9,7 +9,7 @@ use super::excerpt::Excerpt;
 use super::packages::{LIBRARY_PACKAGES, PYTHON_LIBRARIES, RUNTIME_PACKAGES};
 use super::segment::{Kind, Segment};
 use super::signs;
-use crate::secrets;
+use crate::privacy::secrets;
 
 /// Of a longer chain, the outermost link and the deepest ones are kept.
 pub(super) const MAX_LINKS: usize = 16;

@@ -8,7 +8,7 @@ use super::compression::{self, Compression};
 use super::tar::{self, Tar};
 use super::zip::{self, Zip};
 use super::{Content, Input, Meter, Opened, Span};
-use crate::store::is_hidden;
+use crate::source::store::is_hidden;
 
 /// How many compressions and archives may lie around a file. A `.tar.gz` is two.
 const MAX_LAYERS: usize = 16;

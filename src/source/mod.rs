@@ -1,11 +1,17 @@
-//! The source stage: paths and pipes become byte streams, decompressed and taken out of their archives.
+//! The source stage: paths, pipes, addresses and ids become byte streams, decompressed and taken out of
+//! their archives.
 
+pub mod cluster;
 mod compression;
+mod configuration;
+pub(crate) mod jars;
 mod members;
 mod meter;
+mod network;
 mod opened;
 mod span;
 mod spool;
+pub mod store;
 mod tar;
 mod zip;
 
@@ -23,7 +29,7 @@ pub(crate) use self::opened::{Opened, Stream};
 pub(crate) use self::span::Span;
 pub(crate) use self::spool::Spool;
 use crate::ids::ApplicationId;
-use crate::store::{Entry, Place};
+use crate::source::store::{Entry, Place};
 use crate::{Error, Result};
 
 /// One file or stream of logs.

@@ -13,7 +13,7 @@ use zip::unstable::read::ZipIterable;
 
 use super::members::Entry;
 use super::{Meter, NoLog, Opened, Span, Stream};
-use crate::store::in_order;
+use crate::source::store::in_order;
 
 pub(super) fn is_zip(head: &[u8]) -> bool {
     // A file, the end of an empty archive, or the mark of one that could have had several segments.

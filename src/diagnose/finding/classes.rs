@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use crate::Jars;
 use crate::diagnose::application::Application;
 use crate::diagnose::fault::Mention;
-use crate::jars::{Holding, Place, Wanted, names};
 use crate::scan::{Event, tagged_jar};
+use crate::source::jars::{Holding, Place, Wanted, names};
+use crate::text::words::{counted, list, size};
 use crate::verdict::{Category, Detail};
-use crate::words::{counted, list, size};
 
 /// What the engines call the job's jar in a container, where they rename it.
 const JOB_JARS: [&str; 2] = ["__app__.jar", "job.jar"];

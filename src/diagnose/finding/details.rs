@@ -10,8 +10,8 @@ use crate::diagnose::reading::Hit;
 use crate::diagnose::sighting::Sighting;
 use crate::pattern;
 use crate::pattern::template::{self, Values};
+use crate::text::words::{times, word};
 use crate::verdict::{Detail, Finding, Role};
-use crate::words::{times, word};
 
 /// A detail of a pattern, as one event of one process bears it out.
 struct Support<'p, 'a> {

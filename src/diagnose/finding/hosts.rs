@@ -6,8 +6,8 @@ use super::Writer;
 use super::subject::Subject;
 use crate::diagnose::fault::Fault;
 use crate::diagnose::reading::Hit;
+use crate::text::words::counted;
 use crate::verdict::{Category, Detail, Finding, Fix, Owner, Role};
-use crate::words::counted;
 
 /// One bad record also fails again and again in one place, so fewer failures prove nothing.
 const MANY: u64 = 3;

@@ -16,8 +16,9 @@ use super::{evidence, unknown};
 use crate::pattern::template::{self, Values};
 use crate::pattern::{self, Pattern};
 use crate::scan::{Excerpt, Link, LogDigest};
+use crate::text::words;
 use crate::verdict::{self, Category, Confidence, Finding, Owner};
-use crate::{Jars, Library, words};
+use crate::{Jars, Library};
 
 pub(super) struct Writer<'p, 'a> {
     pub application: &'p Application<'a>,

@@ -6,8 +6,8 @@ use crate::diagnose::fault::Mention;
 use crate::diagnose::process::Process;
 use crate::diagnose::unknown;
 use crate::ids::ContainerId;
+use crate::text::words::word;
 use crate::verdict::{Engine, Role};
-use crate::words::word;
 
 /// It need not be the process that logged the fault, and the input may lack its logs.
 pub(super) struct Subject<'p, 'a> {

@@ -6,8 +6,8 @@ use crate::diagnose::finding::{Writer, blank};
 use crate::diagnose::inquiry::Inquiry;
 use crate::diagnose::process::Process;
 use crate::diagnose::{ending, evidence, fault};
+use crate::text::words::list;
 use crate::verdict::{Category, Entry, EntryKind, Evidence, Finding, Fix, Outcome, Owner};
-use crate::words::list;
 
 /// The entries, and a finding for the masters that vanished.
 pub(super) fn tell(teller: &Teller, left_out: &mut usize) -> (Vec<Entry>, Option<Finding>) {

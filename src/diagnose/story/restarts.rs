@@ -10,8 +10,8 @@ use crate::diagnose::inquiry::Inquiry;
 use crate::diagnose::process::Process;
 use crate::diagnose::sighting::{Moment, Sighting};
 use crate::pattern::Mark;
+use crate::text::words::{duration, times};
 use crate::verdict::{Confidence, Entry, EntryKind, Finding};
-use crate::words::{duration, times};
 
 type Restart<'p, 'a> = (&'p Process<'a>, &'p Sighting<'a>);
 

@@ -12,8 +12,8 @@ use super::start;
 use crate::format::quoting::Quoting;
 use crate::format::window::Window;
 use crate::ids::ApplicationId;
-use crate::search::{self, Test, View};
 use crate::source::Span;
+use crate::text::search::{self, Test, View};
 
 /// How far ahead of a marker the place that `LogLength` points at is checked.
 pub(super) const LOOKAHEAD: usize = 16 << 20;

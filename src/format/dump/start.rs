@@ -7,7 +7,7 @@ use super::markup::{self, Banner, MAX_BANNER_BYTES, Marker, NEEDLE, Opening};
 use crate::format::quoting::Quoting;
 use crate::format::window::Window;
 use crate::ids::ContainerId;
-use crate::prefix;
+use crate::text::prefix;
 
 /// How many places in a text are tried for a quoted header, since each try is costly.
 pub(super) const MAX_TRIES: usize = 64;

@@ -11,8 +11,8 @@ use bstr::ByteSlice;
 
 pub(super) use self::wrapping::Wrapping;
 use crate::pattern::Expression;
-use crate::prefix;
 use crate::source::Stream;
+use crate::text::prefix;
 
 const MAX_PREFIX: usize = 256;
 /// So many lines in a row must have the same prefix.

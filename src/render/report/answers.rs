@@ -4,7 +4,7 @@ use jiff::civil::DateTime;
 
 use super::Table;
 use crate::report::{Cause, Change, Report, Totals};
-use crate::words::{counted, list, percent, word};
+use crate::text::words::{counted, list, percent, word};
 
 pub(super) fn day(time: Option<DateTime>) -> String {
     time.map(|time| time.date().to_string()).unwrap_or_default()

@@ -3,7 +3,7 @@
 use self::Kind::{Aside, Subject};
 use super::answers::day;
 use crate::report::{Cause, Count};
-use crate::words::{list, word};
+use crate::text::words::{list, word};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {

@@ -1,7 +1,7 @@
 //! Lays out stacked bars over time, in the units of an SVG `viewBox`.
 
 use crate::report::{Interval, OverTime, Report, Unit};
-use crate::words::word;
+use crate::text::words::word;
 
 pub(super) const WIDTH: f64 = 1000.0;
 pub(super) const HEIGHT: f64 = 210.0;

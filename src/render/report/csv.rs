@@ -8,7 +8,7 @@ use super::Table;
 use super::cells::counts;
 use crate::render::inert;
 use crate::report::{Cause, Report};
-use crate::words::word;
+use crate::text::words::word;
 
 /// What starts a formula. Where the list separator is a semicolon, a spreadsheet starts a cell at each.
 static FORMULA: LazyLock<Regex> =

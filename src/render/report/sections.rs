@@ -5,7 +5,7 @@ use super::answers::{self, day, minute};
 use super::cells::Kind::{self, Aside, Number, Subject, Word};
 use super::cells::{CAUSE, Cell, cause, cell, commonest, optional, titled};
 use crate::report::{Cause, Draft, Excess, Report};
-use crate::words::{percent, word};
+use crate::text::words::{percent, word};
 
 pub(super) struct Section {
     pub table: Table,

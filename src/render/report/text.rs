@@ -7,7 +7,7 @@ use super::sections::{self, Section};
 use super::{Table, answers};
 use crate::render::page::Page;
 use crate::report::Report;
-use crate::words::{message, shortened};
+use crate::text::words::{message, shortened};
 
 const PLAIN: Style = Style::new();
 const BOLD: Style = Style::new().bold();

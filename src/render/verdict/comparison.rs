@@ -4,8 +4,8 @@ use anstyle::Style;
 
 use super::lists::{how_often, noted};
 use crate::render::page::Page;
+use crate::text::words::{list, word};
 use crate::verdict::{Change, Comparison, NewEvent, Outcome};
-use crate::words::{list, word};
 
 /// `limit` is the most rows of each kind.
 pub(super) fn write(page: &mut Page, comparison: &Comparison, limit: usize) {

@@ -2,8 +2,8 @@
 
 use super::place::{place_of, short_place};
 use super::{FAINT, Sheet};
+use crate::text::words::{list, times};
 use crate::verdict::{Entry, EntryKind, Finding};
-use crate::words::{list, times};
 
 impl Sheet<'_> {
     /// The short form leaves out what has a list of its own, and a cause that nothing precedes.

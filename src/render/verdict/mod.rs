@@ -12,8 +12,8 @@ use regex::Regex;
 use self::place::{clock, line_of, short_place};
 use super::page::Page;
 use crate::ids::without_port;
+use crate::text::words::{times, word};
 use crate::verdict::{Confidence, Engine, Evidence, Finding, Outcome, Owner, Verdict};
-use crate::words::{times, word};
 
 /// How many findings of a list, and how many warnings, the short form shows.
 const SHOWN: usize = 4;

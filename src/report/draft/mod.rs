@@ -11,7 +11,7 @@ use super::ledger::History;
 use super::notes::Quote;
 use super::{Cause, Draft, NoPattern};
 use crate::Result;
-use crate::words::{counted, word};
+use crate::text::words::{counted, word};
 
 /// How many different lines a draft is given as its tests.
 const TEST_LINES: usize = 3;

@@ -13,13 +13,13 @@ use super::model::Model;
 use super::shape::Shape;
 use crate::Library;
 use crate::pattern::{Digits, Expression};
-use crate::prefix::{self, PREFIX};
 use crate::scan::event::{self, Event};
 use crate::scan::identity::{self, Identity};
 use crate::scan::json::ESCAPED;
 use crate::scan::layout::OTHER;
 use crate::scan::segment::{self, LANDMARK, Segment};
 use crate::scan::{packages, trace};
+use crate::text::prefix::{self, PREFIX};
 
 /// Shorter words of digits and the letters `a` to `f` are seldom ids.
 const MIN_ID: usize = 4;

@@ -10,9 +10,9 @@ use fearless_simd::{Level, dispatch, i8x32, mask32x8, u8x32, u32x8};
 
 use super::sampled::Sampled;
 use super::words::Hashed;
-use crate::prefix::ESCAPE;
 use crate::scan::signs;
-use crate::search::{self, REACH, View, count_newlines};
+use crate::text::prefix::ESCAPE;
+use crate::text::search::{self, REACH, View, count_newlines};
 
 pub(super) const STRIDE: usize = 12;
 /// Three vectors, and eight sampled words.

@@ -5,7 +5,7 @@ use aho_corasick::AhoCorasick;
 use super::sampled::{Sampled, Vocabulary};
 use super::sieve::{STRIDE, Tile};
 use crate::scan::signs;
-use crate::search::count_newlines;
+use crate::text::search::count_newlines;
 
 /// One byte in so many is counted for the vocabulary.
 const SAMPLED_SHARE: usize = 1024;

@@ -11,7 +11,7 @@ struct Table {
 }
 
 static TABLE: LazyLock<Table> =
-    LazyLock::new(|| toml::from_str(include_str!("../../data/artifacts.toml")).expect("a valid table"));
+    LazyLock::new(|| toml::from_str(include_str!("../../../data/artifacts.toml")).expect("a valid table"));
 
 /// The `group:artifact` that usually holds a class.
 pub(crate) fn artifact_of(class: &str) -> Option<&'static str> {

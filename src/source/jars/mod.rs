@@ -11,7 +11,8 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 pub(crate) use self::archive::{Holding, Place, Wanted};
-use crate::{Error, Result, store};
+use crate::source::store;
+use crate::{Error, Result};
 
 /// Jar files to look into when the cause is about a class.
 #[derive(Debug, Default)]

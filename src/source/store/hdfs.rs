@@ -12,9 +12,9 @@ use jiff::Timestamp;
 use regex::Regex;
 
 use super::{Listed, Remote};
-use crate::configuration::Configuration;
-use crate::network::{self, CONNECT_TIMEOUT, SILENCE_TIMEOUT, wait};
 use crate::source::Stream;
+use crate::source::configuration::Configuration;
+use crate::source::network::{self, CONNECT_TIMEOUT, SILENCE_TIMEOUT, wait};
 
 const DEFAULT_PORT: u16 = 8020;
 /// How often each NameNode is tried.

@@ -15,9 +15,9 @@ use reqwest::{Client, RequestBuilder, Response, StatusCode, Url, redirect};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::configuration::{Configuration, variable};
-use crate::network::{self, CONNECT_TIMEOUT, SILENCE_TIMEOUT, wait};
 use crate::source::Stream;
+use crate::source::configuration::{Configuration, variable};
+use crate::source::network::{self, CONNECT_TIMEOUT, SILENCE_TIMEOUT, wait};
 
 /// The nodes of a cluster of 10,000 take about 30 MB.
 const MAX_JSON_BYTES: usize = 256 << 20;

@@ -11,7 +11,7 @@ use super::replies::{Application, Attempt, Node};
 use super::web::{Failure, Web};
 use super::{Found, REPORT, room};
 use crate::ids::{ApplicationId, without_port};
-use crate::store::Stores;
+use crate::source::store::Stores;
 use crate::{Input, Result};
 
 /// How often the ResourceManager is asked again, a second apart, about a state that should soon pass.

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use super::hdfs::Hdfs;
 use super::s3::S3;
 use super::{Inner, Place, Remote};
-use crate::configuration::Configuration;
+use crate::source::configuration::Configuration;
 use crate::{Error, Result};
 
 /// Turns addresses into places. For a path on this machine it reads no configuration and makes no connection.

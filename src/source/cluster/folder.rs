@@ -5,9 +5,9 @@ use std::io::{self, ErrorKind};
 
 use rayon::prelude::*;
 
-use crate::configuration::variable;
 use crate::ids::{ApplicationId, short_user};
-use crate::store::{Place, Stores, is_hidden};
+use crate::source::configuration::variable;
+use crate::source::store::{Place, Stores, is_hidden};
 use crate::{Input, Result};
 
 /// From Hadoop 3.3 on, an application lies in `bucket-<suffix>/<its number modulo this>`.

@@ -13,9 +13,9 @@ use object_store::{ClientOptions, ObjectMeta, ObjectStore, ObjectStoreExt, Retry
 use regex::Regex;
 
 use super::{Listed, Remote};
-use crate::configuration::Configuration;
-use crate::network::{self, CONNECT_TIMEOUT, SILENCE_TIMEOUT, wait};
 use crate::source::Stream;
+use crate::source::configuration::Configuration;
+use crate::source::network::{self, CONNECT_TIMEOUT, SILENCE_TIMEOUT, wait};
 
 const RETRIES: usize = 4;
 /// The rest of a refusal can repeat the request, with its token.

@@ -15,7 +15,7 @@ use self::manager::Manager;
 use self::visit::Visit;
 use self::web::Web;
 use crate::ids::ApplicationId;
-use crate::store::Stores;
+use crate::source::store::Stores;
 use crate::{Error, Input, Result};
 
 /// The report's name as an input. It is made of several replies, so no one address is its source.

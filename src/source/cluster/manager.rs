@@ -6,8 +6,8 @@ use serde::de::DeserializeOwned;
 
 use super::replies::{Application, Attempt, Container, Many, Node};
 use super::web::{Failure, Kind, PAUSES, Web, below, is_tls, retried};
-use crate::configuration::Configuration;
 use crate::ids::{ApplicationId, without_port};
+use crate::source::configuration::Configuration;
 
 pub(super) struct Manager<'a> {
     web: &'a Web,

@@ -1,0 +1,3 @@
+//! What must not leave in a verdict.
+
+pub(crate) mod secrets;
