@@ -19,6 +19,7 @@ pub mod extract;
 mod format;
 pub mod history;
 pub mod ids;
+mod language;
 pub mod pattern;
 mod privacy;
 pub mod render;
@@ -42,6 +43,8 @@ pub use verdict::Verdict;
 pub struct Extras {
     pub jars: Jars,
     pub baseline: Option<Baseline>,
+    /// Whether verdicts keep the lines around their evidence.
+    pub passages: bool,
 }
 
 /// One verdict for each application in the inputs. It scans on rayon's current thread pool.

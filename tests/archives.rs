@@ -7,6 +7,7 @@ use common::files::{assert_exact, bzip2, files, folder_of, split, tar, xz, zip, 
 use common::story::gist;
 use common::{LIBRARY, Log, container, dump, example, explain, gzip, input, log, piped, tfile};
 use yarndiag::Input;
+use yarndiag::render::Verbosity;
 
 fn sample() -> Vec<Log> {
     let long: String = (0..30_000).map(|number| format!("{number}\n")).collect();
@@ -122,7 +123,7 @@ fn one_damaged_file_is_reported_and_the_rest_is_analysed() {
             "{:?}",
             verdicts[0].warnings
         );
-        assert!(yarndiag::render::verdict(&verdicts[0], 100, false).contains("From partial input"));
+        assert!(common::text(&verdicts[0], Verbosity::Brief).contains("From partial input"));
     }
 }
 

@@ -4,6 +4,7 @@ mod common;
 
 use common::story::*;
 use common::{LIBRARY, dump, input, log};
+use yarndiag::render::Verbosity;
 use yarndiag::verdict::{Change, Verdict};
 use yarndiag::{Extras, render};
 
@@ -80,7 +81,9 @@ fn what_one_input_lacks_is_unknown_and_not_a_change() {
     let verdict = compare(BUG.into(), full);
     let found = verdict.baseline.as_ref().unwrap();
     assert_eq!((&found.jars, &found.settings, &found.versions), (&None, &None, &None));
-    assert!(render::verdict(&verdict, 200, false).contains("versions, jars and settings: one of the inputs"));
+    assert!(
+        common::text(&verdict, Verbosity::Brief).contains("versions, jars and settings: one of the inputs")
+    );
 }
 
 #[test]
@@ -99,7 +102,7 @@ fn a_changed_secret_is_told_and_not_shown() {
     assert_eq!(lines(&verdict.baseline.as_ref().unwrap().settings).len(), 3);
     assert!(
         !render::json(&verdict).contains("hunter")
-            && !render::verdict(&verdict, 200, true).contains("hunter")
+            && !common::text(&verdict, Verbosity::Findings).contains("hunter")
     );
 }
 

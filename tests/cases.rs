@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use common::LIBRARY;
 use common::case::{Case, Expected};
 use serde_json::Value;
+use yarndiag::render::Verbosity;
 use yarndiag::verdict::{Confidence, Outcome};
 use yarndiag::{Input, Verdict, render};
 
@@ -152,5 +153,5 @@ fn a_verdict_of_an_earlier_release_opens_whole() {
     let stored = include_str!("../testdata/stored/verdict-0.2.0.json");
     let opened: Verdict = serde_json::from_str(stored).unwrap();
     assert!(is_within(&serde_json::from_str(stored).unwrap(), &serde_json::to_value(&opened).unwrap()));
-    assert!(render::verdict(&opened, 100, false).contains(&opened.consequences[0].title));
+    assert!(common::text(&opened, Verbosity::Brief).contains(&opened.consequences[0].title));
 }

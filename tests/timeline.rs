@@ -5,6 +5,7 @@ mod common;
 use common::story::*;
 use common::{Log, container, dump, explain, log};
 use yarndiag::Verdict;
+use yarndiag::render::Verbosity;
 use yarndiag::verdict::{Category, Entry, EntryKind, Outcome, Owner};
 
 const REFUSED: &str = "java.net.ConnectException: Connection refused";
@@ -25,7 +26,7 @@ fn a_restart_loop_is_told_once_with_its_count_its_period_and_its_first_fault() {
     let [restarts] = entries(&verdict, EntryKind::Restarts)[..] else { panic!("{verdict:#?}") };
     assert_eq!((restarts.count, restarts.period_seconds), (50, Some(30.0)));
     assert_eq!(restarts.fingerprint.as_ref(), Some(&verdict.other_problems[0].fingerprint));
-    let text = yarndiag::render::verdict(&verdict, 200, false);
+    let text = common::text(&verdict, Verbosity::Brief);
     assert!(text.matches("restarted").count() == 1 && text.contains("50 times, about every 30 s"), "{text}");
     assert!(verdict.timeline.is_sorted_by_key(|entry| &entry.time));
 }

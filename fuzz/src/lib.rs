@@ -40,6 +40,12 @@ pub fn explain(bytes: &[u8], library: &Library) {
         assert!(
             evidence.into_iter().all(|line| line.text.chars().count() <= 500 && !line.text.contains('\n'))
         );
-        assert!(!render::verdict(&verdict, 80, true).contains(['\x07', '\r']));
+        assert!(
+            !render::text(
+                &[verdict],
+                &render::Options { verbosity: render::Verbosity::Traces, ..Default::default() }
+            )
+            .contains(['\x07', '\r'])
+        );
     }
 }

@@ -35,7 +35,7 @@ use self::story::Story;
 use crate::format::Warning;
 use crate::ids::ApplicationId;
 use crate::scan::Scanned;
-use crate::verdict::{Container, Outcome, SCHEMA_VERSION, Verdict};
+use crate::verdict::{Container, Language, Outcome, SCHEMA_VERSION, Verdict};
 use crate::{Extras, Library};
 
 /// One verdict for each application, in the order of their ids.
@@ -137,5 +137,8 @@ fn verdict(application: &Application, scanned: &Scanned, library: &Library, extr
         containers: application.processes.iter().map(Process::describe).collect(),
         partial,
         warnings,
+        language: Language::English,
+        anonymized: false,
+        passages: Vec::new(),
     }
 }

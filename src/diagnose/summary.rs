@@ -44,5 +44,5 @@ pub(super) fn of(
         }
         Outcome::Unknown => format!("This input doesn't say how {} ended", name.unwrap_or("the job")),
     };
-    format!("{sentence}{}.", if ending.partial { " (a part of the input could not be read)" } else { "" })
+    format!("{sentence}.{}", if ending.partial { " A part of the input could not be read." } else { "" })
 }

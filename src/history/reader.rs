@@ -151,5 +151,8 @@ fn unreadable(id: ApplicationId, why: &str) -> Verdict {
         containers,
         partial: true,
         warnings: vec![why.into()],
+        language: Default::default(),
+        anonymized: false,
+        passages: Vec::new(),
     }
 }

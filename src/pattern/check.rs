@@ -3,7 +3,8 @@
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
-use super::{Library, Pattern, Role, template};
+use super::template::{self, Form};
+use super::{Library, Pattern, Role};
 use crate::scan;
 use crate::verdict::Category;
 
@@ -83,10 +84,21 @@ pub(super) fn lines(library: &Library, index: usize) -> Vec<Flaw<'_>> {
     if let Some(id) = pattern.echoes.as_ref().filter(|id| library.get(id).is_err()) {
         flaws.push(("echoes", format!("there is no pattern {id}")));
     }
-    let of_fixes = pattern.fixes.iter().flat_map(|fix| fix.settings.values().chain([&fix.text]));
-    let of_details = pattern.details.iter().map(|detail| &detail.text);
-    let texts = pattern.title.iter().chain(&pattern.explanation).chain(of_fixes).chain(of_details);
-    let filters = texts.filter_map(|text| template::unknown_filter(text));
+    for text in pattern.texts() {
+        match text.zh {
+            Some(zh) if !Form::of(text.english).has_placeholders_of(zh) => {
+                flaws.push((zh, format!("the {} has other placeholders in Chinese", text.kind)));
+            }
+            // A user's own needs no translation, but one that is begun should be whole.
+            None if pattern.origin.is_none() || pattern.texts().any(|other| other.zh.is_some()) => {
+                flaws.push((text.english, format!("the {} has no Chinese translation", text.kind)));
+            }
+            _ => {}
+        }
+    }
+    let settings = pattern.fixes.iter().flat_map(|fix| fix.settings.values().map(String::as_str));
+    let texts = pattern.texts().map(|text| text.english).chain(settings);
+    let filters = texts.filter_map(template::unknown_filter);
     flaws.extend(filters.map(|filter| (filter, format!("a placeholder has the unknown filter `{filter}`"))));
     flaws
 }

@@ -8,6 +8,7 @@ mod library;
 pub(crate) mod literals;
 mod paths;
 pub(crate) mod template;
+mod texts;
 
 use std::collections::BTreeMap;
 
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::expression::Expression;
 pub use self::library::Library;
 pub(crate) use self::paths::Digits;
+use self::texts::{Description, Sentence};
 use crate::verdict::{self, Category, Engine, Outcome, Owner};
 
 /// One kind of message.
@@ -71,6 +73,8 @@ pub struct Pattern {
     pub(crate) facts: BTreeMap<String, String>,
     pub title: Option<String>,
     pub explanation: Option<String>,
+    #[serde(default)]
+    zh: Description,
     #[serde(default, rename = "fix")]
     pub(crate) fixes: Vec<Fix>,
     #[serde(default, rename = "detail")]
@@ -212,6 +216,7 @@ pub(crate) struct Fix {
     #[serde(default)]
     pub fallback: bool,
     pub text: String,
+    zh: Option<Sentence>,
     #[serde(default)]
     pub settings: BTreeMap<String, String>,
 }
@@ -237,4 +242,5 @@ pub(crate) struct Detail {
     #[serde(default)]
     pub times: u64,
     pub text: String,
+    zh: Option<Sentence>,
 }

@@ -1,3 +1,4 @@
 //! What must not leave in a verdict.
 
+mod anonymize;
 pub(crate) mod secrets;

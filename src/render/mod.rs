@@ -11,7 +11,7 @@ use serde::Serialize;
 pub use self::listing::containers;
 pub use self::page::inert;
 pub use self::patterns::{catalog, pattern, patterns};
-pub use self::verdict::verdict;
+pub use self::verdict::{Options, Verbosity, html, markdown, text};
 
 /// One JSON document and a newline. Characters that a terminal would obey are escaped.
 pub fn json(value: &impl Serialize) -> String {

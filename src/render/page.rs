@@ -3,7 +3,10 @@
 use anstyle::Style;
 use comfy_table::presets::NOTHING;
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Table};
-use textwrap::{Options, WordSplitter};
+use textwrap::core::{Word, display_width};
+use textwrap::{Options, WordSeparator, WordSplitter};
+
+use crate::text::words::is_wide;
 
 /// Prose is harder to read in longer lines, however wide the terminal is.
 const MAX_PROSE_WIDTH: usize = 120;
@@ -24,6 +27,23 @@ pub fn inert(text: &str) -> String {
         }
     }
     out
+}
+
+/// A line may end after a space, and beside a Chinese character unless that would part it from its punctuation.
+/// Unicode's own rules would also divide a path or an option.
+fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
+    let may_part = |before: char, after: char| {
+        let clings = after == ' '
+            || (before != ' ' && "，。；：、！？）」”,.;:)".contains(after))
+            || "（「“(".contains(before);
+        !clings && (before == ' ' || is_wide(before) || is_wide(after))
+    };
+    let pairs = line.chars().zip(line.char_indices().skip(1));
+    let ends = pairs.filter(move |&(before, (_, after))| may_part(before, after)).map(|(_, (at, _))| at);
+    Box::new(
+        ends.chain([line.len()])
+            .scan(0, |start, end| Some(Word::from(&line[std::mem::replace(start, end)..end]))),
+    )
 }
 
 pub(super) struct Page {
@@ -47,14 +67,40 @@ impl Page {
 
     /// Wraps between words only, so that names and settings stay whole.
     pub fn wrapped(&mut self, style: Style, first: &str, later: &str, text: &str) {
-        let options = Options::new(self.width.min(MAX_PROSE_WIDTH))
+        self.fitted(self.width.min(MAX_PROSE_WIDTH), style, first, later, text);
+    }
+
+    /// The same for a line of a log, which may take the whole width.
+    pub fn quoted(&mut self, style: Style, first: &str, later: &str, text: &str) {
+        self.fitted(self.width, style, first, later, text);
+    }
+
+    fn fitted(&mut self, width: usize, style: Style, first: &str, later: &str, text: &str) {
+        let options = Options::new(width)
             .initial_indent(first)
             .subsequent_indent(later)
+            .word_separator(WordSeparator::Custom(words))
             .word_splitter(WordSplitter::NoHyphenation)
             .break_words(false);
         for line in textwrap::wrap(&inert(text), options) {
             self.line(style, &line);
         }
+    }
+
+    /// Parts that are never divided, on as few lines as they fit. `ending` closes each line but the last.
+    pub fn joined(&mut self, style: Style, indents: [&str; 2], gap: &str, ending: &str, parts: &[String]) {
+        let mut line = indents[0].to_owned();
+        for (nth, part) in parts.iter().enumerate() {
+            let closing = if nth + 1 < parts.len() { ending } else { "" };
+            if nth > 0 && display_width(&[&line, gap, &inert(part), closing].concat()) > self.width {
+                self.line(style, &(line + ending));
+                line = indents[1].to_owned();
+            } else if nth > 0 {
+                line += gap;
+            }
+            line += part;
+        }
+        self.line(style, &line);
     }
 
     /// A table without rules, fitted to the width. Its last column is the first to wrap.

@@ -73,3 +73,8 @@ pub(crate) fn shortened(text: &str) -> String {
     const LONGEST: usize = 160;
     text.char_indices().nth(LONGEST).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
+
+/// Whether it is of a script without spaces between its words, such as Chinese.
+pub(crate) fn is_wide(character: char) -> bool {
+    matches!(character, '\u{2e80}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}')
+}

@@ -2,6 +2,7 @@
 //! tickets depend on them, and `docs/verdict.schema.json` is generated from them.
 
 mod comparison;
+mod passage;
 mod timeline;
 
 use std::collections::BTreeMap;
@@ -10,6 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::comparison::{Change, Comparison, NewEvent};
+pub use self::passage::Passage;
 pub use self::timeline::{Entry, EntryKind, FailedJob};
 
 /// The version of the verdict's format. Fields may be added without changing it.
@@ -47,6 +49,26 @@ pub struct Verdict {
     pub partial: bool,
     /// What could not be read or was left out.
     pub warnings: Vec<String>,
+    /// Of the titles, explanations and advice.
+    #[serde(default)]
+    pub language: Language,
+    /// Whether users, hosts, addresses and paths were replaced with stand-ins.
+    #[serde(default)]
+    pub anonymized: bool,
+    /// The lines around the findings' evidence. A scan keeps none.
+    #[serde(default)]
+    pub passages: Vec<Passage>,
+}
+
+/// A language that verdicts are given in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum Language {
+    #[default]
+    #[serde(rename = "en")]
+    English,
+    /// Simplified Chinese.
+    #[serde(rename = "zh")]
+    Chinese,
 }
 
 /// What the input does not say is null.

@@ -12,6 +12,7 @@ use std::sync::LazyLock;
 
 use flate2::Compression;
 use flate2::write::{GzEncoder, ZlibEncoder};
+use yarndiag::render::{self, Options, Verbosity};
 use yarndiag::{Input, Library, Verdict};
 
 pub static LIBRARY: LazyLock<Library> = LazyLock::new(Library::built_in);
@@ -160,4 +161,9 @@ pub fn explain(inputs: &[&[u8]]) -> Verdict {
         yarndiag::explain(inputs.iter().map(|&bytes| input(bytes)).collect(), &LIBRARY).unwrap();
     assert_eq!(verdicts.len(), 1);
     verdicts.remove(0)
+}
+
+/// The verdict for a wide terminal.
+pub fn text(verdict: &Verdict, verbosity: Verbosity) -> String {
+    render::text(std::slice::from_ref(verdict), &Options { width: 200, verbosity, ..Options::default() })
 }

@@ -31,9 +31,15 @@ pub struct Cli {
     /// Short for --format json
     #[arg(long, global = true)]
     json: bool,
-    /// List every finding, the harmless ones too
-    #[arg(short, long)]
-    pub verbose: bool,
+    /// Add every finding, the harmless ones too, and the containers; twice, whole traces
+    #[arg(short, long, action = clap::ArgAction::Count)]
+    pub verbose: u8,
+    /// The language of the explanations and fixes
+    #[arg(long, value_enum, default_value = "en")]
+    pub lang: Lang,
+    /// Also replace users, hosts, addresses and paths with stand-ins, for a public issue
+    #[arg(long)]
+    pub anonymize: bool,
     /// Exit with 1 if an application failed
     #[arg(long)]
     pub exit_code: bool,
@@ -67,8 +73,15 @@ pub struct Inputs {
 pub enum Format {
     Text,
     Json,
-    Csv,
+    Markdown,
     Html,
+    Csv,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Lang {
+    En,
+    Zh,
 }
 
 #[derive(Subcommand)]

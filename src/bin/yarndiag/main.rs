@@ -11,11 +11,12 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use yarndiag::extract::{self, Selection};
+use yarndiag::render::Verbosity;
 use yarndiag::store::Stores;
-use yarndiag::verdict::Outcome;
+use yarndiag::verdict::{Language, Outcome};
 use yarndiag::{Error, Extras, Jars, Library, Result, Verdict, render};
 
-use self::args::{Cli, Command, Format, Patterns};
+use self::args::{Cli, Command, Format, Lang, Patterns};
 use self::progress::{Progress, shown};
 
 /// The width of text that goes to a file or a pipe, unless `COLUMNS` says otherwise.
@@ -40,9 +41,8 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: &Cli) -> Result<Exit> {
-    if matches!(cli.format(), Format::Csv | Format::Html) && !matches!(cli.command, Some(Command::Report(_)))
-    {
-        return Err(Error::Refused("only `yarndiag report` writes CSV and HTML".into()));
+    if cli.format() == Format::Csv && !matches!(cli.command, Some(Command::Report(_))) {
+        return Err(Error::Refused("only `yarndiag report` writes CSV".into()));
     }
     let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
     let threads = cli.threads.map_or_else(cores, usize::from);
@@ -124,11 +124,23 @@ fn explain(cli: &Cli, stores: &Stores, library: &Library) -> Result<Exit> {
             yarndiag::baseline(inputs, library)
         })?);
     }
-    let verdicts = shown(inputs, |inputs| yarndiag::explain_with(inputs, library, &extras))?;
-    let text = |verdict| render::verdict(verdict, width(), cli.verbose);
-    print(&match cli.wants_json() {
-        true => verdicts.iter().map(render::json).collect(),
-        false => verdicts.iter().map(text).collect::<Vec<_>>().join("\n\n"),
+    extras.passages = cli.format() != Format::Text || cli.verbose > 1;
+    let mut verdicts = shown(inputs, |inputs| yarndiag::explain_with(inputs, library, &extras))?;
+    for verdict in &mut verdicts {
+        verdict.translate(if cli.lang == Lang::Zh { Language::Chinese } else { Language::English }, library);
+        if cli.anonymize {
+            verdict.anonymize();
+        }
+    }
+    let verbosity =
+        [Verbosity::Brief, Verbosity::Findings, Verbosity::Traces][usize::from(cli.verbose.min(2))];
+    let inputs = cli.inputs.paths.iter().map(|path| path.to_string_lossy().into()).collect();
+    let options = render::Options { width: width(), verbosity, inputs };
+    print(&match cli.format() {
+        Format::Json => verdicts.iter().map(render::json).collect(),
+        Format::Markdown => render::markdown(&verdicts, &options),
+        Format::Html => render::html(&verdicts, &options),
+        Format::Text | Format::Csv => render::text(&verdicts, &options),
     })?;
     let failed = verdicts.iter().any(|verdict| verdict.outcome == Outcome::Failed);
     Ok(if cli.exit_code && failed { Exit::Failed } else { Exit::Done })

@@ -67,6 +67,7 @@ pub fn run(cli: &Cli, stores: &Stores, arguments: &Arguments) -> Result<Exit> {
             drafts
         }
         Format::Text => render::report::text(&report, arguments.table, top, width()),
+        Format::Markdown => return Err(Error::Refused("a report is text, json, csv or html".into())),
         Format::Json => render::json(&report),
         Format::Csv => {
             render::report::csv(&report, arguments.table.unwrap_or(Table::Causes), top.unwrap_or(usize::MAX))

@@ -89,7 +89,7 @@ pub fn run(cli: &Cli, stores: &Stores, arguments: &Arguments) -> Result<Exit> {
     }?;
     bar.finish_and_clear();
     for all in [&summary.unlisted, &summary.strays] {
-        let named = if arguments.verbose || cli.verbose { all.len() } else { all.len().min(MAX_NAMED) };
+        let named = if arguments.verbose || cli.verbose > 0 { all.len() } else { all.len().min(MAX_NAMED) };
         warn(&all[..named]);
         if named < all.len() {
             tell(&format!("warning: and {} more, which -v names", all.len() - named));

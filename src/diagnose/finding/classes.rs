@@ -12,6 +12,8 @@ use crate::verdict::{Category, Detail};
 
 /// What the engines call the job's jar in a container, where they rename it.
 const JOB_JARS: [&str; 2] = ["__app__.jar", "job.jar"];
+/// Of jars that can't be read or hold something like the class, this many are named.
+const MAX_NOTES: usize = 5;
 
 pub(super) struct ClassFault<'p> {
     class: Option<String>,
@@ -172,8 +174,7 @@ impl<'p> ClassFault<'p> {
             Holding::Package if copies.is_empty() => Some(format!("{jar} has other classes of its package")),
             _ => None,
         });
-        sentences
-            .extend(Some(list(notes)).filter(|notes| !notes.is_empty()).map(|notes| format!("{notes}.")));
+        sentences.extend(notes.take(MAX_NOTES).map(|note| format!("{note}.")));
         sentences
     }
 }

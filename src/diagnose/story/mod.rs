@@ -72,11 +72,11 @@ impl Teller<'_, '_, '_> {
         self.root.is_some_and(|root| root.fingerprint == fault.fingerprint)
     }
 
-    /// ` on: its title`, or a reference to the root cause, to end a sentence with.
+    /// ` because of this: its title`, or a reference to the root cause, to end a sentence with.
     fn because(&self, fault: &Finding) -> String {
         match self.is_root(fault) {
-            true => " because of the cause".into(),
-            false => format!(" on: {}", fault.title),
+            true => " because of the root cause".into(),
+            false => format!(" because of this: {}", fault.title),
         }
     }
 }

@@ -1,9 +1,12 @@
 //! Fills `{name}`, `{name|default}`, `{name:filter}` and sums of sizes in a pattern's texts.
 
+mod form;
+
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+pub(crate) use self::form::Form;
 use crate::text::words;
 
 /// A computed size is rounded to a multiple of this many MiB.

@@ -1,0 +1,76 @@
+//! A verdict in another language.
+//!
+//! A diagnosis is written in English, from templates. To translate a text, the template that made it is
+//! found again, and its values go into that template's translation. So a stored verdict is translated
+//! as a new one is, and a text that no template made, such as an exception's message, stays as it is.
+
+mod phrasebook;
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use self::phrasebook::Phrasebook;
+use crate::Library;
+use crate::verdict::{EntryKind, Finding, Language, Verdict};
+
+impl Verdict {
+    /// Puts the titles, explanations and advice into `language`. Ids, keys and evidence stay as they are,
+    /// and so does a verdict that is not in English.
+    pub fn translate(&mut self, language: Language, library: &Library) {
+        if self.language != Language::English || language == Language::English {
+            return;
+        }
+        let mut book = Phrasebook::chinese(library.patterns());
+        let of_jobs = self.failed_jobs.iter_mut().filter_map(|job| job.cause.as_mut());
+        let lists = [&mut self.consequences, &mut self.other_problems, &mut self.harmless];
+        let mut titles = HashMap::new();
+        for finding in self.root_cause.iter_mut().chain(lists.into_iter().flatten()).chain(of_jobs) {
+            let english = finding.title.clone();
+            translate_finding(finding, &book);
+            titles.insert(english, finding.title.clone());
+        }
+        book.settle_titles(titles);
+
+        book.put("summary", &mut self.summary);
+        self.next_steps.iter_mut().for_each(|step| book.put("fix", &mut step.text));
+        for entry in &mut self.timeline {
+            let is_title =
+                matches!(entry.kind, EntryKind::Cause | EntryKind::Problem | EntryKind::Consequence);
+            book.put(if is_title { "title" } else { "event" }, &mut entry.text);
+        }
+        let new_events = self.baseline.iter_mut().flat_map(|baseline| &mut baseline.new_events);
+        new_events.for_each(|event| book.put("title", &mut event.title));
+        self.warnings.iter_mut().for_each(|warning| book.put("warning", warning));
+        self.language = language;
+    }
+}
+
+fn translate_finding(finding: &mut Finding, book: &Phrasebook) {
+    // These titles are the log's own words, which may happen to read like a pattern's.
+    if !matches!(finding.pattern.as_str(), "unknown.exception" | "unknown.message") {
+        book.put("title", &mut finding.title);
+    }
+    book.put("explanation", &mut finding.explanation);
+    finding.details.iter_mut().for_each(|detail| book.put("detail", &mut detail.text));
+    finding.fixes.iter_mut().for_each(|fix| book.put("fix", &mut fix.text));
+}
+
+impl Language {
+    /// A heading or other words that a renderer adds, given in English.
+    pub(crate) fn label(self, english: &str) -> String {
+        static BOOK: LazyLock<Phrasebook> = LazyLock::new(|| Phrasebook::chinese(&[]));
+        debug_assert!(BOOK.translated("label", english).is_some(), "data/zh.toml lacks {english:?}");
+        let translated = (self == Self::Chinese).then(|| BOOK.translated("label", english));
+        translated.flatten().unwrap_or_else(|| english.to_owned())
+    }
+
+    /// What stands between two sentences.
+    pub(crate) fn space(self) -> &'static str {
+        if self == Self::Chinese { "" } else { " " }
+    }
+
+    /// What stands between the items of a list.
+    pub(crate) fn comma(self) -> &'static str {
+        if self == Self::Chinese { "，" } else { ", " }
+    }
+}

@@ -1,0 +1,7 @@
+use crate::Verdict;
+
+impl Verdict {
+    pub fn anonymize(&mut self) {
+        todo!()
+    }
+}

@@ -1,0 +1,162 @@
+//! What stands below the answer: the timeline, the other findings, the noise and the containers.
+
+use super::{Row, Section, Topic, Writer, place};
+use crate::text::words::{list, size, times};
+use crate::verdict::{Container, Entry, EntryKind, Evidence, Finding};
+
+impl<'v> Writer<'v, '_> {
+    pub(super) fn sections(&self) -> Vec<Section<'v>> {
+        let verdict = self.verdict;
+        let symptoms = match &verdict.root_cause {
+            // The first is part of the answer.
+            None => Some(self.findings(Topic::Symptoms, "Symptoms", &verdict.consequences))
+                .filter(|_| verdict.consequences.len() > 1),
+            // A stored verdict may be older than timelines.
+            Some(_) if verdict.timeline.is_empty() => {
+                Some(self.findings(Topic::Symptoms, "What followed", &verdict.consequences))
+            }
+            Some(_) => None,
+        };
+        let others = match verdict.root_cause {
+            Some(_) => "Other problems, not the cause",
+            None => "Problems on the way",
+        };
+        let sections = [
+            verdict.baseline.as_ref().map(|baseline| self.comparison(baseline)),
+            symptoms,
+            Some(self.timeline()),
+            Some(self.findings(Topic::Problems, others, &verdict.other_problems)),
+            (!self.is_brief()).then(|| self.findings(Topic::Harmless, "Harmless here", &verdict.harmless)),
+            (!self.is_brief()).then(|| self.container_list()),
+        ];
+        sections.into_iter().flatten().filter(|section| !section.rows.is_empty()).collect()
+    }
+
+    pub(super) fn section(&self, topic: Topic, title: &str, rows: Vec<Row<'v>>) -> Section<'v> {
+        Section { topic, title: self.say(title), earlier: None, rows, more: None }
+    }
+
+    pub(super) fn row(&self, text: &str, mut notes: Vec<String>, evidence: &'v [Evidence]) -> Row<'v> {
+        notes.extend(evidence.first().map(|best| self.short_place(best)));
+        Row {
+            text: text.into(),
+            notes: notes.join(self.verdict.language.comma()),
+            quote: (!self.is_brief()).then(|| self.quote(evidence)).flatten(),
+            ..Row::default()
+        }
+    }
+
+    /// The brief form leaves out what has a list of its own, and a cause that nothing precedes.
+    fn timeline(&self) -> Section<'v> {
+        let (verdict, is_brief) = (self.verdict, self.is_brief());
+        let is_shown = |entry: &&Entry| match entry.kind {
+            EntryKind::AttemptStarted | EntryKind::Problem => !is_brief,
+            EntryKind::Consequence => !is_brief || verdict.root_cause.is_some(),
+            EntryKind::AttemptEnded => {
+                !is_brief || !verdict.other_problems.iter().any(|problem| shares_line(entry, problem))
+            }
+            _ => true,
+        };
+        let mut entries: Vec<_> = verdict.timeline.iter().filter(is_shown).collect();
+        let cause = entries.iter().position(|entry| entry.kind == EntryKind::Cause);
+        // A cause without a time, as in YARN's status, has no place in the order.
+        let follows = cause.filter(|&at| at == 0 || entries[at].time.is_none()).map(|at| entries.remove(at));
+        let is_plain = entries.iter().all(|entry| entry.kind == EntryKind::Consequence);
+        let is_sequel = follows.is_some_and(|cause| cause.time.is_some() || is_plain);
+        let row = |entry: &&'v Entry| {
+            let is_placed = !is_brief || entry.kind == EntryKind::JobFailed;
+            let evidence = if is_placed { entry.evidence.as_slice() } else { &[] };
+            let mut row = self.row(&entry.text, Vec::new(), evidence);
+            if entry.kind == EntryKind::Cause {
+                row.text = self.say("The cause first appeared");
+            }
+            let listed = verdict.consequences.iter().filter(|_| verdict.root_cause.is_none());
+            if verdict
+                .root_cause
+                .iter()
+                .chain(&verdict.other_problems)
+                .chain(listed)
+                .any(|own| shares_line(entry, own))
+            {
+                row.quote = None;
+            }
+            (entry.time.as_deref(), row)
+        };
+        // The end of a long story matters most.
+        let earlier = entries.len().saturating_sub(self.limit.saturating_mul(2));
+        let rows = timed(entries[earlier..].iter().map(row).collect());
+        Section {
+            earlier: (earlier > 0).then(|| self.say(&format!("{earlier} earlier (-v lists them)"))),
+            ..self.section(Topic::Timeline, if is_sequel { "What followed" } else { "Timeline" }, rows)
+        }
+    }
+
+    /// The brief form has only those that the timeline doesn't tell in words of its own.
+    fn findings(&self, topic: Topic, title: &str, findings: &'v [Finding]) -> Section<'v> {
+        let is_told = |finding: &Finding| {
+            let same = |entry: &Entry| entry.fingerprint.as_ref() == Some(&finding.fingerprint);
+            self.verdict.timeline.iter().any(|entry| match entry.kind {
+                EntryKind::JobFailed => same(entry) || shares_line(entry, finding),
+                EntryKind::Restarts => shares_line(entry, finding),
+                _ => false,
+            })
+        };
+        let findings: Vec<_> = findings.iter().filter(|own| !(self.is_brief() && is_told(own))).collect();
+        let row = |finding: &&'v Finding| {
+            let unnamed: Vec<_> =
+                finding.hosts.iter().filter(|host| !finding.title.contains(*host)).collect();
+            let hosts = (!unnamed.is_empty()).then(|| self.say(&format!("on {}", list(unnamed))));
+            let notes = hosts.into_iter().chain(self.how_often(&finding.title, finding.count));
+            let mut row = self.row(&finding.title, notes.collect(), &finding.evidence);
+            if !self.is_brief() {
+                row.explanation = Some(&finding.explanation);
+                row.fixes = finding.fixes.iter().map(|fix| fix.text.as_str()).collect();
+            }
+            (finding.evidence.first().and_then(|best| best.time.as_deref()), row)
+        };
+        let rows = timed(findings.iter().take(self.limit).map(row).collect());
+        Section { more: self.more(findings.len(), self.limit), ..self.section(topic, title, rows) }
+    }
+
+    /// One sentence that names the most alarming noise.
+    pub(super) fn noise(&self) -> Option<String> {
+        let harmless = &self.verdict.harmless;
+        let with = |word| {
+            harmless.iter().find(|finding| finding.evidence.iter().any(|line| line.text.contains(word)))
+        };
+        let alarming = ["Exception", "ERROR", "SIGNAL", "WARN"].into_iter().find_map(with);
+        let shown = self.say("Harmless here: ") + &alarming.or(harmless.first())?.title;
+        let parts: Vec<_> = [shown].into_iter().chain(self.more(harmless.len(), 1)).collect();
+        Some(parts.join(self.verdict.language.comma()))
+    }
+
+    fn container_list(&self) -> Section<'v> {
+        let row = |container: &Container| {
+            let logs = container.logs.iter().filter(|log| log.bytes > 0).map(|log| match &log.log_type {
+                Some(name) => format!("{name} {}", size(log.bytes)),
+                None => size(log.bytes),
+            });
+            Row { text: self.owner(container), notes: logs.collect::<Vec<_>>().join(", "), ..Row::default() }
+        };
+        let named = self.verdict.containers.iter().filter(|own| own.container.is_some());
+        self.section(Topic::Containers, "Containers", named.map(row).collect())
+    }
+
+    /// The count in words, unless it is one or the title has it.
+    pub(super) fn how_often(&self, title: &str, count: u64) -> Option<String> {
+        Some(self.say(&times(count))).filter(|times| count > 1 && !title.contains(times))
+    }
+}
+
+/// Rows that lead with their times, and with their dates if these differ.
+fn timed<'v>(rows: Vec<(Option<&str>, Row<'v>)>) -> Vec<Row<'v>> {
+    let days: Vec<_> = rows.iter().filter_map(|(time, _)| (*time)?.get(..10)).collect();
+    let part = if days.iter().all(|day| *day == days[0]) { 11..19 } else { 5..19 };
+    let lead =
+        |time: Option<&str>| time.and_then(|time| time.get(part.clone())).unwrap_or("").replace('T', " ");
+    rows.into_iter().map(|(time, row)| Row { lead: lead(time), ..row }).collect()
+}
+
+fn shares_line(entry: &Entry, finding: &Finding) -> bool {
+    entry.evidence.as_ref().zip(finding.evidence.first()).is_some_and(|(own, best)| place::is_same(own, best))
+}

@@ -1,0 +1,228 @@
+//! What is said about a verdict, in which order and in which words, whatever the format.
+//! Nothing here is escaped.
+
+mod comparison;
+mod lists;
+mod place;
+mod quote;
+
+use std::collections::HashMap;
+
+pub(super) use self::quote::{Line, Quote};
+use super::{Options, Verbosity};
+use crate::text::words::{times, word};
+use crate::verdict::{Confidence, Container, Engine, Finding, NextStep, Outcome, Owner, Verdict};
+
+/// How many findings of a list, and how many warnings, the brief form shows.
+const SHOWN: usize = 4;
+
+/// The parts, in the order in which they are shown.
+pub(super) struct Outline<'v> {
+    pub heading: Heading,
+    /// That the input was partial.
+    pub notice: Option<String>,
+    pub answer: Answer<'v>,
+    /// With their title.
+    pub next_steps: Option<(String, &'v [NextStep])>,
+    pub sections: Vec<Section<'v>>,
+    /// The noise in one sentence, where it has no section.
+    pub harmless: Option<String>,
+    pub warnings: Vec<String>,
+    /// That there are more warnings.
+    pub more_warnings: Option<String>,
+}
+
+pub(super) struct Heading {
+    pub tone: Tone,
+    pub outcome: String,
+    /// The application's id, name and engine, as far as they are known.
+    pub names: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tone {
+    Good,
+    Doubtful,
+    Bad,
+}
+
+/// The cause, or else the summary and the first symptom.
+#[derive(Default)]
+pub(super) struct Answer<'v> {
+    /// Such as `Likely cause: `. Empty without a cause.
+    pub label: String,
+    pub title: &'v str,
+    pub pattern: Option<&'v str>,
+    pub quote: Option<Quote<'v>>,
+    pub explanation: Option<String>,
+    pub details: Vec<Row<'v>>,
+    /// `Fix: `
+    pub fix_label: String,
+    pub fixes: Vec<&'v str>,
+    /// Whether to rerun, and who must act.
+    pub advice: Option<String>,
+}
+
+pub(super) struct Section<'v> {
+    pub topic: Topic,
+    pub title: String,
+    /// That rows before these are left out.
+    pub earlier: Option<String>,
+    pub rows: Vec<Row<'v>>,
+    /// That rows after these are left out.
+    pub more: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Topic {
+    Comparison,
+    Symptoms,
+    Timeline,
+    Problems,
+    Harmless,
+    Containers,
+}
+
+#[derive(Default)]
+pub(super) struct Row<'v> {
+    /// A time, or what kind of row it is. It may be empty.
+    pub lead: String,
+    pub text: String,
+    /// How often and where, to stand in brackets. It may be empty.
+    pub notes: String,
+    /// These three are left out of the brief form.
+    pub quote: Option<Quote<'v>>,
+    pub explanation: Option<&'v str>,
+    pub fixes: Vec<&'v str>,
+}
+
+impl Row<'_> {
+    /// The text with its notes.
+    pub fn noted(&self) -> String {
+        if self.notes.is_empty() { self.text.clone() } else { format!("{} ({})", self.text, self.notes) }
+    }
+}
+
+struct Writer<'v, 'o> {
+    verdict: &'v Verdict,
+    options: &'o Options,
+    /// The most rows of a list.
+    limit: usize,
+    containers: HashMap<&'v str, &'v Container>,
+}
+
+impl<'v> Outline<'v> {
+    pub fn of(verdict: &'v Verdict, options: &Options) -> Self {
+        let limit = if options.verbosity == Verbosity::Brief { SHOWN } else { usize::MAX };
+        let containers = verdict.containers.iter().filter_map(|own| Some((own.container.as_deref()?, own)));
+        let writer = Writer { verdict, options, limit, containers: containers.collect() };
+        let warnings = verdict.warnings.iter().take(limit);
+        Self {
+            heading: writer.heading(),
+            notice: verdict
+                .partial
+                .then(|| writer.say("From partial input: the warnings below say what is missing.")),
+            answer: verdict.root_cause.as_ref().map_or_else(|| writer.no_cause(), |own| writer.cause(own)),
+            next_steps: Some(verdict.next_steps.as_slice())
+                .filter(|steps| !steps.is_empty())
+                .map(|steps| (writer.say("Look next"), steps)),
+            sections: writer.sections(),
+            harmless: writer.noise().filter(|_| writer.is_brief()),
+            warnings: warnings.map(|warning| writer.say("Warning: ") + warning).collect(),
+            more_warnings: writer.more(verdict.warnings.len(), limit),
+        }
+    }
+}
+
+impl<'v> Writer<'v, '_> {
+    fn say(&self, english: &str) -> String {
+        self.verdict.language.label(english)
+    }
+
+    fn is_brief(&self) -> bool {
+        self.options.verbosity == Verbosity::Brief
+    }
+
+    fn more(&self, all: usize, limit: usize) -> Option<String> {
+        (all > limit).then(|| self.say(&format!("and {} more (-v lists them)", all - limit)))
+    }
+
+    fn heading(&self) -> Heading {
+        let application = &self.verdict.application;
+        let engine = application.engine.map(|engine| {
+            let name = match engine {
+                Engine::Flink => "Flink",
+                Engine::Spark => "Spark",
+                Engine::MapReduce => "MapReduce",
+                Engine::Tez => "Tez",
+            };
+            let version = application.engine_version.as_ref().map(|version| format!(" {version}"));
+            let mode = application.mode.as_ref().map(|mode| self.say(&format!("{mode} mode")));
+            let mode = mode.map(|mode| format!("{}{mode}", self.verdict.language.comma()));
+            format!("{name}{}{}", version.unwrap_or_default(), mode.unwrap_or_default())
+        });
+        let (tone, outcome) = match self.verdict.outcome {
+            Outcome::Unknown => (Tone::Doubtful, "outcome unknown".to_owned()),
+            Outcome::Running if self.verdict.root_cause.is_some() => {
+                (Tone::Bad, "running, in a restart loop".to_owned())
+            }
+            outcome @ Outcome::Failed => (Tone::Bad, word(outcome)),
+            outcome @ (Outcome::Succeeded | Outcome::Running) => (Tone::Good, word(outcome)),
+            outcome => (Tone::Doubtful, word(outcome)),
+        };
+        let names = [application.id.clone(), application.name.clone(), engine];
+        Heading {
+            tone,
+            outcome: self.say(&outcome.to_uppercase()),
+            names: names.into_iter().flatten().collect(),
+        }
+    }
+
+    fn cause(&self, cause: &'v Finding) -> Answer<'v> {
+        let space = self.verdict.language.space();
+        let label = match cause.confidence {
+            Confidence::High => "Cause: ",
+            Confidence::Medium => "Likely cause: ",
+            Confidence::Low => "Possible cause: ",
+        };
+        let seen = match (cause.count, cause.container_count) {
+            (1, _) => None,
+            (count, 0 | 1) => Some(format!("Logged {}.", times(count))),
+            (count, containers) => Some(format!("Logged {} in {containers} containers.", times(count))),
+        };
+        let seen = seen.map(|seen| format!("{space}{}", self.say(&seen))).unwrap_or_default();
+        let advice = cause.retryable.zip(cause.owner).map(|(retryable, owner)| {
+            let rerun =
+                if retryable { "A plain rerun may help." } else { "A plain rerun is unlikely to help." };
+            let who = if owner == Owner::User { "the job's owner" } else { "the platform team" };
+            [self.say(rerun), self.say(&format!("This is for {who}."))].join(space)
+        });
+        Answer {
+            label: self.say(label),
+            title: &cause.title,
+            pattern: Some(&cause.pattern),
+            quote: self.quote(&cause.evidence),
+            explanation: Some(format!("{}{seen}", cause.explanation)),
+            details: self.details(cause).collect(),
+            fix_label: self.say("Fix: "),
+            fixes: cause.fixes.iter().map(|fix| fix.text.as_str()).collect(),
+            advice,
+        }
+    }
+
+    fn no_cause(&self) -> Answer<'v> {
+        let symptoms = &self.verdict.consequences;
+        let described = |first: &Finding| self.say(&format!("{}. ", first.title)) + &first.explanation;
+        Answer {
+            title: &self.verdict.summary,
+            quote: symptoms.first().and_then(|first| self.quote(&first.evidence)),
+            explanation: symptoms.first().map(described),
+            details: symptoms.iter().flat_map(|symptom| self.details(symptom)).collect(),
+            ..Answer::default()
+        }
+    }
+
+    fn details(&self, finding: &'v Finding) -> impl Iterator<Item = Row<'v>> {
+        finding.details.iter().map(|detail| self.row(&detail.text, Vec::new(), detail.evidence.as_slice()))
+    }
+}

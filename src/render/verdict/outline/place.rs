@@ -1,0 +1,42 @@
+//! Where and when a line was logged, in few characters.
+
+use super::Writer;
+use crate::ids::without_port;
+use crate::verdict::{Container, Evidence};
+
+pub(super) fn is_same(one: &Evidence, other: &Evidence) -> bool {
+    (&one.container, &one.log_type, &one.input, one.line)
+        == (&other.container, &other.log_type, &other.input, other.line)
+}
+
+impl Writer<'_, '_> {
+    /// `TaskManager container_… on worker3`, and `taskmanager.log:412, 03:12:07`.
+    pub(super) fn place(&self, evidence: &Evidence) -> Vec<String> {
+        let container = evidence.container.as_deref().and_then(|id| self.containers.get(id));
+        let clock = evidence.time.as_ref().and_then(|time| time.split_once('T')?.1.get(..8));
+        let line = self.line_of(evidence) + &clock.map(|clock| format!(", {clock}")).unwrap_or_default();
+        container.map(|container| self.owner(container)).into_iter().chain([line]).collect()
+    }
+
+    pub(super) fn owner(&self, container: &Container) -> String {
+        let role = container.role.map(|role| role.name_in(self.verdict.application.engine).to_owned());
+        let id = container.container.clone().unwrap_or_else(|| self.say("(no container)"));
+        let host = container.node.as_deref().map(|node| self.say(&format!("on {}", without_port(node))));
+        [role, Some(id), host].into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    /// The attempt and the number tell an application's containers apart.
+    pub(super) fn short_place(&self, evidence: &Evidence) -> String {
+        let line = self.line_of(evidence);
+        let Some(id) = &evidence.container else { return line };
+        let end = &id[id.rmatch_indices('_').nth(1).map_or(0, |(at, _)| at)..];
+        self.say(&format!("{line} in …{end}"))
+    }
+
+    fn line_of(&self, evidence: &Evidence) -> String {
+        match evidence.log_type.as_ref().or(evidence.input.as_ref()) {
+            Some(name) => format!("{name}:{}", evidence.line),
+            None => self.say(&format!("line {}", evidence.line)),
+        }
+    }
+}

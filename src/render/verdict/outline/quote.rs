@@ -1,0 +1,60 @@
+//! Evidence as it is shown: its place, its lines and the way to more.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Writer;
+use crate::render::Verbosity;
+use crate::render::verdict::command;
+use crate::verdict::Evidence;
+
+/// A container's working folder fills a line and says nothing.
+static CONTAINER_FOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)/[[:alnum:]/._-]*/appcache/application_\w+/container_\w+/").expect("a valid regex")
+});
+
+pub(in crate::render::verdict) struct Quote<'v> {
+    /// Whose log it is, if that is known, and the log with its line and time.
+    pub place: Vec<String>,
+    /// The evidence, in the log's order.
+    pub lines: Vec<Line<'v>>,
+    /// The same within its whole trace and the lines around it. Empty unless traces are asked for and were kept.
+    pub passage: Vec<Line<'v>>,
+    /// Parts that are quoted for a shell, to be joined with spaces.
+    pub command: Option<Vec<String>>,
+}
+
+pub(in crate::render::verdict) struct Line<'v> {
+    pub number: u64,
+    pub text: Cow<'v, str>,
+    pub is_evidence: bool,
+    pub is_best: bool,
+}
+
+impl<'v> Writer<'v, '_> {
+    pub(super) fn quote(&self, evidence: &'v [Evidence]) -> Option<Quote<'v>> {
+        let best = evidence.first()?;
+        let line = |(nth, own): (usize, &'v Evidence)| {
+            let text = CONTAINER_FOLDER.replace_all(&own.text, "…/");
+            let text = if text.starts_with("at ") { format!("    {text}").into() } else { text };
+            Line { number: own.line, text, is_evidence: true, is_best: nth == 0 }
+        };
+        let mut lines: Vec<_> = evidence.iter().enumerate().map(line).collect();
+        lines.sort_by_key(|line| line.number);
+        let passage = self.verdict.passage(best).filter(|_| self.options.verbosity == Verbosity::Traces);
+        let passage = passage.iter().flat_map(|passage| passage.numbered()).map(|(number, text)| Line {
+            number,
+            text: text.into(),
+            is_evidence: evidence.iter().any(|own| own.line == number),
+            is_best: number == best.line,
+        });
+        Some(Quote {
+            place: self.place(best),
+            lines,
+            passage: passage.collect(),
+            command: command::surroundings(self.verdict, best, &self.options.inputs),
+        })
+    }
+}

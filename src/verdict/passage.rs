@@ -1,0 +1,39 @@
+//! The lines around the evidence.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Evidence, Verdict};
+
+/// Consecutive lines of one log: a piece of evidence with its whole trace and its neighbours.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Passage {
+    /// As in evidence.
+    pub container: Option<String>,
+    /// As in evidence.
+    pub log_type: Option<String>,
+    /// As in evidence.
+    pub input: Option<String>,
+    /// The number of the first of `lines`.
+    pub line: u64,
+    /// With secrets masked, and cut if they are long.
+    pub lines: Vec<String>,
+}
+
+impl Passage {
+    /// Each line with its number.
+    pub fn numbered(&self) -> impl Iterator<Item = (u64, &str)> {
+        (0..).zip(&self.lines).map(|(nth, text)| (self.line.saturating_add(nth), text.as_str()))
+    }
+}
+
+impl Verdict {
+    /// The passage that holds this line, if one was kept.
+    pub fn passage(&self, evidence: &Evidence) -> Option<&Passage> {
+        self.passages.iter().find(|own| {
+            (&own.container, &own.log_type, &own.input)
+                == (&evidence.container, &evidence.log_type, &evidence.input)
+                && evidence.line.checked_sub(own.line).is_some_and(|nth| nth < own.lines.len() as u64)
+        })
+    }
+}
