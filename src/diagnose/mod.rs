@@ -70,7 +70,7 @@ pub(crate) fn baselines(scanned: &Scanned, library: &Library) -> Vec<Baseline> {
 
 /// The containers and their roles, without a diagnosis.
 pub(crate) fn containers(scanned: &Scanned, library: &Library) -> Vec<Container> {
-    Process::all(&scanned.logs, library).iter().map(Process::describe).collect()
+    Process::all(&scanned.logs, library).iter().map(Process::list).collect()
 }
 
 fn verdict(application: &Application, scanned: &Scanned, library: &Library, extras: &Extras) -> Verdict {

@@ -141,7 +141,15 @@ impl<'a> Process<'a> {
         self.logs.iter().any(|log| log.section.name.live)
     }
 
+    /// As a verdict lists it.
     pub fn describe(&self) -> verdict::Container {
+        let first_time = self.logs.iter().filter_map(|log| log.first_time).chain(self.first_time()).min();
+        let [first_time, last_time] = [first_time, self.last_time()].map(|time| Some(time?.to_string()));
+        verdict::Container { first_time, last_time, ..self.list() }
+    }
+
+    /// As `ls` lists it.
+    pub fn list(&self) -> verdict::Container {
         let log = |log: &&LogDigest| verdict::Log {
             log_type: log.section.name.log_type.as_deref().map(str::to_owned),
             bytes: log.bytes,
@@ -151,6 +159,8 @@ impl<'a> Process<'a> {
             node: self.node().map(str::to_owned),
             role: self.role,
             logs: self.logs.iter().map(log).collect(),
+            first_time: None,
+            last_time: None,
         }
     }
 }

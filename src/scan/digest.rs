@@ -20,6 +20,7 @@ pub(crate) struct LogDigest {
     /// Events that were let go to stay within bounds, not counting mere facts.
     pub dropped: u64,
     pub last_line: Option<Box<LastLine>>,
+    pub first_time: Option<DateTime>,
     pub last_time: Option<DateTime>,
 }
 
@@ -88,6 +89,7 @@ impl LogDigest {
             seen: [].into(),
             dropped: 0,
             last_line: None,
+            first_time: None,
             last_time: None,
         }
     }

@@ -101,6 +101,7 @@ impl<'a> Merger<'a> {
             line.iter_mut().for_each(|line| line.excerpt.place.line += log.newlines);
             log.last_line = line.map(Box::new);
         }
+        log.first_time = log.first_time.or(piece.first_time);
         log.last_time = piece.last_time.or(log.last_time);
         log.bytes += piece.bytes;
         log.newlines += piece.newlines;

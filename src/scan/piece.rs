@@ -27,6 +27,7 @@ pub(super) struct PieceDigest {
     pub streaks: Vec<Streak>,
     /// `None` if the piece is blank, and `Some(None)` if its last line is no message.
     pub last_line: Option<Option<LastLine>>,
+    pub first_time: Option<DateTime>,
     pub last_time: Option<DateTime>,
     pub named: Named,
 }
@@ -77,6 +78,7 @@ impl<'a> Scanner<'a> {
             newlines,
             streaks: streaks.finish(),
             last_line,
+            first_time: last_time.and_then(|_| record::first_time(text)),
             last_time,
             named,
         }

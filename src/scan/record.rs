@@ -42,15 +42,23 @@ fn starts_record(text: &[u8], line: usize) -> bool {
 /// The time of the last record that has one.
 pub(super) fn last_time(text: &[u8]) -> Option<DateTime> {
     let mut lines = memrchr_iter(b'\n', text).map(|newline| newline + 1).chain([0]);
-    lines.find_map(|line| {
-        let mut head = head_at(text, line)?;
-        if json::starts_record(&head) {
-            // A longer line may have been divided.
-            let most = &text[line..text.len().min(line + MAX_RECORD / 4)];
-            head = json::written_out(&most[..memchr(b'\n', most).unwrap_or(most.len())]);
-        }
-        layout::header(layout::payload(&head))?.time
-    })
+    lines.find_map(|line| time_at(text, line))
+}
+
+/// The time of the first record that has one.
+pub(super) fn first_time(text: &[u8]) -> Option<DateTime> {
+    let mut lines = [0].into_iter().chain(memchr_iter(b'\n', text).map(|newline| newline + 1));
+    lines.find_map(|line| time_at(text, line))
+}
+
+fn time_at(text: &[u8], line: usize) -> Option<DateTime> {
+    let mut head = head_at(text, line)?;
+    if json::starts_record(&head) {
+        // A longer line may have been divided.
+        let most = &text[line..text.len().min(line + MAX_RECORD / 4)];
+        head = json::written_out(&most[..memchr(b'\n', most).unwrap_or(most.len())]);
+    }
+    layout::header(layout::payload(&head))?.time
 }
 
 /// The first place where a record surely starts, in `text` from anywhere in a log that goes on.

@@ -223,6 +223,12 @@ pub struct Container {
     pub node: Option<String>,
     pub role: Option<Role>,
     pub logs: Vec<Log>,
+    /// Of the first record in its logs that has a time, written as in evidence. Absent if none has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_time: Option<String>,
+    /// Of the last such record.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_time: Option<String>,
 }
 
 /// Whose output a log is.
