@@ -79,6 +79,33 @@ pub(crate) fn masked(line: &[u8], part: Range<usize>) -> String {
     String::from_utf8_lossy(&out).into_owned()
 }
 
+/// Consecutive whole lines, without their ends. A secret may be marked by another line than its own.
+pub(crate) fn masked_lines(lines: &[&[u8]]) -> Vec<String> {
+    static ACROSS: LazyLock<Regex> = LazyLock::new(|| {
+        let next_line =
+            format!(r#"(?m-u){KEY}(?:["']?\s*[:=]|</name>) *\n\s*(.+)|^\s*([A-Za-z0-9+/]{{64}})$"#);
+        Regex::new(&next_line).expect("a valid regex")
+    });
+    let own: Vec<_> = lines.iter().map(|line| masked(line, 0..line.len()).replace('\n', " ")).collect();
+    let mut text = own.join("\n").into_bytes();
+    let found = ACROSS.captures_iter(&text).filter_map(|found| Some(found.get(1).or(found.get(2))?.range()));
+    for secret in found.collect::<Vec<_>>().into_iter().rev() {
+        text.splice(secret, MASK.bytes());
+    }
+    text.to_str_lossy().split('\n').take(lines.len()).map(str::to_owned).collect()
+}
+
+impl crate::Verdict {
+    /// Masks the secrets that an earlier release left in a stored verdict.
+    pub fn mask_secrets(&mut self) {
+        self.each_text(&mut |field, text| {
+            if field != super::fields::Field::Prose {
+                *text = masked(text.as_bytes(), 0..text.len());
+            }
+        });
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,0 +1,147 @@
+//! Every text of a verdict, with what it holds.
+//!
+//! Each struct is taken apart without `..`, so that a new field doesn't compile until it is named here.
+
+use crate::verdict::{
+    Application, Change, Comparison, Container, Detail, Entry, Evidence, FailedJob, Finding, Fix, Log,
+    NewEvent, NextStep, Passage, Verdict,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Field {
+    /// The log's own words.
+    Quote,
+    /// Our words around values from the log.
+    Prose,
+    User,
+    /// A host, or a node's `host_port`.
+    Host,
+    /// The name of an application or a job.
+    Name,
+    /// The name of an input.
+    Input,
+    Fingerprint,
+}
+
+impl Verdict {
+    /// Leaves out only what is never free text: parsed ids and times, and patterns' ids.
+    pub(super) fn each_text(&mut self, visit: &mut dyn FnMut(Field, &mut String)) {
+        let Self {
+            application,
+            summary,
+            root_cause,
+            consequences,
+            other_problems,
+            harmless,
+            next_steps,
+            timeline,
+            failed_jobs,
+            baseline,
+            containers,
+            warnings,
+            passages,
+            schema_version: _,
+            outcome: _,
+            partial: _,
+            language: _,
+            anonymized: _,
+        } = self;
+        let mut walk = Walk(visit);
+        walk.application(application);
+        for finding in root_cause.iter_mut().chain(consequences).chain(other_problems).chain(harmless) {
+            walk.finding(finding);
+        }
+        walk.texts(Field::Prose, warnings.iter_mut().chain([summary]));
+        for NextStep { text, command } in next_steps {
+            walk.texts(Field::Prose, command.iter_mut().chain([text]));
+        }
+        for Entry { text, fingerprint, evidence, time: _, kind: _, count: _, period_seconds: _ } in timeline {
+            walk.texts(Field::Prose, [text]);
+            walk.texts(Field::Fingerprint, fingerprint);
+            walk.evidence(evidence);
+        }
+        for FailedJob { id, name, evidence, cause } in failed_jobs {
+            walk.texts(Field::Quote, [id]);
+            walk.texts(Field::Name, name);
+            walk.evidence([evidence]);
+            cause.iter_mut().for_each(|cause| walk.finding(cause));
+        }
+        for Container { node, logs, container: _, role: _ } in containers {
+            walk.texts(Field::Host, node);
+            logs.iter_mut().for_each(|Log { log_type, bytes: _ }| walk.texts(Field::Quote, log_type));
+        }
+        baseline.iter_mut().for_each(|baseline| walk.comparison(baseline));
+        for Passage { log_type, input, lines, container: _, line: _ } in passages {
+            walk.texts(Field::Quote, log_type.iter_mut().chain(lines));
+            walk.texts(Field::Input, input);
+        }
+    }
+}
+
+struct Walk<'v>(&'v mut dyn FnMut(Field, &mut String));
+
+impl Walk<'_> {
+    fn texts<'t>(&mut self, field: Field, texts: impl IntoIterator<Item = &'t mut String>) {
+        texts.into_iter().for_each(|text| self.0(field, text));
+    }
+
+    fn application(&mut self, application: &mut Application) {
+        let Application { name, user, engine_version, mode, id: _, engine: _ } = application;
+        self.texts(Field::Name, name);
+        self.texts(Field::User, user);
+        self.texts(Field::Quote, engine_version.iter_mut().chain(mode));
+    }
+
+    fn evidence<'t>(&mut self, lines: impl IntoIterator<Item = &'t mut Evidence>) {
+        for Evidence { log_type, text, input, container: _, line: _, time: _ } in lines {
+            self.texts(Field::Quote, log_type.iter_mut().chain([text]));
+            self.texts(Field::Input, input);
+        }
+    }
+
+    fn finding(&mut self, finding: &mut Finding) {
+        let Finding {
+            title,
+            explanation,
+            fingerprint,
+            evidence,
+            details,
+            fixes,
+            hosts,
+            pattern: _,
+            category: _,
+            confidence: _,
+            owner: _,
+            retryable: _,
+            count: _,
+            container_count: _,
+        } = finding;
+        self.texts(Field::Host, hosts);
+        self.evidence(evidence);
+        self.texts(Field::Prose, [title, explanation]);
+        self.texts(Field::Fingerprint, [fingerprint]);
+        for Detail { text, evidence } in details {
+            self.texts(Field::Prose, [text]);
+            self.evidence(evidence);
+        }
+        for Fix { text, settings } in fixes {
+            self.texts(Field::Prose, [text]);
+            let mut pairs: Vec<_> = std::mem::take(settings).into_iter().collect();
+            pairs.iter_mut().for_each(|(key, value)| self.texts(Field::Prose, [key, value]));
+            settings.extend(pairs);
+        }
+    }
+
+    fn comparison(&mut self, comparison: &mut Comparison) {
+        let Comparison { application, new_events, versions, jars, settings, outcome: _ } = comparison;
+        self.application(application);
+        for NewEvent { title, fingerprint, evidence, count: _ } in new_events {
+            self.texts(Field::Prose, [title]);
+            self.texts(Field::Fingerprint, [fingerprint]);
+            self.evidence(evidence);
+        }
+        for Change { name, before, after } in [versions, jars, settings].into_iter().flatten().flatten() {
+            self.texts(Field::Quote, [name].into_iter().chain(before).chain(after));
+        }
+    }
+}
