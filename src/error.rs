@@ -8,13 +8,23 @@ use std::path::{Path, PathBuf};
 pub enum Error {
     /// A file or folder could not be opened, read or written.
     #[error("{}: {source}", path.display())]
-    File { path: PathBuf, source: io::Error },
+    File {
+        /// Its path or address.
+        path: PathBuf,
+        /// What the system or the server said.
+        source: io::Error,
+    },
     /// No input held any log; the reasons, one for each input.
     #[error("no logs were read: {}", .0.join("; "))]
     NothingRead(Vec<String>),
-    /// A pattern file is wrong. `file` ends with the line: `own.toml:12`.
+    /// A pattern file is wrong.
     #[error("{file}: {reason}")]
-    Pattern { file: String, reason: String },
+    Pattern {
+        /// It ends with the line: `own.toml:12`.
+        file: String,
+        /// What is wrong there.
+        reason: String,
+    },
     /// The log or pattern that was asked for does not exist.
     #[error("{0}")]
     NotFound(String),
@@ -35,4 +45,5 @@ impl Error {
     }
 }
 
+/// A result with this crate's [`Error`](enum@Error).
 pub type Result<T> = std::result::Result<T, Error>;

@@ -13,7 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 /// How many digits a time in milliseconds has, from 2001 to 2286.
 const MILLISECOND_DIGITS: usize = 13;
 
-/// `application_<cluster time>_<number>`.
+/// `application_<cluster time>_<number>`. Get one with [`str::parse`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ApplicationId {
     cluster_time: u64,

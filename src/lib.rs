@@ -1,8 +1,11 @@
 //! Reads the logs of a Hadoop YARN application and says why it failed.
 //!
+//! Give [`explain`] some [`Input`]s and a [`Library`] of patterns, and get a [`Verdict`] for each
+//! application in them:
+//!
 //! ```
 //! use yarndiag::verdict::{Category, Outcome};
-//! use yarndiag::{Input, Library};
+//! use yarndiag::{Input, Library, render};
 //!
 //! let log = "Exception in thread \"main\" java.lang.OutOfMemoryError: Java heap space\n";
 //! let input = Input::from_reader("paste", log.as_bytes());
@@ -10,19 +13,42 @@
 //!
 //! assert_eq!(verdicts[0].outcome, Outcome::Failed);
 //! assert_eq!(verdicts[0].root_cause.as_ref().unwrap().category, Category::Memory);
+//! assert!(render::text(&verdicts, &render::Options::default()).contains("Java heap space"));
 //! # Ok::<(), yarndiag::Error>(())
 //! ```
+//!
+//! | to | use |
+//! | --- | --- |
+//! | read files, a stream or a cluster | [`Input::from_path`], [`Input::from_reader`], [`Input::from_cluster`] |
+//! | add your own patterns | [`Library::with_folders`] |
+//! | look into the job's jars, or compare with a good run | [`explain_with`], [`Jars`], [`baseline`] |
+//! | get Chinese, or hide users and hosts | [`Verdict::translate`], [`Verdict::anonymize`] |
+//! | write text, Markdown, HTML or JSON | [`render`] |
+//!
+//! Make one [`Library`] and share it, also between threads: it keeps the regexes that it has compiled.
+//! Every call blocks, so an async program makes them on a blocking thread. Secrets are masked before
+//! they reach a verdict.
+//!
+//! `examples/ticket.rs` is a whole program. What these pages don't show is public only for the
+//! `yarndiag` command, and may change in any release.
+
+#![warn(missing_docs)]
 
 mod diagnose;
 mod error;
+#[doc(hidden)]
 pub mod extract;
 mod format;
+#[doc(hidden)]
 pub mod history;
+#[doc(hidden)]
 pub mod ids;
 mod language;
+#[doc(hidden)]
 pub mod pattern;
 mod privacy;
 pub mod render;
+#[doc(hidden)]
 pub mod report;
 mod scan;
 mod source;
@@ -31,23 +57,36 @@ pub mod verdict;
 
 pub use diagnose::Baseline;
 pub use error::{Error, Result};
+#[doc(inline)]
+pub use ids::ApplicationId;
+#[doc(inline)]
 pub use pattern::Library;
+#[doc(hidden)]
 pub use scan::MAX_THREADS;
 pub use source::jars::Jars;
 pub use source::{Input, cluster, store};
 pub use verdict::Verdict;
 
-/// What a diagnosis may draw on beside the logs.
+/// What a diagnosis may draw on beside the logs. Start from the default, and set its fields.
 #[derive(Default)]
 #[non_exhaustive]
 pub struct Extras {
+    /// Searched if the cause is about a class.
     pub jars: Jars,
+    /// A good run, for [`Verdict::baseline`].
     pub baseline: Option<Baseline>,
-    /// Whether verdicts keep the lines around their evidence.
+    /// Whether verdicts keep the lines around their evidence, which a page and whole traces need.
     pub passages: bool,
 }
 
 /// One verdict for each application in the inputs. It scans on rayon's current thread pool.
+///
+/// Inputs about one application, or that name none, give one verdict. An input that is damaged or can't
+/// be read becomes one of its `warnings`.
+///
+/// # Errors
+///
+/// [`Error::NothingRead`] if no input held a log.
 pub fn explain(inputs: Vec<Input>, library: &Library) -> Result<Vec<Verdict>> {
     explain_with(inputs, library, &Extras::default())
 }
@@ -59,7 +98,11 @@ pub fn explain_with(inputs: Vec<Input>, library: &Library, extras: &Extras) -> R
     Ok(diagnose::verdicts(&scanned?, library, extras))
 }
 
-/// Reads the logs of one good run.
+/// Reads the logs of one good run, for [`Extras::baseline`].
+///
+/// # Errors
+///
+/// As for [`explain`], and [`Error::SeveralBaselines`].
 pub fn baseline(inputs: Vec<Input>, library: &Library) -> Result<Baseline> {
     let tuning = scan::Tuning { settings: true, ..Default::default() };
     let mut runs = diagnose::baselines(&scan::scan(inputs, library, tuning)?, library);

@@ -36,6 +36,7 @@ impl Library {
     }
 
     /// The same as [`Self::with_folders`], in any store.
+    #[doc(hidden)]
     pub fn with_places(folders: &[Place]) -> Result<Self> {
         let (mut patterns, mut own_texts) = (Vec::<Pattern>::new(), Sha256::new());
         for place in folders.iter().map(toml_files).collect::<Result<Vec<_>>>()?.concat() {
@@ -70,10 +71,12 @@ impl Library {
         self.own_texts.clone().chain_update(BUILT_IN)
     }
 
+    #[doc(hidden)]
     pub fn patterns(&self) -> &[Pattern] {
         &self.patterns
     }
 
+    #[doc(hidden)]
     pub fn get(&self, id: &str) -> Result<&Pattern> {
         let missing =
             || Error::NotFound(format!("there is no pattern {id}; `yarndiag patterns list` names them"));

@@ -1,15 +1,21 @@
-//! The render stage: verdicts and listings become text for people, or JSON.
+//! The render stage: verdicts become text, Markdown, a page or JSON.
+//!
+//! Log text stays text in each: nothing in it that a terminal or a browser would obey gets through.
 
 mod listing;
 mod page;
 mod patterns;
+#[doc(hidden)]
 pub mod report;
 mod verdict;
 
 use serde::Serialize;
 
+#[doc(hidden)]
 pub use self::listing::containers;
+#[doc(hidden)]
 pub use self::page::inert;
+#[doc(hidden)]
 pub use self::patterns::{catalog, pattern, patterns};
 pub use self::verdict::{Options, Verbosity, html, markdown, text};
 
@@ -19,6 +25,7 @@ pub fn json(value: &impl Serialize) -> String {
 }
 
 /// The same on one line.
+#[doc(hidden)]
 pub fn json_line(value: &impl Serialize) -> String {
     escaped(serde_json::to_string(value).expect("verdicts hold only what JSON can"))
 }

@@ -1,6 +1,7 @@
 //! The source stage: paths, pipes, addresses and ids become byte streams, decompressed and taken out of
 //! their archives.
 
+#[doc(hidden)]
 pub mod cluster;
 mod compression;
 mod configuration;
@@ -11,6 +12,7 @@ mod network;
 mod opened;
 mod span;
 mod spool;
+#[doc(hidden)]
 pub mod store;
 mod tar;
 mod zip;
@@ -32,7 +34,7 @@ use crate::ids::ApplicationId;
 use crate::source::store::{Entry, Place};
 use crate::{Error, Result};
 
-/// One file or stream of logs.
+/// One file or stream of logs. Its form and its compression are told from its content.
 pub struct Input {
     pub(crate) name: Arc<str>,
     pub(crate) wanted: Option<ApplicationId>,
@@ -81,6 +83,7 @@ impl Input {
     }
 
     /// The same as [`Self::from_path`], in any store.
+    #[doc(hidden)]
     pub fn from_place(place: &Place) -> Result<Vec<Self>> {
         let entry = place.entry().map_err(place.failed())?;
         if !entry.is_folder {

@@ -14,22 +14,31 @@ pub struct Comparison {
     pub outcome: Outcome,
     /// Kinds of exceptions, errors and known messages that it lacks, the gravest first.
     pub new_events: Vec<NewEvent>,
+    /// Of the engine, Java, Hadoop and Kafka's client.
     pub versions: Option<Vec<Change>>,
+    /// The shipped jars, by name and size.
     pub jars: Option<Vec<Change>>,
+    /// Flink's configuration, the containers' sizes, the environment and the JVM's options.
     pub settings: Option<Vec<Change>>,
 }
 
+/// A kind of event that the good run did not log.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct NewEvent {
+    /// As in a finding.
     pub title: String,
+    /// As in a finding.
     pub fingerprint: String,
     /// How many times it was logged.
     pub count: u64,
+    /// A line that shows it.
     pub evidence: Option<Evidence>,
 }
 
+/// A version, a jar or a setting that differs between the two runs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Change {
+    /// What differs.
     pub name: String,
     /// In the good run; null if it is new.
     pub before: Option<String>,

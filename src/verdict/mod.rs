@@ -1,5 +1,8 @@
-//! The verdict, as JSON carries it. These types change only on purpose: scripts and stored
-//! tickets depend on them, and `docs/verdict.schema.json` is generated from them.
+//! The verdict, as JSON carries it.
+//!
+//! These types change only on purpose: scripts and stored tickets depend on them. Their comments are
+//! also the descriptions in [`Verdict::schema`], so they say null for `None`. Serde reads a stored
+//! verdict back.
 
 mod comparison;
 mod passage;
@@ -20,8 +23,11 @@ pub const SCHEMA_VERSION: u32 = 1;
 /// What the logs say about one application.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Verdict {
+    /// The version of this format, which is 1.
     pub schema_version: u32,
+    /// What the verdict is about.
     pub application: Application,
+    /// How the job ended.
     pub outcome: Outcome,
     /// One sentence for a ticket's title.
     pub summary: String,
@@ -33,6 +39,7 @@ pub struct Verdict {
     pub other_problems: Vec<Finding>,
     /// What looks alarming and can be ignored here.
     pub harmless: Vec<Finding>,
+    /// Where to look, if the input does not hold the cause.
     pub next_steps: Vec<NextStep>,
     /// What happened across containers and attempts, in order.
     #[serde(default)]
@@ -43,6 +50,7 @@ pub struct Verdict {
     /// What differs from a good run, if one was given.
     #[serde(default)]
     pub baseline: Option<Comparison>,
+    /// Each container that the input holds logs of.
     pub containers: Vec<Container>,
     /// Whether some of the logs are cut, damaged or missing, so that the verdict rests on a part.
     #[serde(default)]
@@ -63,6 +71,7 @@ pub struct Verdict {
 /// A language that verdicts are given in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub enum Language {
+    /// English.
     #[default]
     #[serde(rename = "en")]
     English,
@@ -74,21 +83,31 @@ pub enum Language {
 /// What the input does not say is null.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Application {
+    /// Such as `application_1700000000000_0007`.
     pub id: Option<String>,
+    /// The application's name, or its job's.
     pub name: Option<String>,
+    /// Who submitted it.
     pub user: Option<String>,
+    /// What it ran on.
     pub engine: Option<Engine>,
+    /// As the engine logs it, such as `1.20.1`.
     pub engine_version: Option<String>,
     /// How it was deployed, such as `application` or `client`.
     pub mode: Option<String>,
 }
 
+/// The framework that runs a job on YARN.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Engine {
+    /// Apache Flink.
     Flink,
+    /// Apache Spark.
     Spark,
+    /// Apache Tez, as under Hive.
     Tez,
+    /// Hadoop MapReduce.
     MapReduce,
 }
 
@@ -96,11 +115,17 @@ pub enum Engine {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
+    /// It ended in an error, or a job of its session did.
     Failed,
+    /// It finished its work, whatever it logged on the way.
     Succeeded,
+    /// It was cancelled or stopped from outside.
     Killed,
+    /// It waits for something that doesn't come, such as room in its queue.
     Stuck,
+    /// It has not ended, and may be in a restart loop.
     Running,
+    /// The input doesn't say.
     Unknown,
 }
 
@@ -109,9 +134,13 @@ pub enum Outcome {
 pub struct Finding {
     /// The id of the pattern that recognised it, or an id that starts with `unknown.`.
     pub pattern: String,
+    /// The kind of fault.
     pub category: Category,
+    /// The fault in one line, with this application's own names and numbers.
     pub title: String,
+    /// What it means, and why it happens.
     pub explanation: String,
+    /// How sure it is.
     pub confidence: Confidence,
     /// Equal for the same fault in another run: free of ids, hosts, times and sizes.
     pub fingerprint: String,
@@ -137,24 +166,41 @@ pub struct Finding {
     pub container_count: usize,
 }
 
+/// The kind of a fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Category {
+    /// Heap, metaspace, direct or native memory ran out, or YARN killed a container for its size.
     Memory,
+    /// A class, method, library, connector or Python module is missing or in the wrong version.
     Classpath,
+    /// An identity could not be proved: Kerberos, tokens, passwords, TLS.
     Auth,
+    /// The user is known, and is not allowed.
     Permission,
+    /// The queue or the cluster has no room or too few slots, or took containers back.
     Resources,
+    /// A setting, an environment variable or an argument is wrong or missing.
     Config,
+    /// A host of the cluster can't be resolved or reached.
     Network,
+    /// A file is missing or exists already, or a disk, a quota or HDFS is full or has failed.
     Storage,
+    /// A machine was lost, unhealthy or decommissioned.
     Node,
+    /// A checkpoint or a savepoint can't be taken or restored.
     State,
+    /// SQL or a plan doesn't parse or validate.
     Query,
+    /// A record or a file can't be read as what it should be.
     Data,
+    /// The job's own code threw or exited.
     UserCode,
+    /// Kafka, a database, a metastore or another service failed or refused.
     External,
+    /// The JVM or a native process crashed.
     Crash,
+    /// A person or a policy stopped it.
     Killed,
 }
 
@@ -172,15 +218,20 @@ pub enum Owner {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Confidence {
+    /// For a cause: it is merely the gravest thing logged just before the end.
     Low,
+    /// For a cause: it has no pattern, is vague, or is tied to the end indirectly.
     Medium,
+    /// For a cause: it is known, and the last words state it or name the container that died of it.
     High,
 }
 
 /// One line of the input. What the input does not say is null.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Evidence {
+    /// The id of the container that logged it.
     pub container: Option<String>,
+    /// The log's name, such as `stderr` or `taskmanager.log`.
     pub log_type: Option<String>,
     /// Counts from 1 in that log, as `yarndiag cat` prints it.
     pub line: u64,
@@ -196,13 +247,16 @@ pub struct Evidence {
 /// One sentence that supports a finding.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Detail {
+    /// The sentence.
     pub text: String,
     /// The line that it rests on, where that is one line.
     pub evidence: Option<Evidence>,
 }
 
+/// One thing to do about a finding.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Fix {
+    /// What to do.
     pub text: String,
     /// The configuration that the text asks for.
     pub settings: BTreeMap<String, String>,
@@ -211,17 +265,22 @@ pub struct Fix {
 /// Where to look next.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct NextStep {
+    /// What to look for, and where.
     pub text: String,
+    /// A shell command that would show it.
     pub command: Option<String>,
 }
 
 /// A container and its logs. Text that names no container has a null `container`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Container {
+    /// Its id.
     pub container: Option<String>,
     /// As `yarn logs` names it: `host_port`.
     pub node: Option<String>,
+    /// Null if its logs don't show it.
     pub role: Option<Role>,
+    /// Those that the input holds.
     pub logs: Vec<Log>,
     /// Of the first record in its logs that has a time, written as in evidence. Absent if none has.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -243,8 +302,10 @@ pub enum Role {
     Client,
 }
 
+/// One log file of a container.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Log {
+    /// As in evidence.
     pub log_type: Option<String>,
     /// The bytes that the input holds, which may be fewer than the log had.
     pub bytes: u64,

@@ -35,6 +35,18 @@ impl Found {
     }
 }
 
+impl Input {
+    /// An application's logs and YARN's report on it, from the cluster that `HADOOP_CONF_DIR` describes.
+    /// The logs are fetched as they are read.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotFound`] if there is no cluster to ask, or it has nothing of this application.
+    pub fn from_cluster(id: ApplicationId) -> Result<Vec<Self>> {
+        find(id, &Stores::from_env()).map(Found::into_inputs)
+    }
+}
+
 /// Asks the cluster that the configuration describes. Logs are read later, as the inputs are used.
 pub fn find(id: ApplicationId, stores: &Stores) -> Result<Found> {
     let configuration = stores.configuration()?;

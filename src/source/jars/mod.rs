@@ -25,6 +25,7 @@ impl Jars {
     }
 
     /// The same as [`Self::below`], in any store.
+    #[doc(hidden)]
     pub fn at(places: &[store::Place]) -> Result<Self> {
         let mut jars = Vec::new();
         for place in places {
