@@ -66,7 +66,7 @@ impl Verdict {
             walk.evidence([evidence]);
             cause.iter_mut().for_each(|cause| walk.finding(cause));
         }
-        for Container { node, logs, container: _, role: _ } in containers {
+        for Container { node, logs, container: _, role: _, first_time: _, last_time: _ } in containers {
             walk.texts(Field::Host, node);
             logs.iter_mut().for_each(|Log { log_type, bytes: _ }| walk.texts(Field::Quote, log_type));
         }
