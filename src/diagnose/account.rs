@@ -63,6 +63,7 @@ impl Account {
         let mut sorted: Vec<_> =
             writer.application.sightings().flat_map(|sighting| sorter.sort(sighting)).collect();
         join_symptoms(&mut sorted);
+        join_problems(&mut sorted);
         let mut left_out = 0;
         let on = |wanted: Shelf| {
             sorted.iter().filter(move |(shelf, _)| *shelf == wanted).map(|(_, mention)| *mention)
@@ -113,6 +114,22 @@ fn join_symptoms(sorted: &mut [(Shelf, Mention)]) {
     for (shelf, mention) in sorted {
         if *shelf == Shelf::Other && symptom(mention).is_some_and(|pattern| followed.contains(&pattern)) {
             *shelf = Shelf::Consequence;
+        }
+    }
+}
+
+/// A fault that is a problem of its own in one log is no consequence in another, whatever the clocks say.
+fn join_problems(sorted: &mut [(Shelf, Mention)]) {
+    let is_fault_on =
+        |wanted, (shelf, mention): &(Shelf, Mention)| *shelf == wanted && mention.reading.is_fault();
+    if !sorted.iter().any(|own| is_fault_on(Shelf::Consequence, own)) {
+        return;
+    }
+    let problems = sorted.iter().filter(|own| is_fault_on(Shelf::Other, own));
+    let problems: HashSet<_> = problems.map(|(_, mention)| mention.fingerprint()).collect();
+    for own in sorted {
+        if is_fault_on(Shelf::Consequence, own) && problems.contains(&own.1.fingerprint()) {
+            own.0 = Shelf::Other;
         }
     }
 }

@@ -120,11 +120,10 @@ fn verdict(application: &Application, scanned: &Scanned, library: &Library, extr
         warnings.extend((count > 0).then(|| format!("{count} {what} are not listed")));
     }
     let described = application.describe();
-    let subject = described.name.as_deref().or(described.id.as_deref());
     Verdict {
         schema_version: SCHEMA_VERSION,
         outcome: ending.outcome,
-        summary: summary::of(subject, &ending, &account, next_steps::refusal(application, &account)),
+        summary: summary::of(&described, &ending, &account, next_steps::refusal(application, &account)),
         application: described,
         next_steps: next_steps::of(application, &ending, &account),
         root_cause: account.root_cause,

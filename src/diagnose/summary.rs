@@ -2,16 +2,22 @@
 
 use super::account::Account;
 use super::ending::Ending;
-use crate::verdict::{Confidence, Finding, Outcome};
+use crate::verdict::{Application, Confidence, Finding, Outcome};
 
 /// `refusal` is why `yarn logs` gave no logs.
 pub(super) fn of(
-    name: Option<&str>,
+    application: &Application,
     ending: &Ending,
     account: &Account,
     refusal: Option<&Finding>,
 ) -> String {
-    let job = name.unwrap_or("The job");
+    // A bare name is often an ordinary word, and would not be read as a name.
+    let called = |article: &str| match (&application.name, &application.id) {
+        (Some(name), _) => format!("{article} job {name}"),
+        (None, Some(id)) => id.clone(),
+        (None, None) => format!("{article} job"),
+    };
+    let job = called("The");
     if let Some(cause) = &account.root_cause {
         let state = match ending.outcome {
             Outcome::Failed => "failed",
@@ -37,12 +43,12 @@ pub(super) fn of(
         Outcome::Succeeded if account.other_problems.is_empty() => format!("{job} succeeded"),
         Outcome::Succeeded => format!("{job} succeeded, despite problems on the way"),
         Outcome::Unknown if refusal.is_some() => {
-            format!("The logs of {} could not be fetched", name.unwrap_or("the job"))
+            format!("The logs of {} could not be fetched", called("the"))
         }
         Outcome::Unknown if ending.signalled => {
             format!("{job} had its master stopped from outside, and this input doesn't say why")
         }
-        Outcome::Unknown => format!("This input doesn't say how {} ended", name.unwrap_or("the job")),
+        Outcome::Unknown => format!("This input doesn't say how {} ended", called("the")),
     };
     format!("{sentence}.{}", if ending.partial { " A part of the input could not be read." } else { "" })
 }

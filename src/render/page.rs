@@ -29,6 +29,16 @@ pub fn inert(text: &str) -> String {
     out
 }
 
+fn wrap(width: usize, [first, later]: [&str; 2], text: &str) -> Vec<String> {
+    let options = Options::new(width)
+        .initial_indent(first)
+        .subsequent_indent(later)
+        .word_separator(WordSeparator::Custom(words))
+        .word_splitter(WordSplitter::NoHyphenation)
+        .break_words(false);
+    textwrap::wrap(&inert(text), options).into_iter().map(String::from).collect()
+}
+
 /// A line may end after a space, and beside a Chinese character unless that would part it from its punctuation.
 /// Unicode's own rules would also divide a path or an option.
 fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
@@ -67,24 +77,25 @@ impl Page {
 
     /// Wraps between words only, so that names and settings stay whole.
     pub fn wrapped(&mut self, style: Style, first: &str, later: &str, text: &str) {
-        self.fitted(self.width.min(MAX_PROSE_WIDTH), style, first, later, text);
+        self.with_aside(style, [first, later], text, "");
     }
 
-    /// The same for a line of a log, which may take the whole width.
-    pub fn quoted(&mut self, style: Style, first: &str, later: &str, text: &str) {
-        self.fitted(self.width, style, first, later, text);
-    }
-
-    fn fitted(&mut self, width: usize, style: Style, first: &str, later: &str, text: &str) {
-        let options = Options::new(width)
-            .initial_indent(first)
-            .subsequent_indent(later)
-            .word_separator(WordSeparator::Custom(words))
-            .word_splitter(WordSplitter::NoHyphenation)
-            .break_words(false);
-        for line in textwrap::wrap(&inert(text), options) {
-            self.line(style, &line);
+    /// The same, with an aside after it that starts a new line rather than be divided.
+    pub fn with_aside(&mut self, style: Style, indents: [&str; 2], text: &str, aside: &str) {
+        let width = self.width.min(MAX_PROSE_WIDTH);
+        let (mut lines, aside) = (wrap(width, indents, text), inert(aside));
+        match lines.last_mut() {
+            Some(last) if aside.is_empty() || display_width(last) + display_width(&aside) <= width => {
+                *last += &aside;
+            }
+            _ => lines.extend(wrap(width, [indents[1]; 2], aside.trim_start())),
         }
+        lines.iter().for_each(|line| self.line(style, line));
+    }
+
+    /// A line of a log, which may take the whole width.
+    pub fn quoted(&mut self, style: Style, first: &str, later: &str, text: &str) {
+        wrap(self.width, [first, later], text).iter().for_each(|line| self.line(style, line));
     }
 
     /// Parts that are never divided, on as few lines as they fit. `ending` closes each line but the last.

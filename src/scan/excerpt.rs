@@ -8,7 +8,7 @@ use super::segment::Segment;
 use crate::privacy::secrets;
 
 /// The longest evidence, in characters.
-const MAX_SHOWN: usize = 500;
+const MAX_SHOWN: usize = crate::verdict::Evidence::MAX_CHARACTERS;
 /// Of a long line: how much is shown before the focus, at most.
 const LEAD: usize = 160;
 /// Kept before what is shown, because what marks a secret comes before it.

@@ -238,7 +238,7 @@ pub struct Evidence {
     /// As logged, in the log's own time zone: `2025-12-31T03:12:07.120`.
     pub time: Option<String>,
     /// The line with secrets masked, cut around the match if it is long.
-    #[schemars(length(max = 500))]
+    #[schemars(length(max = Self::MAX_CHARACTERS))]
     pub text: String,
     /// The name of the input, for a line that belongs to no container.
     pub input: Option<String>,
@@ -309,6 +309,11 @@ pub struct Log {
     pub log_type: Option<String>,
     /// The bytes that the input holds, which may be fewer than the log had.
     pub bytes: u64,
+}
+
+impl Evidence {
+    /// The most that `text` has.
+    pub const MAX_CHARACTERS: usize = 500;
 }
 
 impl Role {

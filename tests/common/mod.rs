@@ -13,6 +13,7 @@ use std::sync::LazyLock;
 use flate2::Compression;
 use flate2::write::{GzEncoder, ZlibEncoder};
 use yarndiag::render::{self, Options, Verbosity};
+use yarndiag::verdict::Language;
 use yarndiag::{Input, Library, Verdict};
 
 pub static LIBRARY: LazyLock<Library> = LazyLock::new(Library::built_in);
@@ -155,15 +156,38 @@ pub fn input(bytes: impl Into<Vec<u8>>) -> Input {
     piped(bytes, usize::MAX)
 }
 
-/// The one verdict that these inputs give together.
+/// The one verdict that these inputs give together. So that no sentence lacks a translation, it tries that too.
 pub fn explain(inputs: &[&[u8]]) -> Verdict {
     let mut verdicts =
         yarndiag::explain(inputs.iter().map(|&bytes| input(bytes)).collect(), &LIBRARY).unwrap();
     assert_eq!(verdicts.len(), 1);
+    chinese(&verdicts[0]);
     verdicts.remove(0)
 }
 
 /// The verdict for a wide terminal.
 pub fn text(verdict: &Verdict, verbosity: Verbosity) -> String {
     render::text(std::slice::from_ref(verdict), &Options { width: 200, verbosity, ..Options::default() })
+}
+
+/// The verdict in Chinese. Only a title may stay as it is, where it is the log's own words.
+#[track_caller]
+pub fn chinese(english: &Verdict) -> Verdict {
+    let mut verdict = english.clone();
+    verdict.translate(Language::Chinese, &LIBRARY);
+    let lists = [&verdict.consequences, &verdict.other_problems, &verdict.harmless];
+    let findings: Vec<_> = verdict.root_cause.iter().chain(lists.into_iter().flatten()).collect();
+    let mut texts = vec![&verdict.summary];
+    for finding in &findings {
+        texts.push(&finding.explanation);
+        texts.extend(finding.fixes.iter().map(|fix| &fix.text));
+        texts.extend(finding.details.iter().map(|detail| &detail.text));
+    }
+    texts.extend(verdict.next_steps.iter().map(|step| &step.text));
+    let told = verdict.timeline.iter().map(|entry| &entry.text);
+    texts.extend(told.filter(|text| findings.iter().all(|finding| finding.title != **text)));
+    let is_chinese = |text: &str| text.contains(|letter| ('\u{4e00}'..='\u{9fff}').contains(&letter));
+    texts.retain(|text| !text.is_empty() && !is_chinese(text));
+    assert!(texts.is_empty(), "data/zh.toml lacks {texts:?}");
+    verdict
 }

@@ -116,20 +116,26 @@ impl<'p, 'a> Writer<'p, 'a> {
             Some(place) if guess.hint.is_none() => {
                 format!("Start at {place}: mend the code there, or handle the input that it met.")
             }
-            Some(place) => format!("The job's own code made the call at {place}."),
+            Some(place) => format!("Start at {place}, where the job's own code made the call."),
             None => "Read the message and the frames below it in the log; they name what failed.".to_owned(),
         };
         if place.is_some() || fixes.is_empty() {
             fixes.push(verdict::Fix { text: advice, settings: Default::default() });
         }
         let said = guess.hint.and_then(|hint| template::fill(hint.explanation.as_deref()?, value_of));
-        let said = said.unwrap_or_else(|| match &place {
-            Some(place) => format!("It was thrown in or under the job's own code, at {place}."),
-            None => "Its frames don't show whose code is at fault.".to_owned(),
-        });
+        let explanation = match (said, &place) {
+            (Some(said), _) => format!("{said} This is a guess, as no pattern covers this exception."),
+            (None, Some(place)) => format!(
+                "It comes from the job's own code at {place}, or from what is called there. \
+                 No pattern covers this exception."
+            ),
+            (None, None) => {
+                "Its frames don't show whose code is at fault. No pattern covers this exception.".into()
+            }
+        };
         Finding {
             title: unknown::headline(link),
-            explanation: format!("{said} No pattern knows this exception, so the category is a guess."),
+            explanation,
             fixes,
             owner: Some(guess.hint.map_or(Owner::User, Pattern::owner)),
             retryable: Some(guess.hint.is_some_and(Pattern::retryable)),

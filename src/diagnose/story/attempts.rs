@@ -41,7 +41,7 @@ pub(super) fn tell(teller: &Teller, left_out: &mut usize) -> (Vec<Entry>, Option
             None if master.last_time().is_none() => "logged nothing".into(),
             None => {
                 vanished.push(master);
-                "ended without a last word".into()
+                "ended without logging why".into()
             }
         };
         ends.push((master, how, cause.map(|cause| cause.fingerprint)));

@@ -59,10 +59,10 @@ fn heading(page: &mut Page, heading: &Heading) {
 fn answer(page: &mut Page, answer: &Answer) {
     let pattern = answer.pattern.map(|id| format!("  [{id}]")).unwrap_or_default();
     page.blank();
-    page.wrapped(BOLD, &answer.label, "  ", &format!("{}{pattern}", answer.title));
+    page.with_aside(BOLD, [&answer.label, "  "], answer.title, &pattern);
     if let Some(own) = &answer.quote {
         page.blank();
-        own.place.iter().for_each(|line| page.wrapped(FAINT, "  ", "    ", line));
+        page.joined(FAINT, ["  "; 2], "  ", "", &own.place);
         quote(page, "  ", own);
         page.blank();
     }
@@ -91,7 +91,7 @@ fn quote(page: &mut Page, indent: &str, quote: &Quote) {
         page.quoted(if *is_evidence { QUOTE } else { PLAIN }, &first, &later, &text.replace('\t', "    "));
     }
     if let Some(command) = &quote.command {
-        page.joined(FAINT, [indent, &format!("{indent}  ")], " ", " \\", command);
+        page.joined(FAINT, [&format!("{indent}$ "), &format!("{indent}    ")], " ", " \\", command);
     }
 }
 
@@ -109,7 +109,7 @@ fn section(page: &mut Page, section: &Section) {
 
 fn row(page: &mut Page, lead: &str, row: &Row) {
     let indent = blanks(lead);
-    page.wrapped(PLAIN, lead, &indent, &row.noted());
+    page.with_aside(PLAIN, [lead, &indent], &row.text, &row.aside());
     row.explanation.iter().for_each(|text| page.wrapped(FAINT, &indent, &indent, text));
     row.fixes.iter().for_each(|fix| page.wrapped(FAINT, &format!("{indent}- "), &format!("{indent}  "), fix));
     row.quote.iter().for_each(|own| quote(page, &indent, own));

@@ -58,6 +58,13 @@ impl<'v> Writer<'v, '_> {
             _ => true,
         };
         let mut entries: Vec<_> = verdict.timeline.iter().filter(is_shown).collect();
+        // An attempt that logged no time still ended before the last one did.
+        if entries.iter().all(|entry| entry.kind != EntryKind::AttemptEnded || entry.time.is_none()) {
+            let is_ended = |entry: &&Entry| entry.kind == EntryKind::AttemptEnded;
+            let after_cause =
+                entries.iter().position(|own| own.kind == EntryKind::Cause && own.time.is_some());
+            entries[after_cause.map_or(0, |at| at + 1)..].sort_by_key(|entry| !is_ended(entry));
+        }
         let cause = entries.iter().position(|entry| entry.kind == EntryKind::Cause);
         // A cause without a time, as in YARN's status, has no place in the order.
         let follows = cause.filter(|&at| at == 0 || entries[at].time.is_none()).map(|at| entries.remove(at));
@@ -136,7 +143,11 @@ impl<'v> Writer<'v, '_> {
                 Some(name) => format!("{name} {}", size(log.bytes)),
                 None => size(log.bytes),
             });
-            Row { text: self.owner(container), notes: logs.collect::<Vec<_>>().join(", "), ..Row::default() }
+            Row {
+                text: self.owner(container).join(" "),
+                notes: logs.collect::<Vec<_>>().join(", "),
+                ..Row::default()
+            }
         };
         let named = self.verdict.containers.iter().filter(|own| own.container.is_some());
         self.section(Topic::Containers, "Containers", named.map(row).collect())
@@ -152,8 +163,9 @@ impl<'v> Writer<'v, '_> {
 fn timed<'v>(rows: Vec<(Option<&str>, Row<'v>)>) -> Vec<Row<'v>> {
     let days: Vec<_> = rows.iter().filter_map(|(time, _)| (*time)?.get(..10)).collect();
     let part = if days.iter().all(|day| *day == days[0]) { 11..19 } else { 5..19 };
+    let blank = if days.is_empty() { "" } else { "-" };
     let lead =
-        |time: Option<&str>| time.and_then(|time| time.get(part.clone())).unwrap_or("").replace('T', " ");
+        |time: Option<&str>| time.and_then(|time| time.get(part.clone())).unwrap_or(blank).replace('T', " ");
     rows.into_iter().map(|(time, row)| Row { lead: lead(time), ..row }).collect()
 }
 

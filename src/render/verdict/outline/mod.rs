@@ -99,7 +99,12 @@ pub(super) struct Row<'v> {
 impl Row<'_> {
     /// The text with its notes.
     pub fn noted(&self) -> String {
-        if self.notes.is_empty() { self.text.clone() } else { format!("{} ({})", self.text, self.notes) }
+        self.text.clone() + &self.aside()
+    }
+
+    /// The notes as they follow the text.
+    pub fn aside(&self) -> String {
+        if self.notes.is_empty() { String::new() } else { format!(" ({})", self.notes) }
     }
 }
 
@@ -188,14 +193,14 @@ impl<'v> Writer<'v, '_> {
         let seen = match (cause.count, cause.container_count) {
             (1, _) => None,
             (count, 0 | 1) => Some(format!("Logged {}.", times(count))),
-            (count, containers) => Some(format!("Logged {} in {containers} containers.", times(count))),
+            (count, containers) => Some(format!("Logged {}, in {containers} containers.", times(count))),
         };
         let seen = seen.map(|seen| format!("{space}{}", self.say(&seen))).unwrap_or_default();
         let advice = cause.retryable.zip(cause.owner).map(|(retryable, owner)| {
             let rerun =
                 if retryable { "A plain rerun may help." } else { "A plain rerun is unlikely to help." };
             let who = if owner == Owner::User { "the job's owner" } else { "the platform team" };
-            [self.say(rerun), self.say(&format!("This is for {who}."))].join(space)
+            [self.say(rerun), self.say(&format!("Who should act: {who}."))].join(space)
         });
         Answer {
             label: self.say(label),

@@ -10,19 +10,19 @@ pub(super) fn is_same(one: &Evidence, other: &Evidence) -> bool {
 }
 
 impl Writer<'_, '_> {
-    /// `TaskManager container_… on worker3`, and `taskmanager.log:412, 03:12:07`.
+    /// `TaskManager container_…`, `on worker3` and `taskmanager.log:412, 03:12:07`.
     pub(super) fn place(&self, evidence: &Evidence) -> Vec<String> {
         let container = evidence.container.as_deref().and_then(|id| self.containers.get(id));
         let clock = evidence.time.as_ref().and_then(|time| time.split_once('T')?.1.get(..8));
         let line = self.line_of(evidence) + &clock.map(|clock| format!(", {clock}")).unwrap_or_default();
-        container.map(|container| self.owner(container)).into_iter().chain([line]).collect()
+        container.into_iter().flat_map(|container| self.owner(container)).chain([line]).collect()
     }
 
-    pub(super) fn owner(&self, container: &Container) -> String {
+    pub(super) fn owner(&self, container: &Container) -> Vec<String> {
         let role = container.role.map(|role| role.name_in(self.verdict.application.engine).to_owned());
         let id = container.container.clone().unwrap_or_else(|| self.say("(no container)"));
         let host = container.node.as_deref().map(|node| self.say(&format!("on {}", without_port(node))));
-        [role, Some(id), host].into_iter().flatten().collect::<Vec<_>>().join(" ")
+        [role.map(|role| role + " ").unwrap_or_default() + &id].into_iter().chain(host).collect()
     }
 
     /// The attempt and the number tell an application's containers apart.

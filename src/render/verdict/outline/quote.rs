@@ -16,7 +16,7 @@ static CONTAINER_FOLDER: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub(in crate::render::verdict) struct Quote<'v> {
-    /// Whose log it is, if that is known, and the log with its line and time.
+    /// Whose log it is and on which host, if that is known, and the log with its line and time.
     pub place: Vec<String>,
     /// The evidence, in the log's order.
     pub lines: Vec<Line<'v>>,
@@ -36,10 +36,11 @@ pub(in crate::render::verdict) struct Line<'v> {
 impl<'v> Writer<'v, '_> {
     pub(super) fn quote(&self, evidence: &'v [Evidence]) -> Option<Quote<'v>> {
         let best = evidence.first()?;
-        let line = |(nth, own): (usize, &'v Evidence)| {
-            let text = CONTAINER_FOLDER.replace_all(&own.text, "…/");
-            let text = if text.starts_with("at ") { format!("    {text}").into() } else { text };
-            Line { number: own.line, text, is_evidence: true, is_best: nth == 0 }
+        let line = |(nth, own): (usize, &'v Evidence)| Line {
+            number: own.line,
+            text: tidied(&own.text).into(),
+            is_evidence: true,
+            is_best: nth == 0,
         };
         let mut lines: Vec<_> = evidence.iter().enumerate().map(line).collect();
         lines.sort_by_key(|line| line.number);
@@ -56,5 +57,15 @@ impl<'v> Writer<'v, '_> {
             passage: passage.collect(),
             command: command::surroundings(self.verdict, best, &self.options.inputs),
         })
+    }
+}
+
+/// A frame is indented, without the jar that log4j adds. A line that was cut says so.
+fn tidied(line: &str) -> String {
+    let text = CONTAINER_FOLDER.replace_all(line, "…/");
+    match text.starts_with("at ") {
+        true => format!("    {}", text.rsplit_once(" ~[").map_or(&*text, |(frame, _)| frame)),
+        false if line.chars().count() == Evidence::MAX_CHARACTERS => format!("{text}…"),
+        false => text.into(),
     }
 }
