@@ -8,6 +8,7 @@ use super::page::{Page, inert};
 use crate::pattern::{Fix, Pattern, Role, template};
 use crate::text::words::word;
 
+/// A table of them.
 pub fn patterns(patterns: &[Pattern], width: usize) -> String {
     let mut page = Page::new(width);
     let row = |pattern: &Pattern| {
@@ -17,6 +18,7 @@ pub fn patterns(patterns: &[Pattern], width: usize) -> String {
     page.text
 }
 
+/// One in full.
 pub fn pattern(pattern: &Pattern, width: usize) -> String {
     let (mut page, plain) = (Page::new(width), Style::new());
     page.wrapped(plain.bold(), "", "  ", &format!("{}  {}", pattern.id, kind(pattern)));
