@@ -2,6 +2,7 @@
 //!
 //! Log text stays text in each: nothing in it that a terminal or a browser would obey gets through.
 
+mod frame;
 mod listing;
 mod page;
 mod patterns;

@@ -87,7 +87,7 @@ impl<'v> Writer<'v, '_> {
             {
                 row.quote = None;
             }
-            (entry.time.as_deref(), row)
+            (entry.time.as_deref(), Row { entry: Some(entry), ..row })
         };
         // The end of a long story matters most.
         let earlier = entries.len().saturating_sub(self.limit.saturating_mul(2));
@@ -119,7 +119,10 @@ impl<'v> Writer<'v, '_> {
                 row.explanation = Some(&finding.explanation);
                 row.fixes = finding.fixes.iter().map(|fix| fix.text.as_str()).collect();
             }
-            (finding.evidence.first().and_then(|best| best.time.as_deref()), row)
+            (
+                finding.evidence.first().and_then(|best| best.time.as_deref()),
+                Row { finding: Some(finding), ..row },
+            )
         };
         let rows = timed(findings.iter().take(self.limit).map(row).collect());
         Section { more: self.more(findings.len(), self.limit), ..self.section(topic, title, rows) }

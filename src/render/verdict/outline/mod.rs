@@ -8,10 +8,11 @@ mod quote;
 
 use std::collections::HashMap;
 
+pub(super) use self::place::short_id;
 pub(super) use self::quote::{Line, Quote};
 use super::{Options, Verbosity};
 use crate::text::words::{times, word};
-use crate::verdict::{Confidence, Container, Engine, Finding, NextStep, Outcome, Owner, Verdict};
+use crate::verdict::{Confidence, Container, Engine, Entry, Finding, NextStep, Outcome, Owner, Verdict};
 
 /// How many findings of a list, and how many warnings, the brief form shows.
 const SHOWN: usize = 4;
@@ -21,6 +22,8 @@ pub(super) struct Outline<'v> {
     pub heading: Heading,
     /// That the input was partial.
     pub notice: Option<String>,
+    /// That names are stand-ins, for a reader who didn't run the command.
+    pub anonymized: Option<String>,
     pub answer: Answer<'v>,
     /// With their title.
     pub next_steps: Option<(String, &'v [NextStep])>,
@@ -94,6 +97,9 @@ pub(super) struct Row<'v> {
     pub quote: Option<Quote<'v>>,
     pub explanation: Option<&'v str>,
     pub fixes: Vec<&'v str>,
+    /// What it tells of, for a page to link them.
+    pub entry: Option<&'v Entry>,
+    pub finding: Option<&'v Finding>,
 }
 
 impl Row<'_> {
@@ -127,6 +133,9 @@ impl<'v> Outline<'v> {
             notice: verdict
                 .partial
                 .then(|| writer.say("From partial input: the warnings below say what is missing.")),
+            anonymized: verdict
+                .anonymized
+                .then(|| writer.say("Anonymized: users, hosts, addresses and paths are stand-ins.")),
             answer: verdict.root_cause.as_ref().map_or_else(|| writer.no_cause(), |own| writer.cause(own)),
             next_steps: Some(verdict.next_steps.as_slice())
                 .filter(|steps| !steps.is_empty())

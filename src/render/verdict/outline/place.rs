@@ -9,6 +9,11 @@ pub(super) fn is_same(one: &Evidence, other: &Evidence) -> bool {
         == (&other.container, &other.log_type, &other.input, other.line)
 }
 
+/// The attempt and the number tell an application's containers apart.
+pub(in crate::render::verdict) fn short_id(id: &str) -> String {
+    format!("…{}", &id[id.rmatch_indices('_').nth(1).map_or(0, |(at, _)| at)..])
+}
+
 impl Writer<'_, '_> {
     /// `TaskManager container_…`, `on worker3` and `taskmanager.log:412, 03:12:07`.
     pub(super) fn place(&self, evidence: &Evidence) -> Vec<String> {
@@ -25,12 +30,10 @@ impl Writer<'_, '_> {
         [role.map(|role| role + " ").unwrap_or_default() + &id].into_iter().chain(host).collect()
     }
 
-    /// The attempt and the number tell an application's containers apart.
     pub(super) fn short_place(&self, evidence: &Evidence) -> String {
         let line = self.line_of(evidence);
         let Some(id) = &evidence.container else { return line };
-        let end = &id[id.rmatch_indices('_').nth(1).map_or(0, |(at, _)| at)..];
-        self.say(&format!("{line} in …{end}"))
+        self.say(&format!("{line} in {}", short_id(id)))
     }
 
     fn line_of(&self, evidence: &Evidence) -> String {

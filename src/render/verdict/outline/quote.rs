@@ -33,6 +33,18 @@ pub(in crate::render::verdict) struct Line<'v> {
     pub is_best: bool,
 }
 
+impl<'v> Quote<'v> {
+    /// The passage, and the evidence that lies outside it.
+    pub fn all_lines(&self) -> Vec<&Line<'v>> {
+        let kept =
+            self.passage.first().zip(self.passage.last()).map(|(first, last)| first.number..=last.number);
+        let is_outside = |line: &&Line| kept.as_ref().is_none_or(|kept| !kept.contains(&line.number));
+        let mut lines: Vec<_> = self.lines.iter().filter(is_outside).chain(&self.passage).collect();
+        lines.sort_by_key(|line| line.number);
+        lines
+    }
+}
+
 impl<'v> Writer<'v, '_> {
     pub(super) fn quote(&self, evidence: &'v [Evidence]) -> Option<Quote<'v>> {
         let best = evidence.first()?;

@@ -1,0 +1,50 @@
+//! What all pages share. A page needs no network, and what came from a log stands only in escaped
+//! markup: the script and the style sheet are constants, and the page's policy allows no others.
+
+use askama::Template;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use sha2::{Digest, Sha256};
+
+use super::page::{inert, is_active};
+use crate::text::words::word;
+use crate::verdict::Language;
+
+pub(super) struct Frame<'a> {
+    pub language: Language,
+    pub title: &'a str,
+    /// It follows the colours and the rules that all pages have.
+    pub style: &'static str,
+    pub script: Option<&'static str>,
+}
+
+#[derive(Template)]
+#[template(path = "frame/page.html")]
+struct Document<'a> {
+    language: String,
+    title: &'a str,
+    style: String,
+    script: Option<String>,
+    body: String,
+}
+
+impl Frame<'_> {
+    pub fn around(&self, body: &impl Template) -> String {
+        // A browser turns CRLF into LF before it hashes, and a checkout may have either.
+        let asset = |text: &str| text.replace('\r', "");
+        let document = Document {
+            language: word(self.language),
+            title: self.title,
+            style: asset(include_str!("page.css")) + &asset(self.style),
+            script: self.script.map(asset),
+            body: body.to_string(),
+        };
+        // It may be printed to a terminal, and a browser too obeys what reorders text.
+        let line = |line: &str| if line.contains(is_active) { inert(line) } else { line.into() } + "\n";
+        document.to_string().lines().map(line).collect()
+    }
+}
+
+fn hash(text: &str) -> String {
+    STANDARD.encode(Sha256::digest(text))
+}

@@ -1,0 +1,104 @@
+//! Where a time lies across the chart.
+//!
+//! A job may run for a month and fail within seconds. So the long stretches in which nothing is drawn
+//! are cut short, lest all that matters falls on one spot.
+
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
+
+const EPOCH: DateTime = DateTime::constant(2000, 1, 1, 0, 0, 0, 0);
+const MAX_CUTS: usize = 3;
+/// Of the whole width, in percent.
+const CUT_WIDTH: f64 = 10.0;
+/// Seconds that stay on either side of a cut.
+const MARGIN: f64 = 5.0;
+/// A stretch is cut if it lasts this many seconds, and this many times as long as all that stays.
+const LEAST_CUT: (f64, f64) = (300.0, 4.0);
+
+/// A time as a verdict writes it, in seconds. It has no zone.
+pub(super) fn seconds(time: Option<&str>) -> Option<f64> {
+    Some(time?.parse::<DateTime>().ok()?.duration_since(EPOCH).as_secs_f64())
+}
+
+pub(super) struct Axis {
+    /// Seconds and their places in percent: the start, the two sides of each cut, and the end.
+    knots: Vec<[f64; 2]>,
+}
+
+pub(super) struct Cut {
+    pub left: f64,
+    pub width: f64,
+    pub seconds: f64,
+}
+
+pub(super) struct Tick {
+    pub at: f64,
+    pub clock: String,
+    /// Empty if it is that of the tick before.
+    pub date: String,
+}
+
+impl Axis {
+    /// An axis that shows all these times.
+    pub fn of(mut times: Vec<f64>) -> Option<Self> {
+        times.sort_by(f64::total_cmp);
+        let (start, end) = (*times.first()?, times.last()?.max(times[0] + 1.0));
+        let length = |[from, to]: &[f64; 2]| to - from;
+        let rest = |cuts: &[[f64; 2]]| end - start - cuts.iter().map(length).sum::<f64>();
+        let mut cuts: Vec<_> = times.windows(2).map(|pair| [pair[0] + MARGIN, pair[1] - MARGIN]).collect();
+        cuts.retain(|cut| length(cut) >= LEAST_CUT.0);
+        cuts.sort_by(|a, b| length(b).total_cmp(&length(a)));
+        cuts.truncate(MAX_CUTS);
+        while cuts.last().is_some_and(|shortest| length(shortest) < LEAST_CUT.1 * rest(&cuts)) {
+            cuts.pop();
+        }
+        cuts.sort_by(|a, b| a[0].total_cmp(&b[0]));
+
+        let scale = (100.0 - CUT_WIDTH * cuts.len() as f64) / rest(&cuts);
+        let mut knots = vec![[start, 0.0]];
+        for [from, to] in cuts {
+            let [time, place] = knots[knots.len() - 1];
+            let left = place + (from - time) * scale;
+            knots.extend([[from, left], [to, left + CUT_WIDTH]]);
+        }
+        knots.push([end, 100.0]);
+        Some(Self { knots })
+    }
+
+    /// In percent. A time beyond an end lies at that end.
+    pub fn place(&self, seconds: f64) -> f64 {
+        (self.convert(seconds, 0, 1).clamp(0.0, 100.0) * 100.0).round() / 100.0
+    }
+
+    /// From one side of the knots to the other.
+    fn convert(&self, value: f64, from: usize, to: usize) -> f64 {
+        let next = self.knots.partition_point(|knot| knot[from] < value).clamp(1, self.knots.len() - 1);
+        let (low, high) = (self.knots[next - 1], self.knots[next]);
+        low[to] + (high[to] - low[to]) * (value - low[from]) / (high[from] - low[from])
+    }
+
+    pub fn cuts(&self) -> Vec<Cut> {
+        let cut = |sides: &[[f64; 2]]| Cut {
+            left: self.place(sides[0][0]),
+            width: CUT_WIDTH,
+            seconds: sides[1][0] - sides[0][0],
+        };
+        self.knots[1..].chunks_exact(2).map(cut).collect()
+    }
+
+    /// At fixed places, so that their labels never collide.
+    pub fn ticks(&self) -> Vec<Tick> {
+        let (cuts, mut ticks, mut before) = (self.cuts(), Vec::new(), (String::new(), String::new()));
+        for at in [0.0, 25.0, 50.0, 75.0, 100.0] {
+            let since = SignedDuration::from_millis((self.convert(at, 1, 0) * 1000.0).round() as i64);
+            let time = EPOCH.saturating_add(since);
+            let own = (time.date().to_string(), format!("{:.0}", time.time()));
+            if own != before && !cuts.iter().any(|cut| cut.left < at && at < cut.left + cut.width) {
+                let date = if own.0 == before.0 { String::new() } else { own.0.clone() };
+                ticks.push(Tick { at, clock: own.1.clone(), date });
+                before = own;
+            }
+        }
+        ticks
+    }
+}

@@ -1,0 +1,87 @@
+//! A verdict as a page. It has no script: folds and links are the browser's own.
+
+mod axis;
+mod folds;
+mod lanes;
+mod marks;
+
+use askama::Template;
+
+use self::lanes::Chart;
+use self::marks::Marks;
+use super::outline::{Outline, Quote, Section, Tone, Topic};
+use super::{Options, Verbosity};
+use crate::Verdict;
+use crate::render::frame::Frame;
+use crate::render::inert;
+use crate::text::words::word;
+use crate::verdict::Language;
+
+#[derive(Template)]
+#[template(path = "verdict/html/page.html")]
+struct Document<'v> {
+    language: Language,
+    sheets: Vec<Sheet<'v>>,
+}
+
+/// One application.
+#[derive(Template)]
+#[template(path = "verdict/html/sheet.html")]
+struct Sheet<'v> {
+    /// What the ids of its elements start with.
+    id: String,
+    verdict: &'v Verdict,
+    outline: Outline<'v>,
+    marks: Marks<'v>,
+    chart: Option<Chart<'v>>,
+}
+
+/// The verdicts as one page that makes no requests. It has everything, folded, whatever the options.
+pub fn html(verdicts: &[Verdict], _options: &Options) -> String {
+    let options = Options { verbosity: Verbosity::Traces, ..Options::default() };
+    let sheet = |(number, verdict)| {
+        let (id, outline) = (format!("app{number}"), Outline::of(verdict, &options));
+        let marks = Marks::of(&id, verdict, &outline);
+        Sheet { chart: Chart::of(verdict, &marks.all), id, verdict, outline, marks }
+    };
+    let language = verdicts.first().map(|first| first.language).unwrap_or_default();
+    let title = match verdicts {
+        [only] => only.summary.clone(),
+        _ => language.label("Applications"),
+    };
+    let document = Document { language, sheets: (1..).zip(verdicts).map(sheet).collect() };
+    Frame { language, title: &title, style: include_str!("page.css"), script: None }.around(&document)
+}
+
+impl<'v> Sheet<'v> {
+    fn say(&self, english: &str) -> String {
+        self.verdict.language.label(english)
+    }
+
+    fn tone(&self) -> &'static str {
+        match self.outline.heading.tone {
+            Tone::Good => "good",
+            Tone::Doubtful => "doubtful",
+            Tone::Bad => "bad",
+        }
+    }
+
+    /// The answer's evidence, if the lines around it were kept.
+    fn passage(&self) -> Option<&Quote<'v>> {
+        self.outline.answer.quote.as_ref().filter(|quote| !quote.passage.is_empty())
+    }
+
+    fn section(&self, topic: Topic) -> Option<&Section<'v>> {
+        self.outline.sections.iter().find(|section| section.topic == topic)
+    }
+
+    /// Those of these topics that have rows.
+    fn sections(&self, topics: &[Topic]) -> Vec<&Section<'v>> {
+        topics.iter().filter_map(|&topic| self.section(topic)).collect()
+    }
+}
+
+/// A label that stands on a line of its own.
+fn without_colon(label: &str) -> &str {
+    label.trim_end_matches([':', '：', ' '])
+}
