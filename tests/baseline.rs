@@ -81,9 +81,7 @@ fn what_one_input_lacks_is_unknown_and_not_a_change() {
     let verdict = compare(BUG.into(), full);
     let found = verdict.baseline.as_ref().unwrap();
     assert_eq!((&found.jars, &found.settings, &found.versions), (&None, &None, &None));
-    assert!(
-        common::text(&verdict, Verbosity::Brief).contains("versions, jars and settings: one of the inputs")
-    );
+    assert!(common::text(&verdict, Verbosity::Brief).contains("versions, jars, settings (one of the inputs"));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use common::LIBRARY;
 use common::case::{Case, Expected};
 use serde_json::Value;
 use yarndiag::render::Verbosity;
-use yarndiag::verdict::{Confidence, Outcome};
+use yarndiag::verdict::{Confidence, Finding, Outcome};
 use yarndiag::{Input, Verdict, render};
 
 static CASES: LazyLock<Vec<(Case, Verdict)>> =
@@ -24,6 +24,9 @@ fn check(case: &Case, verdict: &Verdict, outcome: Outcome) {
     if let Some(cause) = &verdict.root_cause {
         assert!(label.is_stated_by(&cause.evidence[0].text) && !cause.fixes.is_empty(), "{name}: {json}");
     }
+    let is_problem =
+        |own: &Finding| verdict.other_problems.iter().any(|other| other.fingerprint == own.fingerprint);
+    assert!(!verdict.consequences.iter().any(is_problem), "{name} lists a fault twice: {json}");
     if label.category == Expected::Healthy {
         assert!(verdict.consequences.is_empty() || outcome == Outcome::Unknown, "{name}: {json}");
     }

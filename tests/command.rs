@@ -236,5 +236,5 @@ fn patterns_show_explains_one() {
 #[test]
 fn a_run_compared_with_itself_shows_no_change() {
     let out = run(&[&path("yarn-logs.txt"), "--baseline", &path("aggregated")], "").out;
-    assert!(out.contains("unchanged  versions, jars, settings and kinds of events"), "{out}");
+    assert!(out.contains("unchanged  versions, jars, settings, kinds of events"), "{out}");
 }
