@@ -93,7 +93,11 @@ pub fn explain(inputs: Vec<Input>, library: &Library) -> Result<Vec<Verdict>> {
 
 /// The same as [`explain`], with a job's jars or a good run to compare with.
 pub fn explain_with(inputs: Vec<Input>, library: &Library, extras: &Extras) -> Result<Vec<Verdict>> {
-    let tuning = scan::Tuning { settings: extras.baseline.is_some(), ..Default::default() };
+    let tuning = scan::Tuning {
+        settings: extras.baseline.is_some(),
+        surroundings: extras.passages,
+        ..Default::default()
+    };
     let (scanned, ()) = rayon::join(|| scan::scan(inputs, library, tuning), privacy::secrets::prepare);
     Ok(diagnose::verdicts(&scanned?, library, extras))
 }

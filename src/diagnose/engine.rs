@@ -21,7 +21,3 @@ pub(super) fn of_log(log: &LogDigest) -> Option<(Engine, Role)> {
 pub(super) fn is_copy(log: &LogDigest) -> bool {
     log.section.name.log_type.as_ref().is_some_and(|name| name.starts_with("history.txt.appattempt_"))
 }
-
-/// Where a process that dies without logging may have left a word, the likeliest first.
-pub(super) const OUTPUT_LOGS: [&str; 5] =
-    ["prelaunch.err", "stderr", "jobmanager.err", "taskmanager.err", "stdout"];

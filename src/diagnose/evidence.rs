@@ -5,6 +5,7 @@ use jiff::civil::DateTime;
 use super::fault::Mention;
 use super::reading::Hit;
 use super::sighting::Sighting;
+use crate::format::Section;
 use crate::scan::{Event, Excerpt, Link, LogDigest};
 use crate::verdict::Evidence;
 use crate::{Library, pattern};
@@ -84,5 +85,14 @@ pub(super) fn line_of(log: &LogDigest, line: &Excerpt, time: Option<DateTime>) -
         time: time.map(|time| time.to_string()),
         text: line.text(),
         input: name.container.is_none().then(|| log.section.origin.name.to_string()),
+        part: log.part,
     }
+}
+
+/// Whether the line is of that log, which is of the right container or of none.
+pub(super) fn is_in(line: &Evidence, log: &LogDigest) -> bool {
+    let Section { name, origin, .. } = &log.section;
+    let input = name.container.is_none().then_some(&*origin.name);
+    (line.log_type.as_deref(), line.input.as_deref(), line.part)
+        == (name.log_type.as_deref(), input, log.part)
 }

@@ -5,12 +5,11 @@ use jiff::civil::DateTime;
 
 use super::cause::{Cause, JUST_BEFORE, LONG_BEFORE, Lead, Tie, best};
 use super::ending;
-use super::engine::OUTPUT_LOGS;
 use super::process::Process;
 use super::reading::{Hit, Reading};
 use super::sighting::Sighting;
 use crate::pattern::{Scope, Weight};
-use crate::scan::{LastLine, Level, LineKind};
+use crate::scan::{LastLine, Level, LineKind, OUTPUT_LOGS};
 use crate::verdict::{Outcome, Role};
 
 const BURST: SignedDuration = SignedDuration::from_secs(1);
@@ -83,7 +82,7 @@ pub(super) fn unprompted<'p, 'a>(process: &'p Process<'a>, end: Option<DateTime>
 pub(super) fn last_output<'p, 'a>(process: &'p Process<'a>) -> Option<Cause<'p, 'a>> {
     OUTPUT_LOGS.into_iter().find_map(|name| {
         let log = *process.logs.iter().find(|log| log.section.name.log_type.as_deref() == Some(name))?;
-        let LastLine { excerpt: line, kind } = log.last_line.as_deref()?;
+        let LastLine { excerpt: line, kind, .. } = log.last_line.as_deref()?;
         let last = process.sightings.iter().rfind(|sighting| std::ptr::eq(sighting.log, log));
         match last.filter(|last| *kind == LineKind::Frame || last.event.end().line == line.place.line) {
             Some(last) => {

@@ -14,6 +14,7 @@ mod fragment;
 mod inquiry;
 mod last_words;
 mod next_steps;
+mod passages;
 mod process;
 mod reading;
 mod root_cause;
@@ -120,7 +121,7 @@ fn verdict(application: &Application, scanned: &Scanned, library: &Library, extr
         warnings.extend((count > 0).then(|| format!("{count} {what} are not listed")));
     }
     let described = application.describe();
-    Verdict {
+    let mut verdict = Verdict {
         schema_version: SCHEMA_VERSION,
         outcome: ending.outcome,
         summary: summary::of(&described, &ending, &account, next_steps::refusal(application, &account)),
@@ -139,5 +140,9 @@ fn verdict(application: &Application, scanned: &Scanned, library: &Library, extr
         language: Language::English,
         anonymized: false,
         passages: Vec::new(),
+    };
+    if extras.passages {
+        verdict.passages = passages::of(&verdict, application);
     }
+    verdict
 }

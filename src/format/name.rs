@@ -79,6 +79,11 @@ impl Section {
         (self.name_key(), self.copy)
     }
 
+    /// Counts from 1 the logs of a container that have one name, or the texts of a file.
+    pub fn part(&self) -> u32 {
+        self.name.text + self.copy + 1
+    }
+
     /// Whether it continues the latest log of its name, which `first` began. If not, it becomes the next copy.
     pub fn follow(&mut self, first: &Self) -> bool {
         let time = |section: &Self| upload_time(section.name.node.as_deref()?);

@@ -71,7 +71,7 @@ impl Verdict {
             logs.iter_mut().for_each(|Log { log_type, bytes: _ }| walk.texts(Field::Quote, log_type));
         }
         baseline.iter_mut().for_each(|baseline| walk.comparison(baseline));
-        for Passage { log_type, input, lines, container: _, line: _ } in passages {
+        for Passage { log_type, input, lines, container: _, part: _, line: _ } in passages {
             walk.texts(Field::Quote, log_type.iter_mut().chain(lines));
             walk.texts(Field::Input, input);
         }
@@ -93,7 +93,7 @@ impl Walk<'_> {
     }
 
     fn evidence<'t>(&mut self, lines: impl IntoIterator<Item = &'t mut Evidence>) {
-        for Evidence { log_type, text, input, container: _, line: _, time: _ } in lines {
+        for Evidence { log_type, text, input, container: _, part: _, line: _, time: _ } in lines {
             self.texts(Field::Quote, log_type.iter_mut().chain([text]));
             self.texts(Field::Input, input);
         }

@@ -10,6 +10,7 @@ use std::ops::Range;
 use super::inventory::{Order, Stocktaker};
 use super::record;
 use super::relevance::Relevance;
+use super::surroundings::{MARGIN, Margins};
 use crate::format::{self, DIRECT_BYTES, Section, Sections};
 use crate::source::Span;
 
@@ -46,6 +47,8 @@ pub(super) struct Piece {
     pub opens: Option<Section>,
     pub order: Option<Order>,
     pub relevance: Relevance,
+    /// If its events are to keep their surroundings.
+    pub margins: Option<Margins>,
     range: Range<usize>,
     /// The end of the range, which is not in the buffer yet.
     unread: Option<Span>,
@@ -75,10 +78,13 @@ pub(super) struct Chunker {
     /// What the inventory takes from the current section.
     order: Option<Order>,
     relevance: Relevance,
+    with_margins: bool,
+    /// Those of the section's next piece, as far as they are known.
+    margins: Option<Margins>,
 }
 
 impl Chunker {
-    pub fn new(sections: Sections, stocktaker: Stocktaker) -> Self {
+    pub fn new(sections: Sections, stocktaker: Stocktaker, with_margins: bool) -> Self {
         Self {
             sections,
             is_done: false,
@@ -89,6 +95,8 @@ impl Chunker {
             stocktaker,
             order: None,
             relevance: Relevance::default(),
+            with_margins,
+            margins: None,
         }
     }
 
@@ -115,7 +123,9 @@ impl Chunker {
                     continue;
                 }
                 (self.order, self.relevance) = (self.stocktaker.order(section), Relevance::of(section));
+                self.margins = self.with_margins.then(|| Margins::of(section)).flatten();
             }
+            let (mut margins, held) = (self.margins.take(), filled);
             let unread = self.whole_records(limit - filled, &mut buffer[limit..]);
             let end = if let Some(unread) = &unread {
                 filled += unread.len() as usize;
@@ -127,11 +137,18 @@ impl Chunker {
                     filled += count;
                 }
                 self.in_section = filled >= limit;
-                if self.in_section { start + record::complete(&buffer[start..filled]) } else { filled }
+                // What is carried over is also this piece's margin.
+                let sure = start.max(filled.saturating_sub(if margins.is_some() { MARGIN } else { 0 }));
+                if self.in_section { start + record::complete(&buffer[start..sure]) } else { filled }
             };
             self.carried.extend_from_slice(&buffer[end..filled]);
+            if let Some(margins) = margins.as_mut().filter(|_| self.in_section) {
+                let text = (&buffer[start..if unread.is_some() { held } else { end }], unread.as_ref());
+                let rest = self.sections.span().filter(|_| unread.is_some());
+                self.margins = Some(margins.pass(text, &self.carried, rest.as_deref()));
+            }
             let (order, relevance) = (self.order.clone(), self.relevance);
-            pieces.push(Piece { opens, order, relevance, range: start..end, unread });
+            pieces.push(Piece { opens, order, relevance, margins, range: start..end, unread });
             start = filled;
         }
         (self.chunks, self.is_done) = (self.chunks + 1, pieces.is_empty());

@@ -5,14 +5,21 @@ use jiff::civil::DateTime;
 use super::event::Event;
 use super::excerpt::Excerpt;
 use super::layout::Level;
+use super::surroundings::Stretch;
 use crate::format::{Rolling, Section};
 use crate::ids::ApplicationId;
+
+/// Where a process that dies without logging may have left a word, the likeliest first.
+pub(crate) const OUTPUT_LOGS: [&str; 5] =
+    ["prelaunch.err", "stderr", "jobmanager.err", "taskmanager.err", "stdout"];
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct LogDigest {
     pub section: Section,
     /// The application that a text was read for, or the only one that a server's log names.
     pub about: Option<ApplicationId>,
+    /// Its [`Section::part`], if it takes that to tell it from other logs.
+    pub part: Option<u32>,
     pub bytes: u64,
     pub(super) newlines: u64,
     /// In the order of their first occurrences.
@@ -29,6 +36,7 @@ pub(crate) struct LogDigest {
 pub(crate) struct LastLine {
     pub excerpt: Excerpt,
     pub kind: LineKind,
+    pub stretch: Option<Box<Stretch>>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -84,6 +92,7 @@ impl LogDigest {
         Self {
             section,
             about: None,
+            part: None,
             bytes: 0,
             newlines: 0,
             seen: [].into(),

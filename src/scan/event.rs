@@ -1,7 +1,7 @@
 //! An event: a log record with its stack trace, and the patterns that it matches.
 
 use std::cell::LazyCell;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use jiff::civil::DateTime;
@@ -10,6 +10,7 @@ use regex::bytes::Captures;
 use super::excerpt::{Excerpt, Place};
 use super::layout::Level;
 use super::segment::{Kind, Segment};
+use super::surroundings::Stretch;
 use super::{signs, trace};
 use crate::Library;
 use crate::pattern::{Expression, Role};
@@ -18,6 +19,8 @@ use crate::verdict::Category;
 /// Of one pattern's matches in one event, the first and the latest ones are kept: as many as links,
 /// because a link whose match is dropped passes for an exception that no pattern knows.
 const MAX_MATCHES_OF_PATTERN: usize = trace::MAX_LINKS;
+/// Plain lines that come later than this after an event's last match or frame are other output.
+const MAX_MESSAGE_LINES: u64 = 40;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Event {
@@ -30,6 +33,10 @@ pub(crate) struct Event {
     pub matches: Box<[Match]>,
     /// For a fault of the classpath: the jars that its frames are tagged with, the innermost first.
     pub jars: Box<[String]>,
+    /// Its first and its last line in its first record, counted from the headline.
+    extent: [u32; 2],
+    /// Its text, if that was asked for and it can be evidence.
+    pub stretches: Box<[Stretch]>,
 }
 
 /// One exception in a chain.
@@ -101,7 +108,32 @@ impl Event {
             pattern.role == Role::Cause && pattern.category == Some(Category::Classpath)
         };
         let jars = if matches.iter().any(of_classpath) { trace::jars(&told) } else { Vec::new() };
-        Some(Self { time, level, headline, links: exact(links), matches: exact(matches), jars: jars.into() })
+        let (links, matches, jars) = (exact(links), exact(matches), jars.into());
+        let event =
+            Self { time, level, headline, links, matches, jars, extent: [0; 2], stretches: [].into() };
+        Some(Self { extent: event.extent_in(segments), ..event })
+    }
+
+    /// Leaves out the output that a record without a header has before and after the event.
+    fn extent_in(&self, segments: &[Segment]) -> [u32; 2] {
+        let number = |segment: &Segment| segment.number + 1;
+        let marked = || segments.iter().filter(|segment| segment.kind != Kind::Text).map(number);
+        let (headline, end) = (self.headline.place.line, segments.last().map_or(0, number));
+        let first = self.telling_lines().skip(1).chain(marked().next()).min().unwrap_or(headline);
+        let last = self.telling_lines().chain(marked().next_back()).max().unwrap_or(headline);
+        [first, end.min(last + MAX_MESSAGE_LINES)].map(|line| (line - headline) as u32)
+    }
+
+    pub(super) fn lines(&self) -> RangeInclusive<u64> {
+        let [first, last] = self.extent.map(|offset| self.headline.place.line + u64::from(offset));
+        first..=last
+    }
+
+    /// The numbers of its headline, and then of its exceptions and matches.
+    pub(super) fn telling_lines(&self) -> impl Iterator<Item = u64> {
+        let links = self.links.iter().map(|link| &link.excerpt);
+        let matches = self.matches.iter().map(|found| &found.excerpt);
+        [&self.headline].into_iter().chain(links).chain(matches).map(|excerpt| excerpt.place.line)
     }
 
     /// Adds the rest of a trace that was too long for one record.
@@ -113,6 +145,10 @@ impl Event {
         if self.jars.is_empty() {
             self.jars = rest.jars;
         }
+        let mut stretches = [std::mem::take(&mut self.stretches), rest.stretches].concat();
+        stretches.retain(|stretch| self.telling_lines().any(|line| stretch.holds(line)));
+        stretches.dedup_by_key(|stretch| stretch.line);
+        self.stretches = stretches.into();
     }
 
     /// The first frame of the job's own code: in the deepest link that has one.

@@ -14,6 +14,7 @@ use super::piece::PieceDigest;
 use super::pool::Pool;
 use super::relevance::{self, Named};
 use super::streak::Streak;
+use super::surroundings::Stretch;
 use super::tally::{ROOMY, TIGHT, Tally};
 use super::{Scanned, copies};
 use crate::Library;
@@ -24,6 +25,10 @@ const MANY_EVENTS: usize = 10_000;
 
 /// With fewer logs and events than this, keeping equal lines once would save too little to pay.
 const WORTH_SHARING: usize = 500;
+
+/// Once the surroundings in workers' logs take this many bytes, further ones keep only their own lines.
+/// The crowd has its own bounds.
+const WORKERS_SURROUNDINGS: usize = 6 << 20;
 
 /// All that a thread made of one piece.
 pub(super) struct Findings {
@@ -46,6 +51,8 @@ pub(super) struct Merger<'a> {
     open: Option<(usize, Section, Tally<'a>)>,
     /// How many events the other logs have brought.
     events: usize,
+    /// The bytes that count against `WORKERS_SURROUNDINGS`.
+    surroundings: usize,
     crowd: Crowd,
     /// The one whose logs are being read, if it is to join the crowd.
     worker: Option<Worker>,
@@ -68,6 +75,7 @@ impl<'a> Merger<'a> {
             lines,
             open: None,
             events: 0,
+            surroundings: 0,
             crowd,
             worker: None,
             inventories,
@@ -98,7 +106,10 @@ impl<'a> Merger<'a> {
             tally.add(streak);
         }
         if let Some(mut line) = piece.last_line {
-            line.iter_mut().for_each(|line| line.excerpt.place.line += log.newlines);
+            if let Some(line) = &mut line {
+                line.excerpt.place.line += log.newlines;
+                line.stretch.iter_mut().for_each(|stretch| stretch.line += log.newlines);
+            }
             log.last_line = line.map(Box::new);
         }
         log.first_time = log.first_time.or(piece.first_time);
@@ -142,9 +153,19 @@ impl<'a> Merger<'a> {
 
     fn close(&mut self) {
         let Some((index, _, tally)) = self.open.take() else { return };
-        let (log, (streaks, dropped)) = (&mut self.logs[index], tally.finish());
+        let (log, (mut streaks, dropped)) = (&mut self.logs[index], tally.finish());
         if let Some(worker) = &mut self.worker {
             worker.logs.push((index, streaks.iter().map(|streak| streak.identity.kind).collect()));
+        }
+        if log.section.name.is_workers() {
+            let mut is_too_much = |stretch: &Stretch| {
+                self.surroundings += stretch.size();
+                self.surroundings > WORKERS_SURROUNDINGS
+            };
+            let lasting =
+                streaks.iter_mut().filter(|_| self.worker.is_none()).flat_map(Streak::stretches_mut);
+            lasting.filter(|stretch| is_too_much(stretch)).for_each(Stretch::forget_neighbours);
+            log.last_line.iter_mut().for_each(|line| drop(line.stretch.take_if(|own| is_too_much(own))));
         }
         self.events += streaks.len();
         log.dropped += dropped;
@@ -165,8 +186,22 @@ impl<'a> Merger<'a> {
         // The thread that cuts chunks may have met the same error.
         self.errors.retain(|_, error| warnings.iter().all(|known| known.text != error.text));
         warnings.extend(self.errors.into_values());
+        number_parts(&mut self.logs, met_others);
         relevance::settle(&mut self.logs, &self.named, met_others, &mut warnings);
         copies::remove(&mut self.logs);
         Scanned { logs: self.logs, inventories: self.inventories, warnings, user: None }
+    }
+}
+
+/// Numbers the logs that their names don't tell apart: later copies, and texts that aren't alone in their files.
+fn number_parts(logs: &mut [LogDigest], met_others: bool) {
+    let texts = logs.iter().filter(|log| log.section.name.container.is_none());
+    let mut counts: BTreeMap<_, _> = texts.map(|text| (text.section.origin.id, 0_usize)).collect();
+    for log in logs.iter() {
+        counts.entry(log.section.origin.id).and_modify(|count| *count += 1);
+    }
+    for LogDigest { section, part, .. } in logs {
+        let has_company = section.name.container.is_none() && (met_others || counts[&section.origin.id] > 1);
+        *part = Some(section.part()).filter(|&part| part > 1 || has_company);
     }
 }

@@ -21,6 +21,7 @@ mod search;
 mod segment;
 mod signs;
 mod streak;
+mod surroundings;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -32,7 +33,7 @@ mod turns;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub(crate) use self::digest::{LastLine, LineKind, LogDigest, Seen};
+pub(crate) use self::digest::{LastLine, LineKind, LogDigest, OUTPUT_LOGS, Seen};
 pub(crate) use self::event::{Event, Link, Match};
 pub(crate) use self::excerpt::{Excerpt, Place};
 pub(crate) use self::identity::stable_words;
@@ -41,6 +42,7 @@ pub(crate) use self::layout::Level;
 use self::piece::Scanner;
 pub(crate) use self::search::Matcher;
 pub(crate) use self::signs::untypeset;
+pub(crate) use self::surroundings::{Line, Stretch};
 pub use self::threads::MAX_THREADS;
 pub(crate) use self::threads::{Solo, scan};
 pub(crate) use self::trace::tagged_jar;
@@ -57,12 +59,14 @@ pub(crate) struct Tuning {
     pub patience: u32,
     /// Whether the inventory takes settings, which costs another pass.
     pub settings: bool,
+    /// Whether events keep their text and the lines around it.
+    pub surroundings: bool,
 }
 
 impl Default for Tuning {
     fn default() -> Self {
         // Smaller chunks make the threads wait for each other; larger ones leave the cache.
-        Self { chunk_bytes: 1 << 20, prefilter: true, patience: 8, settings: false }
+        Self { chunk_bytes: 1 << 20, prefilter: true, patience: 8, settings: false, surroundings: false }
     }
 }
 
@@ -77,6 +81,6 @@ pub(crate) struct Scanned {
 
 /// The events of a short text.
 pub(crate) fn events_in(library: &Library, text: &[u8]) -> Vec<Event> {
-    let streaks = Scanner::new(library, Tuning::default()).digest(text, Default::default()).streaks;
+    let streaks = Scanner::new(library, Tuning::default()).digest(text, Default::default(), None).streaks;
     streaks.into_iter().map(|streak| *streak.first).collect()
 }

@@ -1,5 +1,7 @@
 //! Finds the events in one piece of a log.
 
+use std::ops::Range;
+
 use bstr::ByteSlice;
 use jiff::civil::DateTime;
 
@@ -12,6 +14,7 @@ use super::repeats::Repeats;
 use super::search::Sweeper;
 use super::segment::{Kind, Segment};
 use super::streak::{Division, Occurrence, Streak, Streaks};
+use super::surroundings::{Keeper, Kept, Margins};
 use super::{Tuning, layout, record, segment, signs, trace};
 use crate::Library;
 use crate::text::prefix;
@@ -39,15 +42,17 @@ pub(super) struct Scanner<'a> {
     prefilter: bool,
     sweeper: Sweeper<'a>,
     repeats: Repeats,
+    keeper: Keeper,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(library: &'a Library, tuning: Tuning) -> Self {
         let (sweeper, repeats) = (library.matcher.sweeper(), Repeats::new(tuning.patience));
-        Self { library, prefilter: tuning.prefilter, sweeper, repeats }
+        Self { library, prefilter: tuning.prefilter, sweeper, repeats, keeper: Keeper::default() }
     }
 
-    pub fn digest(&mut self, text: &[u8], relevance: Relevance) -> PieceDigest {
+    /// With `margins`, events keep their surroundings.
+    pub fn digest(&mut self, text: &[u8], relevance: Relevance, margins: Option<&Margins>) -> PieceDigest {
         let (mut triggers, mut streaks) = (self.sweeper.triggers(text), Streaks::default());
         let (mut done, mut newlines, mut named) = (0, 0, Named::default());
         while done < text.len() {
@@ -62,6 +67,9 @@ impl<'a> Scanner<'a> {
             let (order, repeats) = (record.start as u64, self.prefilter.then_some(&mut self.repeats));
             let (counts, its_names) = relevance.judge(&text[record.clone()]);
             if counts || !relevance.is_sparse() {
+                if margins.is_some() {
+                    self.keeper.note_record(record.clone(), line + 1);
+                }
                 read(&text[record], order, line, self.library, repeats, |streak| {
                     named.add(its_names);
                     if counts {
@@ -71,13 +79,22 @@ impl<'a> Scanner<'a> {
             }
         }
         let end = Some(text).filter(|_| !relevance.is_sparse());
-        let (last_line, last_time) =
+        let (mut last_line, last_time) =
             (end.and_then(|text| last_line(text, newlines)), end.and_then(record::last_time));
+        let mut streaks = streaks.finish();
+        if let Some(margins) = margins {
+            // In a server's log the neighbours are about other applications.
+            let piece = Kept { text, margins, with_neighbours: !relevance.is_sparse() };
+            self.keeper.surround(&mut streaks, piece, self.library);
+            if let Some(Some((line, own))) = &mut last_line {
+                self.keeper.surround_last(line, own.clone(), piece);
+            }
+        }
         PieceDigest {
             bytes: text.len() as u64,
             newlines,
-            streaks: streaks.finish(),
-            last_line,
+            streaks,
+            last_line: last_line.map(|line| Some(line?.0)),
             first_time: last_time.and_then(|_| record::first_time(text)),
             last_time,
             named,
@@ -141,7 +158,8 @@ fn is_decoration(line: &[u8]) -> bool {
     )
 }
 
-fn last_line(text: &[u8], newlines: u64) -> Option<Option<LastLine>> {
+/// With its place in `text`.
+fn last_line(text: &[u8], newlines: u64) -> Option<Option<(LastLine, Range<usize>)>> {
     let mut filled = text.trim_ascii_end();
     let line = loop {
         let near_end =
@@ -154,7 +172,7 @@ fn last_line(text: &[u8], newlines: u64) -> Option<Option<LastLine>> {
         }
     };
     Some(line.and_then(|line| {
-        let line = signs::plain(line);
+        let (own, line) = (filled.len() - line.len()..filled.len(), signs::plain(line));
         let segments = segment::segments(&line, newlines - count_newlines(&text[filled.len()..]));
         let segment = segments.first()?;
         let kind = match segment.kind {
@@ -163,6 +181,6 @@ fn last_line(text: &[u8], newlines: u64) -> Option<Option<LastLine>> {
             _ if segments.iter().any(Segment::is_frame) => LineKind::Frame,
             _ => LineKind::Plain,
         };
-        Some(LastLine { excerpt: Excerpt::whole(segment), kind })
+        Some((LastLine { excerpt: Excerpt::whole(segment), kind, stretch: None }, own))
     }))
 }

@@ -26,10 +26,25 @@ impl<T: ?Sized + Hash + Eq> Pool<T> {
             *text = known.clone();
             return;
         }
+        self.add(text);
+    }
+
+    fn add(&mut self, text: &Arc<T>) {
         if self.bytes > MAX_BYTES {
             *self = Self::default();
         }
         self.bytes += size_of_val(&**text);
         self.texts.insert(text.clone());
+    }
+}
+
+impl Pool<[u8]> {
+    /// An equal text, which is copied only if it is new.
+    pub fn shared(&mut self, text: &[u8]) -> Arc<[u8]> {
+        self.texts.get(text).cloned().unwrap_or_else(|| {
+            let new = text.into();
+            self.add(&new);
+            new
+        })
     }
 }

@@ -12,6 +12,7 @@ use super::event::Event;
 use super::excerpt::Excerpt;
 use super::identity::Identity;
 use super::repeats::Model;
+use super::surroundings::Stretch;
 use super::tally::TIGHT;
 
 pub(super) enum Occurrence<'a> {
@@ -76,6 +77,11 @@ impl Streak {
     pub fn shift(&mut self, bytes: u64, lines: u64) {
         (self.began, self.latest) = (self.began + bytes, self.latest + bytes);
         self.excerpts_mut().for_each(|excerpt| excerpt.place.line += lines);
+        self.stretches_mut().for_each(|stretch| stretch.line += lines);
+    }
+
+    pub fn stretches_mut(&mut self) -> impl Iterator<Item = &mut Stretch> {
+        [&mut self.first].into_iter().chain(&mut self.last).flat_map(|event| &mut event.stretches)
     }
 
     pub fn excerpts_mut(&mut self) -> impl Iterator<Item = &mut Excerpt> {

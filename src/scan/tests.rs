@@ -44,9 +44,9 @@ fn scanned(texts: &[&[u8]], way: Way) -> (Scanned, Vec<Verdict>) {
     };
     let (inputs, library) = (texts.iter().enumerate().map(input).collect(), &*LIBRARY);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-    let tuning = Tuning { chunk_bytes, prefilter, patience, settings: true };
+    let tuning = Tuning { chunk_bytes, prefilter, patience, settings: true, surroundings: true };
     let scanned = pool.install(|| scan(inputs, library, tuning)).unwrap();
-    let verdicts = diagnose::verdicts(&scanned, library, &Extras::default());
+    let verdicts = diagnose::verdicts(&scanned, library, &Extras { passages: true, ..Extras::default() });
     (scanned, verdicts)
 }
 

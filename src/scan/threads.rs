@@ -73,14 +73,15 @@ impl<'a> Solo<'a> {
     fn findings(&mut self, mut piece: Piece) -> Findings {
         let (text, error) = piece.text(&mut self.buffer);
         let inventory = piece.order.map(|order| order.take(self.library, text));
-        Findings { opens: piece.opens, digest: self.scanner.digest(text, piece.relevance), inventory, error }
+        let digest = self.scanner.digest(text, piece.relevance, piece.margins.as_ref());
+        Findings { opens: piece.opens, digest, inventory, error }
     }
 }
 
 fn lanes(inputs: Vec<Input>, tuning: Tuning) -> impl Iterator<Item = Chunker> {
     Sections::in_lanes(inputs)
         .into_iter()
-        .map(move |lane| Chunker::new(lane, Stocktaker::new(tuning.settings)))
+        .map(move |lane| Chunker::new(lane, Stocktaker::new(tuning.settings), tuning.surroundings))
 }
 
 fn finish(lanes: Vec<Chunker>, merger: Merger) -> Result<Scanned> {

@@ -242,6 +242,10 @@ pub struct Evidence {
     pub text: String,
     /// The name of the input, for a line that belongs to no container.
     pub input: Option<String>,
+    /// What `yarndiag cat --part` needs to tell its log from others: those of the same name, or for a
+    /// line that belongs to no container, the rest of its input. Absent if nothing is needed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<u32>,
 }
 
 /// One sentence that supports a finding.

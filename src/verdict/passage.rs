@@ -14,9 +14,12 @@ pub struct Passage {
     pub log_type: Option<String>,
     /// As in evidence.
     pub input: Option<String>,
+    /// As in evidence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<u32>,
     /// The number of the first of `lines`.
     pub line: u64,
-    /// With secrets masked, and cut if they are long.
+    /// With secrets masked, and cut at `…` if they are long.
     pub lines: Vec<String>,
 }
 
@@ -27,12 +30,18 @@ impl Passage {
     }
 }
 
+impl Evidence {
+    /// Equal for the lines of one log.
+    pub(crate) fn log(&self) -> ([&Option<String>; 3], Option<u32>) {
+        ([&self.container, &self.log_type, &self.input], self.part)
+    }
+}
+
 impl Verdict {
     /// The passage that holds this line, if one was kept.
     pub fn passage(&self, evidence: &Evidence) -> Option<&Passage> {
         self.passages.iter().find(|own| {
-            (&own.container, &own.log_type, &own.input)
-                == (&evidence.container, &evidence.log_type, &evidence.input)
+            ([&own.container, &own.log_type, &own.input], own.part) == evidence.log()
                 && evidence.line.checked_sub(own.line).is_some_and(|nth| nth < own.lines.len() as u64)
         })
     }
