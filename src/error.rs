@@ -40,6 +40,14 @@ pub enum Error {
 }
 
 impl Error {
+    /// The file or folder that does not exist, if that is the error.
+    pub fn missing_path(&self) -> Option<&Path> {
+        match self {
+            Self::File { path, source } if source.kind() == io::ErrorKind::NotFound => Some(path),
+            _ => None,
+        }
+    }
+
     pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |source| Self::File { path: path.into(), source }
     }

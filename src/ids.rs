@@ -1,6 +1,7 @@
 //! YARN's identifiers, as `ApplicationId` and `ContainerId` print them.
 
 use std::fmt;
+use std::path::Path;
 use std::str::FromStr;
 
 use nom::bytes::complete::tag;
@@ -46,6 +47,17 @@ impl ApplicationId {
         id.match_indices('_')
             .find_map(|(at, _)| application_digits(&id.as_bytes()[at + 1..]).ok())
             .map(|(_, application)| application)
+    }
+
+    /// The application that an input's name stands for. A file or a folder of that name comes first:
+    /// `hdfs dfs -get` leaves one.
+    pub fn named_by(name: &Path) -> Option<Self> {
+        let text = name.to_str().filter(|_| name.symlink_metadata().is_err())?;
+        let is_id =
+            ["application_", "appattempt_", "container_", "job_"].iter().any(|kind| text.starts_with(kind));
+        let is_whole =
+            text.split('_').skip(1).all(|part| part.trim_start_matches('e').parse::<u64>().is_ok());
+        text.parse().ok().filter(|_| is_id && is_whole)
     }
 
     /// When its ResourceManager started, which is before the application did.

@@ -52,6 +52,8 @@ pub mod render;
 pub mod report;
 mod scan;
 mod source;
+#[doc(hidden)]
+pub mod suggest;
 mod text;
 pub mod verdict;
 

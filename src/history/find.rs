@@ -11,7 +11,7 @@ use super::stored::Index;
 use super::{Progress, Scan, Scope, Summary, pool, walk};
 use crate::ids::ApplicationId;
 use crate::scan::{Solo, Tuning};
-use crate::source::store::{Entry, Place};
+use crate::source::store::{Address, Entry, Place};
 use crate::{Library, Result};
 
 pub(super) type Found = BTreeMap<ApplicationId, Vec<Location>>;
@@ -151,8 +151,7 @@ fn each_once(locations: &mut Vec<Location>) {
 
 /// What comes before the path in an address, which is nothing on this machine.
 fn server(location: &str) -> &str {
-    let host = location.find("://").filter(|_| !location.starts_with('/')).map(|at| at + "://".len());
-    host.map_or("", |host| &location[..location[host..].find('/').map_or(location.len(), |at| host + at)])
+    Address::parse(location).map_or("", |address| &location[..location.len() - address.path.len()])
 }
 
 impl Location {

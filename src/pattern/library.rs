@@ -10,6 +10,8 @@ use walkdir::WalkDir;
 use super::{Pattern, check, file};
 use crate::scan::Matcher;
 use crate::source::store::Place;
+use crate::suggest;
+use crate::text::words;
 use crate::{Error, Result, source};
 
 /// What the build script made of `patterns/`: a line for each pattern.
@@ -78,8 +80,23 @@ impl Library {
 
     #[doc(hidden)]
     pub fn get(&self, id: &str) -> Result<&Pattern> {
-        let missing =
-            || Error::NotFound(format!("there is no pattern {id}; `yarndiag patterns list` names them"));
+        let missing = || {
+            let ids = || self.patterns.iter().map(|pattern| pattern.id.as_str());
+            let holding: Vec<_> = ids().filter(|own| own.contains(&id.to_lowercase())).collect();
+            let advice = match suggest::nearest(id, ids()) {
+                _ if id.starts_with("unknown.") => {
+                    "a verdict says so of a fault that no pattern knows".into()
+                }
+                Some(own) => format!("did you mean {own}?"),
+                None if holding.is_empty() => "`yarndiag patterns list` names them".into(),
+                None => format!(
+                    "there {} {}",
+                    if holding.len() == 1 { "is" } else { "are" },
+                    words::list(holding)
+                ),
+            };
+            Error::NotFound(format!("there is no pattern {id}; {advice}"))
+        };
         self.patterns.iter().find(|pattern| pattern.id == id).ok_or_else(missing)
     }
 

@@ -7,6 +7,7 @@ use anstyle::Style;
 use super::page::{Page, inert};
 use crate::pattern::{Fix, Pattern, Role, template};
 use crate::text::words::word;
+use crate::verdict::Language;
 
 /// A table of them.
 pub fn patterns(patterns: &[Pattern], width: usize) -> String {
@@ -20,17 +21,22 @@ pub fn patterns(patterns: &[Pattern], width: usize) -> String {
 
 /// One in full.
 pub fn pattern(pattern: &Pattern, width: usize) -> String {
+    pattern_in(pattern, Language::English, width)
+}
+
+/// The same as [`pattern`], with those of its texts translated that have a translation.
+pub fn pattern_in(pattern: &Pattern, language: Language, width: usize) -> String {
     let (mut page, plain) = (Page::new(width), Style::new());
     page.wrapped(plain.bold(), "", "  ", &format!("{}  {}", pattern.id, kind(pattern)));
     for text in pattern.title.iter().chain(&pattern.explanation) {
         page.blank();
-        page.wrapped(plain, "", "", &template::outline(text));
+        page.wrapped(plain, "", "", &said(pattern, text, language));
     }
     page.blank();
     for fix in &pattern.fixes {
-        page.wrapped(plain, "Fix:     ", "         ", &advice(fix));
+        page.wrapped(plain, "Fix:     ", "         ", &advice(pattern, fix, language));
     }
-    for text in details(pattern) {
+    for text in details(pattern, language) {
         page.wrapped(plain, "Adds:    ", "         ", &text);
     }
     let conditions = [
@@ -75,15 +81,20 @@ pub fn catalog(patterns: &[Pattern]) -> String {
             let explanation = text(&pattern.explanation).unwrap_or_default();
             out += &format!("\n### {}\n\n{title}{explanation} *{}*\n\n", escaped(&pattern.id), kind(pattern));
             out.extend(example(pattern).lines().map(|line| format!("    {}\n", inert(line))));
-            let fixes: String =
-                pattern.fixes.iter().map(|fix| format!("- {}\n", escaped(&advice(fix)))).collect();
+            let fixes: String = pattern
+                .fixes
+                .iter()
+                .map(|fix| format!("- {}\n", escaped(&advice(pattern, fix, Language::English))))
+                .collect();
             out += &if fixes.is_empty() { fixes } else { format!("\n{fixes}") };
         }
         if !others.is_empty() {
             out += "\n| pattern | role | reads a line such as |\n| --- | --- | --- |\n";
         }
         for pattern in others {
-            let adds: String = details(pattern).map(|text| format!("<br>Adds: {}", escaped(&text))).collect();
+            let adds: String = details(pattern, Language::English)
+                .map(|text| format!("<br>Adds: {}", escaped(&text)))
+                .collect();
             let line = escaped(example(pattern).lines().next().unwrap_or_default());
             out += &format!("| {} | {} | {line}{adds} |\n", escaped(&pattern.id), word(pattern.role));
         }
@@ -105,21 +116,25 @@ fn kind(pattern: &Pattern) -> String {
     parts.join(", ")
 }
 
-fn advice(fix: &Fix) -> String {
+fn said(pattern: &Pattern, english: &str, language: Language) -> String {
+    let own = pattern.texts().find(|text| text.english == english && language == Language::Chinese);
+    template::outline(own.and_then(|text| text.zh).unwrap_or(english))
+}
+
+fn advice(pattern: &Pattern, fix: &Fix, language: Language) -> String {
     let since = fix.since.as_ref().map(|version| format!("from {version}"));
     let before = fix.before.as_ref().map(|version| format!("before {version}"));
     let fallback = fix.fallback.then(|| "otherwise".to_owned());
     let when: Vec<_> =
         [fallback, fix.engine.map(word), fix.role.map(word), since, before].into_iter().flatten().collect();
     let when = if when.is_empty() { String::new() } else { format!("({}) ", when.join(", ")) };
-    format!("{when}{}", template::outline(&fix.text))
+    format!("{when}{}", said(pattern, &fix.text, language))
 }
 
-fn details(pattern: &Pattern) -> impl Iterator<Item = String> {
-    pattern
-        .details
-        .iter()
-        .map(|detail| format!("(to {}) {}", detail.supports.join(", "), template::outline(&detail.text)))
+fn details(pattern: &Pattern, language: Language) -> impl Iterator<Item = String> {
+    pattern.details.iter().map(move |detail| {
+        format!("(to {}) {}", detail.supports.join(", "), said(pattern, &detail.text, language))
+    })
 }
 
 /// Text that Markdown leaves as it is.

@@ -1,5 +1,6 @@
 //! Where logs lie: this machine, HDFS or S3. A store is listed and read, and never written to.
 
+mod address;
 mod hdfs;
 mod local;
 mod s3;
@@ -12,6 +13,7 @@ use std::{fmt, io};
 
 use jiff::Timestamp;
 
+pub use self::address::Address;
 pub use self::stores::Stores;
 use crate::source::Stream;
 use crate::{Error, Result};

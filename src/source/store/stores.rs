@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::hdfs::Hdfs;
 use super::s3::S3;
-use super::{Inner, Place, Remote};
+use super::{Address, Inner, Place, Remote};
 use crate::source::configuration::Configuration;
 use crate::{Error, Result};
 
@@ -29,7 +29,7 @@ impl Stores {
     /// The place at a path, or at an `hdfs://`, `viewfs://`, `s3://` or `s3a://` address.
     pub fn place(&self, address: impl AsRef<OsStr>) -> Result<Place> {
         let address = address.as_ref();
-        let Some((scheme, server, path)) = address.to_str().and_then(parts) else {
+        let Some(Address { scheme, server, path }) = address.to_str().and_then(Address::parse) else {
             return Ok(Path::new(address).into());
         };
         let refused = |reason: &str| Error::Refused(format!("{}: {reason}", address.display()));
@@ -41,8 +41,10 @@ impl Stores {
                     "an address can't hold keys; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY".into(),
                 ));
             }
-            (scheme @ ("hdfs" | "viewfs"), "") => match parts(&self.default_store()?) {
-                Some((own, server, _)) if own == scheme && !server.is_empty() => self.remote(scheme, server),
+            (scheme @ ("hdfs" | "viewfs"), "") => match Address::parse(&self.default_store()?) {
+                Some(Address { scheme: own, server, .. }) if own == scheme && !server.is_empty() => {
+                    self.remote(scheme, server)
+                }
                 _ => return Err(refused("it names no server, nor does fs.defaultFS; set HADOOP_CONF_DIR")),
             },
             ("s3" | "s3a" | "s3n", "") => return Err(refused("it names no bucket")),
@@ -64,8 +66,8 @@ impl Stores {
     /// The place that a value in the configuration means. There a bare path is on the default file system.
     pub(crate) fn configured(&self, address: &str) -> Result<Place> {
         let default = self.default_store()?;
-        match (parts(address), parts(&default)) {
-            (None, Some((scheme, server, _))) => {
+        match (Address::parse(address), Address::parse(&default)) {
+            (None, Some(Address { scheme, server, .. })) => {
                 self.place(format!("{scheme}://{server}/{}", address.trim_start_matches('/')))
             }
             _ => self.place(address),
@@ -95,19 +97,5 @@ impl Stores {
             false => Arc::new(Hdfs::new(scheme, server, configuration).map_err(failed)?),
         };
         Ok(remotes.entry(address).or_insert(remote).clone())
-    }
-}
-
-/// The scheme, the server and the path of `hdfs://prod/logs`. Hadoop also writes `hdfs:/logs`.
-fn parts(address: &str) -> Option<(&str, &str, &str)> {
-    let (scheme, rest) = address.split_once(':')?;
-    let is_scheme = scheme.len() > 1 && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    match rest.strip_prefix("//") {
-        Some(rest) if is_scheme => {
-            let (server, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-            Some((scheme, server, path))
-        }
-        _ => (["hdfs", "viewfs", "file"].contains(&scheme) && rest.starts_with('/'))
-            .then_some((scheme, "", rest)),
     }
 }

@@ -2,8 +2,6 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal};
-use std::mem::ManuallyDrop;
-use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -12,11 +10,11 @@ use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 use jiff::{Span, Timestamp};
 use yarndiag::history::{Filter, Output, Progress, Scan, Scope};
-use yarndiag::store::Stores;
-use yarndiag::{Error, Library, Result};
+use yarndiag::store::{Address, Stores};
+use yarndiag::{Error, Result};
 
-use crate::args::Cli;
-use crate::{Exit, tell, warn};
+use crate::context::Context;
+use crate::terminal::{tell, warn};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -54,20 +52,17 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     from_list: Option<PathBuf>,
     /// Name every file and folder that is passed over
-    #[arg(short, long)]
-    verbose: bool,
+    #[arg(short, long, action = clap::ArgAction::Count)]
+    verbose: u8,
+    /// A scan writes JSON anyway
+    #[arg(long, hide = true)]
+    json: bool,
 }
 
-pub fn run(cli: &Cli, stores: &Stores, arguments: &Arguments) -> Result<Exit> {
-    if let Some(id) = cli.app {
-        return Err(Error::Refused(format!(
-            "scan takes no --app; for one application, use `yarndiag INPUT --app {id}`"
-        )));
-    }
-    let filter = arguments.filter()?;
-    let library = ManuallyDrop::new(Library::with_places(&stores.places(&cli.patterns)?)?);
+pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
+    let (stores, filter, library) = (&context.stores, arguments.filter()?, context.library()?);
     let out = arguments.out.as_deref().filter(|out| out.as_os_str() != "-");
-    if out.and_then(Path::to_str).is_some_and(is_address) {
+    if out.and_then(Path::to_str).and_then(Address::parse).is_some() {
         return Err(Error::Refused(
             "--out takes a path: yarndiag only reads from a cluster, so write a local file and copy it there"
                 .into(),
@@ -81,7 +76,7 @@ pub fn run(cli: &Cli, stores: &Stores, arguments: &Arguments) -> Result<Exit> {
         bar.with_style(style("{spinner} {human_pos} folders listed")).with_finish(ProgressFinish::AndClear);
     let watcher = |progress| show(&bar, progress);
     let mut scan = Scan::new(stores, filter);
-    (scan.threads, scan.watcher) = (cli.threads.and_then(|count| NonZero::new(count.into())), &watcher);
+    (scan.threads, scan.watcher) = (context.threads, &watcher);
     let summary = match out {
         _ if arguments.list => scan.list(scope, &library, BufWriter::new(io::stdout().lock())),
         Some(path) => scan.run(scope, &library, Output::file(path)?),
@@ -89,14 +84,14 @@ pub fn run(cli: &Cli, stores: &Stores, arguments: &Arguments) -> Result<Exit> {
     }?;
     bar.finish_and_clear();
     for all in [&summary.unlisted, &summary.strays] {
-        let named = if arguments.verbose || cli.verbose > 0 { all.len() } else { all.len().min(MAX_NAMED) };
+        let named = if arguments.verbose > 0 { all.len() } else { all.len().min(MAX_NAMED) };
         warn(&all[..named]);
         if named < all.len() {
             tell(&format!("warning: and {} more, which -v names", all.len() - named));
         }
     }
     tell(&summary.to_string());
-    Ok(Exit::Done)
+    Ok(())
 }
 
 impl Arguments {
@@ -127,11 +122,6 @@ fn time(text: &str, clock: Time) -> std::result::Result<DateTime, &'static str> 
     let ago = || Offset::UTC.to_datetime(Timestamp::now()).checked_sub(text.parse::<Span>().ok()?.abs()).ok();
     let written = Pieces::parse(text).ok().map(|own| own.date().to_datetime(own.time().unwrap_or(clock)));
     written.or_else(ago).ok_or("expected a time like 2025-12-31, 2025-12-31T03:00, 12h or 7d")
-}
-
-fn is_address(text: &str) -> bool {
-    text.split_once(":/")
-        .is_some_and(|(scheme, _)| scheme.len() > 1 && scheme.chars().all(char::is_alphanumeric))
 }
 
 fn style(template: &str) -> ProgressStyle {

@@ -1,6 +1,5 @@
 //! The `report` command.
 
-use std::io::{self, IsTerminal};
 use std::num::NonZero;
 use std::path::PathBuf;
 
@@ -8,21 +7,40 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jiff::civil::Date;
 use yarndiag::render::report::Table;
 use yarndiag::report::{self, Options};
-use yarndiag::store::Stores;
 use yarndiag::{Error, Result, render};
 
-use crate::args::{Cli, Format};
+use crate::args::Form;
+use crate::context::Context;
+use crate::inputs;
 use crate::progress::shown;
-use crate::{Exit, inputs, print, tell, warn, width};
+use crate::terminal::{print, tell, warn, width};
 
 /// A browser sorts this many rows at once.
 const ROWS_IN_PAGE: usize = 1000;
 
+const EXAMPLES: &str = "\
+Examples:
+  yarndiag report verdicts.jsonl
+  yarndiag report verdicts.jsonl --table hosts --since 2025-12-01
+  yarndiag report verdicts.jsonl --format html > report.html";
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    #[value(alias = "txt")]
+    Text,
+    Json,
+    Csv,
+    Html,
+}
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// What `scan` or `--json` wrote, also compressed or a folder of it. None, or -, is standard input
-    #[arg(value_name = "FILE")]
+    #[arg(id = inputs::ID, value_name = "FILE")]
     files: Vec<PathBuf>,
+    #[command(flatten)]
+    form: Form<Format>,
     /// Only this table, as text or CSV [default for CSV: causes]
     #[arg(long, value_parser = table())]
     table: Option<Table>,
@@ -48,8 +66,8 @@ fn table() -> impl TypedValueParser<Value = Table> {
         .try_map(|name| Table::ALL.into_iter().find(|table| table.name() == name).ok_or("no such table"))
 }
 
-pub fn run(cli: &Cli, stores: &Stores, arguments: &Arguments) -> Result<Exit> {
-    if let Some(mistake) = arguments.mistake(cli) {
+pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
+    if let Some(mistake) = arguments.mistake(context) {
         return Err(Error::Refused(mistake.into()));
     }
     let top = arguments.top.map(NonZero::get);
@@ -57,8 +75,9 @@ pub fn run(cli: &Cli, stores: &Stores, arguments: &Arguments) -> Result<Exit> {
     (options.since, options.until, options.period_days) =
         (arguments.since, arguments.until, arguments.period);
     options.drafts = top.unwrap_or(options.drafts);
-    let report = shown(inputs::files(&arguments.files, stores)?, |inputs| report::add_up(inputs, &options))?;
-    print(&match cli.format() {
+    let report =
+        shown(inputs::files(&arguments.files, &context.stores)?, |inputs| report::add_up(inputs, &options))?;
+    print(match arguments.form.format {
         Format::Text if arguments.drafts => {
             let drafts = render::report::drafts(&report);
             if drafts.is_empty() {
@@ -67,7 +86,6 @@ pub fn run(cli: &Cli, stores: &Stores, arguments: &Arguments) -> Result<Exit> {
             drafts
         }
         Format::Text => render::report::text(&report, arguments.table, top, width()),
-        Format::Markdown => return Err(Error::Refused("a report is text, json, csv or html".into())),
         Format::Json => render::json(&report),
         Format::Csv => {
             render::report::csv(&report, arguments.table.unwrap_or(Table::Causes), top.unwrap_or(usize::MAX))
@@ -76,23 +94,19 @@ pub fn run(cli: &Cli, stores: &Stores, arguments: &Arguments) -> Result<Exit> {
     })?;
     // Last, so that the tables don't scroll them away.
     warn(&report.warnings);
-    Ok(Exit::Done)
+    Ok(())
 }
 
 impl Arguments {
-    fn mistake(&self, cli: &Cli) -> Option<&'static str> {
-        if self.table.is_some() && matches!(cli.format(), Format::Json | Format::Html) {
+    fn mistake(&self, context: &Context) -> Option<&'static str> {
+        if self.table.is_some() && matches!(self.form.format, Format::Json | Format::Html) {
             Some("--table is for text and CSV; JSON and HTML hold every table")
-        } else if self.drafts && cli.format() != Format::Text {
+        } else if self.drafts && self.form.format != Format::Text {
             Some("--drafts prints TOML, and takes no other format")
         } else if self.since.zip(self.until).is_some_and(|(since, until)| since > until) {
             Some("--since is later than --until")
-        } else if cli.app.is_some() || !cli.patterns.is_empty() {
-            Some(
-                "`report` adds up verdicts as they are; give --app and --patterns to the command that writes them",
-            )
-        } else if self.files.is_empty() && io::stdin().is_terminal() {
-            Some("name the file that `yarndiag scan` wrote")
+        } else if !context.patterns.is_empty() {
+            Some("`report` adds up verdicts as they are; give --patterns to the command that writes them")
         } else {
             None
         }

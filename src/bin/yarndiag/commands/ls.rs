@@ -1,0 +1,39 @@
+//! The `ls` command.
+
+use yarndiag::{Result, extract, render};
+
+use crate::args::Form;
+use crate::context::Context;
+use crate::inputs::Inputs;
+use crate::progress::shown;
+use crate::terminal::{print, warn, width};
+
+const EXAMPLES: &str = "\
+Examples:
+  yarndiag ls application_1700000000000_0007
+  yarndiag ls dump.txt --json";
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    form: Form<Format>,
+}
+
+pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
+    let library = context.library()?;
+    let listing = shown(arguments.inputs.logs(&context.stores)?, |inputs| extract::list(inputs, &library))?;
+    warn(&listing.warnings);
+    print(match arguments.form.format {
+        Format::Text => render::containers(&listing.containers, width()),
+        Format::Json => render::json(&listing.containers),
+    })
+}

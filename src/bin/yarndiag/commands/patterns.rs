@@ -1,0 +1,52 @@
+//! The `patterns` commands.
+
+use std::path::PathBuf;
+
+use yarndiag::{Library, Result, render};
+
+use crate::Exit;
+use crate::args::Lang;
+use crate::context::Context;
+use crate::terminal::{print, width};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List every pattern
+    List,
+    /// Show what a pattern matches, means and advises
+    Show {
+        /// As a verdict names it, such as jvm.class-not-found
+        id: String,
+        /// The language of the explanation and the fixes
+        #[arg(long, value_enum, ignore_case = true, default_value = "en")]
+        lang: Lang,
+    },
+    /// Print what every pattern means and advises, as Markdown
+    Catalog,
+    /// Run every pattern's own lines
+    Test {
+        /// A folder of your own patterns, to test too
+        #[arg(value_hint = clap::ValueHint::DirPath)]
+        dir: Option<PathBuf>,
+    },
+}
+
+pub fn run(context: &Context, command: &Command) -> Result<Exit> {
+    print(match command {
+        Command::List => render::patterns(context.library()?.patterns(), width()),
+        Command::Show { id, lang } => {
+            render::pattern_in(context.library()?.get(id)?, (*lang).into(), width())
+        }
+        Command::Catalog => render::catalog(context.library()?.patterns()),
+        Command::Test { dir } => return test(context, dir.as_slice()),
+    })?;
+    Ok(Exit::Done)
+}
+
+fn test(context: &Context, own: &[PathBuf]) -> Result<Exit> {
+    let library = Library::with_places(&context.stores.places(&[&context.patterns, own].concat())?)?;
+    let failures = library.test();
+    let lines: String = failures.iter().map(|failure| render::inert(failure) + "\n").collect();
+    print(format!("{lines}{} patterns tested, {} failures\n", library.patterns().len(), failures.len()))?;
+    Ok(if failures.is_empty() { Exit::Done } else { Exit::Failed })
+}

@@ -1,0 +1,31 @@
+//! Tells an address from a path.
+
+/// The parts of `hdfs://prod/logs`. Hadoop also writes `hdfs:/logs`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Address<'a> {
+    /// What stands before the colon.
+    pub scheme: &'a str,
+    /// A host, a name service or a bucket. It may be empty.
+    pub server: &'a str,
+    /// Empty, or beginning with a slash.
+    pub path: &'a str,
+}
+
+impl<'a> Address<'a> {
+    /// `None` for a path on this machine.
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let (scheme, rest) = text.split_once(':')?;
+        let is_scheme = scheme.len() > 1 && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        match rest.strip_prefix("//") {
+            Some(rest) if is_scheme => {
+                let (server, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+                Some(Self { scheme, server, path })
+            }
+            _ => (["hdfs", "viewfs", "file"].contains(&scheme) && rest.starts_with('/')).then_some(Self {
+                scheme,
+                server: "",
+                path: rest,
+            }),
+        }
+    }
+}
