@@ -52,6 +52,7 @@ pub mod render;
 pub mod report;
 mod scan;
 mod source;
+mod stored;
 #[doc(hidden)]
 pub mod suggest;
 mod text;
@@ -84,24 +85,62 @@ pub struct Extras {
 /// One verdict for each application in the inputs. It scans on rayon's current thread pool.
 ///
 /// Inputs about one application, or that name none, give one verdict. An input that is damaged or can't
-/// be read becomes one of its `warnings`.
+/// be read becomes one of its `warnings`. Inputs that hold stored verdicts and no logs give those verdicts.
 ///
 /// # Errors
 ///
-/// [`Error::NothingRead`] if no input held a log.
+/// [`Error::NothingRead`] if no input held a log or a verdict, and [`Error::Refused`] for a stored verdict
+/// that is damaged or of a newer schema.
 pub fn explain(inputs: Vec<Input>, library: &Library) -> Result<Vec<Verdict>> {
     explain_with(inputs, library, &Extras::default())
 }
 
 /// The same as [`explain`], with a job's jars or a good run to compare with.
 pub fn explain_with(inputs: Vec<Input>, library: &Library, extras: &Extras) -> Result<Vec<Verdict>> {
+    let Answer { mut verdicts, warnings, .. } = answer(inputs, library, extras)?;
+    verdicts.iter_mut().for_each(|verdict| verdict.warnings.extend_from_slice(&warnings));
+    Ok(verdicts)
+}
+
+/// What [`answer`] gives.
+#[doc(hidden)]
+pub struct Answer {
+    pub verdicts: Vec<Verdict>,
+    /// Whether they were opened, not diagnosed.
+    pub are_stored: bool,
+    /// What could not be read beside stored verdicts, which stay as they were written.
+    pub warnings: Vec<String>,
+}
+
+/// The same as [`explain_with`], for a caller that treats stored verdicts apart.
+#[doc(hidden)]
+pub fn answer(mut inputs: Vec<Input>, library: &Library, extras: &Extras) -> Result<Answer> {
+    let aside = format::verdicts::Aside::default();
+    inputs.iter_mut().for_each(|input| input.aside = Some(aside.clone()));
     let tuning = scan::Tuning {
         settings: extras.baseline.is_some(),
         surroundings: extras.passages,
         ..Default::default()
     };
     let (scanned, ()) = rayon::join(|| scan::scan(inputs, library, tuning), privacy::secrets::prepare);
-    Ok(diagnose::verdicts(&scanned?, library, extras))
+    let (stored, passed_over) = aside.take();
+    let unread = match scanned {
+        Ok(mut scanned) => {
+            scanned.warnings.extend(passed_over);
+            let verdicts = diagnose::verdicts(&scanned, library, extras);
+            return Ok(Answer { verdicts, are_stored: false, warnings: Vec::new() });
+        }
+        Err(error) if stored.is_empty() => return Err(error),
+        Err(Error::NothingRead(reasons)) => reasons,
+        Err(_) => Vec::new(),
+    };
+    if extras.baseline.is_some() || extras.jars.count() > 0 {
+        return Err(Error::Refused(
+            "--jars and --baseline need the logs, and the input holds only verdicts".into(),
+        ));
+    }
+    let (verdicts, flaws) = stored::open(stored)?;
+    Ok(Answer { verdicts, are_stored: true, warnings: [unread, flaws].concat() })
 }
 
 /// Reads the logs of one good run, for [`Extras::baseline`].

@@ -14,6 +14,7 @@ mod sections;
 mod sniff;
 mod tfile;
 mod tree;
+pub(crate) mod verdicts;
 mod warning;
 mod window;
 

@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::sync::Arc;
 
 use super::name::{FileId, Origin, Section};
+use super::verdicts::{Aside, Own};
 use super::warning::{Damage, Warning};
 use super::{Reader, sniff};
 use crate::ids::ApplicationId;
@@ -32,6 +33,10 @@ struct OpenInput {
     /// Whether it has given a log, or a reason why not.
     has_told: bool,
     has_logs: bool,
+    /// Where its files of verdicts go, if they are wanted.
+    aside: Option<Aside>,
+    /// The same input, unless it is a pipe. Its first file of verdicts takes it aside.
+    again: Option<Option<Input>>,
 }
 
 struct OpenFile {
@@ -108,6 +113,8 @@ impl Sections {
                 let (number, input) = self.inputs.next()?;
                 let (name, wanted, next_file) = (input.name.clone(), input.wanted, (number, 0));
                 none.insert(OpenInput {
+                    aside: input.aside.clone(),
+                    again: input.aside.as_ref().and_then(|_| input.again()).map(Some),
                     members: input.open(),
                     name,
                     wanted,
@@ -117,7 +124,7 @@ impl Sections {
                 })
             }
         };
-        let Some(Member { name, path, opened }) = input.members.next() else {
+        let Some(member) = input.members.next() else {
             if !input.has_told && input.wanted.is_none() {
                 self.warnings.push(Warning::passed_over(format!("{} is empty", input.name)));
             }
@@ -128,6 +135,7 @@ impl Sections {
         };
         let id = input.next_file;
         input.next_file.1 += 1;
+        let Some(Member { name, path, opened }) = input.unless_set_aside(id, member) else { return Some(()) };
         match opened.and_then(|opened| sniff::reader(opened, &path, input.wanted)) {
             Ok(None) => input.has_told = true,
             Ok(Some(reader)) => {
@@ -185,6 +193,21 @@ pub(crate) fn nothing_read(warnings: Vec<Warning>) -> Error {
     match warnings.is_empty() {
         true => Error::NotFound("the input holds no logs of the application".into()),
         false => Error::NothingRead(warnings.into_iter().map(|warning| warning.text).collect()),
+    }
+}
+
+impl OpenInput {
+    fn unless_set_aside(&mut self, id: FileId, member: Member) -> Option<Member> {
+        let holds_verdicts =
+            || member.opened.as_ref().is_ok_and(|own| Own::of(&own.head) == Some(Own::Verdicts));
+        let Some(aside) = self.aside.as_ref().filter(|_| holds_verdicts()) else { return Some(member) };
+        let is_in_archive = member.name != self.name;
+        match &mut self.again {
+            Some(again) => aside.note(id, member.name, again.take()),
+            None => aside.keep(id, member, is_in_archive, self.wanted),
+        }
+        self.has_told = true;
+        None
     }
 }
 

@@ -12,6 +12,7 @@ use super::quoting::Wrapping;
 use super::report::{self, Reports};
 use super::tfile::{self, TFile};
 use super::tree::{self, TreeFile};
+use super::verdicts::Own;
 use super::window::Window;
 use super::{Reader, escaped, page};
 use crate::ids::ApplicationId;
@@ -42,6 +43,9 @@ pub(super) fn reader(
     let head = opened.head.clone();
     if head.starts_with(&tfile::MAGIC) {
         return Ok(Some(Box::new(TFile::open(opened, node))));
+    }
+    if let Some(own) = Own::of(&head) {
+        return Err(NoLog::because(own.reason()));
     }
     if let Some(name) =
         tree::name_in_folder(path).filter(|_| !head.trim_ascii_start().starts_with(b"Container: "))

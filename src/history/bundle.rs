@@ -5,7 +5,7 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use super::{names, pool, stored};
+use super::{names, pool};
 use crate::ids::ApplicationId;
 use crate::scan::{Solo, Tuning};
 use crate::source::store::Entry;
@@ -114,10 +114,6 @@ fn applications_of(member: Member, depth: usize, solo: &mut Solo) -> Result<Vec<
         return Ok(vec![id]);
     }
     let (name, around) = (member.name.clone(), names::in_path(&member.path));
-    // A verdict quotes logs, and so would pass for one.
-    if member.opened.as_ref().is_ok_and(|opened| stored::is_verdict(&opened.head)) {
-        return Err(format!("{name} holds verdicts, not logs"));
-    }
     let mut ids = match solo.scan(vec![Input::of_member(member)]) {
         Ok(scanned) => diagnose::applications(&scanned, solo.library),
         Err(Error::NothingRead(reasons)) => return Err(reasons.join("; ")),

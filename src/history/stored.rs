@@ -74,11 +74,6 @@ pub(super) fn hash(line: &[u8]) -> u64 {
     FixedState::default().hash_one(line.trim_ascii())
 }
 
-/// Whether a file that starts so holds verdicts, in lines or as `--json` prints them.
-pub(super) fn is_verdict(head: &[u8]) -> bool {
-    head.strip_prefix(b"{").is_some_and(|rest| rest.trim_ascii_start().starts_with(br#""schema_version":"#))
-}
-
 /// The inner error is the number of the first line that no scan wrote.
 pub(super) fn read(mut file: impl BufRead) -> io::Result<Result<Contents, u64>> {
     let (mut contents, mut line) = (Contents::default(), Vec::new());

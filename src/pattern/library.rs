@@ -132,6 +132,7 @@ fn toml_files(folder: &Place) -> Result<Vec<Place>> {
 
 /// Hidden ones count too.
 fn local_toml_files(folder: &Path) -> Result<Vec<Place>> {
+    folder.metadata().map_err(Error::at(folder))?;
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name() {
         let path = entry.map_err(|error| Error::at(folder)(error.into()))?.into_path();

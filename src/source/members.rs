@@ -52,13 +52,13 @@ impl Input {
     /// A member of an archive, as an input of its own.
     pub(crate) fn of_member(Member { name, path, opened }: Member) -> Self {
         let content = opened.map_or_else(Content::Unlisted, |opened| Content::Stream(opened.stream));
-        Self { name, wanted: None, path, content, watcher: None }
+        Self { path, ..Self::named(&name, content) }
     }
 
     /// The same, from a copy of its bytes.
     pub(crate) fn of_copy(name: Arc<str>, path: PathBuf, copy: io::Result<Span>) -> Self {
         let content = copy.map_or_else(Content::Unlisted, Content::Spooled);
-        Self { name, wanted: None, path, content, watcher: None }
+        Self { path, ..Self::named(&name, content) }
     }
 }
 

@@ -30,6 +30,7 @@ use self::meter::Watcher;
 pub(crate) use self::opened::{Opened, Stream};
 pub(crate) use self::span::Span;
 pub(crate) use self::spool::Spool;
+use crate::format::verdicts::Aside;
 use crate::ids::ApplicationId;
 use crate::source::store::{Entry, Place};
 use crate::{Error, Result};
@@ -42,6 +43,8 @@ pub struct Input {
     path: PathBuf,
     content: Content,
     watcher: Option<Watcher>,
+    /// Set by a diagnosis, which can use stored verdicts too.
+    pub(crate) aside: Option<Aside>,
 }
 
 enum Content {
@@ -63,7 +66,11 @@ pub(crate) struct NoLog(String);
 
 impl NoLog {
     pub fn error(what: &'static str) -> io::Error {
-        io::Error::other(Self(format!("it is {what}, not a log")))
+        Self::because(format!("it is {what}, not a log"))
+    }
+
+    pub fn because(reason: impl Into<String>) -> io::Error {
+        io::Error::other(Self(reason.into()))
     }
 
     pub fn is_in(error: &io::Error) -> bool {
@@ -126,11 +133,11 @@ impl Input {
 
     /// Stands for something other than logs that could not be had.
     pub(crate) fn passed_over(name: &str, reason: String) -> Self {
-        Self::unread(name, io::Error::other(NoLog(reason)))
+        Self::unread(name, NoLog::because(reason))
     }
 
     fn named(name: &str, content: Content) -> Self {
-        Self { name: name.into(), wanted: None, path: PathBuf::new(), content, watcher: None }
+        Self { name: name.into(), wanted: None, path: PathBuf::new(), content, watcher: None, aside: None }
     }
 
     fn at(place: &Place, content: Content) -> Self {
@@ -160,26 +167,28 @@ impl Input {
         Self { watcher: Some(Arc::new(watcher)), ..self }
     }
 
-    /// Two inputs with this one's content. A pipe is first copied to a temporary file.
-    pub(crate) fn twice(self) -> Result<(Self, Self)> {
-        let Self { name, wanted, path, content, mut watcher } = self;
-        let (first, second) = match content {
-            Content::File(file) if file.is_file() => (Content::File(file.clone()), Content::File(file)),
-            Content::Remote { open, bytes } => {
-                (Content::Remote { open: open.clone(), bytes }, Content::Remote { open, bytes })
-            }
-            Content::Unlisted(error) => {
-                (Content::Unlisted(io::Error::other(error.to_string())), Content::Unlisted(error))
-            }
-            pipe => {
-                let copy = pipe.open(&Meter::new(watcher.take())).and_then(Opened::into_file);
-                let copy = copy.and_then(|(copy, error)| error.map_or(Ok(copy), Err));
-                let copy = copy.map_err(Error::at(Path::new(&*name)))?;
-                (Content::Spooled(copy.clone()), Content::Spooled(copy))
-            }
+    /// Another input with this one's content, unless that can be read only once.
+    pub(crate) fn again(&self) -> Option<Self> {
+        let content = match &self.content {
+            Content::File(file) if file.is_file() => Content::File(file.clone()),
+            Content::Remote { open, bytes } => Content::Remote { open: open.clone(), bytes: *bytes },
+            Content::Spooled(copy) => Content::Spooled(copy.clone()),
+            Content::Unlisted(error) => Content::Unlisted(io::Error::other(error.to_string())),
+            Content::File(_) | Content::Stream(_) => return None,
         };
-        let again = Self { name: name.clone(), wanted, path: path.clone(), content: second, watcher: None };
-        Ok((Self { name, wanted, path, content: first, watcher }, again))
+        let (path, watcher) = (self.path.clone(), self.watcher.clone());
+        Some(Self { wanted: self.wanted, path, watcher, ..Self::named(&self.name, content) })
+    }
+
+    /// Two inputs with this one's content. A pipe is first copied to a temporary file.
+    pub(crate) fn twice(mut self) -> Result<(Self, Self)> {
+        if let Some(again) = self.again() {
+            return Ok((self, Self { watcher: None, ..again }));
+        }
+        let copy = self.content.open(&Meter::new(self.watcher.take())).and_then(Opened::into_file);
+        let copy = copy.and_then(|(copy, error)| error.map_or(Ok(copy), Err));
+        self.content = Content::Spooled(copy.map_err(Error::at(Path::new(&*self.name)))?);
+        self.twice()
     }
 
     pub(crate) fn open(self) -> Members {

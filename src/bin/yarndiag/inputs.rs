@@ -18,7 +18,7 @@ pub const ID: &str = "inputs";
 pub struct Inputs {
     /// An application's id, to ask the cluster in HADOOP_CONF_DIR. Or a path, hdfs:// or s3:// address of:
     /// output of `yarn logs`, aggregated files or their folder, a client's output, a status, a saved
-    /// page or a paste, also compressed or in an archive. None, or -, is standard input
+    /// page or a paste, also compressed or in an archive. Or, to show it again, a stored verdict. None, or -, is standard input
     #[arg(id = ID, value_name = "INPUT")]
     pub names: Vec<PathBuf>,
     /// Read only this application, also in a ResourceManager's or NodeManager's log

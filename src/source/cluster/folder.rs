@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind};
 use rayon::prelude::*;
 
 use crate::ids::{ApplicationId, short_user};
-use crate::source::configuration::variable;
+use crate::source::configuration::caller;
 use crate::source::store::{Place, Stores, is_hidden};
 use crate::{Input, Result};
 
@@ -68,8 +68,7 @@ impl Search {
 
     fn below(&mut self, root: &Place, finder: &Finder, user: Option<&str>) {
         self.roots.push(root.to_string());
-        let likely =
-            user.map(Into::into).or_else(|| ["HADOOP_USER_NAME", "USER"].into_iter().find_map(variable));
+        let likely = user.map(Into::into).or_else(caller);
         // Under Kerberos a report may name a principal, where the folder has only its first part.
         let likely = likely.as_deref().map(short_user).unwrap_or_default();
         let homes = [user.unwrap_or(likely), likely].into_iter().filter(|name| !name.is_empty());

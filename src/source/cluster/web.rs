@@ -16,7 +16,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::source::Stream;
-use crate::source::configuration::{Configuration, variable};
+use crate::source::configuration::{Configuration, caller};
 use crate::source::network::{self, CONNECT_TIMEOUT, SILENCE_TIMEOUT, wait};
 
 /// The nodes of a cluster of 10,000 take about 30 MB.
@@ -82,7 +82,7 @@ impl Web {
         Ok(Self {
             client: builder.build().map_err(|error| io::Error::other(network::reason(&error)))?,
             scheme: if is_tls { "https" } else { "http" },
-            user: ["HADOOP_USER_NAME", "USER", "LOGNAME"].into_iter().find_map(variable),
+            user: caller(),
             cookies: Mutex::default(),
         })
     }

@@ -35,6 +35,16 @@ pub(crate) fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
+/// Who the caller is to a cluster without Kerberos.
+pub(crate) fn caller() -> Option<String> {
+    variable("HADOOP_USER_NAME").or_else(login)
+}
+
+/// What Java calls `user.name`.
+fn login() -> Option<String> {
+    variable("USER").or_else(|| variable("LOGNAME"))
+}
+
 impl Configuration {
     pub fn from_env() -> Result<Self> {
         // Flink and Spark put it on a classpath, so some users give several folders.
@@ -109,7 +119,7 @@ impl Configuration {
             Some((_, Some((own, default)))) => {
                 own.strip_suffix(':').map_or_else(|| env::var(own).ok(), variable).or(Some(default.into()))
             }
-            None if name == "user.name" => variable("USER").or_else(|| variable("LOGNAME")),
+            None if name == "user.name" => login(),
             None if name == "user.home" => variable("HOME"),
             None => None,
         };

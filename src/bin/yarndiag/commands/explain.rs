@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use yarndiag::render::{self, Verbosity};
 use yarndiag::verdict::Outcome;
-use yarndiag::{Extras, Jars, Library, Result};
+use yarndiag::{Answer, Error, Extras, Jars, Library, Result, Verdict};
 
 use crate::Exit;
 use crate::args::{Form, Lang};
 use crate::context::Context;
 use crate::inputs::Inputs;
 use crate::progress::shown;
-use crate::terminal::{print, width};
+use crate::terminal::{print, warn, width};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
@@ -53,18 +53,14 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Exit> {
     let (library, format) = (context.library()?, arguments.form.format);
     let inputs = arguments.inputs.all(&context.stores)?;
     let extras = arguments.extras(context, &library)?;
-    let mut verdicts = shown(inputs, |inputs| yarndiag::explain_with(inputs, &library, &extras))?;
-    for verdict in &mut verdicts {
-        if let Some(lang) = arguments.lang {
-            verdict.translate(lang.into(), &library);
-        }
-        if arguments.anonymize {
-            verdict.anonymize();
-        }
-    }
+    let Answer { mut verdicts, are_stored, warnings } =
+        shown(inputs, |inputs| yarndiag::answer(inputs, &library, &extras))?;
+    verdicts.iter_mut().try_for_each(|verdict| arguments.reword(verdict, &library))?;
     let verbosity =
         [Verbosity::Brief, Verbosity::Findings, Verbosity::Traces][usize::from(arguments.verbose.min(2))];
-    let inputs = arguments.inputs.names.iter().map(|name| name.to_string_lossy().into()).collect();
+    // A ticket's reader has no use for this machine's paths, and a stored verdict's file holds no logs.
+    let names = arguments.inputs.names.iter().filter(|_| format == Format::Text && !are_stored);
+    let inputs = names.map(|name| name.to_string_lossy().into()).collect();
     let options = render::Options { width: width(), verbosity, inputs };
     print(match format {
         Format::Text => render::text(&verdicts, &options),
@@ -72,11 +68,26 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Exit> {
         Format::Markdown => render::markdown(&verdicts, &options),
         Format::Html => render::html(&verdicts, &options),
     })?;
+    warn(&warnings);
     let failed = verdicts.iter().any(|verdict| verdict.outcome == Outcome::Failed);
     Ok(if arguments.exit_code && failed { Exit::Failed } else { Exit::Done })
 }
 
 impl Arguments {
+    fn reword(&self, verdict: &mut Verdict, library: &Library) -> Result<()> {
+        let language = self.lang.map_or(verdict.language, Into::into);
+        verdict.translate(language, library);
+        if verdict.language != language {
+            return Err(Error::Refused(
+                "this verdict was stored in Chinese and can't be put back into English; explain its logs again".into(),
+            ));
+        }
+        if self.anonymize {
+            verdict.anonymize();
+        }
+        Ok(())
+    }
+
     fn extras(&self, Context { stores, .. }: &Context, library: &Library) -> Result<Extras> {
         let mut extras = Extras::default();
         extras.jars = Jars::at(&stores.places(&self.jars)?)?;
