@@ -6,8 +6,6 @@ use std::sync::LazyLock;
 
 use common::LIBRARY;
 use common::case::{Case, Expected};
-use serde_json::Value;
-use yarndiag::render::Verbosity;
 use yarndiag::verdict::{Confidence, Finding, Outcome};
 use yarndiag::{Input, Verdict, render};
 
@@ -140,21 +138,4 @@ fn every_cause_is_named_for_its_own_example() {
 fn the_catalog_in_the_docs_is_current() {
     let is_current = include_str!("../docs/catalog.md") == render::catalog(LIBRARY.patterns());
     assert!(is_current, "run: cargo run -- patterns catalog > docs/catalog.md");
-}
-
-#[test]
-fn a_verdict_of_an_earlier_release_opens_whole() {
-    fn is_within(old: &Value, new: &Value) -> bool {
-        match old {
-            Value::Object(fields) => {
-                fields.iter().all(|(name, old)| new.get(name).is_some_and(|new| is_within(old, new)))
-            }
-            Value::Array(items) => items.iter().enumerate().all(|(at, old)| is_within(old, &new[at])),
-            _ => old == new,
-        }
-    }
-    let stored = include_str!("../testdata/stored/verdict-0.2.0.json");
-    let opened: Verdict = serde_json::from_str(stored).unwrap();
-    assert!(is_within(&serde_json::from_str(stored).unwrap(), &serde_json::to_value(&opened).unwrap()));
-    assert!(common::text(&opened, Verbosity::Brief).contains(&opened.consequences[0].title));
 }

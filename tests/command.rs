@@ -3,27 +3,9 @@
 mod common;
 
 use assert_cmd::Command;
+use common::command::{Run, run};
 use common::{container, dump, example, log};
 use serde_json::Value;
-
-struct Run {
-    status: i32,
-    out: String,
-    err: String,
-}
-
-fn run(arguments: &[&str], stdin: impl Into<Vec<u8>>) -> Run {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_yarndiag"));
-    let output = command
-        .args(arguments)
-        .env_remove("COLUMNS")
-        .env_remove("CLICOLOR_FORCE")
-        .write_stdin(stdin)
-        .output()
-        .unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
-}
 
 fn path(file: &str) -> String {
     example(file).display().to_string()

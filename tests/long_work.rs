@@ -3,13 +3,12 @@
 
 mod common;
 
-use std::fs::{self, File};
+use std::fs::{self};
 use std::io::{Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use common::example;
-use rustix::pty::{OpenptFlags, openpt, ptsname, unlockpt};
 
 /// The command, once it has read so much of its standard input that all its threads have started.
 fn reading(arguments: &[&str], stderr: Stdio) -> Child {
@@ -48,13 +47,11 @@ fn slowly(stderr: Stdio) -> Vec<u8> {
 fn progress_is_shown_on_a_terminal_only_and_is_gone_at_the_end() {
     assert_eq!(slowly(Stdio::piped()), b"");
 
-    let terminal = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
-    unlockpt(&terminal).unwrap();
-    let screen = File::options().write(true).open(ptsname(&terminal, Vec::new()).unwrap().to_str().unwrap());
-    slowly(screen.unwrap().into());
+    let (mut terminal, screen) = common::command::terminal();
+    slowly(screen.into());
     let mut shown = Vec::new();
     // A terminal that nobody has open any more ends with an error.
-    let _ = File::from(terminal).read_to_end(&mut shown);
+    let _ = terminal.read_to_end(&mut shown);
     let shown = String::from_utf8(shown).unwrap();
     assert!(shown.contains(" read, ") && shown.contains("B/s") && shown.ends_with("\r\x1b[2K"), "{shown:?}");
 }

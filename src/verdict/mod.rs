@@ -340,7 +340,16 @@ impl Verdict {
     pub fn schema() -> schemars::Schema {
         schemars::generate::SchemaSettings::draft2020_12()
             .for_serialize()
+            .with_transform(schemars::transform::RecursiveTransform(require_no_later_field))
             .into_generator()
             .into_root_schema_for::<Self>()
+    }
+}
+
+/// A field has a default if it was added later, and the verdicts of earlier releases must still fit.
+fn require_no_later_field(schema: &mut schemars::Schema) {
+    let fields = schema.get("properties").cloned().unwrap_or_default();
+    if let Some(required) = schema.get_mut("required").and_then(|names| names.as_array_mut()) {
+        required.retain(|name| name.as_str().is_some_and(|name| fields[name].get("default").is_none()));
     }
 }

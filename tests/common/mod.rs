@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test file uses a part")]
 
 pub mod case;
+pub mod command;
 pub mod files;
 pub mod story;
 pub mod uploads;

@@ -37,7 +37,8 @@ fn every_form_and_order_of_the_same_lines_gives_the_same_bytes() {
     let plain = yarndiag(&["report", "--json"], three()).out;
     let pretty =
         three().lines().map(|line| format!("{:#}\n", line.parse::<Value>().unwrap())).collect::<String>();
-    let forms: [Vec<u8>; 7] = [
+    let forms: [Vec<u8>; 8] = [
+        format!("[{}]", three().trim().replace('\n', ",")).into(),
         gzip(three().as_bytes()),
         format!("\u{feff}{}", three().replace('\n', "\r\n\r\n")).into(),
         format!("\u{feff}{pretty}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
@@ -110,7 +111,6 @@ fn a_foreign_file_is_refused_alone_and_named_among_others() {
 
     let mixed = yarndiag(&["report", "--json", path, "-"], three());
     assert_eq!((mixed.err.lines().count(), totals(&mixed)["applications"].as_u64()), (1, Some(3)));
-    assert!(yarndiag(&["report"], format!("[{}]", succeeded(1, 0).0)).err.contains("jq -c"));
 }
 
 #[test]

@@ -152,7 +152,7 @@ fn what_belongs_to_no_application_is_named_and_gets_no_line() {
     let run = site.scan("logs --out -");
     assert_eq!(numbers(&run.out), [1]);
     for said in [
-        "earlier.jsonl holds verdicts",
+        "earlier.jsonl was not read: it holds verdicts",
         "notes\\u{1b}.txt names no application",
         "application_2024_01.log",
         "up is a link to a folder above it",

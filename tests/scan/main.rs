@@ -12,12 +12,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::UNIX_EPOCH;
 
+use common::command::{BINARY, Run};
 use common::{Log, tfile};
 use jiff::Timestamp;
 use tempfile::TempDir;
 use yarndiag::history::Line;
-
-const BINARY: &str = env!("CARGO_BIN_EXE_yarndiag");
 
 fn id(number: u32) -> String {
     format!("application_1700000000000_{number:04}")
@@ -53,12 +52,6 @@ fn logs(number: u32) -> Vec<Log> {
 
 /// A temporary folder, in which the command runs.
 struct Site(TempDir);
-
-struct Run {
-    status: i32,
-    out: String,
-    err: String,
-}
 
 impl Site {
     fn new() -> Self {
@@ -136,15 +129,6 @@ impl Site {
 }
 
 impl Run {
-    fn of(mut command: Command) -> Self {
-        let (output, text) = (command.output().unwrap(), |bytes| String::from_utf8(bytes).unwrap());
-        Self {
-            status: output.status.code().unwrap_or(-1),
-            out: text(output.stdout),
-            err: text(output.stderr),
-        }
-    }
-
     fn summary(&self) -> &str {
         self.err.lines().last().unwrap().trim_start_matches("yarndiag: ")
     }

@@ -72,7 +72,10 @@ impl Own {
         }
         // A later release may add fields, and the head may end within the first.
         let known = keys.0.iter().filter(|key| FIELDS.contains(key)).count();
-        let fits = || !serde_json::from_slice::<Verdict>(text).is_err_and(|error| error.is_data());
+        let is_in_text =
+            keys.0.len() == 1 && text.split_str(":").nth(1).is_some_and(|own| own.trim().starts_with(b"\""));
+        let fits =
+            || !is_in_text && !serde_json::from_slice::<Verdict>(text).is_err_and(|error| error.is_data());
         let is_verdict = match keys.0.len() {
             0 => false,
             all if all == known => has(&PECULIAR) || fits(),

@@ -21,6 +21,7 @@ use crate::{Error, Result};
 
 /// How many of a file's bad lines get a warning of their own.
 const WARNINGS_OF_FILE: usize = 5;
+const LEFT_OUT: &str = "; it is left out";
 
 /// As much of a verdict as a caller needs.
 pub(crate) trait Document: DeserializeOwned {
@@ -95,7 +96,7 @@ impl Reading {
         if good == 0 && bad > WARNINGS_OF_FILE {
             self.warnings.push(format!("{}; the file holds no verdicts", flaws[0]));
         } else {
-            self.warnings.extend(flaws.iter().map(|flaw| format!("{flaw}; it is left out")));
+            self.warnings.extend(flaws.iter().map(|flaw| format!("{flaw}{LEFT_OUT}")));
             if bad > flaws.len() {
                 self.warnings.push(format!("{name}: {} left out", counted(bad - flaws.len(), "more line")));
             }
@@ -112,7 +113,8 @@ impl Reading {
 
     /// Why there is no verdict, if all that was read was something else.
     pub fn failure(&self) -> Option<String> {
-        let first = &self.warnings[..self.warnings.len().min(WARNINGS_OF_FILE)];
+        let first = self.warnings.iter().take(WARNINGS_OF_FILE);
+        let first: Vec<_> = first.map(|warning| warning.trim_end_matches(LEFT_OUT)).collect();
         (self.verdicts == 0 && !first.is_empty()).then(|| first.join("\n"))
     }
 }

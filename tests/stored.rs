@@ -1,0 +1,269 @@
+//! Stored verdicts: they open again however they were saved, fit the schema, and never pass for logs.
+
+mod common;
+
+use std::fs;
+use std::sync::LazyLock;
+
+use common::case::Case;
+use common::command::{run, run_in};
+use common::files::{folder_of, tar, under};
+use common::{LIBRARY, example, gzip, input, testdata};
+use serde_json::{Value, json};
+use yarndiag::verdict::Language;
+use yarndiag::{Extras, Input, Verdict, render};
+
+const OTHER: &str = "application_1700000000000_0008";
+
+static DUMP: LazyLock<Vec<u8>> = LazyLock::new(|| fs::read(example("yarn-logs.txt")).unwrap());
+static STORED: LazyLock<String> = LazyLock::new(|| run(&["--json"], DUMP.clone()).printed());
+
+/// With its keys sorted, as by `jq -S`.
+fn sorted() -> Value {
+    let mut value: Value = STORED.parse().unwrap();
+    value.sort_all_objects();
+    value
+}
+
+fn other() -> Value {
+    let mut other = sorted();
+    (other["application"]["id"], other["outcome"]) = (json!(OTHER), json!("succeeded"));
+    other
+}
+
+fn documents(text: &str) -> Vec<Value> {
+    serde_json::Deserializer::from_str(text).into_iter().map(Result::unwrap).collect()
+}
+
+fn opened(bytes: impl Into<Vec<u8>>) -> yarndiag::Result<Vec<Verdict>> {
+    yarndiag::explain(vec![input(bytes)], &LIBRARY)
+}
+
+#[track_caller]
+fn assert_fits_schema(document: &Value) {
+    static SCHEMA: LazyLock<(boon::Schemas, boon::SchemaIndex)> = LazyLock::new(|| {
+        let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
+        let schema = include_str!("../docs/verdict.schema.json").parse().unwrap();
+        compiler.add_resource("urn:verdict", schema).unwrap();
+        let index = compiler.compile("urn:verdict", &mut schemas).unwrap();
+        (schemas, index)
+    });
+    if let Err(error) = SCHEMA.0.validate(document, SCHEMA.1) {
+        panic!("{}: {error:#}", document["application"]["id"]);
+    }
+}
+
+fn is_within(old: &Value, new: &Value) -> bool {
+    match old {
+        Value::Object(fields) => {
+            fields.iter().all(|(name, old)| new.get(name).is_some_and(|new| is_within(old, new)))
+        }
+        Value::Array(items) => items.iter().enumerate().all(|(at, old)| is_within(old, &new[at])),
+        _ => old == new,
+    }
+}
+
+#[test]
+fn what_each_release_stored_opens_whole_in_every_format() {
+    for file in under(&testdata("stored")) {
+        let stored = documents(&fs::read_to_string(&file).unwrap());
+        let printed = |format| run(&[file.to_str().unwrap(), "-vv", "--format", format], "").printed();
+        let (again, pages) = (documents(&printed("json")), ["text", "markdown", "html"].map(printed));
+        assert_eq!(stored.len(), again.len(), "{file:?}");
+        for (mut old, new) in stored.into_iter().zip(again) {
+            assert_fits_schema(&old);
+            old.as_object_mut().unwrap().remove("scan");
+            assert!(is_within(&old, &new), "{file:?}: {new:#}");
+            let (_, digits) = old["application"]["id"].as_str().unwrap().split_once('_').unwrap();
+            assert!(pages.iter().all(|page| page.replace('\\', "").contains(digits)), "{file:?}");
+        }
+    }
+}
+
+#[test]
+fn every_cases_verdict_fits_the_schema_and_comes_back_the_same() {
+    let mut extras = Extras::default();
+    extras.passages = true;
+    for case in Case::all("") {
+        let inputs = case.inputs.iter().map(|(_, bytes)| input(bytes.clone())).collect();
+        let mut verdicts = yarndiag::explain_with(inputs, &LIBRARY, &extras).unwrap();
+        let changes: [fn(&mut Verdict); 3] =
+            [|_| {}, |own| own.translate(Language::Chinese, &LIBRARY), Verdict::anonymize];
+        for change in changes {
+            change(&mut verdicts[0]);
+            let json = render::json(&verdicts[0]);
+            assert_fits_schema(&json.parse().unwrap());
+            let again = render::json(&opened(json.clone()).unwrap()[0]);
+            assert_eq!(
+                json.lines().zip(again.lines()).find(|(old, new)| old != new),
+                None,
+                "{}",
+                case.name()
+            );
+        }
+    }
+}
+
+#[test]
+#[should_panic(expected = "outcome")]
+fn the_schema_refuses_what_no_release_writes() {
+    let mut wrong = sorted();
+    wrong["outcome"] = json!("lost");
+    assert_fits_schema(&wrong);
+}
+
+#[test]
+fn a_stored_verdict_gives_what_its_logs_give() {
+    let folder = folder_of([("dump.txt", &DUMP[..]), ("verdict", STORED.as_bytes())]);
+    for options in ["--json", "--format md -vv", "--format html", "--format html --lang zh --anonymize"] {
+        let printed = |file| run_in(&folder, &format!("{file} {options}")).printed();
+        assert_eq!(printed("verdict"), printed("dump.txt"), "{options}");
+    }
+    assert_eq!(run_in(&folder, "verdict -vv").printed(), run(&["-vv"], DUMP.clone()).printed());
+    assert_eq!(run_in(&folder, "verdict --exit-code").status, 1);
+}
+
+#[test]
+fn however_it_was_saved_or_pasted() {
+    let each_line = |margin: &str| STORED.lines().map(|line| format!("{margin}{line}\n")).collect::<String>();
+    let fields = sorted().as_object().unwrap().clone().into_iter().rev();
+    let reversed: Vec<_> = fields.map(|(name, value)| format!("{name:?}: {value}")).collect();
+    let forms: [Vec<u8>; 14] = [
+        gzip(STORED.as_bytes()),
+        tar(&[("ticket/verdict.json", STORED.as_bytes())]),
+        format!("\u{feff}{}", STORED.replace('\n', "\r\n")).into(),
+        format!("\u{feff}{}", *STORED).encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        format!("{:#}", sorted()).into(),
+        format!("{{{}}}", reversed.join(",\n")).into(),
+        format!("{:#}", json!([sorted()])).into(),
+        json!([sorted()]).to_string().into(),
+        format!("```json\n{}```\n", *STORED).into(),
+        format!("{{code:json}}\n{}{{code}}\n", *STORED).into(),
+        each_line("    ").into(),
+        each_line("> > ").into(),
+        each_line("\u{a0}\u{a0}").into(),
+        STORED.lines().map(|line| format!("{}\n", line.trim())).collect::<String>().into(),
+    ];
+    for (index, form) in forms.into_iter().enumerate() {
+        assert_eq!(run(&["--json"], form).printed(), *STORED, "form {index}");
+    }
+    let among_words = format!("$ yarndiag --json dump.txt\n{}Thanks!\n", *STORED);
+    let pasted = run(&["--json"], among_words.clone());
+    assert!(pasted.out == *STORED && pasted.err.contains("stdin:1: this is not a verdict"), "{}", pasted.err);
+    assert_eq!(opened(among_words).unwrap()[0].warnings.len(), 2);
+}
+
+#[test]
+fn several_come_in_order_and_app_picks_one() {
+    let (first, second) = (sorted(), other());
+    let forms = [
+        format!("{first:#}\n{second:#}"),
+        format!("{first}\n{second}"),
+        format!("{:#}", json!([first, second])),
+    ];
+    for form in forms {
+        assert_eq!(documents(&run(&["--json"], form.clone()).printed()), [sorted(), other()]);
+        let picked = run(&["--json", "--exit-code", "--app", OTHER], form.clone()).printed();
+        assert_eq!(documents(&picked), [other()]);
+        run(&["--app", "application_1700000000000_0009"], form).assert_refused("no verdict of application_");
+    }
+    let files = [first, second].map(|own| own.to_string());
+    let files = [("a", files[0].as_bytes()), ("b", files[1].as_bytes())];
+    let archive = tar(&files);
+    for folder in [folder_of(files), folder_of([("both.tar", &archive[..])])] {
+        assert_eq!(documents(&run_in(&folder, "--json .").printed()), [sorted(), other()]);
+    }
+}
+
+#[test]
+fn a_scans_later_line_wins_and_a_cut_one_is_named() {
+    let line = |outcome: &str| {
+        let mut line = other();
+        (line["outcome"], line["scan"]) = (json!(outcome), json!({"locations": [], "files": 1, "bytes": 1}));
+        format!("{line}\n")
+    };
+    let given = run(&["--json"], [&line("running"), &line("succeeded"), &line("failed")[..300]].concat());
+    assert_eq!(documents(&given.out), [other()]);
+    assert!(given.err.contains("stdin:3: this verdict is cut short"), "{}", given.err);
+}
+
+#[test]
+fn what_is_no_whole_verdict_is_named_and_not_diagnosed() {
+    let mut newer = sorted();
+    (newer["schema_version"], newer["outcome"], newer["added"]) = (json!(2), json!({}), json!(1));
+    let report = run(&["report", "--json"], STORED.clone()).printed();
+    let mut sorted_report: Value = report.parse().unwrap();
+    sorted_report.sort_all_objects();
+    let lines: Vec<_> = STORED.lines().collect();
+    for (text, cause) in [
+        (STORED[..30].to_owned(), "cut short"),
+        (STORED[..3000].to_owned(), "cut short"),
+        (sorted().to_string()[..9000].to_owned(), "cut short"),
+        (lines[5..].join("\n"), "is its start missing?"),
+        (STORED.replacen(" is not on ", " is not\non ", 1), "as if its lines were wrapped"),
+        (STORED.replacen("\"summary\"", "\"title\"", 1), "missing field `summary`"),
+        (newer.to_string(), "schema_version 2 needs a newer yarndiag"),
+        (report, "it is a report's JSON"),
+        (sorted_report.to_string(), "it is a report's JSON"),
+    ] {
+        run(&[], text).assert_refused(cause);
+    }
+}
+
+#[test]
+fn a_log_with_json_in_it_is_a_log() {
+    let thrown = "Exception in thread \"main\" java.lang.OutOfMemoryError: Java heap space";
+    let record = json!({"application": "orders", "schema_version": 1, "level": "ERROR", "message": thrown});
+    let long = json!({"application": "orders".repeat(1000)});
+    for text in [format!("{thrown}\n{}", other()), record.to_string(), format!("{long}\n{thrown}")] {
+        let verdict = &opened(text).unwrap()[0];
+        let mut findings = verdict.root_cause.iter().chain(&verdict.other_problems);
+        assert!(findings.any(|finding| finding.pattern == "jvm.heap-exhausted"), "{}", render::json(verdict));
+    }
+}
+
+#[test]
+fn among_logs_it_is_passed_over() {
+    let (stored, log) = (STORED.as_bytes(), &b"Program execution finished\n"[..]);
+    let files =
+        [("a.json", stored), ("client.log", log), ("container_1700000000000_0007_01_000001/z", stored)];
+    let folder = folder_of(files);
+    for inputs in [Input::from_path(folder.path()).unwrap(), vec![input(tar(&files))]] {
+        let verdicts = yarndiag::explain(inputs, &LIBRARY).unwrap();
+        let [Verdict { root_cause: None, partial: false, warnings, .. }] = &verdicts[..] else {
+            panic!("{verdicts:?}")
+        };
+        assert!(
+            warnings.len() == 2 && warnings[0].ends_with("a.json was not read: it holds verdicts, not logs")
+        );
+    }
+}
+
+#[test]
+fn what_needs_logs_says_so() {
+    let folder = folder_of([("v.json", STORED.as_bytes()), ("dump.txt", &DUMP[..]), ("a.jar", &[][..])]);
+    for words in ["ls v.json", "cat v.json", "split v.json --out out", "dump.txt --baseline v.json"] {
+        run_in(&folder, words).assert_refused("v.json was not read: it holds verdicts, not logs");
+    }
+    for words in ["v.json --jars a.jar", "v.json --baseline dump.txt"] {
+        run_in(&folder, words).assert_refused("--jars and --baseline need the logs");
+    }
+    let scan = run_in(&folder, "scan . --out -");
+    assert!(scan.out.lines().count() == 1 && scan.err.contains("it holds verdicts"), "{}", scan.err);
+}
+
+#[test]
+fn it_keeps_its_language() {
+    let chinese = run(&["--json", "--lang", "zh-CN"], STORED.clone()).printed();
+    assert_eq!(run(&["--json"], chinese.clone()).printed(), chinese);
+    assert!(chinese.contains("类路径"));
+    run(&["--lang", "en"], chinese).assert_refused("can't be put back into English");
+}
+
+#[test]
+fn a_secret_that_an_earlier_release_left_is_masked() {
+    let mut old = sorted();
+    old["root_cause"]["evidence"][0]["text"] = json!("jdbc:mysql://db/shop?password=hunter2");
+    let text = run(&["--json"], old.to_string()).printed();
+    assert!(text.contains("password=******") && !text.contains("hunter2"), "{text}");
+}
