@@ -199,6 +199,7 @@ fn what_is_no_whole_verdict_is_named_and_not_diagnosed() {
         (STORED[..30].to_owned(), "cut short"),
         (STORED[..3000].to_owned(), "cut short"),
         (sorted().to_string()[..9000].to_owned(), "cut short"),
+        (sorted()["root_cause"].to_string(), "no whole verdict"),
         (lines[5..].join("\n"), "is its start missing?"),
         (STORED.replacen(" is not on ", " is not\non ", 1), "as if its lines were wrapped"),
         (STORED.replacen("\"summary\"", "\"title\"", 1), "missing field `summary`"),

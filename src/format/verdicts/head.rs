@@ -48,6 +48,9 @@ impl Own {
             {
                 return (line <= MAX_PREAMBLE).then_some(own);
             }
+            if line == 1 && is_compact_part(text) {
+                return Some(Self::Part);
+            }
             let is_json = text.starts_with(b"\"") || text.starts_with(b"}") || text.starts_with(b"{\n");
             if is_json || text.starts_with(b"{\r") {
                 before.extend_from_slice(text);
@@ -94,6 +97,15 @@ impl Own {
             Self::Part => "it is JSON that yarndiag wrote, but no whole verdict; is its start missing?",
         }
     }
+}
+
+/// Whether it holds evidence as a scan's line does, with neither a verdict's start nor a log record's.
+fn is_compact_part(line: &[u8]) -> bool {
+    let has = |key: &str| line.contains_str(format!(",\"{key}\":"));
+    line.contains(&b'"')
+        && ["log_type", "line", "input"].into_iter().all(has)
+        && !line.contains_str("schema_version")
+        && !is_of_log(line.split_str("\"").next().unwrap_or_default())
 }
 
 fn is_of_log(line: &[u8]) -> bool {
