@@ -121,11 +121,15 @@ fn the_manual_is_one_page_for_all_commands() {
 
 #[cfg(unix)]
 #[test]
-fn bash_completes_a_commands_own_options() {
-    let script = run(&["completions", "bash"], "").printed();
-    let mut bash = assert_cmd::Command::new("bash");
-    let ask =
-        "COMP_WORDS=(yarndiag cat --a); COMP_CWORD=2; _yarndiag yarndiag --a cat; echo \"${COMPREPLY[@]}\"";
-    bash.write_stdin(script + ask);
-    assert_eq!(common::command::Run::from(bash.output().unwrap()).printed(), "--app --am\n");
+fn bash_completes_options_commands_and_files() {
+    let (script, folder) = (run(&["completions", "bash"], "").printed(), folder());
+    for (before, word, offered) in [("cat", "--a", "--app --am\n"), ("", "r", "report runs\n")] {
+        let ask = format!(
+            r#"COMP_WORDS=(yarndiag {before} {word}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+            _yarndiag_and_files yarndiag {word} {before}; echo "${{COMPREPLY[@]}}""#
+        );
+        let mut bash = assert_cmd::Command::new("bash");
+        let output = bash.current_dir(&folder).write_stdin(script.clone() + &ask).output().unwrap();
+        assert_eq!(common::command::Run::from(output).printed(), offered);
+    }
 }
