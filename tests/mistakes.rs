@@ -133,3 +133,12 @@ fn bash_completes_options_commands_and_files() {
         assert_eq!(common::command::Run::from(output).printed(), offered);
     }
 }
+
+/// The script is edited as text, which a new generator could defeat silently.
+#[test]
+fn zsh_expects_inputs_or_a_command() {
+    let script = run(&["completions", "zsh"], "").printed();
+    assert!(
+        ["local -a rest=", "\"${rest[@]}\"", "case $line[1] in"].iter().all(|part| script.contains(part))
+    );
+}

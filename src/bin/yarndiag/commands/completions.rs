@@ -1,6 +1,6 @@
 //! The `completions` command.
 
-use clap::CommandFactory;
+use clap::{Command, CommandFactory};
 use clap_complete::Shell;
 use yarndiag::Result;
 
@@ -33,12 +33,34 @@ pub struct Arguments {
     shell: Shell,
 }
 
-pub fn run(arguments: &Arguments) -> Result<()> {
+pub fn run(&Arguments { shell }: &Arguments) -> Result<()> {
+    let root = Cli::command();
+    print(match shell {
+        Shell::Bash => generated(shell, root) + BASH_FILES,
+        Shell::Zsh => of_zsh(&root),
+        _ => generated(shell, root),
+    })
+}
+
+fn generated(shell: Shell, mut command: Command) -> String {
     // The generator panics on a write that fails.
     let mut script = Vec::new();
-    clap_complete::generate(arguments.shell, &mut Cli::command(), "yarndiag", &mut script);
-    if arguments.shell == Shell::Bash {
-        script.extend(BASH_FILES.as_bytes());
-    }
-    print(script)
+    clap_complete::generate(shell, &mut command, "yarndiag", &mut script);
+    String::from_utf8_lossy(&script).into()
+}
+
+/// The generator would expect an input and then a command, where there is either. So it is not told of the
+/// inputs, and the script offers them until a command has been typed.
+fn of_zsh(root: &Command) -> String {
+    const DECLARED: &str = "    local context curcontext=\"$curcontext\" state line\n";
+    let bare = Command::new("yarndiag").version(env!("CARGO_PKG_VERSION"));
+    let bare = bare.disable_help_flag(true).disable_version_flag(true).subcommands(root.get_subcommands());
+    let bare = bare.args(root.get_arguments().filter(|argument| !argument.is_positional()));
+    let names = root.get_subcommands().map(Command::get_name).collect::<Vec<_>>().join("|");
+    let choice = format!(
+        "{DECLARED}    local -a rest=('*:input:{{(( CURRENT == 2 )) && _yarndiag_commands; _files}}')\n    \
+         (( ${{words[(i)({names}|help)]}} < CURRENT )) && rest=(':: :_yarndiag_commands' '*::: :->yarndiag')\n"
+    );
+    let script = generated(Shell::Zsh, bare).replacen(DECLARED, &choice, 1);
+    script.replacen("\":: :_yarndiag_commands\" \\\n\"*::: :->yarndiag\"", "\"${rest[@]}\"", 1)
 }
