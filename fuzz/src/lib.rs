@@ -21,7 +21,7 @@ impl Read for Pipe {
 /// Reads all logs without scanning them, and gives one log's bytes and the warnings.
 pub fn read(bytes: &[u8], step: usize) -> (Vec<u8>, Result<Vec<String>, String>) {
     let container = "container_1700000000000_0007_01_000001".parse().ok();
-    let selection = Selection { container, log_type: Some("stderr".into()), masters: false };
+    let selection = Selection { container, log_type: Some("stderr".into()), ..Selection::default() };
     let (input, mut out) = (Input::from_reader("input", Pipe(Cursor::new(bytes.into()), step)), Vec::new());
     let warnings = extract::cat(vec![input], &LIBRARY, &selection, &mut out);
     (out, warnings.map_err(|error| error.to_string()))

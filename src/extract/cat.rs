@@ -1,15 +1,16 @@
 //! Prints the chosen logs.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Read, Write};
+use std::io::{BufReader, Write};
 
-use super::{Listing, Numbered, list, texts};
+use super::printer::Printer;
+use super::{Lines, Listing, Numbered, list, texts};
 use crate::format::Section;
 use crate::ids::ContainerId;
 use crate::scan::LogDigest;
-use crate::source::Spool;
+use crate::source::{IN_ARCHIVE, Spool};
 use crate::verdict::Role;
-use crate::{Error, Input, Library, Result, render};
+use crate::{Error, Input, Library, Result};
 
 /// Which logs `cat` prints. Empty, it chooses all.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +19,12 @@ pub struct Selection {
     pub log_type: Option<String>,
     /// Only the masters' logs, of every attempt.
     pub masters: bool,
+    /// Only what is in this file, as evidence names it, or in the archives' member that has this path.
+    pub input: Option<String>,
+    /// As in evidence: that copy of a container's log or, with no `container`, that text outside the logs.
+    pub part: Option<u32>,
+    /// Only these lines of each log.
+    pub lines: Option<Lines>,
 }
 
 impl Selection {
@@ -25,6 +32,20 @@ impl Selection {
         let name = &section.name;
         self.container.is_none_or(|id| name.container == Some(id))
             && (self.log_type.is_none() || name.log_type.as_deref() == self.log_type.as_deref())
+    }
+
+    /// For a section that has its number.
+    fn by_place(&self, section: &Section) -> bool {
+        let Section { name, origin, .. } = section;
+        let member = origin.name.split_once(IN_ARCHIVE).map(|(_, member)| member);
+        let is_meant = self.container.is_some()
+            || (name.container.is_none() && name.log_type.as_deref() == self.log_type.as_deref());
+        self.input.as_deref().is_none_or(|input| input == &*origin.name || Some(input) == member)
+            && self.part.is_none_or(|part| part == section.part() && is_meant)
+    }
+
+    fn names_one(&self) -> bool {
+        !self.masters && if self.container.is_some() { self.log_type.is_some() } else { self.part.is_some() }
     }
 
     fn among<'a>(&self, listing: &'a Listing) -> Vec<&'a LogDigest> {
@@ -35,7 +56,9 @@ impl Selection {
         listing
             .logs
             .iter()
-            .filter(|log| self.by_name(&log.section) && (!self.masters || is_master(log)))
+            .filter(|log| {
+                self.by_name(&log.section) && self.by_place(&log.section) && (!self.masters || is_master(log))
+            })
             .collect()
     }
 }
@@ -54,12 +77,20 @@ pub fn cat(
     selection: &Selection,
     out: &mut impl Write,
 ) -> Result<Vec<String>> {
-    if selection.container.is_some() && selection.log_type.is_some() && !selection.masters {
-        return cat_one(inputs, selection, out);
+    if selection.names_one() {
+        return cat_one(inputs, selection, |_| true, out);
     }
     let (first, second): (Vec<_>, Vec<_>) = inputs.into_iter().map(Input::twice).collect::<Result<_>>()?;
-    let listing = list(first, library)?;
-    let logs = Some(selection.among(&listing)).filter(|logs| !logs.is_empty()).ok_or_else(nothing)?;
+    let listing = list(first, library);
+    let logs = listing.as_ref().map(|listing| selection.among(listing)).unwrap_or_default();
+    if logs.is_empty() && selection.container.is_none() && selection.log_type.is_none() && !selection.masters
+    {
+        // A listing lacks the log of a server that is about several applications.
+        let is_servers = |Section { origin, .. }: &Section| origin.is_daemons && origin.wanted.is_none();
+        return cat_one(second, selection, is_servers, out);
+    } else if logs.is_empty() {
+        return Err(listing.err().unwrap_or_else(nothing));
+    }
     let family = |log: &'_ LogDigest| {
         (log.section.owner(), log.rolling().family.0.to_owned(), log.rolling().family.1.len())
     };
@@ -67,11 +98,12 @@ pub fn cat(
         logs.iter().filter(|log| log.rolling().age.is_some()).map(|log| family(log)).collect();
     let chosen: BTreeMap<_, _> = logs.iter().map(|&log| (log.section.key(), log)).collect();
 
-    let mut printer = Printer { out, headings: chosen.len() > 1, has_printed: false };
+    let headings = chosen.len() > 1;
+    let mut printer = Printer::new(out, headings, selection.lines);
     let (mut numbered, mut spool, mut later) = (Numbered::new(second), Spool::default(), Vec::new());
     while let Some(section) = numbered.next(|section| selection.by_name(section)) {
         match chosen.get(&section.key()) {
-            Some(&log) if printer.headings && rolled.contains(&family(log)) => {
+            Some(&log) if headings && rolled.contains(&family(log)) => {
                 later.push((log, spool.add(&mut numbered.sections.stream())?.0));
             }
             Some(_) => printer.print(&section, numbered.sections.stream())?,
@@ -79,46 +111,37 @@ pub fn cat(
         }
     }
     later.sort_by_cached_key(|&(log, _)| log.order());
-    later.into_iter().try_for_each(|(log, bytes)| printer.print(&log.section, bytes))?;
-    printer.out.flush()?;
-    Ok(listing.warnings)
+    later.into_iter().try_for_each(|(log, bytes)| printer.print(&log.section, BufReader::new(bytes)))?;
+    printer.finish()?;
+    Ok(listing?.warnings)
 }
 
-fn cat_one(inputs: Vec<Input>, selection: &Selection, out: &mut impl Write) -> Result<Vec<String>> {
-    let (mut numbered, mut copies) = (Numbered::new(inputs), BTreeMap::new());
-    while let Some(section) = numbered.next(|section| selection.by_name(section)) {
-        if section.copy == 0 {
-            io::copy(&mut numbered.sections.stream(), out)?;
+/// Prints the first log that is chosen, and warns of the others.
+fn cat_one(
+    inputs: Vec<Input>,
+    selection: &Selection,
+    can_be: fn(&Section) -> bool,
+    out: &mut impl Write,
+) -> Result<Vec<String>> {
+    let (mut numbered, mut printer) = (Numbered::new(inputs), Printer::new(out, false, selection.lines));
+    let (mut first, mut others) = (None, BTreeMap::new());
+    while let Some(section) = numbered.next(|section| selection.by_name(section) && can_be(section)) {
+        if !selection.by_place(&section) {
+            continue;
         }
-        copies.entry(section.copy).or_insert(section);
+        if *first.get_or_insert_with(|| section.key()) == section.key() {
+            printer.print(&section, numbered.sections.stream())?;
+        } else {
+            others.entry(section.key()).or_insert(section);
+        }
     }
-    out.flush()?;
+    printer.finish()?;
     let mut warnings = texts(numbered.sections.finish()?);
-    copies.pop_first().ok_or_else(nothing)?;
-    let unprinted =
-        |copy: Section| format!("{} holds {} too, which is not printed", copy.origin.name, copy.name);
-    warnings.extend(copies.into_values().map(unprinted));
+    first.ok_or_else(nothing)?;
+    let unprinted = |other: Section| {
+        let flag = other.name.container.map_or("--input".into(), |_| format!("--part {}", other.part()));
+        format!("{} holds {} too, which is not printed; {flag} chooses it", other.origin.name, other.name)
+    };
+    warnings.extend(others.into_values().map(unprinted));
     Ok(warnings)
-}
-
-struct Printer<W> {
-    out: W,
-    headings: bool,
-    has_printed: bool,
-}
-
-impl<W: Write> Printer<W> {
-    fn print(&mut self, Section { name, origin, .. }: &Section, mut bytes: impl Read) -> io::Result<()> {
-        if self.headings {
-            let name = if name.is_bare_text() { origin.name.to_string() } else { name.to_string() };
-            writeln!(
-                self.out,
-                "{}==> {} <==",
-                if self.has_printed { "\n" } else { "" },
-                render::inert(&name)
-            )?;
-        }
-        self.has_printed = true;
-        io::copy(&mut bytes, &mut self.out).map(drop)
-    }
 }

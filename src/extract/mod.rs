@@ -1,11 +1,14 @@
 //! `ls`, `cat` and `split`: the logs themselves, byte for byte and unmasked.
 
 mod cat;
+mod lines;
+mod printer;
 mod split;
 
 use std::collections::{BTreeSet, HashMap};
 
 pub use self::cat::{Selection, cat};
+pub use self::lines::Lines;
 pub use self::split::split;
 use crate::format::{NameKey, Section, Sections, Warning};
 use crate::scan::{self, LogDigest, Tuning};

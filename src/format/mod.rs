@@ -20,7 +20,7 @@ mod window;
 
 use std::sync::Arc;
 
-pub(crate) use self::name::{FileId, LogName, NameKey, Owner, Section};
+pub(crate) use self::name::{FileId, LogKey, LogName, NameKey, Owner, Section};
 pub(crate) use self::report::Report;
 pub(crate) use self::rolling::Rolling;
 pub(crate) use self::sections::{Sections, fill, nothing_read};

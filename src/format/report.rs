@@ -81,8 +81,10 @@ pub(super) fn has_status(head: &[u8]) -> bool {
 }
 
 pub(super) struct Reports {
-    texts: VecDeque<Vec<u8>>,
+    /// Each with its number, which is the same whichever application is wanted.
+    texts: VecDeque<(u32, Vec<u8>)>,
     current: Option<Cursor<Vec<u8>>>,
+    /// How many were numbered.
     count: u32,
     damage: Option<Damage>,
     /// What follows the replies.
@@ -101,10 +103,16 @@ impl Reports {
         let texts = statuses
             .iter()
             .skip(1)
-            .map(|&(start, _)| text[std::mem::replace(&mut used, start)..start].to_vec())
-            .collect();
+            .map(|&(start, _)| text[std::mem::replace(&mut used, start)..start].to_vec());
+        let texts: VecDeque<_> = (0..).zip(texts).collect();
         window.consume(used);
-        Self { texts, current: None, count: 0, damage: None, rest: Dump::new(window, Path::new("")) }
+        Self {
+            count: texts.len() as u32,
+            texts,
+            current: None,
+            damage: None,
+            rest: Dump::new(window, Path::new("")),
+        }
     }
 
     pub fn of_json(stream: Stream, wanted: Option<ApplicationId>) -> Self {
@@ -118,16 +126,17 @@ impl Reports {
             }),
             false => all(&json[start..], |report| vec![report]),
         };
-        let reports = reports.into_iter().filter(|report| wanted.is_none_or(|wanted| report.id == wanted));
+        let count = reports.len() as u32;
+        let reports =
+            (0..).zip(reports).filter(|(_, report)| wanted.is_none_or(|wanted| report.id == wanted));
         let damage = error.filter(|error| used == 0 || error.is_eof()).map(|error| {
             Damage::Other(format!(
                 "the JSON is cut short, damaged or over 256 MiB, and is read as text: {error}"
             ))
         });
         window.consume(if used == 0 { 0 } else { start + used });
-        let (texts, rest) =
-            (reports.map(|report| report.text_with(&[]).into()).collect(), Dump::new(window, Path::new("")));
-        Self { texts, current: None, count: 0, damage, rest }
+        let texts = reports.map(|(number, report)| (number, report.text_with(&[]).into())).collect();
+        Self { texts, current: None, count, damage, rest: Dump::new(window, Path::new("")) }
     }
 }
 
@@ -170,12 +179,12 @@ impl Report {
 impl Reader for Reports {
     fn next_log(&mut self, damage: &mut Vec<Damage>) -> Option<LogName> {
         damage.extend(self.damage.take());
-        self.current = self.texts.pop_front().map(Cursor::new);
-        if self.current.is_none() {
+        let Some((number, text)) = self.texts.pop_front() else {
+            self.current = None;
             return self.rest.next_log(damage).map(|name| LogName { text: name.text + self.count, ..name });
-        }
-        self.count += 1;
-        Some(LogName { text: self.count - 1, ..LogName::default() })
+        };
+        self.current = Some(Cursor::new(text));
+        Some(LogName { text: number, ..LogName::default() })
     }
 
     fn skip_log(&mut self) -> Option<Span> {

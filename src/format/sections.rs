@@ -1,6 +1,6 @@
 //! All sections of some inputs, in order.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, Read};
 use std::sync::Arc;
 
 use super::name::{FileId, Origin, Section};
@@ -162,7 +162,7 @@ impl Sections {
     }
 
     /// The rest of the current section, as a stream that never fails.
-    pub fn stream(&mut self) -> impl Read {
+    pub fn stream(&mut self) -> impl BufRead {
         struct Stream<'a>(&'a mut Sections);
         impl Read for Stream<'_> {
             fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {

@@ -13,6 +13,9 @@ use crate::source::store::is_hidden;
 /// How many compressions and archives may lie around a file. A `.tar.gz` is two.
 const MAX_LAYERS: usize = 16;
 
+/// Parts an archive's name from its member's.
+pub(crate) const IN_ARCHIVE: &str = "!/";
+
 /// A file's path in its archive, and its bytes.
 pub(super) type Entry = (String, io::Result<Opened>);
 
@@ -83,8 +86,11 @@ impl Members {
                     if inner.rsplit('/').next().is_some_and(|own| is_hidden(own.as_bytes())) => {}
                 Ok(Some((inner, opened))) => {
                     let inner = inner.trim_start_matches("./").trim_start_matches('/');
-                    let member =
-                        Member { name: format!("{name}!/{inner}").into(), path: path.join(inner), opened };
+                    let member = Member {
+                        name: format!("{name}{IN_ARCHIVE}{inner}").into(),
+                        path: path.join(inner),
+                        opened,
+                    };
                     return Some((member, *layers));
                 }
                 Ok(None) => drop(self.archives.pop()),

@@ -19,7 +19,7 @@ use crate::source::store::Stores;
 use crate::{Error, Input, Result};
 
 /// The report's name as an input. It is made of several replies, so no one address is its source.
-const REPORT: &str = "YARN's report";
+pub(crate) const REPORT: &str = "YARN's report";
 
 /// An application's inputs. What could not be had is among them too, and becomes a verdict's warning.
 #[non_exhaustive]

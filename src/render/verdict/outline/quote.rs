@@ -67,7 +67,7 @@ impl<'v> Writer<'v, '_> {
             place: self.place(best),
             lines,
             passage: passage.collect(),
-            command: command::surroundings(self.verdict, best, &self.options.inputs),
+            command: command::surroundings(self.verdict, evidence, &self.options.inputs),
         })
     }
 }
