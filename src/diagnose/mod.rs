@@ -78,6 +78,7 @@ fn verdict(application: &Application, scanned: &Scanned, library: &Library, extr
     let concerns = |id: Option<_>| id.is_none() || id == application.id;
     let unread = scanned.warnings.iter().filter(|warning| concerns(warning.application));
     let partial = unread.clone().any(Warning::is_loss);
+    let is_forgotten = unread.clone().any(Warning::says_forgotten);
     let mut warnings: Vec<_> = unread.map(|warning| warning.text.clone()).collect();
 
     let mut ending = Ending::of(application, partial);
@@ -126,7 +127,7 @@ fn verdict(application: &Application, scanned: &Scanned, library: &Library, extr
         outcome: ending.outcome,
         summary: summary::of(&described, &ending, &account, next_steps::refusal(application, &account)),
         application: described,
-        next_steps: next_steps::of(application, &ending, &account),
+        next_steps: next_steps::of(application, &ending, &account, is_forgotten),
         root_cause: account.root_cause,
         consequences: account.consequences,
         other_problems: account.other_problems,

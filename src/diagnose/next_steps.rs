@@ -17,7 +17,13 @@ pub(super) fn refusal<'f>(application: &Application, account: &'f Account) -> Op
         .find(|finding| finding.pattern == hit.pattern.id)
 }
 
-pub(super) fn of(application: &Application, ending: &Ending, account: &Account) -> Vec<NextStep> {
+/// `is_forgotten` says that the ResourceManager was asked about the application, and doesn't know it.
+pub(super) fn of(
+    application: &Application,
+    ending: &Ending,
+    account: &Account,
+    is_forgotten: bool,
+) -> Vec<NextStep> {
     let settled = match &account.root_cause {
         Some(cause) => cause.confidence > Confidence::Low,
         None => {
@@ -63,7 +69,7 @@ pub(super) fn of(application: &Application, ending: &Ending, account: &Account) 
     {
         step("The input lacks the master's logs. Fetch all the application's logs:", fetch_logs);
     }
-    if !ending.has_status {
+    if !ending.has_status && !is_forgotten {
         step(
             "Only YARN records a kill for memory or by a user, preemption, a lost node, \
              a failed localization and why an application waits. Ask it:",
@@ -81,7 +87,8 @@ pub(super) fn of(application: &Application, ending: &Ending, account: &Account) 
         .sightings()
         .filter(|sighting| matches!(sighting.reading, Reading::Symptom(_)) && !sighting.survived);
     let lost = symptoms.filter_map(|sighting| application.named_by(sighting)).last();
-    if let Some(container) = lost.or_else(|| application.masters().next()?.container) {
+    let suspect = lost.or_else(|| application.masters().next()?.container);
+    if let Some(container) = suspect {
         let host = application.host_of(container).unwrap_or("its node");
         step(
             &format!(
@@ -90,7 +97,9 @@ pub(super) fn of(application: &Application, ending: &Ending, account: &Account) 
             ),
             Some(format!("grep {container} \"$HADOOP_LOG_DIR\"/*nodemanager*.log")),
         );
-    } else if ending.has_status && application.containers().next().is_some() {
+    }
+    // Its log is then all that is left of what the ResourceManager knew.
+    if is_forgotten || (suspect.is_none() && ending.has_status && application.containers().next().is_some()) {
         step(
             "See what the ResourceManager logged about the application. yarndiag reads that log with --app:",
             Some(format!("grep {id} \"$HADOOP_LOG_DIR\"/*resourcemanager*.log")),

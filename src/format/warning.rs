@@ -6,6 +6,7 @@ use std::io;
 use super::LogName;
 use crate::ids::ApplicationId;
 use crate::source::NoLog;
+use crate::source::cluster::Forgotten;
 
 /// How many warnings of one kind are given for an application. The others are counted.
 const MAX_OF_KIND: usize = 5;
@@ -48,6 +49,8 @@ pub(crate) enum Kind {
     Damaged,
     /// A file holds nothing of the application's logs, so nothing is lost with it.
     PassedOver,
+    /// The ResourceManager no longer knows the application, so it is of no use to ask it.
+    Forgotten,
 }
 
 impl Kind {
@@ -63,8 +66,11 @@ impl Warning {
     }
 
     pub(super) fn unopened(file: &str, error: &io::Error) -> Self {
-        let kind = if NoLog::is_in(error) { Kind::PassedOver } else { Kind::Damaged };
-        Self { application: None, kind, text: format!("{file} was not read: {error}") }
+        let (application, kind) = match error.get_ref().and_then(|inner| inner.downcast_ref()) {
+            Some(Forgotten { id, .. }) => (Some(*id), Kind::Forgotten),
+            None => (None, if NoLog::is_in(error) { Kind::PassedOver } else { Kind::Damaged }),
+        };
+        Self { application, kind, text: format!("{file} was not read: {error}") }
     }
 
     /// For a file that ended in `error`, in or after a log of this application.
@@ -94,6 +100,10 @@ impl Warning {
         self.kind.is_loss()
     }
 
+    pub fn says_forgotten(&self) -> bool {
+        self.kind == Kind::Forgotten
+    }
+
     /// The first few of each kind, and after them a count of the rest.
     pub fn condensed(warnings: Vec<Self>) -> Vec<Self> {
         let mut counts = HashMap::<_, (usize, usize)>::new();
@@ -111,7 +121,7 @@ impl Warning {
                 Kind::Short => "logs are only there in part",
                 Kind::Trimmed => "logs seem trimmed",
                 Kind::Damaged => "files or parts of files could not be read",
-                Kind::PassedOver => "files were passed over",
+                Kind::PassedOver | Kind::Forgotten => "files were passed over",
             };
             let text = format!("{} more {what}", *all - most);
             (*seen == most + 1).then_some(Self { text, ..warning })

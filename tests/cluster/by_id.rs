@@ -44,6 +44,24 @@ fn a_forgotten_application_is_found_among_any_users_logs() {
 }
 
 #[test]
+fn the_status_of_a_forgotten_application_is_not_suggested() {
+    let manager = manager(vec![]);
+    let logs = [log(1, 1, "syslog", "2025-12-31 03:12:07,120 INFO a.Main - Starting\n")];
+    let verdict = Gateway::of(&[&manager]).with_logs("billing/logs", &logs).verdict();
+    let commands: String = verdict.next_steps.into_iter().filter_map(|step| step.command).collect();
+    assert!(commands.contains("resourcemanager") && !commands.contains("-status"), "{commands}");
+}
+
+#[test]
+fn the_report_is_printed_if_it_is_named() {
+    let manager = manager(vec![(ID, report("FAILED", "DISABLED", HEAP)), ("appattempts", attempts(""))]);
+    let gateway = Gateway::of(&[&manager]);
+    let evidence = gateway.verdict().root_cause.unwrap().evidence.remove(0);
+    let (input, line) = (evidence.input.unwrap(), evidence.line.to_string());
+    assert_eq!(gateway.run(&["cat", ID, "--input", &input, "--lines", &line]).unwrap().trim(), evidence.text);
+}
+
+#[test]
 fn uploads_are_waited_for_after_an_end_and_are_reported_if_they_fail() {
     let ended = |statuses: [&'static str; 2]| {
         let manager = Server::new(move |path, before| {

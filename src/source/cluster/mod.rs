@@ -9,12 +9,14 @@ mod room;
 mod visit;
 mod web;
 
+use std::io;
 use std::sync::Arc;
 
 use self::manager::Manager;
 use self::visit::Visit;
 use self::web::Web;
 use crate::ids::ApplicationId;
+use crate::source::NoLog;
 use crate::source::store::Stores;
 use crate::{Error, Input, Result};
 
@@ -27,6 +29,14 @@ pub struct Found {
     /// What the ResourceManager says, in the words of `yarn application -status`.
     pub report: Vec<Input>,
     pub logs: Vec<Input>,
+}
+
+/// Why there is no report, though a ResourceManager answered.
+#[derive(Debug, thiserror::Error)]
+#[error("the ResourceManager at {manager} does not know the application")]
+pub(crate) struct Forgotten {
+    pub id: ApplicationId,
+    manager: String,
 }
 
 impl Found {
@@ -59,12 +69,13 @@ pub fn find(id: ApplicationId, stores: &Stores) -> Result<Found> {
     let without_report = match Web::new(configuration).map(Arc::new) {
         Ok(web) => match Manager::ask(&web, &addresses, id) {
             Ok((manager, Some(application))) => return Visit::new(id, &web, manager).of(application, stores),
-            Ok((manager, None)) => {
-                format!("the ResourceManager at {} does not know the application", manager.address())
-            }
-            Err(failures) => format!("no ResourceManager answered ({failures})"),
+            Ok((manager, None)) => io::Error::other(Forgotten { id, manager: manager.address().to_string() }),
+            Err(failures) => NoLog::because(format!("no ResourceManager answered ({failures})")),
         },
-        Err(error) => format!("the ResourceManager at {} can't be asked: {error}", addresses.join(" or ")),
+        Err(error) => NoLog::because(format!(
+            "the ResourceManager at {} can't be asked: {error}",
+            addresses.join(" or ")
+        )),
     };
     let search = folder::search(stores, id, None)?;
     if search.files.is_empty() {
@@ -73,5 +84,5 @@ pub fn find(id: ApplicationId, stores: &Stores) -> Result<Found> {
             search.absence()
         )));
     }
-    Ok(Found { report: vec![Input::passed_over(REPORT, without_report)], logs: search.files })
+    Ok(Found { report: vec![Input::unread(REPORT, without_report)], logs: search.files })
 }
