@@ -4,6 +4,7 @@ mod command;
 mod html;
 mod markdown;
 mod outline;
+mod spans;
 mod text;
 
 pub use self::html::html;

@@ -83,7 +83,7 @@ fn answer(page: &mut Page, answer: &Answer) {
 
 /// Only a log's own lines have a number, so that a wrapped one can be told from the next.
 fn quote(page: &mut Page, indent: &str, quote: &Quote) {
-    let lines = if quote.passage.is_empty() { &quote.lines } else { &quote.passage };
+    let lines = quote.all_lines();
     let digits = lines.last().map_or(0, |last| last.number.to_string().len());
     for Line { number, text, is_evidence, is_best } in lines {
         let first = format!("{indent}{number:>digits$} {} ", if *is_best { '>' } else { '|' });

@@ -13,7 +13,7 @@ use crate::text::words::duration;
 use crate::verdict::{Container, Language, Role};
 
 /// Masters and containers with evidence get a lane up to the first number, and others up to the second.
-const MAX_LANES: (usize, usize) = (40, 12);
+const MAX_LANES: (usize, usize) = (50, 20);
 /// Marks that are closer than this, in percent, would touch on a phone, and stand below each other.
 const CLOSE: f64 = 8.0;
 const MAX_LEVELS: usize = 5;
@@ -107,7 +107,7 @@ fn all_lanes<'v>(verdict: &'v Verdict, marks: &[Mark<'v>]) -> Vec<Lane<'v>> {
     let (mut lanes, mut index) = (Vec::new(), BTreeMap::new());
     for (id, container) in named {
         index.insert((Some(id), None), lanes.len());
-        lanes.push(Lane::of(verdict, id, container));
+        lanes.push(Lane { name: short_id(id), ..Lane::of(verdict, container) });
     }
     for (mark, evidence) in marks.iter().filter_map(|mark| Some((mark, mark.evidence?))) {
         let id = evidence.container.as_deref();
@@ -115,17 +115,17 @@ fn all_lanes<'v>(verdict: &'v Verdict, marks: &[Mark<'v>]) -> Vec<Lane<'v>> {
         let nth = *index.entry((id, input)).or_insert_with(|| {
             let name = id.map(short_id).or(input.map(str::to_owned));
             let name = name.unwrap_or_else(|| verdict.language.label("(no container)"));
-            lanes.push(Lane { name, ..Lane::default() });
+            // A verdict doesn't name these inputs among its containers, so only the time tells which it is.
+            let unnamed = verdict.containers.iter().filter(|own| id.is_none() && own.container.is_none());
+            let own = unnamed.map(|own| Lane::of(verdict, own)).find(|lane| {
+                lane.life.zip(mark.time).is_some_and(|([first, last], time)| first <= time && time <= last)
+            });
+            lanes.push(Lane { name, ..own.unwrap_or_default() });
             lanes.len() - 1
         });
         let lane = &mut lanes[nth];
         lane.rank = lane.rank.min(if mark.kind == Kind::Cause { Rank::Cause } else { Rank::Marked });
         lane.marks.push(mark.clone());
-    }
-    // The cause may have appeared first in another container than the one that is quoted.
-    let quoted = verdict.root_cause.iter().flat_map(|cause| &cause.evidence);
-    for &nth in quoted.filter_map(|line| index.get(&(Some(line.container.as_deref()?), None))) {
-        lanes[nth].rank = Rank::Cause;
     }
     lanes
 }
@@ -140,12 +140,11 @@ fn keep_telling(lanes: &mut Vec<Lane>) {
 }
 
 impl<'v> Lane<'v> {
-    fn of(verdict: &Verdict, id: &str, container: &'v Container) -> Self {
+    fn of(verdict: &Verdict, container: &'v Container) -> Self {
         let [first, last] =
             [&container.first_time, &container.last_time].map(|time| seconds(time.as_deref()));
         Self {
             role: container.role.map(|role| role.name_in(verdict.application.engine)),
-            name: short_id(id),
             host: container.node.as_deref().map(without_port),
             rank: if container.role == Some(Role::Master) { Rank::Master } else { Rank::Other },
             life: first.zip(last).map(|(first, last)| [first.min(last), first.max(last)]),

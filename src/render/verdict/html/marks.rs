@@ -88,19 +88,22 @@ impl<'v> Marks<'v> {
         };
         let mut marks = Self { all: Vec::new(), of_rows: Vec::new() };
         if let Some(cause) = &verdict.root_cause {
+            let quoted = Mark::of_finding(Kind::Cause, cause, format!("{sheet}-evidence"));
             let onset = verdict.timeline.iter().find(|entry| entry.kind == EntryKind::Cause);
-            marks.all.push(match onset {
-                Some(onset) => Mark::of_entry(onset, format!("{sheet}-evidence")),
-                None => Mark::of_finding(Kind::Cause, cause, format!("{sheet}-evidence")),
-            });
+            marks.all.extend(onset.map(|onset| Mark::of_entry(onset, quoted.target.clone())));
+            // It may have appeared first in another container than the one that is quoted.
+            marks.all.push(quoted);
+            marks.all.dedup_by_key(|mark| mark.evidence.map(|line| (&line.container, &line.input)));
         }
 
         let has_cause = !marks.all.is_empty();
         let mut of_entries = Vec::new();
         for (nth, Row { entry, .. }) in rows(Topic::Timeline) {
-            of_entries.push(entry.map(|entry| match entry.kind {
-                EntryKind::Cause if has_cause => 0,
-                _ => marks.add(Mark::of_entry(entry, row_id(sheet, Topic::Timeline, nth))),
+            of_entries.push(entry.and_then(|entry| match entry.kind {
+                EntryKind::Cause if has_cause => Some(0),
+                // Without a line it has no lane. An attempt's start shows as that of its master.
+                _ if entry.evidence.is_none() => None,
+                _ => Some(marks.add(Mark::of_entry(entry, row_id(sheet, Topic::Timeline, nth)))),
             }));
         }
         let told: Vec<_> = rows(Topic::Timeline).map(|(_, row)| row.entry).zip(of_entries.clone()).collect();
@@ -128,7 +131,7 @@ impl<'v> Marks<'v> {
     }
 
     fn add(&mut self, mark: Mark<'v>) -> usize {
-        let causes = usize::from(self.all.first().is_some_and(|first| first.sign == "!"));
+        let causes = self.all.iter().take_while(|mark| mark.sign == "!").count();
         self.all.push(Mark { sign: (self.all.len() + 1 - causes).to_string(), ..mark });
         self.all.len() - 1
     }

@@ -10,6 +10,7 @@ use askama::Template;
 use self::lanes::Chart;
 use self::marks::Marks;
 use super::outline::{Outline, Quote, Section, Tone, Topic};
+use super::spans::spans;
 use super::{Options, Verbosity};
 use crate::Verdict;
 use crate::render::frame::Frame;
