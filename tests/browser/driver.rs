@@ -58,8 +58,9 @@ impl Browser {
         let session = browser.post("", json!({"capabilities": {"alwaysMatch": wishes}}));
         browser.address += &format!("/{}", session["sessionId"].as_str().unwrap());
 
-        fs::write(folder.join("report.html"), page).unwrap();
-        browser.post("/url", json!({"url": format!("file://{}", folder.join("report.html").display())}));
+        let path = folder.join("page.html");
+        fs::write(&path, page).unwrap();
+        browser.post("/url", json!({"url": format!("file://{}", path.display())}));
         browser
     }
 
@@ -102,7 +103,16 @@ impl Browser {
 
     pub fn prefer(&self, scheme: &str) {
         let features = json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]});
-        self.post("/goog/cdp/execute", json!({"cmd": "Emulation.setEmulatedMedia", "params": features}));
+        self.emulate("setEmulatedMedia", features);
+    }
+
+    pub fn resize(&self, width: u32, height: u32) {
+        let screen = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+        self.emulate("setDeviceMetricsOverride", screen);
+    }
+
+    fn emulate(&self, command: &str, parameters: Value) {
+        self.post("/goog/cdp/execute", json!({"cmd": format!("Emulation.{command}"), "params": parameters}));
     }
 
     /// The console's messages since the last call: errors, and whatever the page's policy blocked.

@@ -4,6 +4,7 @@
 pub mod case;
 pub mod command;
 pub mod files;
+pub mod samples;
 pub mod story;
 pub mod uploads;
 

@@ -1,0 +1,94 @@
+//! Markdown and the page, as parsers read them. `tests/browser` has the page in a browser.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod markdown;
+mod page;
+
+use std::sync::LazyLock;
+
+use serde_json::{Value, json};
+use yarndiag::render::{self, Options, Verbosity};
+use yarndiag::verdict::Language;
+use yarndiag::{Extras, Verdict};
+
+use self::common::case::Case;
+use self::common::{LIBRARY, samples};
+
+static WHOLE: LazyLock<Verdict> = LazyLock::new(|| samples::whole(60));
+
+/// Each labelled case's verdict in English and in Chinese, and one of an old release.
+static VERDICTS: LazyLock<Vec<Verdict>> = LazyLock::new(|| {
+    let mut extras = Extras::default();
+    extras.passages = true;
+    let verdicts = Case::all("").into_iter().flat_map(|case| {
+        let inputs = case.inputs.into_iter().map(|(_, bytes)| common::input(bytes));
+        yarndiag::explain_with(inputs.collect(), &LIBRARY, &extras).unwrap()
+    });
+    verdicts.chain([old()]).flat_map(|verdict| [in_chinese(&verdict), verdict]).collect()
+});
+
+fn old() -> Verdict {
+    serde_json::from_str(include_str!("../../testdata/stored/verdict-0.2.0.json")).unwrap()
+}
+
+fn in_chinese(verdict: &Verdict) -> Verdict {
+    let mut verdict = verdict.clone();
+    verdict.translate(Language::Chinese, &LIBRARY);
+    verdict
+}
+
+fn both(verdicts: &[Verdict], options: &Options) -> [String; 2] {
+    [render::markdown(verdicts, options), render::html(verdicts, options)]
+}
+
+#[test]
+fn neither_depends_on_the_writers_paths_or_terminal() {
+    let options = Options { width: 40, inputs: vec!["/home/etl/dump.txt".into()], ..Options::default() };
+    let verdicts = [WHOLE.clone()];
+    assert_eq!(both(&verdicts, &options), both(&verdicts, &Options::default()));
+}
+
+#[test]
+fn both_say_that_a_verdict_is_anonymized() {
+    for anonymized in [false, true] {
+        let mut verdict = WHOLE.clone();
+        verdict.anonymized = anonymized;
+        for (verdict, notice) in [(in_chinese(&verdict), "已匿名化"), (verdict, "Anonymized")] {
+            assert_eq!(
+                both(&[verdict], &Options::default()).map(|own| own.contains(notice)),
+                [anonymized; 2]
+            );
+        }
+    }
+}
+
+#[test]
+fn absurd_values_in_a_stored_verdict_are_shown_as_they_can_be() {
+    let times =
+        ["", "é", "2025-12-31é03:12:07", "-009999-01-01T00:00:00", "9999-12-31T23:59:59.999999999", "```"];
+    let numbers = [0, 1, u64::MAX];
+    let periods = [-1.0, 0.0, f64::MAX];
+    for round in 0..times.len() * numbers.len() {
+        let seen = std::cell::Cell::new(round);
+        let mut verdict = samples::changed(&WHOLE, &|key, value| {
+            // Half of the rounds give each field another value.
+            let nth = seen.replace(seen.get() + round % 2);
+            match value {
+                _ if key == "period_seconds" => *value = json!(periods[nth % periods.len()]),
+                Value::Number(_) => *value = json!(numbers[round / times.len()]),
+                Value::String(_) if key.ends_with("time") || round % 5 == 0 => {
+                    *value = json!(times[nth % times.len()])
+                }
+                _ => {}
+            }
+        });
+        if round % 4 == 3 {
+            verdict.root_cause = None;
+        }
+        for verdict in [in_chinese(&verdict), verdict] {
+            markdown::Parsed::of(&verdict, Verbosity::Traces).is_only_text();
+            page::Parsed::of(&[verdict]).is_sound();
+        }
+    }
+}

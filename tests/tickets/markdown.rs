@@ -1,0 +1,187 @@
+//! The parser is the one that GitLab uses, a port of GitHub's.
+
+use std::sync::LazyLock;
+
+use comrak::nodes::NodeValue;
+use proptest::prelude::*;
+use regex::Regex;
+use yarndiag::Verdict;
+use yarndiag::render::{self, Options, Verbosity};
+
+use crate::common::samples;
+use crate::{VERDICTS, WHOLE, in_chinese};
+
+/// What GitHub, GitLab and Jira look for in the text outside code, once it is parsed: mentions,
+/// references, emoji, commits, issue keys, addresses, changes and quick actions.
+static OBEYED: LazyLock<Regex> = LazyLock::new(|| {
+    let marks =
+        r#"[@#~$&^*\[\]{}<>|\\]|![0-9]|%["a-zA-Z0-9]|:[a-z0-9_+-]{3,}:|:-?[a-z+0-9]{0,1}[a-z]:|[:;]-?\)|://"#;
+    Regex::new(&format!(r"{marks}|(?-u:\b[0-9a-f]{{7,40}}\b)|[A-Z]-[0-9]|[a-z]\.[a-z]|(?m:^/)")).unwrap()
+});
+
+#[derive(Default)]
+pub struct Parsed {
+    source: String,
+    /// Each element but text and code spans, with its depth.
+    shape: Vec<(usize, &'static str)>,
+    /// The text outside code, with a line for each piece.
+    prose: String,
+    /// All that a reader sees.
+    text: String,
+}
+
+impl Parsed {
+    pub fn of(verdict: &Verdict, verbosity: Verbosity) -> Self {
+        Self::new(render::markdown(
+            std::slice::from_ref(verdict),
+            &Options { verbosity, ..Options::default() },
+        ))
+    }
+
+    fn new(source: String) -> Self {
+        let mut options = comrak::Options::default();
+        let on = &mut options.extension;
+        [on.strikethrough, on.table, on.autolink, on.tasklist, on.footnotes, on.description_lists] =
+            [true; 6];
+        [on.multiline_block_quotes, on.alerts, on.math_dollars, on.math_code] = [true; 4];
+        (on.wikilinks_title_before_pipe, options.parse.relaxed_autolinks) = (true, true);
+        let (arena, mut parsed) = (comrak::Arena::new(), Self::default());
+        for node in comrak::parse_document(&arena, &source, &options).descendants() {
+            match &node.data().value {
+                NodeValue::Text(text) => {
+                    parsed.prose += &format!("{text}\n");
+                    parsed.text += text;
+                }
+                NodeValue::Code(code) => parsed.text += &code.literal,
+                value => {
+                    if let NodeValue::CodeBlock(block) = value {
+                        assert!(block.fenced, "{source}");
+                        parsed.text += &block.literal;
+                    }
+                    parsed.shape.push((node.ancestors().count(), value.xml_node_name()));
+                }
+            }
+        }
+        Self { source, ..parsed }
+    }
+
+    #[track_caller]
+    pub fn is_only_text(&self) {
+        let own = ["document", "heading", "paragraph", "strong", "list", "item", "code_block"];
+        assert_eq!(self.shape.iter().find(|(_, name)| !own.contains(name)), None, "{}", self.source);
+        assert_eq!(OBEYED.find(&self.prose).map(|found| found.as_str()), None, "{}", self.source);
+        for line in self.source.split('\n') {
+            // Older GitLabs look for quick actions before they parse.
+            assert!(render::inert(line) == line && !line.starts_with('/'), "{line:?}");
+        }
+    }
+
+    fn count(&self, name: &str) -> usize {
+        self.shape.iter().filter(|(_, own)| *own == name).count()
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        self.text.replace(' ', "").contains(&render::inert(text.trim()).replace(' ', ""))
+    }
+}
+
+#[test]
+fn every_case_keeps_its_words_and_gains_no_markup() {
+    for verdict in VERDICTS.iter() {
+        for verbosity in [Verbosity::Brief, Verbosity::Findings, Verbosity::Traces] {
+            let parsed = Parsed::of(verdict, verbosity);
+            parsed.is_only_text();
+            let causes = verdict.root_cause.iter();
+            let fixes = causes.clone().flat_map(|cause| &cause.fixes).map(|fix| &fix.text);
+            let steps = verdict.next_steps.iter().flat_map(|step| step.command.iter().chain([&step.text]));
+            for text in causes.flat_map(|cause| [&cause.title, &cause.explanation]).chain(fixes).chain(steps)
+            {
+                assert!(parsed.shows(text), "{text} is not in {}", parsed.source);
+            }
+        }
+        // The most that a comment in Jira holds.
+        assert!(Parsed::of(verdict, Verbosity::Brief).source.chars().count() < 32_767);
+    }
+}
+
+#[test]
+fn only_what_looks_like_code_is_code() {
+    for (fix, expected) in [
+        (
+            "Set -Dx.y=2g (at least 1.5 times), don't wait.",
+            "Set `-Dx.y=2g` (at least 1.5 times), don't wait.",
+        ),
+        (
+            "See open(Sink.java:31) at 03:12:07 - 12% of I/O.",
+            "See `open(Sink.java:31)` at 03:12:07 - 12% of I/O.",
+        ),
+        ("Ask @etl about #12, GH-3 or deadbeef1", "Ask `@etl` about `#12`, `GH-3` or `deadbeef1`"),
+        ("Run yarn node -list -all.", "Run yarn node `-list -all`."),
+        ("检查 /data/订单/a.csv，然后重跑（x.y）。", "检查 `/data/订单/a.csv`，然后重跑（`x.y`）。"),
+        ("Quote `id` so", "Quote `` `id` `` so"),
+    ] {
+        let mut verdict = WHOLE.clone();
+        let fixes = &mut verdict.root_cause.as_mut().unwrap().fixes;
+        fixes.truncate(1);
+        fixes[0].text = fix.into();
+        let source = Parsed::of(&verdict, Verbosity::Brief).source;
+        assert!(source.contains(&format!("\n**Fix:** {expected}\n")), "{source}");
+    }
+}
+
+#[test]
+fn verbosity_adds_the_findings_and_then_the_traces() {
+    let has = |verbosity| {
+        let parsed = Parsed::of(&WHOLE, verbosity);
+        ["no rate for XTS", "Containers", "Chain.java:19"].map(|text| parsed.shows(text))
+    };
+    assert_eq!(
+        [Verbosity::Brief, Verbosity::Findings, Verbosity::Traces].map(has),
+        [[true, false, false], [true, true, false], [true; 3]]
+    );
+}
+
+#[test]
+fn chinese_has_the_same_headings_and_bold_labels() {
+    let [english, chinese] = [&*WHOLE, &in_chinese(&WHOLE)].map(|own| Parsed::of(own, Verbosity::Findings));
+    assert!(chinese.source.starts_with("## 失败") && chinese.count("strong") > 1, "{}", chinese.source);
+    assert_eq!(chinese.shape, english.shape);
+}
+
+#[test]
+fn several_verdicts_make_one_document() {
+    let all = Parsed::new(render::markdown(&[WHOLE.clone(), WHOLE.clone()], &Options::default()));
+    assert_eq!(all.shape[1..], Parsed::of(&WHOLE, Verbosity::Brief).shape[1..].repeat(2));
+}
+
+#[test]
+fn no_run_of_backticks_is_too_long_to_fence() {
+    for length in [1, 3, 16, 79, 80, 81, 1001] {
+        stays_text(&format!("a{}@b", "`".repeat(length)));
+    }
+}
+
+/// In every field at once, it changes no element of the document.
+fn stays_text(text: &str) {
+    let filled = |text| Parsed::of(&samples::filled_with(&WHOLE, text), Verbosity::Traces);
+    let (parsed, plain) = (filled(text), filled("plain"));
+    parsed.is_only_text();
+    assert!(parsed.shape == plain.shape && parsed.shows(text), "{}", parsed.source);
+}
+
+/// Markup and its beginnings, parted by `¦`.
+const PIECES: &str = "`¦``¦```¦~~~¦*¦**¦_¦__¦~~¦#¦# ¦#12¦!12¦~bug¦%v1¦12%¦&12¦$12¦$¦$$¦@¦@all¦-¦- ¦---¦+ ¦1.¦1)¦> ¦>>>¦|¦=¦\
+    [¦]¦(¦)¦![¦](¦[x]¦[^1]¦[[¦]]¦[!NOTE]¦{+¦+}¦<¦>¦<b>¦<!--¦&amp;¦&#64;¦\\¦:¦:smile:¦:100:¦;¦.¦,¦!¦?¦\"¦'¦/close¦\
+    http¦://¦www¦example.com¦mailto:¦GH-1¦abcdef1¦a¦Z¦7¦订单¦，¦（¦。¦\u{a0}¦\u{2028}¦\u{202e}¦\u{1b}[2J¦\0¦\n¦\r¦\t¦    ¦ ¦ ¦ ¦ ";
+
+proptest! {
+    #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn log_text_stays_text(
+        pieces in prop::collection::vec(prop::sample::select(PIECES.split('¦').collect::<Vec<_>>()), 1..8)
+    ) {
+        prop_assume!(!pieces.concat().trim().is_empty());
+        stays_text(&pieces.concat());
+    }
+}
