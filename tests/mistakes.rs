@@ -24,6 +24,16 @@ fn a_mistake_gets_what_was_probably_meant() {
         ("cat runs -log_files stderr", "--log-type NAME"),
         ("cat runs -am", "did you mean --am?"),
         ("runs -am", "--am is for `yarndiag cat`"),
+        ("cat runs --log-type sdterr", "did you mean stderr?"),
+        (
+            "cat runs --container container_1700000000000_0007_01_000002 --log-type x",
+            "the log types are stdout",
+        ),
+        (
+            "cat runs --container container_e01_1700000000000_0007_01_000002",
+            "mean container_1700000000000_0007_01_000002?",
+        ),
+        ("cat runs --container container_1700000000000_0007_01_000009", "_000001 and container_"),
         ("reprot runs", "`yarndiag report`"),
         ("explain runs", "needs no command"),
         ("runs ls", "a command comes before its inputs"),

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufReader, Write};
 
+use super::others::Others;
 use super::printer::Printer;
 use super::{Lines, Listing, Numbered, list, texts};
 use crate::format::Section;
@@ -10,7 +11,7 @@ use crate::ids::ContainerId;
 use crate::scan::LogDigest;
 use crate::source::{IN_ARCHIVE, Spool};
 use crate::verdict::Role;
-use crate::{Error, Input, Library, Result};
+use crate::{Input, Library, Result};
 
 /// Which logs `cat` prints. Empty, it chooses all.
 #[derive(Clone, Debug, Default)]
@@ -63,10 +64,6 @@ impl Selection {
     }
 }
 
-fn nothing() -> Error {
-    Error::NotFound("no log matches; `yarndiag ls` lists them".into())
-}
-
 /// Writes the chosen logs to `out`, each under a heading if there are several. Gives the warnings.
 ///
 /// Unless one log is named in full, the input is read twice: the first pass finds the masters and
@@ -89,7 +86,9 @@ pub fn cat(
         let is_servers = |Section { origin, .. }: &Section| origin.is_daemons && origin.wanted.is_none();
         return cat_one(second, selection, is_servers, out);
     } else if logs.is_empty() {
-        return Err(listing.err().unwrap_or_else(nothing));
+        let mut there = Others::beside(selection);
+        listing?.logs.iter().for_each(|log| there.add(&log.section));
+        return Err(there.error());
     }
     let family = |log: &'_ LogDigest| {
         (log.section.owner(), log.rolling().family.0.to_owned(), log.rolling().family.1.len())
@@ -125,7 +124,12 @@ fn cat_one(
 ) -> Result<Vec<String>> {
     let (mut numbered, mut printer) = (Numbered::new(inputs), Printer::new(out, false, selection.lines));
     let (mut first, mut others) = (None, BTreeMap::new());
-    while let Some(section) = numbered.next(|section| selection.by_name(section) && can_be(section)) {
+    let mut there = Others::beside(selection);
+    let mut is_chosen = |section: &Section| {
+        there.add(section);
+        selection.by_name(section) && can_be(section)
+    };
+    while let Some(section) = numbered.next(&mut is_chosen) {
         if !selection.by_place(&section) {
             continue;
         }
@@ -137,7 +141,7 @@ fn cat_one(
     }
     printer.finish()?;
     let mut warnings = texts(numbered.sections.finish()?);
-    first.ok_or_else(nothing)?;
+    first.ok_or_else(|| there.error())?;
     let unprinted = |other: Section| {
         let flag = other.name.container.map_or("--input".into(), |_| format!("--part {}", other.part()));
         format!("{} holds {} too, which is not printed; {flag} chooses it", other.origin.name, other.name)

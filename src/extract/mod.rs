@@ -2,6 +2,7 @@
 
 mod cat;
 mod lines;
+mod others;
 mod printer;
 mod split;
 
@@ -60,7 +61,7 @@ impl Numbered {
     }
 
     /// The next section for which `chosen` holds.
-    fn next(&mut self, chosen: impl Fn(&Section) -> bool) -> Option<Section> {
+    fn next(&mut self, chosen: impl FnMut(&Section) -> bool) -> Option<Section> {
         let mut section =
             std::iter::from_fn(|| self.sections.next_section()).filter(Section::is_wanted).find(chosen)?;
         if !self.latest.get(&section.name_key()).is_some_and(|first| section.follow(first)) {

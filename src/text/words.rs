@@ -23,10 +23,14 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 
 /// `a`, `a and b`, `a, b and c`, or the first few and how many more.
 pub(crate) fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
-    const MOST: usize = 5;
+    list_of(5, items)
+}
+
+/// The same as [`list`], in at most `most` parts.
+pub(crate) fn list_of(most: usize, items: impl IntoIterator<Item = impl ToString>) -> String {
     let mut items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
-    if items.len() > MOST {
-        let more = items.split_off(MOST - 1).len();
+    if items.len() > most {
+        let more = items.split_off(most - 1).len();
         items.push(format!("{more} more"));
     }
     match items.split_last() {
