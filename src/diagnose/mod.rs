@@ -36,7 +36,7 @@ use self::story::Story;
 use crate::format::Warning;
 use crate::ids::ApplicationId;
 use crate::scan::Scanned;
-use crate::verdict::{Container, Language, Outcome, SCHEMA_VERSION, Verdict};
+use crate::verdict::{Container, Outcome, Verdict};
 use crate::{Extras, Library};
 
 /// One verdict for each application, in the order of their ids.
@@ -122,11 +122,8 @@ fn verdict(application: &Application, scanned: &Scanned, library: &Library, extr
         warnings.extend((count > 0).then(|| format!("{count} {what} are not listed")));
     }
     let described = application.describe();
+    let summary = summary::of(&described, &ending, &account, next_steps::refusal(application, &account));
     let mut verdict = Verdict {
-        schema_version: SCHEMA_VERSION,
-        outcome: ending.outcome,
-        summary: summary::of(&described, &ending, &account, next_steps::refusal(application, &account)),
-        application: described,
         next_steps: next_steps::of(application, &ending, &account, is_forgotten),
         root_cause: account.root_cause,
         consequences: account.consequences,
@@ -138,9 +135,7 @@ fn verdict(application: &Application, scanned: &Scanned, library: &Library, extr
         containers: application.processes.iter().map(Process::describe).collect(),
         partial,
         warnings,
-        language: Language::English,
-        anonymized: false,
-        passages: Vec::new(),
+        ..Verdict::bare(described, ending.outcome, summary)
     };
     if extras.passages {
         verdict.passages = passages::of(&verdict, application);

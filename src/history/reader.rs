@@ -12,7 +12,7 @@ use super::{Filter, Line, Origin};
 use crate::ids::ApplicationId;
 use crate::scan::{self, Solo, Tuning};
 use crate::text::words;
-use crate::verdict::{Application, Outcome, SCHEMA_VERSION};
+use crate::verdict::{Application, Outcome};
 use crate::{Input, MAX_THREADS, Verdict, diagnose, render};
 
 /// From this size on, an application is read by several threads. The lines after it wait for it.
@@ -132,27 +132,7 @@ fn explain(
 }
 
 fn unreadable(id: ApplicationId, why: &str) -> Verdict {
-    let (name, user, engine, engine_version, mode) = Default::default();
-    let (consequences, other_problems, harmless, next_steps, timeline, failed_jobs, containers) =
-        Default::default();
-    Verdict {
-        schema_version: SCHEMA_VERSION,
-        application: Application { id: Some(id.to_string()), name, user, engine, engine_version, mode },
-        outcome: Outcome::Unknown,
-        summary: format!("The logs of {id} could not be read."),
-        root_cause: None,
-        consequences,
-        other_problems,
-        harmless,
-        next_steps,
-        timeline,
-        failed_jobs,
-        baseline: None,
-        containers,
-        partial: true,
-        warnings: vec![why.into()],
-        language: Default::default(),
-        anonymized: false,
-        passages: Vec::new(),
-    }
+    let application = Application { id: Some(id.to_string()), ..Default::default() };
+    let bare = Verdict::bare(application, Outcome::Unknown, format!("The logs of {id} could not be read."));
+    Verdict { partial: true, warnings: vec![why.into()], ..bare }
 }

@@ -81,7 +81,7 @@ pub enum Language {
 }
 
 /// What the input does not say is null.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Application {
     /// Such as `application_1700000000000_0007`.
     pub id: Option<String>,
@@ -336,6 +336,30 @@ impl Role {
 }
 
 impl Verdict {
+    /// One that says nothing more.
+    pub(crate) fn bare(application: Application, outcome: Outcome, summary: String) -> Self {
+        Self {
+            schema_version: SCHEMA_VERSION,
+            application,
+            outcome,
+            summary,
+            root_cause: None,
+            consequences: Vec::new(),
+            other_problems: Vec::new(),
+            harmless: Vec::new(),
+            next_steps: Vec::new(),
+            timeline: Vec::new(),
+            failed_jobs: Vec::new(),
+            baseline: None,
+            containers: Vec::new(),
+            partial: false,
+            warnings: Vec::new(),
+            language: Language::English,
+            anonymized: false,
+            passages: Vec::new(),
+        }
+    }
+
     /// The JSON Schema of a verdict.
     pub fn schema() -> schemars::Schema {
         schemars::generate::SchemaSettings::draft2020_12()
