@@ -65,6 +65,8 @@ pub use ids::ApplicationId;
 #[doc(inline)]
 pub use pattern::Library;
 #[doc(hidden)]
+pub use privacy::anonymize::anonymize;
+pub use privacy::secrets::mask_secrets;
 pub use scan::MAX_THREADS;
 pub use source::jars::Jars;
 pub use source::{Input, cluster, store};

@@ -5,6 +5,7 @@ mod account;
 mod application;
 mod cause;
 mod comparison;
+mod disclosed;
 mod ending;
 mod engine;
 mod evidence;
@@ -140,5 +141,6 @@ fn verdict(application: &Application, scanned: &Scanned, library: &Library, extr
     if extras.passages {
         verdict.passages = passages::of(&verdict, application);
     }
+    verdict.mask_with(&disclosed::by(application));
     verdict
 }

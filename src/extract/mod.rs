@@ -12,6 +12,7 @@ pub use self::cat::{Selection, cat};
 pub use self::lines::Lines;
 pub use self::split::split;
 use crate::format::{NameKey, Section, Sections, Warning};
+use crate::privacy::secrets;
 use crate::scan::{self, LogDigest, Tuning};
 use crate::verdict::Container;
 use crate::{Input, Library, Result, diagnose};
@@ -45,7 +46,10 @@ pub fn list(inputs: Vec<Input>, library: &Library) -> Result<Listing> {
     let is_stray = strays(scanned.logs.iter().map(|log| &log.section));
     let stray = scanned.logs.extract_if(.., |log| is_stray(&log.section));
     warnings.extend(stray.map(|log| left_out(&log.section, log.bytes)));
-    Ok(Listing { containers: diagnose::containers(&scanned, library), warnings, logs: scanned.logs })
+    let mut containers = diagnose::containers(&scanned, library);
+    let logs = containers.iter_mut().flat_map(|container| &mut container.logs);
+    secrets::mask_together(logs.flat_map(|log| &mut log.log_type).chain(&mut warnings).collect());
+    Ok(Listing { containers, warnings, logs: scanned.logs })
 }
 
 /// Sections, each with the number of its copy.

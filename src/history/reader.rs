@@ -13,7 +13,7 @@ use crate::ids::ApplicationId;
 use crate::scan::{self, Solo, Tuning};
 use crate::text::words;
 use crate::verdict::{Application, Outcome};
-use crate::{Input, MAX_THREADS, Verdict, diagnose, render};
+use crate::{Input, MAX_THREADS, Verdict, diagnose, mask_secrets, render};
 
 /// From this size on, an application is read by several threads. The lines after it wait for it.
 const LARGE_BYTES: u64 = 32 << 20;
@@ -91,9 +91,11 @@ impl Reader<'_> {
             let read = self.permits.with(threads, || pool::guarded(|| explain(solo, id, inputs, threads)));
             read.inspect_err(|_| *solo = Solo::new(solo.library, Tuning::default()))?
         });
-        let (mut verdict, time) = read.unwrap_or_else(|why| (unreadable(id, origin.error.insert(why)), None));
+        let (mut verdict, time) =
+            read.unwrap_or_else(|why| (unreadable(id, origin.error.insert(mask_secrets(&why))), None));
         origin.time = time.or(modified.map(|time| Offset::UTC.to_datetime(time)));
         verdict.application.user = verdict.application.user.or(user);
+        origin.locations.iter_mut().for_each(|location| *location = mask_secrets(location));
         (verdict, origin)
     }
 }

@@ -10,6 +10,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use self::phrasebook::Phrasebook;
+pub(crate) use self::phrasebook::templates;
 use crate::Library;
 use crate::verdict::{EntryKind, Finding, Language, Verdict};
 

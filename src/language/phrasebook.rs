@@ -11,6 +11,11 @@ use crate::pattern::template::Form;
 static CHINESE: LazyLock<BTreeMap<String, BTreeMap<String, String>>> =
     LazyLock::new(|| toml::from_str(include_str!("../../data/zh.toml")).expect("a valid table"));
 
+/// The templates of the texts that no pattern holds, in every language.
+pub(crate) fn templates() -> impl Iterator<Item = &'static str> {
+    CHINESE.values().flatten().flat_map(|(english, chinese)| [english.as_str(), chinese])
+}
+
 pub(super) struct Phrasebook<'a> {
     /// The most telling first, and of equals a user's own.
     kinds: HashMap<&'a str, Vec<(Form<'a>, &'a str)>>,

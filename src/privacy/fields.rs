@@ -7,20 +7,47 @@ use crate::verdict::{
     NewEvent, NextStep, Passage, Verdict,
 };
 
+/// As the schema has it. A mask or a stand-in can be longer than what it replaces.
+const MAX_EVIDENCE_CHARS: usize = 500;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Field {
+pub(super) enum Field<'v> {
     /// The log's own words.
     Quote,
     /// Our words around values from the log.
     Prose,
+    /// The same, often after an input's name.
+    Warning,
     User,
     /// A host, or a node's `host_port`.
     Host,
     /// The name of an application or a job.
     Name,
+    Queue,
     /// The name of an input.
     Input,
-    Fingerprint,
+    LogType,
+    Version,
+    /// With its finding's title, or none in the timeline.
+    Fingerprint {
+        title: &'v str,
+    },
+}
+
+impl Field<'_> {
+    /// What a setting's value is, if its name tells.
+    fn of_setting(name: &str) -> Option<Self> {
+        let key = name.split(' ').next()?.to_ascii_lowercase();
+        let ends = |words: &[&str]| words.iter().any(|word| key.ends_with(word));
+        [
+            (ends(&["user", "user_name", "user.name", "username", "logname"]), Self::User),
+            (ends(&["host", "hostname", ".address"]), Self::Host),
+            (ends(&["application.name", "app.name", "pipeline.name", "job.name"]), Self::Name),
+            (ends(&["queue", "queuename", "queue.name"]), Self::Queue),
+        ]
+        .into_iter()
+        .find_map(|(fits, field)| fits.then_some(field))
+    }
 }
 
 impl Verdict {
@@ -51,14 +78,10 @@ impl Verdict {
         for finding in root_cause.iter_mut().chain(consequences).chain(other_problems).chain(harmless) {
             walk.finding(finding);
         }
-        walk.texts(Field::Prose, warnings.iter_mut().chain([summary]));
+        walk.texts(Field::Prose, [summary]);
+        walk.texts(Field::Warning, warnings);
         for NextStep { text, command } in next_steps {
             walk.texts(Field::Prose, command.iter_mut().chain([text]));
-        }
-        for Entry { text, fingerprint, evidence, time: _, kind: _, count: _, period_seconds: _ } in timeline {
-            walk.texts(Field::Prose, [text]);
-            walk.texts(Field::Fingerprint, fingerprint);
-            walk.evidence(evidence);
         }
         for FailedJob { id, name, evidence, cause } in failed_jobs {
             walk.texts(Field::Quote, [id]);
@@ -66,13 +89,19 @@ impl Verdict {
             walk.evidence([evidence]);
             cause.iter_mut().for_each(|cause| walk.finding(cause));
         }
+        for Entry { text, fingerprint, evidence, time: _, kind: _, count: _, period_seconds: _ } in timeline {
+            walk.texts(Field::Prose, [text]);
+            walk.texts(Field::Fingerprint { title: "" }, fingerprint);
+            walk.evidence(evidence);
+        }
         for Container { node, logs, container: _, role: _, first_time: _, last_time: _ } in containers {
             walk.texts(Field::Host, node);
-            logs.iter_mut().for_each(|Log { log_type, bytes: _ }| walk.texts(Field::Quote, log_type));
+            logs.iter_mut().for_each(|Log { log_type, bytes: _ }| walk.texts(Field::LogType, log_type));
         }
         baseline.iter_mut().for_each(|baseline| walk.comparison(baseline));
         for Passage { log_type, input, lines, container: _, part: _, line: _ } in passages {
-            walk.texts(Field::Quote, log_type.iter_mut().chain(lines));
+            walk.texts(Field::LogType, log_type);
+            walk.texts(Field::Quote, lines);
             walk.texts(Field::Input, input);
         }
     }
@@ -89,12 +118,14 @@ impl Walk<'_> {
         let Application { name, user, engine_version, mode, id: _, engine: _ } = application;
         self.texts(Field::Name, name);
         self.texts(Field::User, user);
-        self.texts(Field::Quote, engine_version.iter_mut().chain(mode));
+        self.texts(Field::Version, engine_version.iter_mut().chain(mode));
     }
 
     fn evidence<'t>(&mut self, lines: impl IntoIterator<Item = &'t mut Evidence>) {
         for Evidence { log_type, text, input, container: _, part: _, line: _, time: _ } in lines {
-            self.texts(Field::Quote, log_type.iter_mut().chain([text]));
+            self.texts(Field::LogType, log_type);
+            self.texts(Field::Quote, [&mut *text]);
+            text.truncate(text.char_indices().nth(MAX_EVIDENCE_CHARS).map_or(text.len(), |(end, _)| end));
             self.texts(Field::Input, input);
         }
     }
@@ -118,8 +149,8 @@ impl Walk<'_> {
         } = finding;
         self.texts(Field::Host, hosts);
         self.evidence(evidence);
-        self.texts(Field::Prose, [title, explanation]);
-        self.texts(Field::Fingerprint, [fingerprint]);
+        self.texts(Field::Prose, [&mut *title, explanation]);
+        self.texts(Field::Fingerprint { title }, [fingerprint]);
         for Detail { text, evidence } in details {
             self.texts(Field::Prose, [text]);
             self.evidence(evidence);
@@ -136,12 +167,15 @@ impl Walk<'_> {
         let Comparison { application, new_events, versions, jars, settings, outcome: _ } = comparison;
         self.application(application);
         for NewEvent { title, fingerprint, evidence, count: _ } in new_events {
-            self.texts(Field::Prose, [title]);
-            self.texts(Field::Fingerprint, [fingerprint]);
+            self.texts(Field::Prose, [&mut *title]);
+            self.texts(Field::Fingerprint { title }, [fingerprint]);
             self.evidence(evidence);
         }
-        for Change { name, before, after } in [versions, jars, settings].into_iter().flatten().flatten() {
-            self.texts(Field::Quote, [name].into_iter().chain(before).chain(after));
+        for (field, changes) in [(Field::Version, versions), (Field::Quote, jars), (Field::Quote, settings)] {
+            for Change { name, before, after } in changes.iter_mut().flatten() {
+                self.texts(Field::Quote, [&mut *name]);
+                self.texts(Field::of_setting(name).unwrap_or(field), before.iter_mut().chain(after));
+            }
         }
     }
 }

@@ -1,5 +1,5 @@
 //! What must not leave in a verdict.
 
-mod anonymize;
+pub(crate) mod anonymize;
 mod fields;
 pub(crate) mod secrets;

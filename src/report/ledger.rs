@@ -9,9 +9,9 @@ use super::entry::{Entry, Finding};
 use super::names::{Name, Names};
 use super::notes::{Note, Notes, Quote, Slot};
 use super::{Options, job_name};
-use crate::Result;
 use crate::ids::without_port;
 use crate::verdict::{Category, Outcome, Owner};
+use crate::{Result, mask_secrets};
 
 /// A file that is this much younger than every time in the logs has the time of a copy.
 const COPIED_AFTER: SignedDuration = SignedDuration::from_hours(30 * 24);
@@ -146,7 +146,7 @@ impl History {
         Ok(Record {
             id: entry.application.id.map(Into::into),
             user: entry.application.user.map(|user| names.of(&user)),
-            job: entry.application.name.map(|name| names.of(&job_name::of(&name))),
+            job: entry.application.name.map(|name| names.of(&job_name::of(&mask_secrets(&name)))),
             time,
             is_dated_by_file,
             ending,

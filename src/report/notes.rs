@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::SpooledTempFile;
 
 use super::entry::Finding;
+use crate::privacy::secrets;
 use crate::verdict::Evidence;
 use crate::{Error, Result};
 
@@ -19,6 +20,18 @@ pub(super) struct Note {
     pub locations: Vec<String>,
     pub error: Option<String>,
     pub quotes: Vec<Quote>,
+}
+
+impl Note {
+    /// An earlier release masked less. Only the few notes that are shown pay for this.
+    fn masked(mut self) -> Self {
+        let of_quotes = self.quotes.iter_mut().flat_map(|Quote { title, evidence, fix }| {
+            let lines = evidence.iter_mut().flat_map(|line| line.input.iter_mut().chain([&mut line.text]));
+            lines.chain([title]).chain(fix)
+        });
+        secrets::mask_together(of_quotes.chain(&mut self.locations).chain(&mut self.error).collect());
+        self
+    }
 }
 
 /// A finding's texts.
@@ -69,7 +82,7 @@ impl Notes {
     pub fn get(&self, slot: Slot) -> Result<Note> {
         let (mut file, mut bytes) = (self.file.borrow_mut(), vec![0; slot.length]);
         file.seek(SeekFrom::Start(slot.start)).and_then(|_| file.read_exact(&mut bytes)).map_err(failed)?;
-        serde_json::from_slice(&bytes).map_err(|error| failed(error.into()))
+        serde_json::from_slice(&bytes).map(Note::masked).map_err(|error| failed(error.into()))
     }
 }
 

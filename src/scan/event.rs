@@ -14,6 +14,7 @@ use super::surroundings::Stretch;
 use super::{signs, trace};
 use crate::Library;
 use crate::pattern::{Expression, Role};
+use crate::privacy::secrets::{self, Known};
 use crate::verdict::Category;
 
 /// Of one pattern's matches in one event, the first and the latest ones are kept: as many as links,
@@ -161,6 +162,18 @@ impl Event {
         let last =
             [self.links.last().map(|link| &link.excerpt), self.matches.last().map(|found| &found.excerpt)];
         last.into_iter().flatten().fold(self.headline.place, |place, excerpt| place.max(excerpt.place))
+    }
+
+    /// Tells the secrets that its lines mark, and what patterns capture under a name such as `password`.
+    pub fn disclose(&self, known: &mut Known) {
+        let lines = self.links.iter().map(|link| &link.excerpt).chain([&self.headline]);
+        let lines = lines.chain(self.matches.iter().map(|found| &found.excerpt));
+        lines.for_each(|line| known.learn(line.raw_line()));
+        for found in &self.matches {
+            for (_, range) in found.captures().filter(|(name, _)| secrets::is_name(name)) {
+                known.add(found.excerpt.raw_part(&range));
+            }
+        }
     }
 
     pub(super) fn excerpts_mut(&mut self) -> impl Iterator<Item = &mut Excerpt> {

@@ -115,6 +115,10 @@ impl Excerpt {
         Place { column: self.segment as usize, ..self.place }
     }
 
+    pub(super) fn raw_line(&self) -> &[u8] {
+        &self.kept
+    }
+
     pub(super) fn raw_statement(&self) -> &[u8] {
         &self.kept[wide(&(self.focus.start..self.statement_end))]
     }

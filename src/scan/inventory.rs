@@ -175,9 +175,10 @@ pub(crate) fn settings_in(pattern: &Pattern, line: &[u8]) -> Vec<(String, Value,
             text.chars().take(MAX_VALUE_CHARS).collect::<String>()
         };
         let value = group("version").or(group("value")).or(group("secret"))?;
-        let shown = if group("secret").is_some() { secrets::MASK.into() } else { masked(value) };
         let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(value.as_bytes());
         let name = group("key").map(masked).or_else(|| pattern.facts.get("key").cloned())?;
+        let is_secret = group("secret").is_some() || secrets::is_name(&name);
+        let shown = if is_secret { secrets::MASK.into() } else { masked(value) };
         Some((name, Value { shown, hash }, group("version").is_some()))
     };
     regex.captures_iter(line).filter_map(setting).collect()

@@ -101,6 +101,7 @@ pub(super) fn links(event: &[&Segment]) -> Vec<Link> {
                     .get(index + 1)
                     .filter(|_| announces)
                     .filter(is_message)
+                    .filter(|next| !secrets::spills_into(segment.text(), next.text()))
                     .map(|next| Box::new(Excerpt::whole(next)));
                 let mut link =
                     Link { excerpt: Excerpt::new(segment, class), more, origin: None, user_frame: None };

@@ -73,9 +73,13 @@ pub(crate) fn message(line: &str) -> &str {
         .map_or(line, |start| &line[start..])
 }
 
+/// In characters.
+pub(crate) const LONGEST_TITLE: usize = 160;
+
 pub(crate) fn shortened(text: &str) -> String {
-    const LONGEST: usize = 160;
-    text.char_indices().nth(LONGEST).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    text.char_indices()
+        .nth(LONGEST_TITLE)
+        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// Whether it is of a script without spaces between its words, such as Chinese.

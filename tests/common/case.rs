@@ -100,6 +100,10 @@ impl Case {
     pub fn verdict(&self) -> Verdict {
         super::explain(&self.inputs.iter().map(|(_, bytes)| bytes.as_slice()).collect::<Vec<_>>())
     }
+
+    pub fn verdict_with_passages(&self) -> Verdict {
+        super::with_passages(&self.inputs.iter().map(|(_, bytes)| bytes.as_slice()).collect::<Vec<_>>())
+    }
 }
 
 impl Label {

@@ -4,6 +4,7 @@
 pub mod case;
 pub mod command;
 pub mod files;
+pub mod printed;
 pub mod samples;
 pub mod story;
 pub mod uploads;
@@ -26,6 +27,14 @@ pub fn testdata(path: &str) -> PathBuf {
 
 pub fn example(file: &str) -> PathBuf {
     testdata("example").join(file)
+}
+
+/// The built-in patterns' explanations, fixes and details in each language, as TOML has them.
+pub fn pattern_texts() -> Vec<String> {
+    let files = files::under(&testdata("../patterns"));
+    let all: String = files.map(|file| std::fs::read_to_string(file).unwrap()).collect();
+    let fields = all.lines().filter_map(|line| line.trim_start_matches("zh.").split_once(" = "));
+    fields.filter(|(key, _)| ["text", "explanation"].contains(key)).map(|(_, text)| text.into()).collect()
 }
 
 pub fn container(attempt: u32, number: u32) -> String {
@@ -165,6 +174,14 @@ pub fn explain(inputs: &[&[u8]]) -> Verdict {
     assert_eq!(verdicts.len(), 1);
     chinese(&verdicts[0]);
     verdicts.remove(0)
+}
+
+/// The same, with the lines around its evidence.
+pub fn with_passages(inputs: &[&[u8]]) -> Verdict {
+    let mut extras = yarndiag::Extras::default();
+    extras.passages = true;
+    let inputs = inputs.iter().map(|&bytes| input(bytes)).collect();
+    yarndiag::explain_with(inputs, &LIBRARY, &extras).unwrap().remove(0)
 }
 
 /// The verdict for a wide terminal.

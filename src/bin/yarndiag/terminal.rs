@@ -27,7 +27,7 @@ pub fn warn(warnings: &[String]) {
 
 /// A message may quote an argument or a log, so it is made inert.
 pub fn tell(message: &str) {
-    let lines: Vec<_> = message.lines().map(render::inert).collect();
+    let lines: Vec<_> = yarndiag::mask_secrets(message).lines().map(render::inert).collect();
     note(&format!("yarndiag: {}", lines.join("\n  ")));
 }
 

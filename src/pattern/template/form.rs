@@ -41,6 +41,12 @@ impl<'a> Form<'a> {
         self.start.len() + self.blanks.iter().map(|(_, words)| words.len()).sum::<usize>()
     }
 
+    /// Each placeholder's name, between the fixed words before and after it.
+    pub fn surroundings(&self) -> impl Iterator<Item = [&'a str; 3]> {
+        let before = [self.start].into_iter().chain(self.blanks.iter().map(|(_, words)| *words));
+        before.zip(&self.blanks).map(|(before, (blank, after))| [before, blank.name, after])
+    }
+
     pub fn has_placeholders_of(&self, other: &str) -> bool {
         self.names() == Form::of(other).names()
     }

@@ -60,7 +60,10 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Exit> {
         [Verbosity::Brief, Verbosity::Findings, Verbosity::Traces][usize::from(arguments.verbose.min(2))];
     // A ticket's reader has no use for this machine's paths, and a stored verdict's file holds no logs.
     let names = arguments.inputs.names.iter().filter(|_| format == Format::Text && !are_stored);
-    let inputs = names.map(|name| name.to_string_lossy().into()).collect();
+    let mut inputs: Vec<_> = names.map(|name| yarndiag::mask_secrets(&name.to_string_lossy())).collect();
+    if arguments.anonymize {
+        yarndiag::anonymize(&mut verdicts, &mut inputs);
+    }
     let options = render::Options { width: width(), verbosity, inputs };
     print(match format {
         Format::Text => render::text(&verdicts, &options),
@@ -81,9 +84,6 @@ impl Arguments {
             return Err(Error::Refused(
                 "this verdict was stored in Chinese and can't be put back into English; explain its logs again".into(),
             ));
-        }
-        if self.anonymize {
-            verdict.anonymize();
         }
         Ok(())
     }

@@ -1,7 +1,0 @@
-use crate::Verdict;
-
-impl Verdict {
-    pub fn anonymize(&mut self) {
-        todo!()
-    }
-}

@@ -1,0 +1,97 @@
+//! Hosts and IP addresses that are told by their form, and what only looks like them.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::sync::LazyLock;
+
+use regex::{Match, Regex};
+
+use super::names::Names;
+use super::vocabulary::{is_among, is_common, is_nobody};
+use super::{Kind, Span, paths, regex};
+
+const DOMAINS: &str =
+    "com cn edu gov org corp lan localdomain intranet intra svc hk tw jp kr sg uk de fr nl ru br au";
+/// Configuration keys and packages end in these too.
+const VAGUE_DOMAINS: &str =
+    "net io local internal cloud dev test example ai co me us eu in ch se es it ca tech cluster prod";
+const PACKAGES: &str = "java javax jdk sun scala org com io net cn akka py4j";
+
+pub(super) fn is_ip(text: &str) -> bool {
+    text.parse::<IpAddr>().is_ok()
+}
+
+/// Whether it is the name of a class or a package, going by its start.
+pub(super) fn is_code(word: &str) -> bool {
+    word.split_once(['.', '/']).is_some_and(|(root, _)| is_among(PACKAGES, root))
+}
+
+/// YARN's, Hadoop's and Flink's, also with a suffix.
+pub(super) fn is_id(word: &str) -> bool {
+    static ID: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r"(?x) ^ (?: (?:application|appattempt|container|job|attempt|task|dag|vertex|blk)_e?[0-9][0-9a-z_]*
+                | DFSClient_[0-9A-Za-z_-]+
+                | (?:(?:chk|savepoint|spark|blockmgr|part|job)[-_])? (?:[0-9a-f-]{12,}|[0-9]+) ) (?:\.[a-z]+)* $",
+        )
+    });
+    ID.is_match(word)
+}
+
+pub(super) fn find(text: &str, names: &Names) -> Vec<Span> {
+    static V4: LazyLock<Regex> = LazyLock::new(|| regex(r"[0-9]+(?:\.[0-9]+){3,}"));
+    static V6: LazyLock<Regex> = LazyLock::new(|| regex(r"[0-9A-Fa-f]{0,4}(?::[0-9A-Fa-f]{0,5}){2,8}"));
+    static WORD: LazyLock<Regex> = LazyLock::new(|| regex(r"[0-9A-Za-z](?:[0-9A-Za-z.-]*[0-9A-Za-z])?"));
+
+    let v4 = V4.find_iter(text).filter(|found| is_v4(text, found)).map(|found| found.range());
+    let v6 = V6.find_iter(text).filter_map(|found| v6(text, &found));
+    let hosts = WORD.find_iter(text).filter(|word| is_host(text, word, names));
+    v4.chain(v6)
+        .map(|range| (range, Kind::Address))
+        .chain(hosts.map(|word| (word.range(), Kind::Host)))
+        .collect()
+}
+
+/// A version can have four numbers too: `hadoop-3.1.1.3`, `3.1.4.0-315`.
+fn is_v4(text: &str, found: &Match) -> bool {
+    let Ok(address) = found.as_str().parse::<Ipv4Addr>() else { return false };
+    let (before, after) = (&text[..found.start()], &text[found.end()..]);
+    let is_named =
+        ["ersion ", "ersion=", "ersion: ", "elease ", "-", "v"].iter().any(|own| before.ends_with(own));
+    let is_version =
+        after.starts_with(".jar") || (address.octets()[0] < 24 && (is_named || after.starts_with('-')));
+    !is_version || (address.is_private() && !after.starts_with(".jar"))
+}
+
+/// Java writes the port after an address without brackets.
+fn v6(text: &str, found: &Match) -> Option<std::ops::Range<usize>> {
+    let is_word = |own: char| own.is_ascii_alphanumeric() || own == '_';
+    let is_glued = text[..found.start()].ends_with(is_word) && found.as_str().starts_with(':');
+    let (start, whole) = (found.start() + usize::from(is_glued), &found.as_str()[is_glued.into()..]);
+    let address =
+        [whole, whole.rsplit_once(':')?.0].into_iter().find(|own| own.parse::<Ipv6Addr>().is_ok())?;
+    let is_apart =
+        !text[..start].ends_with(is_word) && !text[found.end()..].starts_with(char::is_alphanumeric);
+    (is_apart && address.contains(|own: char| own.is_ascii_digit())).then_some(start..start + address.len())
+}
+
+fn is_host(text: &str, found: &Match, names: &Names) -> bool {
+    let (word, before, after) = (found.as_str(), &text[..found.start()], &text[found.end()..]);
+    if !word.contains(char::is_alphabetic) || is_code(word) || is_nobody(word) || after.starts_with('(') {
+        return false;
+    }
+    let (first, last) = (word.split('.').next().unwrap_or(word), word.rsplit('.').next().unwrap_or(word));
+    let is_domain = |list| first != word && is_among(list, last) && last.starts_with(char::is_lowercase);
+    let port = after.strip_prefix(':').map_or(0, |rest| rest.bytes().take_while(u8::is_ascii_digit).count());
+    let is_server = (4..=5).contains(&port)
+        && !before.ends_with(['_', '$', ':'])
+        && word.starts_with(char::is_alphabetic)
+        && (word.contains(|own: char| own.is_ascii_digit() || own == '-')
+            || !word.contains(char::is_uppercase))
+        && paths::extension(word).is_none();
+    let is_key =
+        || word.split('.').all(is_common) || word.contains(char::is_uppercase) || before.ends_with('-');
+    names.is_like_host(word)
+        || is_domain(DOMAINS)
+        || (is_domain(VAGUE_DOMAINS) && !is_key())
+        || (is_server && (!is_common(word) || names.kind_of(word) == Some(Kind::Host)) && !is_id(word))
+}

@@ -1,0 +1,117 @@
+//! The wordings in which logs name users, hosts, queues and jobs.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::names::Names;
+use super::{Kind, Span, addresses, regex, vocabulary};
+
+/// `§` is a name. A group is named after its kind, and `maybe` is one that may as well be any other word.
+const WORDINGS: &[&str] = &[
+    // Public sites, and the actors of Flink and Spark.
+    r"(?<kept>https?://(?:[a-z.]+\.)?(?:apache\.org|slf4j\.org|docs\.oracle\.com|bugreport\.java\.com|python\.org)/[^\s,;]*)",
+    r"(?:akka|pekko)[a-z.]*://(?<kept>[a-z-]+)(?:@(?<host>§)(?::[0-9]+)?)?(?<kept_2>/[a-z]+/[a-zA-Z0-9_/$]*)?",
+    r"spark://(?<kept>[A-Za-z]+)@(?<host>§)|spark-client://(?<kept_2>§)",
+    // Addresses and principals.
+    r"[a-z0-9]://(?:(?<user>[^\s/:@]+)(?::\*+)?@)?(?<host>[\w.-]+(?:(?::[0-9]+)?,[\w.-]+:[0-9]+)*)",
+    r"(?<user>[\w+][\w.+-]*)(?:/(?<host>§))?@(?:(?<realm>[A-Z][A-Z0-9_-]*(?:\.[A-Z0-9_-]+)+|[A-Z]{3,})\b|(?<host_2>[\w.-]+\.[a-zA-Z]{2,}|[a-z-]*[g-z][a-z-]*[0-9]+)\b)",
+    r"(?<maybe_user>§)@[0-9]+(?:\.[0-9]+){3}",
+    r"'(?<user>[^'\s]+)'@'(?<host>§)?",
+    r"(?i:realm)\b[ =:]+['\x22]?(?<realm>[A-Z][A-Z0-9.-]+[A-Z])\b",
+    r"jdbc:oracle:\w+:(?:(?<user>\w+)/\*+)?@/*(?<host>§)",
+    // Users.
+    r"(?i:user(?:[._ -]?name|FromEnv)?|owner|renewer|ugi|logname|principal|submitter|obtainer|\buid)\\?['\x22]? ?(?:=|->) ?\\?['\x22]?(?<user>§)",
+    r"(?i:user(?:[._ -]?name)?|owner|submitter|obtainer|principal|running as)\\?['\x22]? ?(?::|, | is) ?\\?['\x22]?(?<maybe_user>§)",
+    r"(?i:\b(?:user|role|principal)) ['\x22\[](?<user>§)['\x22\]]",
+    r"(?:\b(?:for|by|as|from|to|of|current|proxy|login|[Tt]he) user|token(?: [0-9]+)? for|impersonate|owned by|act for|-appOwner|--user(?:name)?|--proxy-user|beeline.* -n|mysql.* -u) (?<maybe_user>§)",
+    r"(?i:user|principal) ?: ?(?<user>§)(?:$|[,;)]| (?:from|is|not) )",
+    r"\b(?:for|by|as|from) user (?<user>§)(?:\.?$|[,;:)]| (?:to|at|using|with) )",
+    r"\b[Uu]ser (?<maybe_user>§) (?:is|does|doesn't|not|cannot|has|lacks)\b",
+    r"(?<user>§) \(auth:[A-Z]",
+    r":(?<user>§):(?<maybe_user>§):[d-][rwxtT-]{9}",
+    r"[dl-][rwxsStT-]{9}[.+]? +[0-9-]+ +(?<user>§) +(?<maybe_user>§)",
+    r"(?:acls (?:groups )?to: |(?:view|modify) permissions: (?:Set\()?)(?<user>§(?:, ?§)*)",
+    r"(?:/(?:user|home|Users|usercache|app-logs|tmp/logs|tmp/hive|hadoop-yarn/staging)/|\\Users\\|hsperfdata_|\.yarn-properties-|proxyuser\.)(?<user>[\w-]+(?:\.[\w-]+)?)(?:\.hosts|\.groups|[^\w.@-]|\.?$|\. )",
+    // Hosts.
+    r"(?:UnknownHostException: (?:invalid host: |Invalid host name: local host is: )?|ha-hdfs:|nameservice |dfs\.nameservices[=,] ?)(?<maybe_host>§)",
+    r"(?i:host(?:[._-]?name)?|nodeId|address|server|quorum|connectString|bucket)s?['\x22]?(?: is)? ?[=:] ?['\x22\[]?(?<maybe_host>§(?:(?::[0-9]+)?,§:[0-9]+)*)",
+    r"(?:--hostname |\b[Hh]ost ['\x22\[]|\b[Bb]ucket ['\x22]|Call From |TID [0-9]+(?:, |\) \()|executor [0-9]+ on )(?<maybe_host>§)",
+    r"(?:@ |\bon )(?<host>§) \((?:dataPort|executor|size:)",
+    r"\b(?:[Oo]n|[Hh]ost|[Nn]ode) (?<maybe_host>[a-z][a-z-]+[0-9]+(?:-[a-z0-9]+)*)(?:[^\w.(-]|\.?$|\. )",
+    r"(?<host>§)/(?:[0-9]{1,3}(?:\.[0-9]{1,3}){3}|<unresolved>)",
+    // Queues and jobs.
+    r"(?i:queue(?:[._ ]?name)?)(?: ?= ?| ?: | ['\x22]|, )(?<maybe_queue>§)",
+    r"(?:\b(?:to|in|of|[Tt]he|named|unknown) queue(?: named)?|--queue|-yqu|\bQueue) (?<maybe_queue>§)",
+    r"(?:(?:^|[^\w.]|capacity\.)root\.|unknown queue: |\bqueue=)(?<queue>§)",
+    r"\b[Jj]ob '?(?<job>[^\s(][^(\n]{0,200}?)'? \([0-9a-f]{32}\)",
+    r"(?:Application-Name : |Submitted application: |(?:application|pipeline)\.name, )(?<job>.*\S)",
+    r"(?:appId=\w+,name=|(?:application|app|pipeline)\.name=|dagName=)(?<job>[^\s,'\x22]+)",
+];
+
+static REGEXES: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+    let plain = |wording: &&str| {
+        let wording = wording.replace('§', r"\w(?:[\w.-]*\w)?").replace(r"\b", r"(?-u:\b)");
+        // Chinese sentences have no spaces, so their characters end a name.
+        regex(&wording.replace(r"\w", "[0-9A-Za-z_]"))
+    };
+    WORDINGS.iter().map(plain).collect()
+});
+
+pub(super) fn find(text: &str, names: &Names) -> Vec<Span> {
+    let mut spans = Vec::new();
+    for regex in REGEXES.iter() {
+        for found in regex.captures_iter(text) {
+            for (group, name) in
+                found.iter().zip(regex.capture_names()).filter_map(|(own, name)| own.zip(name))
+            {
+                let (name, is_sure) = name.strip_prefix("maybe_").map_or((name, true), |name| (name, false));
+                let kind = match name.trim_end_matches("_2") {
+                    "user" => Kind::User,
+                    "host" => Kind::Host,
+                    "realm" => Kind::Realm,
+                    "queue" => Kind::Queue,
+                    "job" => Kind::Job,
+                    _ => Kind::Kept,
+                };
+                let is_name = |(range, _): &Span| {
+                    let is_scheme = text[range.end..].starts_with("://");
+                    is_sure || (!is_scheme && is_likely(&text[range.clone()], kind, names))
+                };
+                spans.extend(parts(text, group.range(), kind).into_iter().filter(is_name));
+            }
+        }
+    }
+    spans
+}
+
+fn is_likely(word: &str, kind: Kind, names: &Names) -> bool {
+    let is_prose = word.contains(char::is_uppercase)
+        && word.contains(char::is_lowercase)
+        && !word.contains(char::is_numeric);
+    let is_verb = word.len() > 5 && (word.ends_with("ed") || word.ends_with("tion"));
+    let is_unusual = !vocabulary::is_common(word) && !addresses::is_code(word) && !is_prose && !is_verb;
+    is_unusual || names.kind_of(word).is_some() || (kind != Kind::Host && vocabulary::is_account(word))
+}
+
+/// The names in a list of them, without their ports, or in a queue's path.
+pub(super) fn parts(text: &str, range: Range<usize>, kind: Kind) -> Vec<Span> {
+    let separators: &[char] = match kind {
+        Kind::Kept => return vec![(range, kind)],
+        Kind::Job if vocabulary::is_default_name(&text[range.clone()]) => return Vec::new(),
+        Kind::Job => return vec![(range, kind)],
+        Kind::Queue => &['.'],
+        _ => &[',', ' ', ':'],
+    };
+    let mut start = range.start;
+    let span = |word: &str| {
+        let from = start;
+        start += word.len() + 1;
+        let word = if kind == Kind::Host { crate::ids::without_port(word) } else { word };
+        let is_name =
+            word.contains(char::is_alphabetic) && !vocabulary::is_nobody(word) && !addresses::is_id(word);
+        (is_name && (kind, word) != (Kind::Queue, "root")).then(|| (from..from + word.len(), kind))
+    };
+    text[range].split(separators).filter_map(span).collect()
+}

@@ -1,0 +1,165 @@
+//! The names that were marked somewhere, to be found again where nothing marks them.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ops::Range;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+
+use super::vocabulary::{is_common, is_nobody, is_place_of_name};
+use super::{Field, Kind, Span, addresses, paths};
+
+/// A user's name of at most this length is taken for a coincidence in the name of a class or a jar.
+const SHORT_NAME: usize = 4;
+/// How far the word around a name is followed.
+const MAX_WORD: usize = 200;
+
+#[derive(Default)]
+pub(super) struct Names {
+    /// In lower case.
+    kinds: BTreeMap<String, Kind>,
+    /// The hosts' domains and names without their digits, which their neighbours share.
+    families: HashSet<String>,
+    inputs: BTreeSet<String>,
+    log_types: HashSet<String>,
+    /// For the names and for the inputs, once all are learnt.
+    searchers: Option<[AhoCorasick; 2]>,
+}
+
+impl Names {
+    pub fn learn(&mut self, name: &str, kind: Kind) {
+        let is_file = paths::extension(name).is_some();
+        if matches!(kind, Kind::Kept | Kind::Address) || (kind == Kind::Path && !is_file) || is_nobody(name) {
+            return;
+        }
+        let name = name.to_ascii_lowercase();
+        if kind == Kind::Host && !addresses::is_ip(&name) {
+            if let Some((short, domain)) = name.split_once('.') {
+                self.learn(short, kind);
+                self.families.extend(domain.contains('.').then(|| domain.to_owned()));
+            }
+            self.families.extend(family(&name));
+        }
+        self.kinds.entry(name).and_modify(|known| *known = kind.min(*known)).or_insert(kind);
+    }
+
+    pub fn learn_whole(&mut self, field: Field, text: &str) {
+        let input = match field {
+            Field::LogType => {
+                self.log_types.insert(text.into());
+                None
+            }
+            Field::Input => Some(text),
+            Field::Warning => {
+                let ends = [": ", " holds ", " submitted ", " was not read", " could not be read"]
+                    .map(|own| text.find(own));
+                let start = ends.into_iter().flatten().min().map(|end| &text[..end]);
+                start.filter(|own| !own.contains(' ') || own.contains('/') || paths::extension(own).is_some())
+            }
+            _ => None,
+        };
+        self.inputs.extend(input.filter(|own| !own.is_empty()).map(str::to_owned));
+    }
+
+    pub fn settle(&mut self) {
+        self.kinds.retain(|name, kind| *kind != Kind::Path || !self.log_types.contains(name));
+        let mut builder = AhoCorasick::builder();
+        let inputs = builder.clone().match_kind(MatchKind::LeftmostLongest).build(&self.inputs);
+        let names = builder.ascii_case_insensitive(true).build(self.kinds.keys());
+        self.searchers = Some([names, inputs].map(|own| own.expect("no more names than a verdict has")));
+    }
+
+    pub fn kind_of(&self, name: &str) -> Option<Kind> {
+        self.kinds.get(&name.to_ascii_lowercase()).copied()
+    }
+
+    pub fn is_log_type(&self, name: &str) -> bool {
+        self.log_types.contains(name)
+    }
+
+    /// The first known host whose name starts so: `worker1.example.com` for `worker1`, and for
+    /// `worker1.exam` at the end of a line that was cut.
+    pub fn full_host(&self, start: &str) -> Option<&str> {
+        let start = if start.contains('.') { start.to_owned() } else { format!("{start}.") };
+        let mut longer = self.kinds.range(start.clone()..).take_while(|(name, _)| name.starts_with(&start));
+        longer.find(|(_, kind)| **kind == Kind::Host).map(|(name, _)| name.as_str())
+    }
+
+    /// Whether it is in a known host's domain, or differs from one only in digits.
+    pub fn is_like_host(&self, word: &str) -> bool {
+        let word = word.to_ascii_lowercase();
+        let mut domains = word.match_indices('.').take(8).map(|(at, _)| &word[at + 1..]).chain([&*word]);
+        domains.any(|domain| self.families.contains(domain))
+            || family(&word).is_some_and(|own| self.families.contains(&own))
+            || (word.contains('.') && !is_common(&word) && self.full_host(&word).is_some())
+    }
+
+    pub fn inputs_in(&self, field: Field, text: &str) -> Vec<Span> {
+        let Some([_, inputs]) = self.searchers.as_ref().filter(|_| field == Field::Warning) else {
+            return Vec::new();
+        };
+        let is_word = |own: char| own.is_alphanumeric();
+        let found = inputs.find_iter(text).map(|found| found.range()).filter(|range| {
+            let is_apart = !text[..range.start].ends_with(is_word) && !text[range.end..].starts_with(is_word);
+            is_apart && (range.start == 0 || !is_common(&text[range.clone()]))
+        });
+        let with_member = |range: Range<usize>| {
+            let rest = text[range.end..].bytes().take(MAX_WORD).take_while(|byte| !b" :".contains(byte));
+            paths::of_input(
+                &text[range.start..text.floor_char_boundary(range.end + rest.count())],
+                range.start,
+                self,
+            )
+        };
+        found.flat_map(with_member).collect()
+    }
+
+    /// The longest first.
+    pub fn find(&self, field: Field, text: &str) -> Vec<Span> {
+        let Some([names, _]) = self.searchers.as_ref().filter(|_| field != Field::Version) else {
+            return Vec::new();
+        };
+        let found = names.find_overlapping_iter(text).map(|found| found.range());
+        let spans = found.filter_map(|range| Some((range.clone(), self.kind_of(&text[range])?)));
+        let mut spans: Vec<_> = spans.filter(|(range, kind)| is_meant(field, text, range, *kind)).collect();
+        spans.sort_by_key(|(range, _)| std::cmp::Reverse(range.len()));
+        spans
+    }
+}
+
+/// `worker#` for `worker12`.
+fn family(host: &str) -> Option<String> {
+    let mut shape: Vec<_> = host.chars().map(|own| if own.is_ascii_digit() { '#' } else { own }).collect();
+    shape.dedup_by(|next, last| (*next, *last) == ('#', '#'));
+    (shape.contains(&'#') && shape.len() > 2).then(|| shape.into_iter().collect())
+}
+
+/// Whether these letters stand for the known name that they spell.
+fn is_meant(field: Field, text: &str, range: &Range<usize>, kind: Kind) -> bool {
+    let (before, name, after) = (&text[..range.start], &text[range.clone()], &text[range.end..]);
+    let is_letter = |own: char| own.is_ascii_alphanumeric();
+    let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || b"._-$/".contains(byte);
+    let start = range.start - before.bytes().rev().take(MAX_WORD).take_while(is_part).count();
+    let end = range.end + after.bytes().take(MAX_WORD).take_while(is_part).count();
+    let word = text[start..end].trim_end_matches('.');
+    let file = word.rsplit('/').next().unwrap_or(word);
+    if before.ends_with(is_letter) || after.starts_with(is_letter) {
+        false
+    } else if is_common(name) {
+        let is_own_file = kind == Kind::User && after.starts_with(".keytab");
+        is_own_file || (field != Field::Quote && is_place_of_name(before, kind, after))
+    } else if addresses::is_code(word) || is_class(word) || (file.ends_with(".jar") && file != name) {
+        kind == Kind::User && name.len() > SHORT_NAME && !word.starts_with("org.apache.")
+    } else {
+        // Tables, topics and files of code are often named like their job.
+        matches!(kind, Kind::User | Kind::Host | Kind::Realm | Kind::Path)
+            || word == name
+            || name.contains([' ', '-', '_'])
+    }
+}
+
+/// Whether it is like `acme.etl.Job.run`.
+fn is_class(word: &str) -> bool {
+    word.split('.')
+        .skip(2)
+        .any(|part| part.starts_with(char::is_uppercase) && part.contains(char::is_lowercase))
+}

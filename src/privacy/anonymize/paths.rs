@@ -1,0 +1,102 @@
+//! Paths. Each folder gets its own stand-in, so that it still shows which path lies under which.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::names::Names;
+use super::vocabulary::{is_among, is_common, is_nobody};
+use super::{Kind, Span, addresses, marks, regex};
+
+/// What every system or cluster has.
+const EVERYWHERE: &str = ". .. - stdin .flink .sparkStaging .staging .Trash Current __spark_conf__ __spark_libs__ \
+    __hadoop_conf__ __pyfiles__ _metadata _SUCCESS _temporary app-logs appcache bash bin checkpoints classes common conf \
+    container_tokens dev env etc fd filecache flink hadoop hadoop-yarn hbase hdfs hdp hive home hosts java jars jobhistory \
+    jre jvm keytabs lib lib64 local log logs mapreduce META-INF native null opt path plugins proc python savepoints \
+    security self services sh share shared spark staging stderr stdout sys tez tmp to user usercache userlogs Users usr \
+    var venv warehouse yarn launch_container.sh pyspark.zip directory.info prelaunch.err prelaunch.out \
+    .tez .hoodie logs-ifile logs-tfile pyspark .yarn-properties-$USER default-rack";
+/// What lies in these is a library's.
+const LIBRARIES: &str = "site-packages dist-packages pyspark.zip pyflink.zip";
+/// A file of code is named in traces as a class is.
+const CODE: &str = "jar class java scala kt py so";
+const DATA: &str = "avro bz2 conf crc csv dat delta err gz info jks json jsonl keytab log orc out parquet pem properties \
+    sh snappy sql tar tgz toml tsv txt xlsx xml xz yaml yml zip zst";
+
+pub(super) fn extension(name: &str) -> Option<&str> {
+    name.rsplit_once('.').map(|parts| parts.1).filter(|own| is_among(CODE, own) || is_among(DATA, own))
+}
+
+pub(super) fn find(text: &str, names: &Names) -> Vec<Span> {
+    static PATH: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r#"(?x) ['"] (?<quoted> (?:[a-z0-9]+:(?://[^/\s'"]*)?)? / [^'"\s:]* \x20 [^'":,;=\n]{1,80} ) ['"]
+            | [^\s'"`,;:()\[\]<>|，。；：（）、…]* [/\\] [^\s'"`,;:()\[\]<>|，。；：（）、…]* "#,
+        )
+    });
+    let mut spans = Vec::new();
+    for found in PATH.captures_iter(text) {
+        let found = found.name("quoted").unwrap_or(found.get_match());
+        let word = found.as_str().trim_end_matches(['.', '!', '?', '\\']);
+        let Some(slash) = word.find(['/', '\\']) else { continue };
+        // What precedes `=` is a key.
+        let start = word[..slash].rfind(['=', ':']).map_or(0, |at| at + 1);
+        let (path, before) = (&word[start..], &text[..found.start() + start]);
+        let first = &word[start..slash];
+        let is_after_port = before.ends_with(':') && first.parse::<u16>().is_ok();
+        let is_rooted =
+            is_among(". .. ~", first) || first.starts_with(['$', '{']) || first.is_empty() || is_after_port;
+        let is_escape =
+            word[slash..].starts_with('\\') && !before.ends_with(':') && !word[slash..].starts_with("\\/");
+        let is_tag = before.ends_with('<');
+        let is_file = extension(path).is_some() && !addresses::is_code(path);
+        if !is_escape && !is_tag && (is_rooted || is_file) {
+            let server = path.strip_prefix("//").map_or(0, |rest| 2 + rest.find('/').unwrap_or(rest.len()));
+            spans.extend(components(&path[server..], before.len() + server, names));
+        }
+    }
+    spans
+}
+
+/// An input's name is all path, whatever it looks like. It starts at `offset` of its text.
+pub(super) fn of_input(name: &str, offset: usize, names: &Names) -> Vec<Span> {
+    let path = name
+        .split_once("://")
+        .map_or(0, |(scheme, rest)| scheme.len() + 3 + rest.find('/').unwrap_or(rest.len()));
+    let spans =
+        [marks::find(name, names), components(&name[path..], path, names), addresses::find(name, names)];
+    spans.concat().into_iter().map(|(range, kind)| (offset + range.start..offset + range.end, kind)).collect()
+}
+
+fn components(path: &str, mut start: usize, names: &Names) -> Vec<Span> {
+    let mut spans = Vec::new();
+    for whole in path.split(['/', '\\']) {
+        let name = whole.trim_end_matches(['!', '}']);
+        if !is_public(name) && !names.is_log_type(name) {
+            spans.push((start..start + name.len(), Kind::Path));
+        }
+        // From here on it is a library's or a class's name.
+        if whole.ends_with(".jar!") || is_among(LIBRARIES, name) || name.ends_with("-src.zip") {
+            spans.pop_if(|(range, _)| range.start == start);
+            break;
+        }
+        start += whole.len() + 1;
+    }
+    spans
+}
+
+fn is_public(name: &str) -> bool {
+    static PRODUCT: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r"^(?:hadoop|flink|spark|hive|tez|jdk|jre|java|python|py4j|CDH)-?[0-9][0-9a-z._-]*$|^(?:[a-z]+-site\.xml|hs_err_pid[0-9]+\.log)$",
+        )
+    });
+    !name.contains(char::is_alphanumeric)
+        || name.bytes().all(|byte| byte.is_ascii_digit() || b".-".contains(&byte))
+        || is_among(EVERYWHERE, name)
+        || is_nobody(name)
+        || addresses::is_id(name)
+        || extension(name).is_some_and(|own| is_among(CODE, own) || is_common(name.trim_start_matches('*')))
+        || name.starts_with('{')
+        || PRODUCT.is_match(name)
+}

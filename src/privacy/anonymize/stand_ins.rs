@@ -1,0 +1,77 @@
+//! Stand-ins are numbered as they are first needed. A hash could be undone with a list of names.
+
+use std::collections::{BTreeMap, HashMap};
+use std::net::{IpAddr, Ipv4Addr};
+
+use sha2::{Digest, Sha256};
+
+use super::names::Names;
+use super::vocabulary::is_nobody;
+use super::{Kind, paths};
+
+/// The networks that are reserved for documentation. The unassigned 240.0.0.0/4 follows them.
+const NETWORKS: [[u8; 3]; 3] = [[192, 0, 2], [198, 51, 100], [203, 0, 113]];
+const HOSTS_IN_NETWORK: usize = 254;
+
+#[derive(Default)]
+pub(super) struct StandIns {
+    numbers: BTreeMap<Kind, HashMap<String, usize>>,
+    fingerprints: HashMap<String, String>,
+    /// How many faults have each title.
+    titles: HashMap<String, usize>,
+}
+
+impl StandIns {
+    pub fn of(&mut self, name: &str, kind: Kind, names: &Names) -> String {
+        if let Ok(address) = name.parse() {
+            return self.address(address).unwrap_or_else(|| name.into());
+        }
+        let kind = names.kind_of(name).map_or(kind, |known| {
+            if matches!(kind, Kind::Host | Kind::Realm) { kind } else { known.min(kind) }
+        });
+        let lower = name.to_ascii_lowercase();
+        let key = names.full_host(&lower).filter(|_| kind == Kind::Host).unwrap_or(&lower);
+        let (stem, suffix) = match kind {
+            _ if is_nobody(name) => return name.into(),
+            Kind::Kept | Kind::Address => return name.into(),
+            Kind::User => ("user", None),
+            Kind::Host => ("host", name.contains('.').then_some("example")),
+            Kind::Realm => ("REALM", Some("EXAMPLE")),
+            Kind::Queue => ("queue", None),
+            Kind::Job => ("job", None),
+            Kind::Path => ("path", paths::extension(name)),
+        };
+        let number = self.number(kind, key);
+        suffix.map_or(format!("{stem}{number}"), |suffix| format!("{stem}{number}.{suffix}"))
+    }
+
+    fn number(&mut self, kind: Kind, key: &str) -> usize {
+        let numbers = self.numbers.entry(kind).or_default();
+        let next = numbers.len() + 1;
+        *numbers.entry(key.into()).or_insert(next)
+    }
+
+    /// `None` for one that every machine has, which is often the fault.
+    fn address(&mut self, address: IpAddr) -> Option<String> {
+        if address.is_loopback() || address.is_unspecified() {
+            return None;
+        }
+        let number = self.number(Kind::Address, &address.to_string());
+        Some(match NETWORKS.get((number - 1) / HOSTS_IN_NETWORK) {
+            _ if address.is_ipv6() => format!("2001:db8::{:x}:{:x}", number >> 16, number & 0xffff),
+            Some([a, b, c]) => format!("{a}.{b}.{c}.{}", (number - 1) % HOSTS_IN_NETWORK + 1),
+            None => Ipv4Addr::from_bits(240 << 24 | number as u32).to_string(),
+        })
+    }
+
+    /// A fingerprint may be a hash of a job's or a queue's name. The new one is made of the title, which
+    /// has its stand-ins by now, so it is still mostly equal for the same fault in another run.
+    pub fn fingerprint(&mut self, old: &str, title: &str) -> String {
+        let new = self.fingerprints.entry(old.into()).or_insert_with(|| {
+            let title = title.replace(|own: char| own.is_ascii_digit(), "");
+            let nth = *self.titles.entry(title.clone()).and_modify(|count| *count += 1).or_default();
+            Sha256::digest(format!("{title}\n{nth}"))[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+        });
+        new.clone()
+    }
+}

@@ -1,0 +1,146 @@
+//! Finds passwords, keys and tokens in a log's text, and masks them.
+//!
+//! Each way of finding them reads the whole text by itself, so none hides a secret from another, and
+//! each looks only a bounded way around what it found, so the time stays linear.
+
+mod echoes;
+mod escapes;
+mod looks;
+mod named;
+mod shapes;
+#[cfg(test)]
+mod tests;
+mod value;
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use bstr::ByteSlice;
+
+pub(crate) use self::echoes::Known;
+use self::escapes::Unescaped;
+pub(crate) use self::named::is_name;
+use super::fields::Field;
+use crate::Verdict;
+
+pub(crate) const MASK: &str = "******";
+
+/// How often a text may have been escaped: JSON in JSON in a URL.
+const MAX_ESCAPES: usize = 3;
+
+/// Does ahead of time what the first masking would have to.
+pub(crate) fn prepare() {
+    shapes::prepare();
+}
+
+/// Where the secrets lie that show by their name, their place or their form, in any order.
+fn marked(text: &[u8], escapes: usize) -> Vec<Range<usize>> {
+    let mut secrets = shapes::find(text);
+    if let Some(plain) = Unescaped::of(text).filter(|_| escapes < MAX_ESCAPES) {
+        secrets.extend(marked(&plain.text, escapes + 1).into_iter().map(|secret| plain.origin(secret)));
+    }
+    secrets.retain(|secret| !looks::is_blank(&text[secret.clone()]));
+    secrets
+}
+
+/// Those and their echoes, in order and apart.
+fn find(text: &[u8], known: &Known) -> Vec<Range<usize>> {
+    let (mut secrets, mut own) = (marked(text, 0), Known::default());
+    secrets.iter().for_each(|secret| own.guess(&text[secret.clone()]));
+    secrets.extend(own.find(text).chain(known.find(text)));
+    secrets.sort_unstable_by_key(|secret| secret.start);
+    secrets.dedup_by(|next, secret| {
+        let touches = next.start <= secret.end;
+        secret.end = secret.end.max(if touches { next.end } else { 0 });
+        touches
+    });
+    secrets
+}
+
+fn hide(text: &[u8], secrets: &[Range<usize>], part: Range<usize>) -> String {
+    let (mut out, mut at) = (Vec::new(), part.start);
+    let later = &secrets[secrets.partition_point(|secret| secret.end <= part.start)..];
+    for secret in later.iter().take_while(|secret| secret.start < part.end && !part.is_empty()) {
+        out.extend_from_slice(&text[at..secret.start.max(at)]);
+        out.extend_from_slice(MASK.as_bytes());
+        at = secret.end.min(part.end);
+    }
+    out.extend_from_slice(&text[at..part.end]);
+    out.to_str_lossy().into_owned()
+}
+
+/// `line[part]` with its secrets masked. The whole line is searched, because what marks a secret
+/// may lie outside the part.
+pub(crate) fn masked(line: &[u8], part: Range<usize>) -> String {
+    // A diagnosis asks for several parts of one line, one after the other.
+    thread_local!(static LATEST: RefCell<(Vec<u8>, Vec<Range<usize>>)> = RefCell::default());
+    LATEST.with_borrow_mut(|(latest, secrets)| {
+        if latest != line {
+            line.clone_into(latest);
+            *secrets = find(line, &Known::default());
+        }
+        hide(line, secrets, part)
+    })
+}
+
+/// Consecutive whole lines, without their ends. A secret may be marked by another line than its own.
+pub(crate) fn masked_lines(lines: &[&[u8]]) -> Vec<String> {
+    let text = lines.join(&b'\n');
+    let (secrets, mut start) = (find(&text, &Known::default()), 0);
+    let mask = |line: &&[u8]| {
+        let part = start..start + line.len();
+        start = part.end + 1;
+        hide(&text, &secrets, part)
+    };
+    lines.iter().map(mask).collect()
+}
+
+/// Whether `next` holds a secret that only the line before it marks.
+pub(crate) fn spills_into(line: &[u8], next: &[u8]) -> bool {
+    named::is_last_in(line)
+        && marked(&[line, b"\n ", next].concat(), 0).iter().any(|secret| secret.end > line.len())
+}
+
+/// Masks the passwords, keys and tokens in any text, as in a verdict.
+///
+/// ```
+/// assert_eq!(yarndiag::mask_secrets("no ftp://etl:hunter2@files/in"), "no ftp://etl:******@files/in");
+/// ```
+pub fn mask_secrets(text: &str) -> String {
+    masked(text.as_bytes(), 0..text.len())
+}
+
+fn mask(text: &mut String, known: &Known) {
+    let secrets = find(text.as_bytes(), known);
+    if !secrets.is_empty() {
+        *text = hide(text.as_bytes(), &secrets, 0..text.len());
+    }
+}
+
+/// Masks texts that may echo each other's secrets.
+pub(crate) fn mask_together(texts: Vec<&mut String>) {
+    let mut known = Known::default();
+    texts.iter().for_each(|text| known.learn(text.as_bytes()));
+    texts.into_iter().for_each(|text| mask(text, &known));
+}
+
+impl Verdict {
+    /// Masks the secrets that an earlier release left in a stored verdict. A new one has none.
+    pub fn mask_secrets(&mut self) {
+        let mut known = Known::default();
+        self.each_text(&mut |_, text| known.learn(text.as_bytes()));
+        for passage in &mut self.passages {
+            passage.lines = masked_lines(&passage.lines.iter().map(String::as_bytes).collect::<Vec<_>>());
+        }
+        self.mask_with(&known);
+    }
+
+    /// Masks each text by itself, and the `known` secrets wherever they stand.
+    pub(crate) fn mask_with(&mut self, known: &Known) {
+        self.each_text(&mut |field, text| {
+            if !matches!(field, Field::Fingerprint { .. }) {
+                mask(text, known);
+            }
+        });
+    }
+}

@@ -1,0 +1,185 @@
+//! Stand-ins for users, hosts, addresses and paths.
+
+mod common;
+
+use common::case::Case;
+use common::files::folder_of;
+use common::printed::{every_form, printed};
+use common::story::{job_failed, paste, records};
+use common::{LIBRARY, dump, log, pattern_texts};
+use regex::Regex;
+use yarndiag::render::json;
+use yarndiag::verdict::Language;
+use yarndiag::{Verdict, anonymize};
+
+const UNCAUGHT: &str = "Exception in thread \"main\"";
+
+fn anonymized(mut verdict: Verdict) -> Verdict {
+    verdict.anonymize();
+    assert!(verdict.anonymized);
+    verdict
+}
+
+/// What becomes of a line of evidence.
+fn line(text: &str) -> String {
+    let mut verdict = paste(&format!("{UNCAUGHT} com.acme.OddException\n"));
+    verdict.root_cause.as_mut().unwrap().evidence[0].text = text.into();
+    anonymized(verdict).root_cause.unwrap().evidence.remove(0).text
+}
+
+#[test]
+fn each_kind_gets_its_stand_in() {
+    let pairs = [
+        (
+            r#"user=alice, access=WRITE, inode="/user/bob/sales":bob:finance:drwxr-xr-x, ask alice"#,
+            r#"user=user1, access=WRITE, inode="/user/user2/path1":user2:user3:drwxr-xr-x, ask user1"#,
+        ),
+        (
+            "hive/nn.corp.cn@CORP.CN mailed a.b@corp.cn",
+            "user1/host1.example@REALM1.EXAMPLE mailed user2@host2.example",
+        ),
+        ("as:wang (auth:SIMPLE) read wang.keytab", "as:user1 (auth:SIMPLE) read user1.keytab"),
+        ("denied for user 'app'@'10.1.2.3'", "denied for user 'user1'@'192.0.2.1'"),
+        (
+            "Call From gw7/10.1.2.3 to nn1:8020 failed on gw8",
+            "Call From host1/192.0.2.1 to host2:8020 failed on host3",
+        ),
+        ("crm.corp.cn and CRM, not crm.other.cn", "host1.example and host1, not host2.example"),
+        (
+            "hdfs://lake/sales/in.csv, dfs.ha.namenodes.lake",
+            "hdfs://host1/path1/path2.csv, dfs.ha.namenodes.host1",
+        ),
+        ("s3a://payroll/2025/x in payroll", "s3a://host1/2025/path1 in host1"),
+        ("abfss://in@shop.dfs.core.windows.net/", "abfss://user1@host1.example/"),
+        ("jdbc:mysql://db-a:3306,db-b:3306/shop?ssl=true", "jdbc:mysql://host1:3306,host2:3306/path1"),
+        ("[fe80::1:2]:8020 /2001:db9:0:0:0:0:0:7:9866", "[2001:db8::0:1]:8020 /2001:db8::0:2:9866"),
+        ("BP-17-10.1.2.3-1700000000000:blk_1_2", "BP-17-192.0.2.1-1700000000000:blk_1_2"),
+        ("'/mnt/my files/a' and sales/q1.csv", "'/path1/path2/path3' and path4/path5.csv"),
+        (r"C:\Users\wang\sales.txt", r"C:\Users\user1\path1.txt"),
+        ("File /数据/订单 is gone", "File /path1/path2 is gone"),
+        ("to queue root.sales.nightly", "to queue root.queue1.queue2"),
+        ("user=etl in com.acme.etl.Job of etl-1.0.jar", "user=user1 in com.acme.etl.Job of etl-1.0.jar"),
+        ("user=zhangsan in com.zhangsan.Job", "user=user1 in com.user1.Job"),
+        ("user=flink: flink run reads flink-conf.yaml", "user=user1: flink run reads flink-conf.yaml"),
+    ];
+    let wrong: Vec<_> = pairs
+        .iter()
+        .map(|(text, wanted)| (line(text), wanted))
+        .filter(|(got, wanted)| got != *wanted)
+        .collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn what_explains_a_failure_stays() {
+    let texts = [
+        "NoClassDefFoundError: org/apache/flink/Foo at java.base/java.net.Socket.connect(Socket.java:1609)",
+        "spark.shuffle.io.maxRetries and fs.s3a.endpoint in core-site.xml, -Dhadoop.root.logger=INFO",
+        "hadoop-common-3.1.1.3.1.4.0-315.jar, ojdbc8-19.3.0.0.jar, HDP 3.1.4.0-315, version 2.6.5.0",
+        "/opt/hadoop-3.3.6/lib/guava-27.0.jar and /etc/hosts and $JAVA_HOME/bin/java",
+        "container_e01_1700000000000_0007_01_000002 at 03:12:07 with <memory:1024, vCores:1> (1/2)",
+        "Connection refused: localhost/127.0.0.1:9092, 0.0.0.0/0.0.0.0:8032",
+        "see http://wiki.apache.org/hadoop/ConnectionRefused and/or LongSerializer@1a2b3c4d",
+        "User class threw exception in user code, std::bad_alloc at taskmanager.log:1412",
+    ];
+    assert_eq!(texts.map(line), texts);
+}
+
+#[test]
+fn our_own_advice_stays() {
+    let mut verdict = paste(&format!("{UNCAUGHT} com.acme.OddException\n"));
+    (verdict.application.user, verdict.containers[0].node) =
+        (Some("hive".into()), Some("cluster_8041".into()));
+    let advice: Vec<_> = pattern_texts().into_iter().filter(|text| !text.contains('{')).collect();
+    verdict.warnings = advice.iter().map(|line| format!("It says: {line}")).collect();
+    let after = anonymized(verdict.clone()).warnings;
+    let changed: Vec<_> = after.iter().zip(&verdict.warnings).filter(|(new, old)| new != old).collect();
+    assert!(advice.len() > 500 && changed.is_empty(), "{changed:#?}");
+}
+
+#[test]
+fn a_name_that_is_a_common_word_is_replaced_in_our_sentences() {
+    let denied = r#"AccessControlException: Permission denied: user=hive, access=WRITE, inode="/sales":hdfs:supergroup:drwxr-xr-x"#;
+    for language in [Language::English, Language::Chinese] {
+        let mut verdict = paste(&format!("{UNCAUGHT} org.apache.hadoop.security.{denied}\n"));
+        verdict.translate(language, &LIBRARY);
+        let verdict = anonymized(verdict);
+        assert!(!json(&verdict).contains("hive") && verdict.summary.contains("user1"), "{}", json(&verdict));
+        assert!(verdict.root_cause.unwrap().fixes[0].text.contains("hdfs dfs -setfacl"));
+    }
+}
+
+fn run_of(user: &str) -> Vec<u8> {
+    let cause =
+        format!("java.io.FileNotFoundException: File does not exist: hdfs://zqlake/zqsales/{user}.csv");
+    let setting = |key, value| format!("INFO Loading configuration property: {key}, {value}");
+    let master = records(&[
+        (0, "INFO Starting YarnApplicationClusterEntryPoint (Version: 1.17.2, Scala: 2.12)"),
+        (0, &setting("yarn.application.name", format!("{user} zqnightly"))),
+        (0, &setting("yarn.application.queue", format!("{user}team"))),
+        (0, &setting("jobmanager.rpc.address", format!("{user}box"))),
+        (1, "INFO Registered zqnode7 at zqnode7.zqcorp.cn/10.99.0.7:4040"),
+        (2, &job_failed(&cause).replace("orders", "zqorders")),
+    ]);
+    let launch = format!("export USER=\"{user}\"\nexport JAVA_HOME=\"/zqapps/{user}\"\n");
+    dump(
+        &[log(1, 1, "jobmanager.log", master), log(1, 1, "launch_container.sh", launch)]
+            .map(|log| log.on("zqnode1.zqcorp.cn")),
+    )
+}
+
+#[test]
+fn no_name_reaches_any_output() {
+    let (run, good) = (run_of("zqalice"), run_of("zqbob"));
+    let client = format!("{UNCAUGHT} java.net.UnknownHostException: zqdb\n");
+    let files =
+        [("zq logs/zqrun", &run[..run.len() - 110]), ("zqgood", &good), ("zqclient.txt", client.as_bytes())];
+    let (folder, arguments) =
+        (folder_of(files), ["zq logs", "zqclient.txt", "--baseline", "zqgood", "--anonymize"]);
+    for output in every_form(folder.path(), &arguments) {
+        assert_eq!(output.lines().find(|line| line.contains("zq") || line.contains("10.99")), None);
+        assert!(output.contains("hdfs://host") || output.contains("UnknownHostException: host"), "{output}");
+    }
+    assert_eq!(printed(folder.path(), &arguments), printed(folder.path(), &arguments));
+}
+
+#[test]
+fn verdicts_share_their_numbers_and_are_changed_once() {
+    let of = |hosts| paste(&format!("{UNCAUGHT} com.acme.OddException: {hosts}\n"));
+    let mut verdicts = [of("a.corp.cn b.corp.cn"), of("b.corp.cn")];
+    anonymize(&mut verdicts, &mut []);
+    assert!(verdicts[1].summary.ends_with(": host2.example"));
+    assert_eq!(anonymized(verdicts[1].clone()), verdicts[1]);
+}
+
+#[test]
+fn a_fingerprint_does_not_betray_a_name() {
+    let of = |queue| {
+        let text = "org.apache.hadoop.yarn.exceptions.YarnException: Application application_1700000000000_0007 submitted by user etl to unknown queue";
+        paste(&format!("{UNCAUGHT} {text}: {queue}\n"))
+    };
+    let fingerprint = |verdict: Verdict| verdict.root_cause.unwrap().fingerprint;
+    assert_ne!(fingerprint(of("alice")), fingerprint(of("bob")));
+    assert_eq!(fingerprint(anonymized(of("alice"))), fingerprint(anonymized(of("bob"))));
+}
+
+#[test]
+fn no_recorded_case_keeps_a_name_or_loses_its_cause() {
+    let names = r"(?i)example\.com|\b(?:worker|master)[0-9]|[^.]\b(?:etl|sandbox|analyst)\b|microsoft|minint|\b10(?:\.[0-9]+){3}|/(?:srv|data)/";
+    let (names, class) = (Regex::new(names).unwrap(), Regex::new(r"\b(?:[a-z]+\.){2,}[A-Z]\w+").unwrap());
+    for case in Case::all("") {
+        let before = case.verdict_with_passages();
+        let after = anonymized(before.clone());
+        assert_eq!(json(&after).lines().find(|line| names.is_match(line)), None, "{}", case.name());
+        let Some((old, new)) = before.root_cause.as_ref().zip(after.root_cause.as_ref()) else { continue };
+        for (old, new) in old.evidence.iter().zip(&new.evidence) {
+            let first = class.find(&old.text).map_or("", |found| found.as_str());
+            assert!(new.text.contains(first), "{}", new.text);
+            assert_eq!(before.passage(old).is_some(), after.passage(new).is_some());
+        }
+        let is_told = |verdict: &Verdict, own: &String| {
+            verdict.timeline.iter().any(|entry| entry.fingerprint.as_ref() == Some(own))
+        };
+        assert_eq!(is_told(&before, &old.fingerprint), is_told(&after, &new.fingerprint));
+    }
+}

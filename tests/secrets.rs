@@ -1,0 +1,190 @@
+//! Secrets planted wherever a log or an argument can reach the output.
+
+mod common;
+
+use common::case::Case;
+use common::files::folder_of;
+use common::printed::{every_form, printed};
+use common::story::{JOB, job_failed, records};
+use common::{dump, explain, log, tfile};
+
+const UNCAUGHT: &str = "Exception in thread \"main\"";
+const FRAME: &str = "\tat com.acme.Db.open(Db.java:7)";
+const KEY_LINE: &str = "x7Kq2LmZ9pRt4WvB8nYc1HdF6sJgA3eU5oIu0TyXwQzNbVkMl+hunter2/GfDaSr";
+
+#[track_caller]
+fn assert_masked(output: &str) {
+    let leak = output.lines().find(|line| line.contains("hunt"));
+    assert!(leak.is_none() && output.contains("******"), "{}", leak.unwrap_or(output));
+}
+
+fn assert_masked_in_every_form(files: &[(&str, &[u8])], arguments: &[&str]) {
+    let folder = folder_of(files.iter().copied());
+    every_form(folder.path(), arguments).iter().for_each(|output| assert_masked(output));
+}
+
+/// A Flink run with a secret in its names, its settings, its cause and the lines around that.
+fn flink_run(secret: &str) -> Vec<common::Log> {
+    let name = format!("copy-from-mysql://etl:{secret}@db/shop");
+    let state = |from, to| format!("INFO Job {name} ({JOB}) switched from state {from} to {to}.");
+    let cause =
+        format!("java.io.FileNotFoundException: File does not exist: s3a://key:{secret}@bucket/in\n{FRAME}");
+    let master = records(&[
+        (0, "INFO Starting YarnApplicationClusterEntryPoint (Version: 1.17.2, Scala: 2.12)"),
+        (0, &format!("INFO Loading configuration property: yarn.application.name, {name}")),
+        (0, &format!("INFO Loading configuration property: db.password, my {secret}")),
+        (0, &format!("INFO Loading configuration property: env.java.opts, -Dapi.token={secret}")),
+        (1, &state("CREATED", "RUNNING")),
+        (
+            2,
+            &format!(
+                "WARN Alert not sent\ncom.acme.AlertException: https://h/send?access_token={secret}\n{FRAME}"
+            ),
+        ),
+        (3, &format!("INFO CREATE TABLE t WITH (\n  'password' =\n    'my {secret}'\n)")),
+        (4, &job_failed(&cause).replace("orders", &name)),
+        (5, &format!("INFO <name>db.password</name>\n<value>{secret}</value>")),
+    ]);
+    let launch = format!("export SHOP=\"{secret}\"\nexec /bin/bash -c \"java -Ddb.pwd={secret} Main\"\n");
+    vec![
+        log(1, 1, "jobmanager.log", master),
+        log(1, 1, "launch_container.sh", launch),
+        log(1, 1, &format!("token={secret}"), "started\n"),
+    ]
+}
+
+#[test]
+fn in_names_findings_the_timeline_and_a_comparison() {
+    let (run, good) = (dump(&flink_run("hunter2")), dump(&flink_run("hunter1")));
+    assert_masked_in_every_form(&[("run", &run), ("good", &good)], &["run", "--baseline", "good"]);
+}
+
+#[test]
+fn in_every_kind_of_line_around_a_cause() {
+    let message = [
+        "jdbc:sqlserver://db;user=etl;password={my hunter2};encrypt=true".into(),
+        "PlainLoginModule required\n  username=\"etl\"\n  password=\"my hunter3\";".into(),
+        "db:\n  password: |\n    my hunter4\n  user: etl".into(),
+        "export AWS_SECRET_ACCESS_KEY='my hunter5'".into(),
+        format!("-----BEGIN PRIVATE KEY-----\n{KEY_LINE}\nhunter6=\n-----END PRIVATE KEY-----"),
+    ];
+    let text = format!("{KEY_LINE}\n{UNCAUGHT} com.acme.DbException: {}\n{FRAME}\n", message.join("\n"));
+    assert_masked_in_every_form(&[("log", text.as_bytes())], &["log"]);
+}
+
+#[test]
+fn whose_mark_is_far_away_or_on_another_line() {
+    let (words, key) = ("word ".repeat(150), format!("{KEY_LINE} ").repeat(20));
+    for message in [
+        format!("{words} password='{words} hunter2'"),
+        format!("private_key=\"{key}\" Caused by: java.lang.OutOfMemoryError: Java heap space"),
+        format!("bad key:\n{KEY_LINE}"),
+        "no login with this password:\n  hunter2\n  at password=hunter3".replace("hunter2", "hunterx"),
+        format!("{} ftp://etl:hunter2{}@files", "word ".repeat(86), "2".repeat(100)),
+        format!("{} password=hunter2 Caused by: com.acme.OddException: pwd=hunter3", "word ".repeat(52_420)),
+    ] {
+        let folder =
+            folder_of([("log", format!("{UNCAUGHT} com.acme.DbException: {message}\n{FRAME}\n").as_bytes())]);
+        assert_masked(&printed(folder.path(), &["log", "--json"]));
+    }
+}
+
+#[test]
+fn that_another_record_echoes() {
+    let cause = format!(
+        "java.lang.NumberFormatException: For input string: \"{}hunter2&a-long-tail\"",
+        " ".repeat(112)
+    );
+    let text = format!(
+        "com.acme.DbException: no login with password=hunter2&a-long-tail\n{FRAME}\n{UNCAUGHT} {cause}\n{FRAME}\n"
+    );
+    assert_masked_in_every_form(&[("log", text.as_bytes())], &["log"]);
+}
+
+#[test]
+fn that_a_users_pattern_captures() {
+    let pattern = r#"
+        [[pattern]]
+        id = "acme.login"
+        role = "cause"
+        category = "auth"
+        regex = 'LoginException: refused (?<password>\w+) with token=(?<given>\w+)'
+        title = "{password} and {given} were refused"
+        explanation = "Neither {password} nor {given} is valid."
+        matches = ['LoginException: refused a with token=b']
+        near_misses = ['accepted']
+        [[pattern.fix]]
+        text = "Replace {password} and {given}."
+        settings = { "old.{given}" = "{password}" }
+    "#;
+    let text = format!("{UNCAUGHT} com.acme.LoginException: refused huntress with token=huntsman\n{FRAME}\n");
+    let files = [("log", text.as_bytes()), ("own/acme.toml", pattern.as_bytes())];
+    assert_masked_in_every_form(&files, &["log", "--patterns", "own"]);
+}
+
+#[test]
+fn in_the_names_of_inputs_and_logs() {
+    let (text, run) =
+        (format!("{UNCAUGHT} com.acme.DbException: no\n{FRAME}\n"), dump(&flink_run("hunter2")));
+    let files =
+        [("app?token=hunter3", text.as_bytes()), ("cut?sig=hunter4", &run[..run.len() / 3]), ("run", &run)];
+    assert_masked_in_every_form(&files, &["app?token=hunter3", "cut?sig=hunter4"]);
+
+    let folder = folder_of(files);
+    for arguments in [
+        &["ls", "run", "cut?sig=hunter4"][..],
+        &["ls", "--json", "run"],
+        &["missing?password=hunter2"],
+        &["ftp://etl:hunter2@files/log"],
+        &["scan", "missing?password=hunter2", "--out", "out"],
+        &["report", "app?token=hunter3"],
+        &["--format", "ftp://etl:hunter2@files/log"],
+    ] {
+        assert_masked(&printed(folder.path(), arguments));
+    }
+    assert!(printed(folder.path(), &["cat", "run"]).contains("db.password, my hunter2"));
+}
+
+#[test]
+fn in_a_scan_and_its_location() {
+    let file = tfile(&flink_run("hunter2"), false, 4096);
+    let folder = folder_of([
+        ("logs/token=hunter3/application_1700000000000_0007/worker1_8041", &*file),
+        ("logs/token=hunter3/application_1700000000000_0008/worker1_8041", &[]),
+    ]);
+    assert!(!printed(folder.path(), &["scan", "logs", "--out", "out", "-v"]).contains("hunt"));
+    let lines = std::fs::read_to_string(folder.path().join("out")).unwrap();
+    assert_eq!(lines.lines().count(), 2);
+    assert_masked(&lines);
+}
+
+/// As a release would have stored it that knew no secret.
+fn unmasked() -> String {
+    let text = format!("{UNCAUGHT} com.acme.DbException: no login to db?password=hunter2\n{FRAME}\n");
+    let mut verdict = explain(&[text.as_bytes()]);
+    verdict.application.name = Some("copy --password hunterx".into());
+    yarndiag::render::json(&verdict).replace("******", "hunter2")
+}
+
+#[test]
+fn in_a_report_of_an_earlier_releases_verdicts() {
+    let folder = folder_of([("old", unmasked().as_bytes())]);
+    for form in ["--format=text", "--format=json", "--format=csv", "--format=html", "--drafts"] {
+        assert_masked(&printed(folder.path(), &["report", "old", form]));
+    }
+}
+
+#[test]
+fn in_an_earlier_releases_verdict() {
+    assert_masked_in_every_form(&[("old", unmasked().as_bytes())], &["old"]);
+}
+
+#[test]
+fn masking_again_changes_no_verdict() {
+    let planted = explain(&[&dump(&flink_run("hunter2"))]);
+    for verdict in Case::all("").iter().map(Case::verdict_with_passages).chain([planted]) {
+        let mut again = verdict.clone();
+        again.mask_secrets();
+        assert_eq!(again, verdict);
+    }
+}
