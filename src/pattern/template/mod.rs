@@ -31,6 +31,8 @@ pub(crate) fn fill(template: &str, value_of: Values) -> Option<String> {
         let value = value.and_then(|value| match found.get(3).map(|name| name.as_str()) {
             None => Some(value),
             Some("dotted") => Some(value.replace('/', ".")),
+            Some("shell") => shlex::try_quote(&value).ok().map(Into::into),
+            Some("sql") => Some(value.replace('\\', "\\\\").replace('\'', "''")),
             Some("size") => whole(&value).map(|size| format!("{size}m")),
             Some("double") => whole(&value).map(|size| format!("{}m", size * 2.0)),
             Some("mb") => whole(&value).map(|size| size.to_string()),
@@ -118,6 +120,14 @@ mod tests {
         assert_eq!(filled("{limit:double} {heap:size} {heap:mb}").unwrap(), "3072m 512m 512");
         assert_eq!(filled("add {jar}"), None);
         assert_eq!(filled("{class:double}"), None);
+    }
+
+    #[test]
+    fn a_value_stays_text_in_a_command_or_a_statement() {
+        let with = |template, value: &str| fill(template, &|_| Some(value.into())).unwrap();
+        assert_eq!(with("-ls {path:shell}", "hdfs://nn:8020/a_b/c-1.jar"), "-ls hdfs://nn:8020/a_b/c-1.jar");
+        assert_eq!(with("-ls {path:shell}", "/a;$(id) `id`"), "-ls '/a;$(id) `id`'");
+        assert_eq!(with("'{option:sql}'", r"a\'; --"), r"'a\\''; --'");
     }
 
     #[test]
