@@ -29,7 +29,7 @@ pub fn inert(text: &str) -> String {
     out
 }
 
-fn wrap(width: usize, [first, later]: [&str; 2], text: &str) -> Vec<String> {
+pub(super) fn wrap(width: usize, [first, later]: [&str; 2], text: &str) -> Vec<String> {
     let options = Options::new(width)
         .initial_indent(first)
         .subsequent_indent(later)

@@ -142,6 +142,17 @@ fn verbosity_adds_the_findings_and_then_the_traces() {
 }
 
 #[test]
+fn a_long_line_of_evidence_is_wrapped_below_its_number() {
+    let mut verdict = WHOLE.clone();
+    verdict.root_cause.as_mut().unwrap().evidence[0].text = format!("{}end", "word ".repeat(25));
+    let source = Parsed::of(&verdict, Verbosity::Brief).source;
+    assert!(
+        source.contains(&format!(" >{}\n  |      {} end\n", " word".repeat(19), " word".repeat(6))),
+        "{source}"
+    );
+}
+
+#[test]
 fn chinese_has_the_same_headings_and_bold_labels() {
     let [english, chinese] = [&*WHOLE, &in_chinese(&WHOLE)].map(|own| Parsed::of(own, Verbosity::Findings));
     assert!(chinese.source.starts_with("## 失败") && chinese.count("strong") > 1, "{}", chinese.source);

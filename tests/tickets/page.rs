@@ -4,7 +4,7 @@ use html5gum::{Token, Tokenizer};
 use yarndiag::Verdict;
 use yarndiag::render::{self, Options};
 
-use crate::common::story::{BUG, records};
+use crate::common::story::{BUG, job, records};
 use crate::common::{container, samples};
 use crate::{VERDICTS, WHOLE, in_chinese, old};
 
@@ -127,6 +127,13 @@ fn each_container_has_a_lane_whose_marks_lead_to_their_findings() {
     ] {
         assert!(page.target(page.all(&["svg.", kind])[0]).text.contains(line), "{kind}");
     }
+}
+
+#[test]
+fn without_a_cause_the_first_symptom_leads_to_the_evidence() {
+    let failed = job("FAILING", "FAILED");
+    let page = Parsed::of(&[samples::pasted(&records(&[(0, "INFO Starting"), (9, &failed)]))]);
+    assert!(page.target(page.all(&["svg.", "a.symptom."])[0]).path.contains(".passage."));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Style};
 use textwrap::core::display_width;
 
 use super::Options;
-use super::outline::{Answer, Heading, Line, Outline, Quote, Row, Section, Tone};
+use super::outline::{Answer, Heading, Outline, Quote, Row, Section, Tone};
 use crate::Verdict;
 use crate::render::page::Page;
 
@@ -81,14 +81,9 @@ fn answer(page: &mut Page, answer: &Answer) {
     answer.advice.iter().for_each(|advice| page.wrapped(FAINT, &indent, &indent, advice));
 }
 
-/// Only a log's own lines have a number, so that a wrapped one can be told from the next.
 fn quote(page: &mut Page, indent: &str, quote: &Quote) {
-    let lines = quote.all_lines();
-    let digits = lines.last().map_or(0, |last| last.number.to_string().len());
-    for Line { number, text, is_evidence, is_best } in lines {
-        let first = format!("{indent}{number:>digits$} {} ", if *is_best { '>' } else { '|' });
-        let later = format!("{indent}{:digits$} |       ", "");
-        page.quoted(if *is_evidence { QUOTE } else { PLAIN }, &first, &later, &text.replace('\t', "    "));
+    for ([first, later], line) in quote.numbered(indent) {
+        page.quoted(if line.is_evidence { QUOTE } else { PLAIN }, &first, &later, &line.shown());
     }
     if let Some(command) = &quote.command {
         page.joined(FAINT, [&format!("{indent}$ "), &format!("{indent}    ")], " ", " \\", command);

@@ -34,7 +34,7 @@ pub(super) struct Cut {
 pub(super) struct Tick {
     pub at: f64,
     pub clock: String,
-    /// Empty if it is that of the tick before.
+    /// If all lie within one day, only the first has it.
     pub date: String,
 }
 
@@ -88,16 +88,18 @@ impl Axis {
 
     /// At fixed places, so that their labels never collide.
     pub fn ticks(&self) -> Vec<Tick> {
-        let (cuts, mut ticks, mut before) = (self.cuts(), Vec::new(), (String::new(), String::new()));
-        for at in [0.0, 25.0, 50.0, 75.0, 100.0] {
+        let cuts = self.cuts();
+        let is_uncut = |at: &f64| !cuts.iter().any(|cut| cut.left < *at && *at < cut.left + cut.width);
+        let tick = |at| {
             let since = SignedDuration::from_millis((self.convert(at, 1, 0) * 1000.0).round() as i64);
             let time = EPOCH.saturating_add(since);
-            let own = (time.date().to_string(), format!("{:.0}", time.time()));
-            if own != before && !cuts.iter().any(|cut| cut.left < at && at < cut.left + cut.width) {
-                let date = if own.0 == before.0 { String::new() } else { own.0.clone() };
-                ticks.push(Tick { at, clock: own.1.clone(), date });
-                before = own;
-            }
+            Tick { at, clock: format!("{:.0}", time.time()), date: time.date().to_string() }
+        };
+        let mut ticks: Vec<_> =
+            [0.0, 25.0, 50.0, 75.0, 100.0].into_iter().filter(is_uncut).map(tick).collect();
+        ticks.dedup_by(|tick, before| (&tick.date, &tick.clock) == (&before.date, &before.clock));
+        if ticks.iter().all(|tick| tick.date == ticks[0].date) {
+            ticks.iter_mut().skip(1).for_each(|tick| tick.date.clear());
         }
         ticks
     }

@@ -2,7 +2,6 @@
 
 use askama::Template;
 
-use crate::render::inert;
 use crate::render::verdict::outline::Line;
 use crate::verdict::Language;
 
@@ -67,8 +66,4 @@ fn is_inside_trace(line: &str) -> bool {
     let text = line.trim_start();
     let is_link = ["Caused by:", "Suppressed:"].iter().any(|start| text.starts_with(start));
     text.starts_with("at ") || (text.len() < line.len() && !is_link)
-}
-
-fn shown(line: &Line) -> String {
-    inert(&line.text.replace('\t', "    "))
 }

@@ -12,6 +12,8 @@ pub(super) enum Kind {
     Problem,
     Restarts,
     Consequence,
+    /// What would be a consequence if the cause were known.
+    Symptom,
     Attempt,
 }
 
@@ -43,6 +45,7 @@ impl Kind {
             Self::Problem => "problem",
             Self::Restarts => "restarts",
             Self::Consequence => "consequence",
+            Self::Symptom => "symptom",
             Self::Attempt => "attempt",
         }
     }
@@ -87,22 +90,28 @@ impl<'v> Marks<'v> {
             sections.flat_map(|section| &section.rows).enumerate()
         };
         let mut marks = Self { all: Vec::new(), of_rows: Vec::new() };
+        let evidence = format!("{sheet}-evidence");
         if let Some(cause) = &verdict.root_cause {
-            let quoted = Mark::of_finding(Kind::Cause, cause, format!("{sheet}-evidence"));
+            let quoted = Mark::of_finding(Kind::Cause, cause, evidence.clone());
             let onset = verdict.timeline.iter().find(|entry| entry.kind == EntryKind::Cause);
-            marks.all.extend(onset.map(|onset| Mark::of_entry(onset, quoted.target.clone())));
+            marks.all.extend(onset.map(|onset| Mark::of_entry(onset, evidence.clone())));
             // It may have appeared first in another container than the one that is quoted.
             marks.all.push(quoted);
             marks.all.dedup_by_key(|mark| mark.evidence.map(|line| (&line.container, &line.input)));
         }
 
         let has_cause = !marks.all.is_empty();
+        let answered =
+            verdict.root_cause.as_ref().or(verdict.consequences.first()).and_then(|own| own.evidence.first());
         let mut of_entries = Vec::new();
         for (nth, Row { entry, .. }) in rows(Topic::Timeline) {
             of_entries.push(entry.and_then(|entry| match entry.kind {
                 EntryKind::Cause if has_cause => Some(0),
                 // Without a line it has no lane. An attempt's start shows as that of its master.
                 _ if entry.evidence.is_none() => None,
+                _ if entry.evidence.as_ref() == answered => {
+                    Some(marks.add(Mark::of_entry(entry, evidence.clone())))
+                }
                 _ => Some(marks.add(Mark::of_entry(entry, row_id(sheet, Topic::Timeline, nth)))),
             }));
         }
@@ -126,6 +135,9 @@ impl<'v> Marks<'v> {
                 }));
             }
             marks.of_rows.push((topic, of_findings));
+        }
+        for mark in marks.all.iter_mut().filter(|mark| !has_cause && mark.kind == Kind::Consequence) {
+            mark.kind = Kind::Symptom;
         }
         marks
     }

@@ -6,6 +6,10 @@ use self::escape::{block, code, prose};
 use super::Options;
 use super::outline::{Answer, Line, Outline, Quote, Row, Section, Topic};
 use crate::Verdict;
+use crate::render::page::wrap;
+
+/// About what a fenced block in a comment shows. It doesn't wrap, and a line's end often says the most.
+const WIDTH: usize = 100;
 
 /// The verdicts as one Markdown document for GitHub, GitLab or Jira. Of the options, only the verbosity counts.
 pub fn markdown(verdicts: &[Verdict], options: &Options) -> String {
@@ -71,11 +75,8 @@ fn row(row: &Row) -> String {
 }
 
 fn quote(quote: &Quote) -> String {
-    let lines = quote.all_lines();
-    let digits = lines.last().map_or(0, |last| last.number.to_string().len());
-    let lines = lines.into_iter().map(|Line { number, text, is_best, .. }| {
-        format!("{number:>digits$} {} {}", if *is_best { '>' } else { '|' }, text.replace('\t', "    "))
-    });
+    let rows = |([first, later], line): ([String; 2], &Line)| wrap(WIDTH, [&first, &later], &line.shown());
+    let lines = quote.numbered("").flat_map(rows);
     paragraphs(
         [block("text", lines)].into_iter().chain(quote.command.as_ref().map(|own| command(own.join(" ")))),
     )

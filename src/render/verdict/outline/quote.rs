@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Writer;
-use crate::render::Verbosity;
 use crate::render::verdict::command;
+use crate::render::{Verbosity, inert};
 use crate::verdict::Evidence;
 
 /// A container's working folder fills a line and says nothing.
@@ -42,6 +42,24 @@ impl<'v> Quote<'v> {
         let mut lines: Vec<_> = self.lines.iter().filter(is_outside).chain(&self.passage).collect();
         lines.sort_by_key(|line| line.number);
         lines
+    }
+
+    /// The same, each with what stands before its first row and before those that it is wrapped to.
+    /// Only the first has a number, so that a wrapped line can be told from the next.
+    pub fn numbered(&self, indent: &str) -> impl Iterator<Item = ([String; 2], &Line<'v>)> {
+        let lines = self.all_lines();
+        let digits = lines.last().map_or(0, |last| last.number.to_string().len());
+        lines.into_iter().map(move |line| {
+            let first = format!("{indent}{:>digits$} {} ", line.number, if line.is_best { '>' } else { '|' });
+            ([first, format!("{indent}{:digits$} |       ", "")], line)
+        })
+    }
+}
+
+impl Line<'_> {
+    /// The text with a frame's tab as wide as it is usually shown.
+    pub fn shown(&self) -> String {
+        inert(&self.text.replace('\t', "    "))
     }
 }
 
