@@ -3,12 +3,13 @@
 
 use std::sync::LazyLock;
 
-use assert_cmd::Command;
 use jiff::ToSpan;
 use jiff::civil::date;
 use serde_json::{Value, json};
 use yarndiag::history::Line;
 use yarndiag::{Input, Library};
+
+use crate::common::command::{Run, command};
 
 /// Markup, a terminal's codes and a change of direction.
 pub const HOSTILE: &str = "it met </script></title></pre>\"'><img src=x onerror=\"window.ran=1\">\
@@ -104,25 +105,13 @@ pub fn lines(made: &[Made]) -> String {
     made.iter().map(|made| format!("{}\n", made.0)).collect()
 }
 
-pub struct Run {
-    pub status: i32,
-    pub out: String,
-    pub err: String,
-}
-
 pub fn yarndiag(arguments: &[&str], stdin: impl Into<Vec<u8>>) -> Run {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_yarndiag"));
-    command.args(arguments).env("COLUMNS", "80").env_remove("CLICOLOR_FORCE").write_stdin(stdin);
-    let output = command.output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    command(arguments, stdin).env("COLUMNS", "80").output().unwrap().into()
 }
 
 /// What `report` prints with these arguments, which it must take without a warning.
 pub fn printed(arguments: &[&str], made: &[Made]) -> String {
-    let run = yarndiag(&[&["report"], arguments].concat(), lines(made));
-    assert_eq!((run.status, run.err.as_str()), (0, ""));
-    run.out
+    yarndiag(&[&["report"], arguments].concat(), lines(made)).printed()
 }
 
 pub fn report(made: &[Made]) -> Value {
