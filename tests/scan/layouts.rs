@@ -41,6 +41,7 @@ fn each_line_is_the_verdict_of_its_locations() {
             site.command(&format!("--json --app {}", id(number))).args(&scan.locations).output().unwrap();
         let mut alone: Verdict = serde_json::from_slice(&alone.stdout).unwrap();
         alone.application.user = [1, 2, 9].contains(&number).then(|| "etl".into());
+        alone.passages.clear();
         assert_eq!(line.verdict, alone);
         assert_eq!(
             (alone.containers.len(), scan.time.unwrap().to_string()),
