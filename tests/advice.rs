@@ -52,7 +52,7 @@ fn a_memory_fault_quotes_the_containers_size_and_split() {
         log(1, 2, "launch_container.sh", "exec /bin/bash -c \"java -Xmx4096m Worker\"\n"),
     ])]);
     let found = cause(&verdict, Category::Memory, "heap");
-    assert_eq!(details(found), ["Its container has 4505m, of which 4096m is heap."]);
+    assert_eq!(details(found), ["The container has 4505m, and the heap's limit is 4096m."]);
     assert_eq!(found.fixes[0].settings["spark.executor.memory"], "8192m");
 }
 
@@ -91,7 +91,7 @@ fn a_slot_shortage_gives_slots_wanted_against_slots_had() {
         &[],
     );
     let found = cause(&verdict, Category::Resources, "NoResource");
-    assert_eq!(details(found), ["Slots wanted: 9. Slots had: 4."]);
+    assert_eq!(details(found), ["Slots needed: 9. Slots available: 4."]);
     assert_eq!(found.fixes[0].settings["taskmanager.numberOfTaskSlots"], "5");
 }
 

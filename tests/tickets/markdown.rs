@@ -96,7 +96,8 @@ fn every_case_keeps_its_words_and_gains_no_markup() {
             let steps = verdict.next_steps.iter().flat_map(|step| step.command.iter().chain([&step.text]));
             for text in causes.flat_map(|cause| [&cause.title, &cause.explanation]).chain(fixes).chain(steps)
             {
-                assert!(parsed.shows(text), "{text} is not in {}", parsed.source);
+                let is_shown = parsed.shows(text) || parsed.shows(&text.replace('`', ""));
+                assert!(is_shown, "{text} is not in {}", parsed.source);
             }
         }
         // The most that a comment in Jira holds.
@@ -118,6 +119,7 @@ fn only_what_looks_like_code_is_code() {
         ("Ask @etl about #12, GH-3 or deadbeef1", "Ask `@etl` about `#12`, `GH-3` or `deadbeef1`"),
         ("Run yarn node -list -all.", "Run yarn node `-list -all`."),
         ("检查 /data/订单/a.csv，然后重跑（x.y）。", "检查 `/data/订单/a.csv`，然后重跑（`x.y`）。"),
+        ("Run `yarn node -list` (or `yarn top`).", "Run `yarn node -list` (or `yarn top`)."),
         ("Quote `id` so", "Quote `` `id` `` so"),
     ] {
         let mut verdict = WHOLE.clone();

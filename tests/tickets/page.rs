@@ -101,7 +101,7 @@ fn every_case_gives_a_sound_page_that_starts_with_its_answer() {
         assert_eq!(page.texts(&["h1."]), [cause.map_or(&verdict.summary, |cause| &cause.title)]);
         if let Some(cause) = cause {
             let fixes = page.texts(&[".answer.", ".fix.", "li."]);
-            assert!(cause.fixes.iter().all(|fix| fixes.contains(&fix.text.as_str())), "{fixes:?}");
+            assert!(cause.fixes.iter().all(|fix| fixes.contains(&&*fix.text.replace('`', ""))), "{fixes:?}");
             assert!(!page.all(&[".answer.", ".best."]).is_empty());
         }
     }

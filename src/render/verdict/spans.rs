@@ -26,12 +26,29 @@ static PLAIN: LazyLock<Regex> = LazyLock::new(|| {
 /// What looks plain, and yet starts a link or names a commit.
 static LINKED: LazyLock<Regex> = LazyLock::new(|| regex(r"(?i-u)\bwww$|\b[0-9a-f]{7,}\b"));
 
+/// A command that a fix sets off with backticks. It stands apart, so that its span touches no other.
+static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
+    regex(r"(?:^| \(?|[，。；：（])`([a-z][a-z.-]+ [^`]*[^` ])`(?:\)?[.,;]?(?: |$)|[，。；）])")
+});
+
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("a valid regex")
 }
 
 /// The whole text, as pairs of plain text and the code that follows it. Either may be empty.
+/// Only the backticks around a command are left out.
 pub(super) fn spans(text: &str) -> Vec<(&str, &str)> {
+    let (mut spans, mut done) = (Vec::new(), 0);
+    for command in COMMAND.captures_iter(text).filter_map(|found| found.get(1)) {
+        spans.extend(by_words(&text[done..command.start() - 1]));
+        spans.push(("", command.as_str()));
+        done = command.end() + 1;
+    }
+    spans.extend(by_words(&text[done..]));
+    spans
+}
+
+fn by_words(text: &str) -> Vec<(&str, &str)> {
     let (mut codes, mut start) = (Vec::<Range<usize>>::new(), 0);
     for piece in text.split_inclusive(ENDS_WORD) {
         if let Some(own) = code_in(piece.strip_suffix(ENDS_WORD).unwrap_or(piece), start == 0) {
