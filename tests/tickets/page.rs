@@ -109,7 +109,7 @@ fn every_case_gives_a_sound_page_that_starts_with_its_answer() {
 
 #[test]
 fn each_container_has_a_lane_whose_marks_lead_to_their_findings() {
-    let page = Parsed::of(&[WHOLE.clone()]);
+    let page = Parsed::of(std::slice::from_ref(&WHOLE));
     assert_eq!(
         page.texts(&[".owner."]),
         ["JobManager …_01_000001 worker1.example.com", "TaskManager …_01_000002 worker1.example.com"]
@@ -142,7 +142,7 @@ fn a_long_quiet_stretch_is_cut_short() {
     let spots = page.spots();
     assert!(spots["consequence"] - spots["cause"] > 2.0 && spots["problem"] > 25.0, "{spots:?}");
     assert!(page.texts(&["figcaption.", "span."]).contains(&"20 h left out"));
-    assert!(Parsed::of(&[WHOLE.clone()]).all(&[".cut."]).is_empty());
+    assert!(Parsed::of(std::slice::from_ref(&WHOLE)).all(&[".cut."]).is_empty());
 }
 
 #[test]
