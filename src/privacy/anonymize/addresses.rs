@@ -92,6 +92,8 @@ fn is_host(text: &str, found: &Match, names: &Names) -> bool {
         || word.split('.').all(is_common) || word.contains(char::is_uppercase) || before.ends_with('-');
     names.is_like_host(word)
         || is_domain(DOMAINS)
+        // Aliyun's EMR gives each cluster a domain.
+        || (first != word && last.strip_prefix("cluster-").is_some_and(is_id))
         || (is_domain(VAGUE_DOMAINS) && !is_key())
         || (is_server && (!is_common(word) || names.kind_of(word) == Some(Kind::Host)) && !is_id(word))
 }

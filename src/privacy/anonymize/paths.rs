@@ -37,7 +37,9 @@ pub(super) fn find(text: &str, names: &Names) -> Vec<Span> {
     let mut spans = Vec::new();
     for found in PATH.captures_iter(text) {
         let found = found.name("quoted").unwrap_or(found.get_match());
-        let word = found.as_str().trim_end_matches(['.', '!', '?', '\\']);
+        let word = found.as_str();
+        let query = word.rfind('?').filter(|&at| word[..at].contains('/') && word[at..].contains('='));
+        let word = word[..query.unwrap_or(word.len())].trim_end_matches(['.', '!', '?', '\\']);
         let Some(slash) = word.find(['/', '\\']) else { continue };
         // What precedes `=` is a key.
         let start = word[..slash].rfind(['=', ':']).map_or(0, |at| at + 1);

@@ -31,6 +31,7 @@ const MAX_ESCAPES: usize = 3;
 /// Does ahead of time what the first masking would have to.
 pub(crate) fn prepare() {
     shapes::prepare();
+    named::prepare();
 }
 
 /// Where the secrets lie that show by their name, their place or their form, in any order.

@@ -69,6 +69,11 @@ static LINK: LazyLock<Expression> = LazyLock::new(|| {
 /// No name is longer.
 const MAX_NAME: usize = 200;
 
+/// Nearly every log has one of the triggers.
+pub(super) fn prepare() {
+    NAME.regex();
+}
+
 /// Whether a setting or a capture of this name holds a secret.
 pub(crate) fn is_name(name: &str) -> bool {
     is_last_in(name.as_bytes())
