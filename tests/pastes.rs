@@ -159,3 +159,15 @@ fn a_thread_dump_holds_no_exception() {
     );
     assert_eq!((verdict.root_cause, verdict.other_problems), (None, vec![]));
 }
+
+#[test]
+fn a_status_that_yarn_refused_is_not_asked_for_again() {
+    for reply in [
+        "Application with id 'application_1700000000000_0007' doesn't exist in RM or Timeline Server.\n",
+        "Can not find the appOwner. Please specify the correct appOwner\n",
+    ] {
+        let steps = common::explain(&[reply.as_bytes()]).next_steps;
+        let commands: String = steps.into_iter().filter_map(|step| step.command).collect();
+        assert!(commands.contains("resourcemanager") && !commands.contains("-status"), "{commands}");
+    }
+}

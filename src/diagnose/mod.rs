@@ -79,7 +79,7 @@ fn verdict(application: &Application, scanned: &Scanned, library: &Library, extr
     let concerns = |id: Option<_>| id.is_none() || id == application.id;
     let unread = scanned.warnings.iter().filter(|warning| concerns(warning.application));
     let partial = unread.clone().any(Warning::is_loss);
-    let is_forgotten = unread.clone().any(Warning::says_forgotten);
+    let is_forgotten = unread.clone().any(Warning::says_forgotten) || application.fact("forgotten").is_some();
     let mut warnings: Vec<_> = unread.map(|warning| warning.text.clone()).collect();
 
     let mut ending = Ending::of(application, partial);
