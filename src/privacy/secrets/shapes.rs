@@ -48,7 +48,10 @@ const SHAPES: &[(&[&str], &str)] = &[
         r"(?mx) -----BEGIN [A-Z0-9\x20]* PRIVATE\x20KEY [A-Z\x20]* ----- (?:\x20*\n\s*)?
                 ((?: [A-Za-z0-9+/=]+ | \s+[A-Za-z0-9+/=]{16,} | \s*\n\s*[A-Za-z0-9+/=]+$ )+)",
     ),
-    (&["private key"], r"([A-Za-z0-9+/=]+)(?:\s*\n\s*)?-----END [A-Z0-9 ]*PRIVATE KEY"),
+    (
+        &["private key"],
+        r"((?:[A-Za-z0-9+/=]{16,}\s*\n\s*)*[A-Za-z0-9+/=]+)(?:\s*\n\s*)?-----END [A-Z0-9 ]*PRIVATE KEY",
+    ),
     (
         &["akia", "asia", "ltai", "akid", "aklt", "aiza", "ya29.", "gocspx-", "sts."],
         r"(?x) \b( (?:AKIA|ASIA)[A-Z0-9]{16} | LTAI[A-Za-z0-9]{12,} | AK(?:ID|LT)[\w-]{18,} | STS\.[A-Za-z0-9]{20,}
