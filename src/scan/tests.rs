@@ -198,6 +198,20 @@ fn on_records_and_lines_beyond_the_bounds() {
 }
 
 #[test]
+fn on_neighbours_that_reach_across_chunks() {
+    let line = |length: usize| format!("2025-12-31 03:00:00,000 INFO {}\n", "x".repeat(length));
+    let record = |length: usize| {
+        let name = char::from(b'A' + (length % 26) as u8).to_string().repeat(1 + length / 26 % 9);
+        format!("{0}{0}2025-12-31 03:00:00,000 ERROR a.{name}Exception: y\n{0}", line(length))
+    };
+    for lengths in [0..20, 2010..2030, 4055..4075] {
+        let text: String = lengths.map(record).collect();
+        let scanned = assert_all_like(PLAIN, &[in_dump(1, "stderr", &text).as_bytes()]);
+        assert!(scanned.logs[0].seen.iter().all(|seen| seen.first.stretches[0].lines().len() > 1));
+    }
+}
+
+#[test]
 fn on_records_that_end_at_the_bound() {
     let header = "2025-12-31 03:00:00,000 ERROR a.LongException: ";
     let record = |beyond: usize| {
