@@ -146,8 +146,9 @@ fn no_cut_parts_a_secret_from_what_marks_it() {
     secrets.extend(
         (4030..4110).step_by(7).map(|pad| format!("{} mysql://etl:hunter2hunter2@db\n", "x".repeat(pad))),
     );
+    secrets.push("<name>db.password</name>\n  <value>\n    hunter2\n  </value>\n".into());
     for secret in secrets {
-        for gap in 0..7 {
+        for gap in 0..10 {
             let between = chatter(0..gap);
             let passage = of_root(format!("{secret}{between}{}{between}{secret}", trace()));
             assert!(!passage.lines.concat().contains("hunter2"), "{gap}: {:?}", passage.lines);

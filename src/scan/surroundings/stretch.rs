@@ -14,6 +14,8 @@ use crate::text::search::count_newlines;
 /// How many lines are shown before and after an event's own.
 const BEFORE: usize = 5;
 const AFTER: usize = 3;
+/// Kept before those that are shown, because what marks a secret can stand some lines above it.
+const UNSHOWN: usize = 3;
 /// Not shown of a line whose end is missing, because what marks a secret can come after it.
 const UNSURE_END: usize = 512;
 
@@ -40,8 +42,8 @@ struct Neighbours {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Edges {
-    /// The first line is there only for what it may say about the next: its own start or marker may be missing.
-    hides_first: bool,
+    /// How many of the first lines only serve to mask the others. What marks their own secrets may be missing.
+    hidden: u8,
     cuts_last: bool,
 }
 
@@ -75,7 +77,7 @@ impl Stretch {
             (start, in_frames) = (next, !in_frames);
         }
         let edges = Edges {
-            hides_first: !leading.is_empty() && !leading.ends_with(b"\n"),
+            hidden: begins_in_line(leading).into(),
             cuts_last: !trailing.is_empty() && !own.ends_with(b"\n"),
         };
         let text = scratch.as_slice().into();
@@ -101,7 +103,7 @@ impl Stretch {
     pub fn lines(&self) -> Vec<Line> {
         let near = self.neighbours.as_ref();
         let (before, after) = near.map(|near| near.text.split_at(near.after as usize)).unwrap_or_default();
-        let Edges { hides_first, cuts_last } = near.map_or(self.edges, |near| near.edges);
+        let Edges { hidden, cuts_last } = near.map_or(self.edges, |near| near.edges);
         let (mut text, mut at) = (before.to_vec(), 0);
         for (place, frames) in &self.frames {
             text.extend_from_slice(&self.text[std::mem::replace(&mut at, *place as usize)..at]);
@@ -125,22 +127,32 @@ impl Stretch {
             last.text.truncate(last.text.floor_char_boundary(sure));
             last.is_cut = true;
         }
-        lines.drain(..lines.len().min(hides_first.into()));
+        lines.drain(..lines.len().min(hidden.into()));
         lines
     }
 }
 
 impl Neighbours {
     fn new(leading: &[u8], trailing: &[u8], scratch: &mut Vec<u8>) -> Self {
-        let start = memrchr_iter(b'\n', leading).nth(BEFORE + 1).map(|newline| newline + 1);
+        let start = memrchr_iter(b'\n', leading).nth(BEFORE + UNSHOWN).map(|newline| newline + 1);
         let start = start.unwrap_or(leading.len().saturating_sub(REACH));
         let reached = &trailing[..trailing.len().min(REACH)];
         let end = memchr_iter(b'\n', reached).nth(AFTER - 1).map_or(reached.len(), |newline| newline + 1);
         scratch.clear();
         scratch.extend_from_slice(&leading[start..]);
         scratch.extend_from_slice(&trailing[..end]);
+        let before = count_newlines(&leading[start..]) as usize;
+        let hidden = match start {
+            0 => before.saturating_sub(BEFORE),
+            _ => before.min(UNSHOWN).max(begins_in_line(leading).into()),
+        };
         let edges =
-            Edges { hides_first: start > 0, cuts_last: end < trailing.len() && !scratch.ends_with(b"\n") };
+            Edges { hidden: hidden as u8, cuts_last: end < trailing.len() && !scratch.ends_with(b"\n") };
         Self { text: scratch.as_slice().into(), after: (leading.len() - start) as u32, edges }
     }
+}
+
+/// Whether what follows this text is not the start of a line.
+fn begins_in_line(leading: &[u8]) -> bool {
+    leading.last().is_some_and(|&byte| byte != b'\n')
 }
