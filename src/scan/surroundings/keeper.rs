@@ -8,7 +8,7 @@ use memchr::{memchr, memchr_iter};
 use super::margins::Margins;
 use super::stretch::Stretch;
 use crate::Library;
-use crate::pattern::Role;
+use crate::pattern::{Pattern, Role};
 use crate::scan::digest::LastLine;
 use crate::scan::event::Event;
 use crate::scan::pool::Pool;
@@ -65,7 +65,7 @@ impl Keeper {
     /// Gives their stretches to the events that can be evidence.
     pub fn surround(&mut self, streaks: &mut [Streak], piece: Kept, library: &Library) {
         let mut events = Vec::new();
-        for streak in streaks.iter_mut().filter(|streak| can_be_evidence(streak, library)) {
+        for streak in streaks.iter_mut().filter(|streak| is_wanted(&streak.first, piece.margins, library)) {
             events.push((streak.began, &mut *streak.first));
             events.extend(streak.last.as_deref_mut().map(|last| (streak.latest, last)));
         }
@@ -135,9 +135,13 @@ impl Keeper {
     }
 }
 
-/// Most events are mere facts.
-fn can_be_evidence(streak: &Streak, library: &Library) -> bool {
-    let mut patterns = streak.first.matches.iter().map(|found| &library.patterns[found.pattern]);
-    streak.identity.is_problem
-        || patterns.any(|pattern| pattern.role != Role::Fact || !pattern.details.is_empty())
+/// Most events are mere facts, which are no finding's evidence.
+fn is_wanted(event: &Event, margins: &Margins, library: &Library) -> bool {
+    let counts = |pattern: &Pattern| match pattern.role {
+        Role::Cause | Role::Symptom => true,
+        _ if margins.is_one_of_many => false,
+        role => role != Role::Fact || !pattern.details.is_empty(),
+    };
+    let mut patterns = event.matches.iter().map(|found| &library.patterns[found.pattern]);
+    !event.links.is_empty() || event.matches.is_empty() || patterns.any(counts)
 }

@@ -11,12 +11,17 @@ pub(super) const REACH: usize = 4 << 10;
 /// One more byte tells whether the section goes on.
 pub(in crate::scan) const MARGIN: usize = REACH + 1;
 
+/// The containers after so many mostly repeat the earlier ones.
+const EARLY_CONTAINERS: u64 = 200;
+
 pub(in crate::scan) struct Margins {
     /// Each is `MARGIN` long, unless the section begins or ends there.
     before: Vec<u8>,
     after: Vec<u8>,
     is_workers: bool,
     is_output: bool,
+    /// Only its faults are worth their surroundings.
+    pub(super) is_one_of_many: bool,
 }
 
 impl Margins {
@@ -28,6 +33,7 @@ impl Margins {
             after: Vec::new(),
             is_workers: name.is_workers(),
             is_output: OUTPUT_LOGS.contains(&log),
+            is_one_of_many: name.container.is_some_and(|id| id.number > EARLY_CONTAINERS),
         })
     }
 
