@@ -99,7 +99,7 @@ fn of_a_huge_trace_the_part_with_the_evidence_is_kept() {
 fn a_long_line_shows_where_it_was_cut() {
     let data = |bytes: usize| "datum ".repeat(bytes / 6);
     let passage = of_root(format!("{}{}\n{}{}", chatter(0..1), data(2000), trace(), data(2000)));
-    assert!(passage.lines[1].ends_with('…') && passage.lines[1].len() < 1010);
+    assert!(passage.lines[1].ends_with("datum …") && passage.lines[1].len() < 1010);
     for bytes in [20_000, 200_000, 2_000_000] {
         let passage = of_root(format!("{0} Exception in thread \"main\" {CAUSE} {0}", data(bytes)));
         let [line] = &passage.lines[..] else { panic!("{bytes}") };

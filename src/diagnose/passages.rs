@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::application::Application;
 use super::evidence;
 use crate::scan::{Line, LogDigest, Stretch};
+use crate::text::words;
 use crate::verdict::{Evidence, Finding, Passage, Verdict};
 
 /// What a verdict's passages may take together. The first is kept whatever its size.
@@ -96,12 +97,12 @@ fn stretch(log: &LogDigest, line: u64) -> Option<&Stretch> {
 fn fitted(Line { text, is_cut, .. }: Line, evidence: Option<&str>) -> String {
     let start = |text: &str, most: usize, is_cut: bool| {
         let mark = if is_cut || text.len() > most { CUT } else { "" };
-        format!("{}{mark}", &text[..text.floor_char_boundary(most)])
+        format!("{}{mark}", words::start(text, most))
     };
     let Some(evidence) = evidence else { return start(&text, LINE_BYTES, is_cut) };
     let head = || start(&text, HEAD_BYTES, true);
     match text.find(evidence) {
-        Some(at) if at + evidence.len() > EVIDENCE_BYTES => {
+        Some(at) if at + evidence.len() + words::MAX_WORD > EVIDENCE_BYTES => {
             head() + &start(&text[at..], EVIDENCE_BYTES, is_cut)
         }
         None if is_cut || text.len() > EVIDENCE_BYTES => head() + evidence + CUT,

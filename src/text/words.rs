@@ -86,3 +86,14 @@ pub(crate) fn shortened(text: &str) -> String {
 pub(crate) fn is_wide(character: char) -> bool {
     matches!(character, '\u{2e80}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}')
 }
+
+/// How far [`start`] goes back from its bound.
+pub(crate) const MAX_WORD: usize = 200;
+
+/// At most so many bytes of `text`, ending between words if it can. Half a secret would no longer be
+/// known for one that was seen elsewhere.
+pub(crate) fn start(text: &str, most: usize) -> &str {
+    let start = &text[..text.floor_char_boundary(most)];
+    let gap = start.rfind([' ', '\t', ',', ';', '"', '\'']).filter(|gap| start.len() - gap <= MAX_WORD);
+    gap.filter(|_| start.len() < text.len()).map_or(start, |gap| &start[..=gap])
+}

@@ -10,6 +10,7 @@ use crate::privacy::secrets;
 use crate::scan::pool::Pool;
 use crate::scan::signs;
 use crate::text::search::count_newlines;
+use crate::text::words;
 
 /// How many lines are shown before and after an event's own.
 const BEFORE: usize = 5;
@@ -124,7 +125,7 @@ impl Stretch {
             // JSON that is cut can't be decoded, and its escapes could hide what marks a secret.
             let sure =
                 if last.text.starts_with('{') { 0 } else { last.text.len().saturating_sub(UNSURE_END) };
-            last.text.truncate(last.text.floor_char_boundary(sure));
+            last.text.truncate(words::start(&last.text, sure).len());
             last.is_cut = true;
         }
         lines.drain(..lines.len().min(hidden.into()));
