@@ -23,7 +23,7 @@ pub fn text(verdicts: &[Verdict], options: &Options) -> String {
 fn sheet(outline: &Outline, width: usize) -> String {
     let mut page = Page::new(width);
     heading(&mut page, &outline.heading);
-    outline.notice.iter().for_each(|notice| page.wrapped(WARNING, "", "", notice));
+    outline.notice.iter().chain(&outline.anonymized).for_each(|notice| page.wrapped(WARNING, "", "", notice));
     answer(&mut page, &outline.answer);
     if let Some((title, steps)) = &outline.next_steps {
         page.blank();

@@ -67,8 +67,12 @@ fn table() -> impl TypedValueParser<Value = Table> {
 }
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
-    if let Some(mistake) = arguments.mistake(context) {
+    if let Some(mistake) = arguments.mistake() {
         return Err(Error::Refused(mistake.into()));
+    }
+    // Every command takes them, so that an alias can name a team's folder.
+    if !context.patterns.is_empty() {
+        tell("`report` adds up verdicts as they are; --patterns counts in the command that writes them");
     }
     let top = arguments.top.map(NonZero::get);
     let mut options = Options::default();
@@ -98,15 +102,13 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
 }
 
 impl Arguments {
-    fn mistake(&self, context: &Context) -> Option<&'static str> {
+    fn mistake(&self) -> Option<&'static str> {
         if self.table.is_some() && matches!(self.form.format, Format::Json | Format::Html) {
             Some("--table is for text and CSV; JSON and HTML hold every table")
         } else if self.drafts && self.form.format != Format::Text {
             Some("--drafts prints TOML, and takes no other format")
         } else if self.since.zip(self.until).is_some_and(|(since, until)| since > until) {
             Some("--since is later than --until")
-        } else if !context.patterns.is_empty() {
-            Some("`report` adds up verdicts as they are; give --patterns to the command that writes them")
         } else {
             None
         }

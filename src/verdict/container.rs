@@ -1,0 +1,61 @@
+//! The containers whose logs were read.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Engine;
+
+/// A container and its logs. Text that names no container has a null `container`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Container {
+    /// Its id.
+    pub container: Option<String>,
+    /// As `yarn logs` names it: `host_port`.
+    pub node: Option<String>,
+    /// Null if its logs don't show it.
+    pub role: Option<Role>,
+    /// Those that the input holds.
+    pub logs: Vec<Log>,
+    /// Of the first record in its logs that has a time, written as in evidence. Absent if none has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_time: Option<String>,
+    /// Of the last such record.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_time: Option<String>,
+}
+
+/// Whose output a log is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    /// The ApplicationMaster: Flink's JobManager, Spark's driver in cluster mode.
+    Master,
+    /// A TaskManager, an executor or a task.
+    Worker,
+    /// The command that submitted the application.
+    Client,
+}
+
+/// One log file of a container.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Log {
+    /// As in evidence.
+    pub log_type: Option<String>,
+    /// The bytes that the input holds, which may be fewer than the log had.
+    pub bytes: u64,
+}
+
+impl Role {
+    /// What the engine's users call it.
+    pub fn name_in(self, engine: Option<Engine>) -> &'static str {
+        match (self, engine) {
+            (Self::Master, Some(Engine::Flink)) => "JobManager",
+            (Self::Worker, Some(Engine::Flink)) => "TaskManager",
+            (Self::Worker, Some(Engine::Spark)) => "executor",
+            (Self::Worker, Some(Engine::MapReduce | Engine::Tez)) => "task",
+            (Self::Master, _) => "ApplicationMaster",
+            (Self::Worker, None) => "worker",
+            (Self::Client, _) => "client",
+        }
+    }
+}
