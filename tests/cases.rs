@@ -66,6 +66,22 @@ fn the_status_or_the_clients_output_alone_misleads_nobody() {
     }
 }
 
+/// A word that is too long for a line, and a command, stay whole so that they can be copied.
+#[test]
+fn every_case_fits_its_terminal() {
+    for ((case, verdict), width) in CASES.iter().flat_map(|own| [(own, 80), (own, 200)]) {
+        let options = render::Options { width, verbosity: render::Verbosity::Findings, ..Default::default() };
+        let text = render::text(std::slice::from_ref(verdict), &options);
+        let text = anstream::adapter::strip_str(&text).to_string();
+        for line in text.lines().filter(|line| line.chars().count() > width) {
+            let words = line.split_whitespace().filter(|word| word.contains(char::is_alphabetic));
+            let is_command = line.contains(" --")
+                || verdict.next_steps.iter().any(|step| step.command.as_deref() == Some(line.trim()));
+            assert!(words.count() == 1 || is_command, "{} at {width}: {line}", case.name());
+        }
+    }
+}
+
 #[test]
 fn aggregated_files_give_the_verdict_of_their_dump() {
     let kept: Vec<_> = CASES.iter().filter(|(case, _)| case.folder.join("aggregated").exists()).collect();

@@ -12,10 +12,24 @@ fn path(file: &str) -> String {
 }
 
 #[test]
-fn the_readme_shows_what_the_example_prints() {
-    let Run { status, out, .. } = run(&[&path("yarn-logs.txt")], "");
-    assert_eq!(status, 0);
-    assert!(include_str!("../README.md").contains(&out), "the README should show:\n{out}");
+fn the_readmes_picture_is_what_the_example_prints() {
+    let mut example = common::command::command(&["testdata/example/yarn-logs.txt"], "");
+    example.current_dir(env!("CARGO_MANIFEST_DIR")).env("CLICOLOR_FORCE", "1").env_remove("NO_COLOR");
+    let printed = Run::from(example.output().unwrap()).printed();
+    let terminal = anstyle_svg::Term::new().fg_color(anstyle::RgbColor(235, 235, 235).into());
+    let picture = terminal.palette(anstyle_svg::WIN10_CONSOLE).render_svg(&printed);
+    let drawn = concat!(env!("CARGO_TARGET_TMPDIR"), "/example.svg");
+    std::fs::write(drawn, &picture).unwrap();
+    assert!(include_str!("../docs/example.svg") == picture, "run: cp {drawn} docs/example.svg");
+}
+
+#[test]
+fn verbosity_adds_the_harmless_findings_and_the_containers_and_then_whole_traces() {
+    let has = |flags: &[&str]| {
+        let out = run(&[flags, &[&path("yarn-logs.txt")]].concat(), "").printed();
+        ["Multiple SLF4J bindings", "\nContainers\n", "ClassLoader.loadClass("].map(|text| out.contains(text))
+    };
+    assert_eq!([&[][..], &["-v"], &["-vv"]].map(has), [[false; 3], [true, true, false], [true; 3]]);
 }
 
 #[test]
@@ -173,6 +187,8 @@ fn the_pattern_in_the_docs_works_as_a_users_own() {
         run(&["--patterns", own], "Exception in thread \"main\" com.acme.RateException: no rate for XTS\n")
             .out;
     assert!(out.contains("[acme.rate-missing]") && out.contains("Add XTS"), "{out}");
+    let stored = common::testdata("stored/scan-0.5.0.jsonl");
+    assert_eq!(run(&["--patterns", own, "report", stored.to_str().unwrap()], "").status, 0);
 }
 
 #[test]
