@@ -73,6 +73,10 @@ fn every_case_fits_its_terminal() {
         let options = render::Options { width, verbosity: render::Verbosity::Findings, ..Default::default() };
         let text = render::text(std::slice::from_ref(verdict), &options);
         let text = anstream::adapter::strip_str(&text).to_string();
+        let quoted = verdict.root_cause.iter().flat_map(|cause| &cause.fixes).map(|fix| fix.text.split('`'));
+        for command in quoted.flat_map(|parts| parts.skip(1).step_by(2)).filter(|own| own.len() < 50) {
+            assert!(text.contains(command), "{} divides {command}: {text}", case.name());
+        }
         for line in text.lines().filter(|line| line.chars().count() > width) {
             let words = line.split_whitespace().filter(|word| word.contains(char::is_alphabetic));
             let is_command = line.contains(" --")

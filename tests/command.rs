@@ -18,6 +18,8 @@ fn the_readmes_picture_is_what_the_example_prints() {
     let printed = Run::from(example.output().unwrap()).printed();
     let terminal = anstyle_svg::Term::new().fg_color(anstyle::RgbColor(235, 235, 235).into());
     let picture = terminal.palette(anstyle_svg::WIN10_CONSOLE).render_svg(&printed);
+    // Terminals dim less.
+    let picture = picture.replace("opacity: 0.4", "opacity: 0.65");
     let drawn = concat!(env!("CARGO_TARGET_TMPDIR"), "/example.svg");
     std::fs::write(drawn, &picture).unwrap();
     assert!(include_str!("../docs/example.svg") == picture, "run: cp {drawn} docs/example.svg");

@@ -11,6 +11,9 @@ use crate::text::words::is_wide;
 /// Prose is harder to read in longer lines, however wide the terminal is.
 const MAX_PROSE_WIDTH: usize = 120;
 
+/// A command in backticks stays on one line up to this length, so that it can be copied.
+const MAX_WHOLE_COMMAND: usize = 56;
+
 /// Control characters, and those that reorder the text around them.
 pub(super) fn is_active(character: char) -> bool {
     character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -49,7 +52,13 @@ fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
         !clings && (before == ' ' || is_wide(before) || is_wide(after))
     };
     let pairs = line.chars().zip(line.char_indices().skip(1));
+    let ticks: Vec<_> = line.match_indices('`').map(|(at, _)| at).collect();
+    let is_in_command = move |at: &usize| {
+        let next = ticks.partition_point(|tick| tick < at);
+        next % 2 == 1 && ticks.get(next).is_some_and(|end| end - ticks[next - 1] <= MAX_WHOLE_COMMAND)
+    };
     let ends = pairs.filter(move |&(before, (_, after))| may_part(before, after)).map(|(_, (at, _))| at);
+    let ends = ends.filter(move |at| !is_in_command(at));
     Box::new(
         ends.chain([line.len()])
             .scan(0, |start, end| Some(Word::from(&line[std::mem::replace(start, end)..end]))),

@@ -40,18 +40,19 @@ fn regex(pattern: &str) -> Regex {
 pub(super) fn spans(text: &str) -> Vec<(&str, &str)> {
     let (mut spans, mut done) = (Vec::new(), 0);
     for command in COMMAND.captures_iter(text).filter_map(|found| found.get(1)) {
-        spans.extend(by_words(&text[done..command.start() - 1]));
+        spans.extend(by_words(&text[done..command.start() - 1], done == 0));
         spans.push(("", command.as_str()));
         done = command.end() + 1;
     }
-    spans.extend(by_words(&text[done..]));
+    spans.extend(by_words(&text[done..], done == 0));
     spans
 }
 
-fn by_words(text: &str) -> Vec<(&str, &str)> {
+fn by_words(text: &str, starts_line: bool) -> Vec<(&str, &str)> {
     let (mut codes, mut start) = (Vec::<Range<usize>>::new(), 0);
     for piece in text.split_inclusive(ENDS_WORD) {
-        if let Some(own) = code_in(piece.strip_suffix(ENDS_WORD).unwrap_or(piece), start == 0) {
+        if let Some(own) = code_in(piece.strip_suffix(ENDS_WORD).unwrap_or(piece), starts_line && start == 0)
+        {
             match codes.last_mut() {
                 Some(last) if &text[last.end..start + own.start] == " " => last.end = start + own.end,
                 _ => codes.push(start + own.start..start + own.end),
