@@ -165,10 +165,12 @@ impl Event {
     }
 
     /// Tells the secrets that its lines mark, and what patterns capture under a name such as `password`.
-    pub fn disclose(&self, known: &mut Known) {
+    /// The lines of a mere fact are not searched: thousands of containers each state their own.
+    pub fn disclose(&self, known: &mut Known, is_telling: bool) {
+        let is_trouble = is_telling || !self.links.is_empty() || self.level == Some(Level::Error);
         let lines = self.links.iter().map(|link| &link.excerpt).chain([&self.headline]);
         let lines = lines.chain(self.matches.iter().map(|found| &found.excerpt));
-        lines.for_each(|line| known.learn(line.raw_line()));
+        lines.filter(|_| is_trouble).for_each(|line| known.learn(line.raw_line()));
         for found in &self.matches {
             for (_, range) in found.captures().filter(|(name, _)| secrets::is_name(name)) {
                 known.add(found.excerpt.raw_part(&range));

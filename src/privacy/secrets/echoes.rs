@@ -19,7 +19,7 @@ pub(crate) struct Known(BTreeSet<Vec<u8>>);
 impl Known {
     /// Takes the secrets that are marked in a text.
     pub fn learn(&mut self, text: &[u8]) {
-        super::marked(text, 0).into_iter().for_each(|secret| self.guess(&text[secret]));
+        super::marked(text).into_iter().for_each(|secret| self.guess(&text[secret]));
     }
 
     /// A password such as `hive` is left out: masking that word everywhere would give it away.

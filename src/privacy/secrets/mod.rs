@@ -16,6 +16,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use bstr::ByteSlice;
+use foldhash::HashSet;
 
 pub(crate) use self::echoes::Known;
 use self::escapes::Unescaped;
@@ -27,6 +28,9 @@ pub(crate) const MASK: &str = "******";
 
 /// How often a text may have been escaped: JSON in JSON in a URL.
 const MAX_ESCAPES: usize = 3;
+/// How many texts without a secret a thread remembers, and how long they may be.
+const MAX_CLEAN: usize = 3000;
+const MAX_CLEAN_BYTES: usize = 2048;
 
 /// Does ahead of time what the first masking would have to.
 pub(crate) fn prepare() {
@@ -35,10 +39,29 @@ pub(crate) fn prepare() {
 }
 
 /// Where the secrets lie that show by their name, their place or their form, in any order.
-fn marked(text: &[u8], escapes: usize) -> Vec<Range<usize>> {
+fn marked(text: &[u8]) -> Vec<Range<usize>> {
+    // Nearly every text has none, and is asked about for each field that quotes it.
+    thread_local!(static CLEAN: RefCell<HashSet<Box<[u8]>>> = RefCell::default());
+    if CLEAN.with_borrow(|clean| clean.contains(text)) {
+        return Vec::new();
+    }
+    let secrets = marked_below(text, 0);
+    if secrets.is_empty() && text.len() <= MAX_CLEAN_BYTES {
+        CLEAN.with_borrow_mut(|clean| {
+            if clean.len() == MAX_CLEAN {
+                clean.clear();
+            }
+            clean.insert(text.into());
+        });
+    }
+    secrets
+}
+
+/// The same in a text from which so many rounds of escapes were taken.
+fn marked_below(text: &[u8], escapes: usize) -> Vec<Range<usize>> {
     let mut secrets = shapes::find(text);
     if let Some(plain) = Unescaped::of(text).filter(|_| escapes < MAX_ESCAPES) {
-        secrets.extend(marked(&plain.text, escapes + 1).into_iter().map(|secret| plain.origin(secret)));
+        secrets.extend(marked_below(&plain.text, escapes + 1).into_iter().map(|secret| plain.origin(secret)));
     }
     secrets.retain(|secret| !looks::is_blank(&text[secret.clone()]));
     secrets
@@ -46,7 +69,7 @@ fn marked(text: &[u8], escapes: usize) -> Vec<Range<usize>> {
 
 /// Those and their echoes, in order and apart.
 fn find(text: &[u8], known: &Known) -> Vec<Range<usize>> {
-    let (mut secrets, mut own) = (marked(text, 0), Known::default());
+    let (mut secrets, mut own) = (marked(text), Known::default());
     secrets.iter().for_each(|secret| own.guess(&text[secret.clone()]));
     secrets.extend(own.find(text).chain(known.find(text)));
     secrets.sort_unstable_by_key(|secret| secret.start);
@@ -99,7 +122,7 @@ pub(crate) fn masked_lines(lines: &[&[u8]]) -> Vec<String> {
 /// Whether `next` holds a secret that only the line before it marks.
 pub(crate) fn spills_into(line: &[u8], next: &[u8]) -> bool {
     named::is_last_in(line)
-        && marked(&[line, b"\n ", next].concat(), 0).iter().any(|secret| secret.end > line.len())
+        && marked(&[line, b"\n ", next].concat()).iter().any(|secret| secret.end > line.len())
 }
 
 /// Masks the passwords, keys and tokens in any text, as in a verdict.

@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use bstr::ByteSlice;
+use memchr::memmem;
 
 use super::{looks, named};
 use crate::pattern::Expression;
@@ -87,6 +88,7 @@ struct Finder {
     /// For each trigger, its place in `SHAPES`. Those of names come after them.
     shapes: Vec<usize>,
     regexes: Vec<Expression>,
+    scheme: memmem::Finder<'static>,
 }
 
 static FINDER: LazyLock<Finder> = LazyLock::new(|| {
@@ -96,10 +98,12 @@ static FINDER: LazyLock<Finder> = LazyLock::new(|| {
     Finder {
         triggers: AhoCorasick::builder()
             .ascii_case_insensitive(true)
+            .kind(Some(AhoCorasickKind::DFA))
             .build(words)
             .expect("a few short words"),
         shapes,
         regexes: SHAPES.iter().map(|shape| Expression::new(shape.1)).collect(),
+        scheme: memmem::Finder::new("://"),
     }
 });
 
@@ -115,7 +119,7 @@ pub(super) fn find(text: &[u8]) -> Vec<Range<usize>> {
         let found = shape.regex().captures_iter(text);
         secrets.extend(found.filter_map(|found| Some(found.iter().skip(1).flatten().next()?.range())));
     }
-    secrets.extend(text.find_iter("://").filter_map(|at| in_address(text, at + "://".len())));
+    secrets.extend(FINDER.scheme.find_iter(text).filter_map(|at| in_address(text, at + "://".len())));
     secrets.extend(looks::random_runs(text));
     secrets
 }
