@@ -268,3 +268,9 @@ fn a_secret_that_an_earlier_release_left_is_masked() {
     let text = run(&["--json"], old.to_string()).printed();
     assert!(text.contains("password=******") && !text.contains("hunter2"), "{text}");
 }
+
+#[test]
+fn one_that_a_container_printed_is_still_that_logs_bytes() {
+    let folder = folder_of([("container_1700000000000_0007_01_000001/stdout", STORED.as_bytes())]);
+    assert_eq!(run_in(&folder, "cat . --log-type stdout").printed(), *STORED);
+}

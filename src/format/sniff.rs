@@ -44,14 +44,14 @@ pub(super) fn reader(
     if head.starts_with(&tfile::MAGIC) {
         return Ok(Some(Box::new(TFile::open(opened, node))));
     }
-    if let Some(own) = Own::of(&head) {
-        return Err(NoLog::because(own.reason()));
-    }
     if let Some(name) =
         tree::name_in_folder(path).filter(|_| !head.trim_ascii_start().starts_with(b"Container: "))
     {
         let opened = if is_wide(&head) { decoded(opened)? } else { opened };
         return Ok(Some(Box::new(TreeFile::new(name, opened))));
+    }
+    if let Some(own) = Own::of(&head) {
+        return Err(NoLog::because(own.reason()));
     }
     if head.is_empty() && node.is_some() {
         return Err(io::Error::other("it is empty, so that node's logs are missing"));
