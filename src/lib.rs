@@ -62,6 +62,8 @@ pub use diagnose::Baseline;
 pub use error::{Error, Result};
 #[doc(inline)]
 pub use ids::ApplicationId;
+#[doc(hidden)]
+pub use language::translate;
 #[doc(inline)]
 pub use pattern::Library;
 #[doc(hidden)]

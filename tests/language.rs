@@ -134,3 +134,16 @@ fn a_missing_or_wrong_translation_fails_the_patterns_test() {
         assert!(failures.len() == 1 && failures[0].contains(reason), "{failures:?}");
     }
 }
+
+#[test]
+fn several_verdicts_are_translated_as_each_alone_is() {
+    let log = "Exception in thread \"main\" java.lang.OutOfMemoryError: Java heap space\n";
+    let known = explain(&[log.as_bytes()]);
+    // The same title, as a log's own words.
+    let mut quoted = known.clone();
+    quoted.root_cause.as_mut().unwrap().pattern = "unknown.message".into();
+    let mut verdicts = [quoted, known];
+    let alone = verdicts.each_ref().map(chinese);
+    yarndiag::translate(&mut verdicts, Language::Chinese, &common::LIBRARY);
+    assert_eq!(verdicts, alone);
+}

@@ -14,20 +14,33 @@ pub(crate) use self::phrasebook::templates;
 use crate::Library;
 use crate::verdict::{EntryKind, Finding, Language, Verdict};
 
+/// The same as [`Verdict::translate`] for each. The templates are read once for all.
+pub fn translate(verdicts: &mut [Verdict], language: Language, library: &Library) {
+    let mut book = None;
+    let is_wanted =
+        |verdict: &&mut Verdict| verdict.language == Language::English && language == Language::Chinese;
+    for verdict in verdicts.iter_mut().filter(is_wanted) {
+        verdict.translate_by(book.get_or_insert_with(|| Phrasebook::chinese(library.patterns())));
+        verdict.language = language;
+    }
+}
+
 impl Verdict {
     /// Puts the titles, explanations and advice into `language`. Ids, keys and evidence stay as they are,
     /// and so does a verdict that is not in English.
     pub fn translate(&mut self, language: Language, library: &Library) {
-        if self.language != Language::English || language == Language::English {
-            return;
-        }
-        let mut book = Phrasebook::chinese(library.patterns());
+        translate(std::slice::from_mut(self), language, library);
+    }
+
+    fn translate_by(&mut self, book: &mut Phrasebook) {
+        // Those of the verdict before are not this one's.
+        book.settle_titles(HashMap::new());
         let of_jobs = self.failed_jobs.iter_mut().filter_map(|job| job.cause.as_mut());
         let lists = [&mut self.consequences, &mut self.other_problems, &mut self.harmless];
         let mut titles = HashMap::new();
         for finding in self.root_cause.iter_mut().chain(lists.into_iter().flatten()).chain(of_jobs) {
             let english = finding.title.clone();
-            translate_finding(finding, &book);
+            translate_finding(finding, book);
             titles.insert(english, finding.title.clone());
         }
         book.settle_titles(titles);
@@ -42,7 +55,6 @@ impl Verdict {
         let new_events = self.baseline.iter_mut().flat_map(|baseline| &mut baseline.new_events);
         new_events.for_each(|event| book.put("title", &mut event.title));
         self.warnings.iter_mut().for_each(|warning| book.put("warning", warning));
-        self.language = language;
     }
 }
 

@@ -55,7 +55,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Exit> {
     let extras = arguments.extras(context, &library)?;
     let Answer { mut verdicts, are_stored, warnings } =
         shown(inputs, |inputs| yarndiag::answer(inputs, &library, &extras))?;
-    verdicts.iter_mut().try_for_each(|verdict| arguments.reword(verdict, &library))?;
+    arguments.reword(&mut verdicts, &library)?;
     let verbosity =
         [Verbosity::Brief, Verbosity::Findings, Verbosity::Traces][usize::from(arguments.verbose.min(2))];
     // A ticket's reader has no use for this machine's paths, and a stored verdict's file holds no logs.
@@ -77,10 +77,10 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Exit> {
 }
 
 impl Arguments {
-    fn reword(&self, verdict: &mut Verdict, library: &Library) -> Result<()> {
-        let language = self.lang.map_or(verdict.language, Into::into);
-        verdict.translate(language, library);
-        if verdict.language != language {
+    fn reword(&self, verdicts: &mut [Verdict], library: &Library) -> Result<()> {
+        let Some(language) = self.lang.map(Into::into) else { return Ok(()) };
+        yarndiag::translate(verdicts, language, library);
+        if verdicts.iter().any(|verdict| verdict.language != language) {
             return Err(Error::Refused(
                 "this verdict was stored in Chinese and can't be put back into English; explain its logs again".into(),
             ));
