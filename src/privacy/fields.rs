@@ -7,9 +7,6 @@ use crate::verdict::{
     NewEvent, NextStep, Passage, Verdict,
 };
 
-/// As the schema has it. A mask or a stand-in can be longer than what it replaces.
-const MAX_EVIDENCE_CHARS: usize = 500;
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Field<'v> {
     /// The log's own words.
@@ -125,7 +122,9 @@ impl Walk<'_> {
         for Evidence { log_type, text, input, container: _, part: _, line: _, time: _ } in lines {
             self.texts(Field::LogType, log_type);
             self.texts(Field::Quote, [&mut *text]);
-            text.truncate(text.char_indices().nth(MAX_EVIDENCE_CHARS).map_or(text.len(), |(end, _)| end));
+            // A mask or a stand-in can be longer than what it replaces.
+            let beyond = text.char_indices().nth(Evidence::MAX_CHARACTERS);
+            text.truncate(beyond.map_or(text.len(), |(end, _)| end));
             self.texts(Field::Input, input);
         }
     }

@@ -17,7 +17,7 @@ pub use self::listing::containers;
 #[doc(hidden)]
 pub use self::page::inert;
 #[doc(hidden)]
-pub use self::patterns::{catalog, pattern, pattern_in, patterns};
+pub use self::patterns::{catalog, pattern, patterns};
 pub use self::verdict::{Options, Verbosity, html, markdown, text};
 
 /// One JSON document and a newline. Characters that a terminal would obey are escaped.

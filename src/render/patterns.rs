@@ -19,13 +19,8 @@ pub fn patterns(patterns: &[Pattern], width: usize) -> String {
     page.text
 }
 
-/// One in full.
-pub fn pattern(pattern: &Pattern, width: usize) -> String {
-    pattern_in(pattern, Language::English, width)
-}
-
-/// The same as [`pattern`], with those of its texts translated that have a translation.
-pub fn pattern_in(pattern: &Pattern, language: Language, width: usize) -> String {
+/// One in full, with those of its texts translated that have a translation.
+pub fn pattern(pattern: &Pattern, language: Language, width: usize) -> String {
     let (mut page, plain) = (Page::new(width), Style::new());
     page.wrapped(plain.bold(), "", "  ", &format!("{}  {}", pattern.id, kind(pattern)));
     for text in pattern.title.iter().chain(&pattern.explanation) {

@@ -4,12 +4,12 @@ use std::io::{self, Write};
 
 use yarndiag::{Result, render};
 
-/// The width of text that goes to a file or a pipe, unless `COLUMNS` says otherwise.
-const DEFAULT_WIDTH: usize = 100;
-
+/// Text that goes to a file or a pipe has the library's width, unless `COLUMNS` says otherwise.
 pub fn width() -> usize {
     let of_terminal = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
-    of_terminal.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok()).unwrap_or(DEFAULT_WIDTH)
+    of_terminal
+        .or_else(|| std::env::var("COLUMNS").ok()?.parse().ok())
+        .unwrap_or(render::Options::default().width)
 }
 
 /// Colours pass only to a terminal, and not under `NO_COLOR`. A reader that has gone, as `head`

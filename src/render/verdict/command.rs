@@ -92,7 +92,7 @@ fn is_pipe(input: &str) -> bool {
 /// `None` for what would not be shown as it is: control characters, secrets, and bytes that were not UTF-8.
 fn quoted(word: &str) -> Option<String> {
     let is_whole = !word.contains(MASK) && !word.contains(char::REPLACEMENT_CHARACTER);
-    let is_shown = inert(word) == word && secrets::masked(word.as_bytes(), 0..word.len()) == word;
+    let is_shown = inert(word) == word && secrets::mask_secrets(word) == word;
     Some(shlex::try_quote(word).ok().filter(|_| is_whole && is_shown && !word.is_empty())?.into())
 }
 

@@ -34,9 +34,7 @@ pub enum Command {
 pub fn run(context: &Context, command: &Command) -> Result<Exit> {
     print(match command {
         Command::List => render::patterns(context.library()?.patterns(), width()),
-        Command::Show { id, lang } => {
-            render::pattern_in(context.library()?.get(id)?, (*lang).into(), width())
-        }
+        Command::Show { id, lang } => render::pattern(context.library()?.get(id)?, (*lang).into(), width()),
         Command::Catalog => render::catalog(context.library()?.patterns()),
         Command::Test { dir } => return test(context, dir.as_slice()),
     })?;

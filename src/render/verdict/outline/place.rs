@@ -5,8 +5,7 @@ use crate::ids::without_port;
 use crate::verdict::{Container, Evidence};
 
 pub(super) fn is_same(one: &Evidence, other: &Evidence) -> bool {
-    (&one.container, &one.log_type, &one.input, one.line)
-        == (&other.container, &other.log_type, &other.input, other.line)
+    (one.log(), one.line) == (other.log(), other.line)
 }
 
 /// The attempt and the number tell an application's containers apart.
