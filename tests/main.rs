@@ -39,6 +39,7 @@ mod scan;
 mod secrets;
 mod sizes;
 mod snapshots;
+mod special_files;
 mod stored;
 mod tickets;
 mod timeline;

@@ -7,11 +7,12 @@ use std::{fmt, io};
 
 use super::bundle::Bundle;
 use super::logs::Logs;
+use super::scope::is_special;
 use super::stored::Index;
 use super::{Progress, Scan, Scope, Summary, pool, walk};
 use crate::ids::ApplicationId;
 use crate::scan::{Solo, Tuning};
-use crate::source::store::{Address, Entry, Place};
+use crate::source::store::{Address, Entry, Place, local};
 use crate::{Library, Result};
 
 pub(super) type Found = BTreeMap<ApplicationId, Vec<Location>>;
@@ -100,6 +101,9 @@ impl Finder<'_> {
             look,
             |(id, entry, place)| {
                 match entry {
+                    Ok(entry) if is_special(&entry) => {
+                        take(id, Location::Lost(place, local::special_error()))
+                    }
                     Ok(entry) if entry.is_folder || walk::application(&entry).is_some() => {
                         take(id, Location::Own(entry))
                     }

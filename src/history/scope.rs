@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::ids::ApplicationId;
-use crate::source::store::{Entry, Place, Stores};
+use crate::source::store::{Entry, Place, Stores, local};
 use crate::{Error, Result, source};
 
 /// The logs to scan.
@@ -76,8 +76,7 @@ fn absolute(place: &Place) -> std::io::Result<Place> {
 
 /// Whether it is a pipe, a socket or a device, which may never end.
 pub(super) fn is_special(entry: &Entry) -> bool {
-    let is_other = || entry.place.path().metadata().is_ok_and(|own| !own.is_file());
-    !entry.is_folder && entry.bytes == 0 && entry.place.is_local() && is_other()
+    !entry.is_folder && entry.bytes == 0 && entry.place.is_local() && local::is_special(entry.place.path())
 }
 
 /// Whether it is the file that the scan writes, whose path is canonical.

@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use super::{Deferred, Pattern, check, file};
 use crate::scan::Matcher;
-use crate::source::store::Place;
+use crate::source::store::{Place, local};
 use crate::suggest;
 use crate::text::words;
 use crate::{Error, Result, source};
@@ -138,14 +138,16 @@ fn toml_files(folder: &Place) -> Result<Vec<Place>> {
     Ok(files)
 }
 
-/// Hidden ones count too.
+/// Hidden ones count too. Below the folder, a pipe, a device or another folder with such a name is left out.
 fn local_toml_files(folder: &Path) -> Result<Vec<Place>> {
     folder.metadata().map_err(Error::at(folder))?;
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name() {
-        let path = entry.map_err(|error| Error::at(folder)(error.into()))?.into_path();
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-            files.push(path.as_path().into());
+        let entry = entry.map_err(|error| Error::at(folder)(error.into()))?;
+        let path = entry.path();
+        let is_toml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+        if is_toml && !path.is_dir() && (entry.depth() == 0 || !local::is_special(path)) {
+            files.push(path.into());
         }
     }
     Ok(files)

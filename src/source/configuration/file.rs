@@ -1,12 +1,12 @@
 //! One of Hadoop's XML files, with those that it includes.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use roxmltree::{Document, Node, ParsingOptions};
 
 use crate::source::as_utf8;
+use crate::source::store::local::open_file;
 use crate::{Error, Result};
 
 const MAX_INCLUDES: usize = 16;
@@ -34,7 +34,7 @@ pub(super) fn read(folder: &Path, name: &str) -> Result<Vec<Property>> {
 
 fn text(path: &Path) -> std::io::Result<String> {
     let mut bytes = Vec::new();
-    as_utf8(File::open(path)?).take(MAX_BYTES).read_to_end(&mut bytes)?;
+    as_utf8(open_file(path)?).take(MAX_BYTES).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into())
 }
 

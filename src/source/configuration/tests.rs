@@ -70,6 +70,16 @@ fn variables_are_filled_from_other_keys_and_the_environment() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_pipe_is_refused_and_not_waited_for() {
+    let folder = tempfile::tempdir().unwrap();
+    let pipe = folder.path().join("core-site.xml");
+    assert!(std::process::Command::new("mkfifo").arg(pipe).status().unwrap().success());
+    let error = Configuration::of(folder.path()).err().unwrap().to_string();
+    assert!(error.ends_with("core-site.xml: it is a pipe or a device, not a file"), "{error}");
+}
+
+#[test]
 fn a_wrong_file_is_named_with_the_reason() {
     for (xml, reason) in [
         (site(r#"<xi:include href="absent.xml"/>"#), "it includes absent.xml, which is no file"),

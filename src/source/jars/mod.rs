@@ -83,7 +83,7 @@ fn local_jars(path: &Path) -> Result<Vec<store::Place>> {
 /// A jar's index is at its end, so one on a server is copied to a temporary file.
 fn open(jar: &store::Place) -> io::Result<File> {
     if jar.is_local() {
-        return File::open(jar.path());
+        return store::local::open_file(jar.path());
     }
     let mut copy = tempfile::tempfile()?;
     io::copy(&mut jar.open()?, &mut copy).map(|_| copy)

@@ -1,6 +1,6 @@
 //! This machine's files.
 
-use std::fs::{DirEntry, Metadata};
+use std::fs::{DirEntry, File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -10,6 +10,20 @@ use super::{Entry, Inner, Place, in_order, is_hidden};
 
 pub(super) fn entry(path: PathBuf) -> io::Result<Entry> {
     Ok(described(&path.metadata()?, path))
+}
+
+/// Whether it is a pipe, a socket or a device, or a link to one. Opening or reading it may never end.
+pub(crate) fn is_special(path: &Path) -> bool {
+    path.metadata().is_ok_and(|own| !own.is_file() && !own.is_dir())
+}
+
+pub(crate) fn special_error() -> io::Error {
+    io::Error::other("it is a pipe or a device, not a file")
+}
+
+/// Opens what must be an ordinary file, and never waits for a pipe's writer.
+pub(crate) fn open_file(path: &Path) -> io::Result<File> {
+    if is_special(path) { Err(special_error()) } else { File::open(path) }
 }
 
 /// Leaves out what is gone by the time it is looked at, and links to nothing. Any other link that can't be

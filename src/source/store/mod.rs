@@ -2,7 +2,7 @@
 
 mod address;
 mod hdfs;
-mod local;
+pub(crate) mod local;
 mod s3;
 mod stores;
 
@@ -141,9 +141,10 @@ impl Place {
         |source| Error::File { path: self.to_string().into(), source }
     }
 
+    /// A pipe or a device is refused. One that is named as a log is opened by its [`Input`](crate::Input).
     pub(crate) fn open(&self) -> io::Result<Stream> {
         match &self.0 {
-            Inner::Local(path) => Ok(Box::new(std::fs::File::open(path)?)),
+            Inner::Local(path) => Ok(Box::new(local::open_file(path)?)),
             Inner::Remote(remote, path) => remote.open(path),
         }
     }
