@@ -168,16 +168,6 @@ fn ls_and_cat_find_a_master_that_is_not_the_first_container() {
 }
 
 #[test]
-fn split_overwrites_nothing() {
-    let folder = tempfile::tempdir().unwrap();
-    let split = |text| {
-        run(&["split", "--out", folder.path().to_str().unwrap()], dump(&[log(1, 1, "stderr", text)])).status
-    };
-    assert_eq!((split("first"), split("second")), (0, 2));
-    assert_eq!(std::fs::read(folder.path().join(container(1, 1)).join("stderr")).unwrap(), b"first");
-}
-
-#[test]
 fn the_pattern_in_the_docs_works_as_a_users_own() {
     let docs = include_str!("../docs/patterns.md");
     let pattern = docs.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();

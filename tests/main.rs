@@ -40,6 +40,7 @@ mod secrets;
 mod sizes;
 mod snapshots;
 mod special_files;
+mod split;
 mod stored;
 mod tickets;
 mod timeline;

@@ -23,6 +23,8 @@ pub(crate) struct Sections {
     found_any: bool,
     /// The first that an aggregated file has named.
     pub user: Option<Arc<str>>,
+    /// The files that ended early because a disk or a server failed. Another run may get all of them.
+    pub interrupted: Vec<FileId>,
 }
 
 struct OpenInput {
@@ -65,6 +67,7 @@ impl Sections {
             warnings: Vec::new(),
             found_any: false,
             user: None,
+            interrupted: Vec::new(),
         }
     }
 
@@ -103,6 +106,8 @@ impl Sections {
         let OpenFile { origin, damage, application, has_logs, .. } = file;
         input.has_logs |= has_logs;
         input.has_told |= has_logs || !damage.is_empty();
+        self.interrupted
+            .extend((!damage.is_empty() && input.members.meter.has_failed()).then_some(origin.id));
         let warnings = damage.into_iter().map(|damage| Warning::of(damage, &origin.name, application));
         self.warnings.extend(warnings.filter(|warning| origin.wants(warning.application)));
     }

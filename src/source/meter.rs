@@ -1,8 +1,9 @@
-//! Counts how far an input has been read, for a caller's progress bar and for the limit on expansion.
+//! Counts how far an input has been read, for a caller's progress bar and for the limit on expansion,
+//! and notes whether reading it failed.
 
 use std::io::{self, Read};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use super::Stream;
 
@@ -23,6 +24,7 @@ struct Counts {
     /// Threads read a file out of order and skip some of it, so the furthest position is what counts.
     furthest: AtomicU64,
     expanded: AtomicU64,
+    has_failed: AtomicBool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -34,7 +36,7 @@ struct TooLarge;
 
 impl Meter {
     pub(super) fn new(watcher: Option<Watcher>) -> Self {
-        Self(Arc::new(Counts { watcher, furthest: 0.into(), expanded: 0.into() }))
+        Self(Arc::new(Counts { watcher, furthest: 0.into(), expanded: 0.into(), has_failed: false.into() }))
     }
 
     pub(super) fn reach(&self, position: u64) {
@@ -47,17 +49,33 @@ impl Meter {
     /// Counts the stored bytes of a pipe.
     pub(super) fn stored(&self, pipe: impl Read + Send + 'static) -> Stream {
         let (meter, mut position) = (self.clone(), 0);
-        Box::new(Counted(pipe, move |count| {
-            position += count;
+        Box::new(Counted(pipe, move |read| {
+            let count = meter.noting_failure(read)?;
+            position += count as u64;
             meter.reach(position);
-            Ok(())
+            Ok(count)
         }))
+    }
+
+    /// Passes on the result of reading stored bytes.
+    pub(super) fn noting_failure(&self, read: io::Result<usize>) -> io::Result<usize> {
+        if read.as_ref().is_err_and(|error| error.kind() != io::ErrorKind::Interrupted) {
+            self.0.has_failed.store(true, Relaxed);
+        }
+        read
+    }
+
+    /// Whether the disk or the server failed to give stored bytes. Damage in the bytes is no such failure.
+    pub fn has_failed(&self) -> bool {
+        self.0.has_failed.load(Relaxed)
     }
 
     /// Counts what a decompressor gives, and fails once that passes the limit.
     pub fn limited(&self, decoder: impl Read + Send + 'static) -> Stream {
         let meter = self.clone();
-        Box::new(Counted(decoder, move |count| meter.expand(count)))
+        Box::new(Counted(decoder, move |read: io::Result<usize>| {
+            read.and_then(|count| meter.expand(count as u64).map(|()| count))
+        }))
     }
 
     pub(super) fn count_member(&self) -> io::Result<()> {
@@ -84,9 +102,8 @@ const SPENT: u64 = 1 << 63;
 
 struct Counted<R, F>(R, F);
 
-impl<R: Read, F: FnMut(u64) -> io::Result<()>> Read for Counted<R, F> {
+impl<R: Read, F: FnMut(io::Result<usize>) -> io::Result<usize>> Read for Counted<R, F> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        let count = self.0.read(out)?;
-        self.1(count as u64).map(|()| count)
+        self.1(self.0.read(out))
     }
 }

@@ -64,9 +64,10 @@ impl Span {
             return Ok(0);
         }
         #[cfg(unix)]
-        return self.file.0.read_at(&mut out[..wanted], self.start + offset);
+        let read = self.file.0.read_at(&mut out[..wanted], self.start + offset);
         #[cfg(windows)]
-        return self.file.0.seek_read(&mut out[..wanted], self.start + offset);
+        let read = self.file.0.seek_read(&mut out[..wanted], self.start + offset);
+        self.file.1.noting_failure(read)
     }
 }
 
