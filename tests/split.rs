@@ -115,7 +115,7 @@ fn a_file_that_differs_is_named_and_kept_and_the_others_are_written() {
 fn a_link_or_a_pipe_with_a_logs_name_is_not_opened() {
     let (site, out) = site();
     let [first, second, third] = logs().map(|log| {
-        fs::create_dir_all(out.join(log.container.to_string())).unwrap();
+        fs::create_dir_all(out.join(&log.container)).unwrap();
         out.join(format!("{}/{}", log.container, log.name))
     });
     fs::write(site.path().join("equal"), "first\n").unwrap();

@@ -8,6 +8,8 @@ mod explain;
 
 use jiff::civil::DateTime;
 
+#[cfg(test)]
+pub(crate) use self::collect::fault::IDENTITY;
 use self::collect::{Application, Process};
 use self::decide::{Decision, Ending};
 pub use self::explain::Baseline;

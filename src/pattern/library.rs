@@ -115,7 +115,7 @@ impl Library {
     }
 }
 
-fn built_in_patterns() -> Vec<Pattern> {
+pub(crate) fn built_in_patterns() -> Vec<Pattern> {
     let read = |line: &&str| {
         let (pattern, only_in_errors, needed, places): (_, _, Vec<(String, _)>, [(usize, usize); 3]) =
             serde_json::from_str(line)

@@ -23,6 +23,7 @@ pub(crate) use self::expression::Expression;
 use self::fix::Stated;
 pub(crate) use self::fix::{Fix, Pool};
 pub use self::library::Library;
+pub(crate) use self::library::built_in_patterns;
 pub(crate) use self::paths::Digits;
 use self::texts::{Description, Sentence};
 use crate::verdict::{self, Category, Engine, Outcome, Owner};

@@ -43,6 +43,7 @@ pub(super) struct Finding {
     #[serde(default)]
     pub fixes: Vec<Fix>,
     pub owner: Option<Owner>,
+    pub retryable: Option<bool>,
     #[serde(default)]
     pub hosts: Vec<String>,
 }

@@ -40,18 +40,13 @@ struct Tally {
 }
 
 pub(super) fn of(history: &History) -> Vec<Host> {
-    let full = full_names(history);
-    let resolved = |name: Name| full.get(&name).copied().unwrap_or(name);
-    let nodes: HashSet<_> =
-        history.records.iter().flat_map(|record| &record.hosts).map(|&own| resolved(own)).collect();
-    let blamed_by = |record: &Record| distinct(record.blames.iter().map(|&(host, _)| resolved(host)));
+    let nodes: HashSet<_> = history.records.iter().flat_map(|record| &record.hosts).copied().collect();
+    let blamed_by = |record: &Record| distinct(record.blames.iter().map(|blame| blame.host));
 
     let mut tallies: HashMap<Name, Tally> = HashMap::new();
     for record in history.readable() {
         blamed_by(record).into_iter().for_each(|host| tallies.entry(host).or_default().blamed += 1);
-        for (host, pattern) in
-            distinct(record.blames.iter().map(|&(host, pattern)| (resolved(host), pattern)))
-        {
+        for (host, pattern) in distinct(record.blames.iter().map(|blame| (blame.host, blame.pattern))) {
             tallies.entry(host).or_default().patterns.push(pattern);
         }
     }
@@ -62,7 +57,7 @@ pub(super) fn of(history: &History) -> Vec<Host> {
             let blamed = blamed_by(record);
             // A node that was lost uploads no logs, so only the blame shows that it took part.
             let lost = blamed.iter().copied().filter(|host| nodes.contains(host));
-            for host in distinct(record.hosts.iter().map(|&own| resolved(own)).chain(lost)) {
+            for host in distinct(record.hosts.iter().copied().chain(lost)) {
                 let run =
                     Runs { all: 1, bad: [record.is_failure(), blamed.contains(&host)].map(usize::from) };
                 total.add(run);
@@ -126,22 +121,4 @@ impl Tally {
         bad as f64 >= EXCESS * self.as_others[measure]
             && chance::is_beyond(bad, all, self.by_chance[measure] / all as f64, tests)
     }
-}
-
-/// `worker3.example.com` for `worker3`, unless another domain has a `worker3` too.
-fn full_names(history: &History) -> HashMap<Name, Name> {
-    let names = &history.names;
-    let of_record = history
-        .records
-        .iter()
-        .flat_map(|record| record.hosts.iter().copied().chain(record.blames.iter().map(|&(host, _)| host)));
-    let mut by_label: HashMap<&str, Vec<Name>> = HashMap::new();
-    for host in of_record.collect::<HashSet<_>>() {
-        by_label.entry(names[host].split('.').next().unwrap_or_default()).or_default().push(host);
-    }
-    let pair = |(label, hosts): (&str, Vec<Name>)| match hosts[..] {
-        [short, full] | [full, short] if &names[short] == label => Some((short, full)),
-        _ => None,
-    };
-    by_label.into_iter().filter_map(pair).collect()
 }

@@ -9,6 +9,8 @@ use crate::Result;
 
 /// Two are a failure and its retry.
 const AGAIN_AND_AGAIN: usize = 3;
+/// How many titles a job's cause lists. There can be thousands of jobs.
+const MOST_TITLES: usize = 3;
 
 pub(super) fn of(history: &History) -> Result<Vec<Job>> {
     let named = || history.readable().filter_map(|record| Some((record.job?, record)));
@@ -29,6 +31,7 @@ pub(super) fn of(history: &History) -> Result<Vec<Job>> {
         let Some(latest) = failures.last().filter(|_| failures.len() >= AGAIN_AND_AGAIN) else { continue };
         let since_success = runs.iter().rev().take_while(|run| run.ending != Ending::Succeeded);
         let causes = causes::gather(history, failures.iter().copied(), |record| record.cause.as_slice());
+        let others = causes.iter().skip(1).flat_map(|group| &group.0);
         jobs.push(Job {
             name: name.into(),
             user: user.map(Into::into),
@@ -38,7 +41,8 @@ pub(super) fn of(history: &History) -> Result<Vec<Job>> {
             first_failure: failures.iter().find_map(|failure| failure.time),
             last_failure: latest.time,
             application: latest.id.as_deref().map(Into::into),
-            cause: causes.first().map(|group| group.describe(history)).transpose()?,
+            cause: causes.first().map(|group| group.describe_with(history, MOST_TITLES)).transpose()?,
+            other_patterns: history.names.counts(others.map(|(_, fault)| fault.pattern)),
         });
     }
     // A job that still fails matters more than one that failed more often and was mended.

@@ -1,13 +1,13 @@
 //! A small record of each application: the latest verdict's, where there are several.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jiff::SignedDuration;
 use jiff::civil::DateTime;
 
 use super::entry::{Entry, Finding};
 use super::names::{Name, Names};
-use super::notes::{Note, Notes, Quote, Slot};
+use super::notes::{Note, Notes, Quote, Slot, hash};
 use super::{Options, job_name};
 use crate::ids::without_port;
 use crate::verdict::{Category, Outcome, Owner};
@@ -16,7 +16,7 @@ use crate::{Result, mask_secrets};
 /// A file that is this much younger than every time in the logs has the time of a copy.
 const COPIED_AFTER: SignedDuration = SignedDuration::from_hours(30 * 24);
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Ending {
     Failure,
     Succeeded,
@@ -41,10 +41,20 @@ pub(super) struct Record {
     pub problems: Box<[Fault]>,
     /// Where its containers ran.
     pub hosts: Box<[Name]>,
-    /// Each host that a finding names, and the finding's pattern.
-    pub blames: Box<[(Name, Name)]>,
+    pub blames: Box<[Blame]>,
     note: Option<Slot>,
 }
+
+/// A host that a finding names.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Blame {
+    pub host: Name,
+    pub pattern: Name,
+    pub fingerprint: Name,
+}
+
+/// An application in a row, with the finding that puts it there.
+pub(super) type Member<'h> = (&'h Record, &'h Fault);
 
 #[derive(Clone, Copy)]
 pub(super) struct Fault {
@@ -52,7 +62,11 @@ pub(super) struct Fault {
     pub pattern: Name,
     pub category: Category,
     pub owner: Option<Owner>,
+    pub retryable: Option<bool>,
     pub has_pattern: bool,
+    /// These tell equal texts without keeping them in memory.
+    pub title_hash: u64,
+    pub fix_hash: u64,
     /// Its place in the record's note.
     pub quote: u32,
 }
@@ -107,7 +121,10 @@ impl Ledger {
                 && options.until.is_none_or(|until| day.is_some_and(|day| day <= until))
         });
         history.filtered_out = all - records.len();
-        records.sort_unstable_by(|a, b| (a.time, &a.id).cmp(&(b.time, &b.id)));
+        // Verdicts can lack both a time and an id, and even then the order of the lines must not show.
+        let rest = |record: &Record| (record.ending, record.note.map(|slot| slot.hash));
+        records.sort_unstable_by(|a, b| (a.time, &a.id, rest(a)).cmp(&(b.time, &b.id, rest(b))));
+        history.use_full_host_names();
         history
     }
 }
@@ -119,21 +136,29 @@ impl History {
         let nodes = entry.containers.iter().filter_map(|container| container.node.as_deref());
         let hosts = distinct(nodes.map(|node| host(names, without_port(node))));
         let findings = entry.root_cause.iter().chain(&entry.other_problems);
-        let blames = findings.flat_map(|finding| finding.hosts.iter().map(|own| (own, &finding.pattern)));
-        let blames = distinct(blames.map(|(own, pattern)| (host(names, own), names.of(pattern))));
+        let blames = findings.flat_map(|finding| finding.hosts.iter().map(move |own| (own, finding)));
+        let blames = distinct(blames.map(|(own, finding)| Blame {
+            host: host(names, own),
+            pattern: names.of(&finding.pattern),
+            fingerprint: names.of(&finding.fingerprint),
+        }));
 
         let scan = entry.scan.unwrap_or_default();
         let mut note = Note { locations: scan.locations, error: scan.error, quotes: Vec::new() };
-        let mut fault = |finding: Finding, lines: usize| {
+        let mut fault = |mut finding: Finding, lines: usize| {
+            let quote = Quote::take(&mut finding, lines);
             let fault = Fault {
                 fingerprint: names.of(&finding.fingerprint),
                 pattern: names.of(&finding.pattern),
                 category: finding.category,
                 owner: finding.owner,
+                retryable: finding.retryable,
                 has_pattern: !finding.pattern.starts_with("unknown."),
+                title_hash: hash(&quote.title),
+                fix_hash: hash(&quote.fix),
                 quote: note.quotes.len() as u32,
             };
-            note.quotes.push(Quote::of(finding, lines));
+            note.quotes.push(quote);
             fault
         };
         // A draft needs the frame, which comes last.
@@ -161,7 +186,43 @@ impl History {
         })
     }
 
+    /// Replaces `worker3` with `worker3.example.com`, unless another domain has a `worker3` too.
+    fn use_full_host_names(&mut self) {
+        let names = &self.names;
+        let hosts = self.records.iter().flat_map(|record| {
+            record.hosts.iter().copied().chain(record.blames.iter().map(|blame| blame.host))
+        });
+        let mut by_label: HashMap<&str, Vec<Name>> = HashMap::new();
+        for host in hosts.collect::<HashSet<_>>() {
+            by_label.entry(names[host].split('.').next().unwrap_or_default()).or_default().push(host);
+        }
+        let pair = |(label, hosts): (&str, Vec<Name>)| match hosts[..] {
+            [short, full] | [full, short] if &names[short] == label => Some((short, full)),
+            _ => None,
+        };
+        let full_names: HashMap<_, _> = by_label.into_iter().filter_map(pair).collect();
+        let full = |host: Name| full_names.get(&host).copied().unwrap_or(host);
+        for record in self.records.iter_mut().filter(|_| !full_names.is_empty()) {
+            record.hosts = distinct(record.hosts.iter().map(|&host| full(host)));
+            record.blames =
+                distinct(record.blames.iter().map(|&blame| Blame { host: full(blame.host), ..blame }));
+        }
+    }
+
     pub fn note(&self, record: &Record) -> Result<Note> {
+        self.unmasked_note(record).map(Note::masked)
+    }
+
+    pub fn quote(&self, (record, fault): Member) -> Result<Quote> {
+        Ok(self.note(record)?.quotes.swap_remove(fault.quote as usize))
+    }
+
+    /// Only to compare with, and never to show. It is much cheaper than a masked one.
+    pub fn unmasked_title(&self, (record, fault): Member) -> Result<String> {
+        Ok(self.unmasked_note(record)?.quotes.swap_remove(fault.quote as usize).title)
+    }
+
+    fn unmasked_note(&self, record: &Record) -> Result<Note> {
         record.note.map_or_else(|| Ok(Note::default()), |slot| self.notes.get(slot))
     }
 

@@ -15,8 +15,11 @@ mod names;
 mod notes;
 mod over_time;
 mod read;
+mod shared_words;
+mod title;
 mod totals;
 mod trends;
+mod variants;
 mod wire;
 
 use std::num::NonZero;

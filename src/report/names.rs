@@ -1,6 +1,7 @@
 //! Keeps each user, host, job and fingerprint once, however many applications have it.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::hash::Hash;
 use std::ops::Index;
 use std::rc::Rc;
@@ -39,6 +40,12 @@ impl Index<Name> for Names {
 
     fn index(&self, name: Name) -> &str {
         &self.texts[name.0 as usize]
+    }
+}
+
+impl fmt::Display for Count {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} ({})", self.name, self.count)
     }
 }
 

@@ -2,6 +2,7 @@
 //! known only at the end, since any line may yet be superseded.
 
 use std::cell::RefCell;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use serde::{Deserialize, Serialize};
@@ -23,8 +24,8 @@ pub(super) struct Note {
 }
 
 impl Note {
-    /// An earlier release masked less. Only the few notes that are shown pay for this.
-    fn masked(mut self) -> Self {
+    /// An earlier release masked less. Only the notes that are shown pay for this.
+    pub fn masked(mut self) -> Self {
         let of_quotes = self.quotes.iter_mut().flat_map(|Quote { title, evidence, fix }| {
             let lines = evidence.iter_mut().flat_map(|line| line.input.iter_mut().chain([&mut line.text]));
             lines.chain([title]).chain(fix)
@@ -43,11 +44,11 @@ pub(super) struct Quote {
 }
 
 impl Quote {
-    /// With at most `lines` of its evidence.
-    pub fn of(finding: Finding, lines: usize) -> Self {
-        let Finding { title, mut evidence, fixes, .. } = finding;
-        evidence.truncate(lines);
-        let fix = fixes.into_iter().next().map(|fix| match fix.risk {
+    /// Takes them out of the finding, with at most `lines` of its evidence.
+    pub fn take(finding: &mut Finding, lines: usize) -> Self {
+        let (title, evidence) =
+            (std::mem::take(&mut finding.title), finding.evidence.drain(..).take(lines).collect());
+        let fix = finding.fixes.drain(..).next().map(|fix| match fix.risk {
             Some(risk) => format!("{} Risk: {risk}", fix.text),
             None => fix.text,
         });
@@ -60,6 +61,13 @@ impl Quote {
 pub(super) struct Slot {
     start: u64,
     length: usize,
+    /// Of its bytes.
+    pub hash: u64,
+}
+
+/// The same in every run, so that an order by it is too.
+pub(super) fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }
 
 pub(super) struct Notes {
@@ -78,15 +86,16 @@ impl Notes {
     pub fn put(&mut self, note: &Note) -> Result<Slot> {
         let bytes = serde_json::to_vec(note).expect("notes hold only what JSON can");
         self.file.get_mut().write_all(&bytes).map_err(failed)?;
-        let slot = Slot { start: self.length, length: bytes.len() };
+        let slot = Slot { start: self.length, length: bytes.len(), hash: hash(&bytes) };
         self.length += bytes.len() as u64;
         Ok(slot)
     }
 
+    /// As it was put, and not yet [masked](Note::masked).
     pub fn get(&self, slot: Slot) -> Result<Note> {
         let (mut file, mut bytes) = (self.file.borrow_mut(), vec![0; slot.length]);
         file.seek(SeekFrom::Start(slot.start)).and_then(|_| file.read_exact(&mut bytes)).map_err(failed)?;
-        serde_json::from_slice(&bytes).map(Note::masked).map_err(|error| failed(error.into()))
+        serde_json::from_slice(&bytes).map_err(|error| failed(error.into()))
     }
 }
 

@@ -8,6 +8,7 @@ use jiff::civil::DateTime;
 
 use super::causes::Group;
 use super::ledger::{Ending, History};
+use super::variants::{MOST_TITLES, Variants};
 use super::{Change, Trend, Trends, chance};
 use crate::Result;
 
@@ -66,12 +67,12 @@ pub(super) fn of(history: &History, causes: &[Group], days: Option<NonZero<u16>>
         } else {
             continue;
         };
-        trends.push(Trend {
-            change,
-            recent,
-            expected: chance::rounded(expected),
-            cause: group.describe(history)?,
-        });
+        let cause = group.describe(history)?;
+        let recent_variants = match change == Change::New || cause.variants.is_empty() {
+            true => cause.variants.clone(),
+            false => Variants::new(history, &group.0[group.0.len() - recent..], MOST_TITLES)?.describe()?,
+        };
+        trends.push(Trend { change, recent, expected: chance::rounded(expected), recent_variants, cause });
     }
     trends.sort_by_key(|trend| Reverse(trend.recent));
     let start = last.saturating_sub(SignedDuration::from_secs(length));

@@ -92,12 +92,29 @@ pub struct Count {
 pub struct Cause {
     pub fingerprint: String,
     pub pattern: String,
-    /// The example's.
+    /// True of them all: their own title if they have the same, and otherwise one without what differs.
     pub title: String,
+    /// Their first fix, if they all have the same.
+    pub fix: Option<String>,
+    /// The one that most of them name. They all do, unless `categories` lists several.
     pub category: Category,
-    /// The one that most of them name.
+    /// The one that most of them name. They all do, unless `owners` lists several.
     pub owner: Option<Owner>,
+    /// Null unless they all say the same.
+    pub retryable: Option<bool>,
     pub count: usize,
+    /// Their ten commonest titles, or three in a job. Empty if they all have the same title and the same fix.
+    pub variants: Vec<Variant>,
+    /// Empty if they all have the same.
+    pub categories: Vec<Count>,
+    /// Of `user`, `platform` and `unknown`. Empty if they all have the same.
+    pub owners: Vec<Count>,
+    /// Of `true`, `false` and `unknown`. Empty if they all say the same.
+    pub retryable_counts: Vec<Count>,
+    /// The ten hosts that the most of them name as suspects.
+    pub hosts: Vec<Count>,
+    /// How many hosts they name in all.
+    pub host_count: usize,
     pub users: Vec<Count>,
     pub first: Option<DateTime>,
     pub last: Option<DateTime>,
@@ -105,11 +122,33 @@ pub struct Cause {
     pub example: Example,
 }
 
+/// Those of a cause's findings that have one title.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Variant {
+    pub title: String,
+    pub count: usize,
+    /// The latest.
+    pub application: Option<String>,
+    /// The three commonest of their first fixes.
+    pub fixes: Vec<VariantFix>,
+}
+
+/// Those of a variant's findings that have one first fix.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct VariantFix {
+    pub text: String,
+    pub count: usize,
+    /// The latest.
+    pub application: Option<String>,
+}
+
+/// One application of a cause. Its texts need not be true of the others.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Example {
     pub application: Option<String>,
     /// Given to `yarndiag`, they give its verdict.
     pub locations: Vec<String>,
+    pub title: String,
     pub evidence: Option<Evidence>,
     pub fix: Option<String>,
 }
@@ -132,6 +171,8 @@ pub struct Trend {
     pub recent: usize,
     /// What the periods before it lead one to expect.
     pub expected: f64,
+    /// The same as the cause's `variants`, but only of the latest period.
+    pub recent_variants: Vec<Variant>,
     #[serde(flatten)]
     pub cause: Cause,
 }
@@ -183,6 +224,8 @@ pub struct Job {
     pub application: Option<String>,
     /// The commonest root cause, counted within this job.
     pub cause: Option<Cause>,
+    /// The patterns of its other root causes.
+    pub other_patterns: Vec<Count>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

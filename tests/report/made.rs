@@ -88,7 +88,10 @@ pub fn filled_with(text: &str) -> Vec<Made> {
         failure(3).with("/root_cause/pattern", "unknown.message").with("/root_cause/fingerprint", "unknown");
     let mut lines = vec![
         failure(0),
-        failure(1),
+        // It differs from its siblings, so that their row is broken down.
+        failure(1)
+            .with("/root_cause/title", format!("{text} again"))
+            .with("/root_cause/fixes/0/text", format!("{text} again")),
         failure(2).with("/application/id", text),
         unknown,
         unreadable(4, 0, text),
@@ -122,4 +125,9 @@ pub fn picked(rows: &Value, pointers: &[&str]) -> Value {
     let pick =
         |row: &Value| pointers.iter().map(|pointer| row.pointer(pointer).unwrap().clone()).collect::<Value>();
     rows.as_array().unwrap().iter().map(pick).collect()
+}
+
+pub fn cells(text: &str) -> Vec<Vec<String>> {
+    let rows = csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes()).into_records();
+    rows.map(|row| row.unwrap().iter().map(Into::into).collect()).collect()
 }

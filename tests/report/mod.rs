@@ -1,5 +1,6 @@
 //! `report`, from lines to each form of output.
 
+mod differences;
 mod drafts;
 mod hosts;
 pub mod made;

@@ -2,18 +2,13 @@
 
 use yarndiag::render::report::Table;
 
-use super::made::{HOSTILE, failed, filled_with, lines, printed, succeeded, yarndiag};
-
-fn cells(text: &str) -> Vec<Vec<String>> {
-    let rows = csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes()).into_records();
-    rows.map(|row| row.unwrap().iter().map(Into::into).collect()).collect()
-}
+use super::made::{HOSTILE, cells, failed, filled_with, lines, printed, succeeded, yarndiag};
 
 #[test]
 fn the_answer_comes_first() {
     let text = printed(&[], &[failed(1, 0, "heap"), failed(2, 1, "heap"), succeeded(3, 2)]);
     let expected = "2 of 3 applications failed (67%), 2025-01-01 to 2025-01-03\nThe others: 1 succeeded.\n\n  \
-                    - The commonest cause, in 2 applications. The latest says: Title of heap\n";
+                    - The commonest cause, in 2 applications: Title of heap\n";
     assert!(text.starts_with(expected), "{text}");
 }
 

@@ -135,7 +135,7 @@ fn examples_come_back_from_the_temporary_file() {
     let made = (0..500)
         .map(|number| failed(number, 0, &format!("f{}", number % 2)).with("/root_cause/title", text(number)));
     assert_eq!(
-        picked(&report(&made.collect::<Vec<_>>())["causes"], &["/title"]),
+        picked(&report(&made.collect::<Vec<_>>())["causes"], &["/example/title"]),
         json!([[text(498)], [text(499)]])
     );
 }

@@ -9,7 +9,7 @@ use super::sighting::Sighting;
 use crate::scan::{Excerpt, stable_words};
 
 /// Captures that say which fault it is. Others, such as hosts, paths and sizes, vary by run.
-const IDENTITY: [&str; 8] =
+pub const IDENTITY: [&str; 8] =
     ["job_name", "class", "member", "module", "identifier", "option", "queue", "kind"];
 
 /// One thing that an event says. An event can state a fault and show symptoms too.

@@ -71,8 +71,8 @@ impl<'a> Form<'a> {
         Some(filled)
     }
 
-    /// `None` stands for a placeholder's default.
-    fn values<'t>(&self, text: &'t str) -> Option<BTreeMap<&'a str, Option<&'t str>>> {
+    /// The values that make `text` of this template, if any do. `None` stands for a placeholder's default.
+    pub fn values<'t>(&self, text: &'t str) -> Option<BTreeMap<&'a str, Option<&'t str>>> {
         let (mut rest, mut values) = (text.strip_prefix(self.start)?, BTreeMap::new());
         for (nth, (blank, words)) in self.blanks.iter().enumerate() {
             let default =

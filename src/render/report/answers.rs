@@ -71,7 +71,13 @@ pub(super) fn accounts(totals: &Totals) -> Vec<String> {
 /// The few things to know before any table.
 pub(super) fn highlights(report: &Report) -> Vec<String> {
     let top = |label: &str, cause: &Cause| {
-        format!("{label}, in {}. The latest says: {}", counted(cause.count, "application"), cause.title)
+        let all = format!("{label}, in {}: {}", counted(cause.count, "application"), cause.title);
+        match &cause.variants[..] {
+            [most, next, ..] if most.count > next.count => {
+                format!("{}. In {} of them: {}", all.trim_end_matches('.'), most.count, most.title)
+            }
+            _ => all,
+        }
     };
     let cause = report.causes.first().map(|cause| top("The commonest cause", cause));
     let cause = cause.or_else(|| Some(top("The commonest problem", report.problems.first()?)));

@@ -2,6 +2,7 @@
 
 use self::Kind::{Aside, Subject};
 use super::answers::day;
+use super::differences;
 use crate::report::{Cause, Count};
 use crate::text::words::{list, word};
 
@@ -38,17 +39,13 @@ pub(super) fn optional(text: Option<impl ToString>) -> Cell {
     text.map(cell).unwrap_or_default()
 }
 
-fn with_count(own: &Count) -> String {
-    format!("{} ({})", own.name, own.count)
-}
-
 /// All of them, unlike [`commonest`].
 pub(super) fn counts(counts: &[Count]) -> String {
-    counts.iter().map(with_count).collect::<Vec<_>>().join(", ")
+    counts.iter().map(Count::to_string).collect::<Vec<_>>().join(", ")
 }
 
 pub(super) fn commonest(counts: &[Count]) -> Cell {
-    cell(list(counts.iter().map(with_count)))
+    cell(list(counts))
 }
 
 /// How many, and those with the most.
@@ -66,16 +63,23 @@ pub(super) fn titled(cause: &Cause) -> String {
 
 /// The `leading` cells, and those of [`CAUSE`].
 pub(super) fn cause<const N: usize>(leading: [Cell; N], cause: &Cause) -> Vec<Cell> {
+    cause_with(leading, cause, differences::notes(cause))
+}
+
+/// The same, with other notes on what differs.
+pub(super) fn cause_with<const N: usize>(
+    leading: [Cell; N],
+    cause: &Cause,
+    mut notes: Vec<String>,
+) -> Vec<Cell> {
     let example = &cause.example;
     let place = example.application.as_ref().or(example.locations.first());
-    let subject = Cell {
-        notes: place.map(|place| format!("example: {place}")).into_iter().collect(),
-        quote: example.evidence.as_ref().map(|line| line.text.clone()),
-        ..cell(titled(cause))
-    };
+    notes.extend(place.map(|place| format!("example: {place}")));
+    let subject =
+        Cell { notes, quote: example.evidence.as_ref().map(|line| line.text.clone()), ..cell(titled(cause)) };
     let rest = [
         subject,
-        optional(cause.owner.map(word)),
+        cause.shared_owner().map_or_else(|| commonest(&cause.owners), |owner| cell(word(owner))),
         users(&cause.users),
         cell(day(cause.first)),
         cell(day(cause.last)),

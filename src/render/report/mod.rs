@@ -4,6 +4,7 @@ mod answers;
 mod cells;
 mod chart;
 mod csv;
+mod differences;
 mod html;
 mod sections;
 mod text;

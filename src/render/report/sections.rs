@@ -1,9 +1,9 @@
 //! A report's tables as people read them, in a terminal or a browser.
 
-use super::Table;
 use super::answers::{self, day, minute};
 use super::cells::Kind::{self, Aside, Number, Subject, Word};
-use super::cells::{CAUSE, Cell, cause, cell, commonest, optional, titled};
+use super::cells::{CAUSE, Cell, cause, cause_with, cell, commonest, optional};
+use super::{Table, differences};
 use crate::report::{Cause, Draft, Excess, Report};
 use crate::text::words::{percent, word};
 
@@ -72,7 +72,8 @@ impl Section {
         let columns = [&[("Change", Word), ("Now", Number), ("Usual", Number)], &CAUSE[..]].concat();
         let trends = report.trends.as_ref().map_or(&[][..], |trends| &trends.causes);
         self.with(&columns, trends, top, |trend| {
-            cause([cell(word(trend.change)), cell(trend.recent), cell(trend.expected)], &trend.cause)
+            let leading = [cell(word(trend.change)), cell(trend.recent), cell(trend.expected)];
+            cause_with(leading, &trend.cause, differences::of_trend(trend))
         })
     }
 
@@ -111,12 +112,11 @@ impl Section {
             ("Last failed", Aside),
         ];
         self.with(&columns, &report.jobs, top, |job| {
-            let cause = job.cause.iter().map(|cause| format!("{} × {}", cause.count, titled(cause)));
             vec![
                 cell(job.failures),
                 optional(job.runs),
                 optional(job.streak),
-                Cell { notes: cause.collect(), ..cell(&job.name) },
+                Cell { notes: differences::of_job(job), ..cell(&job.name) },
                 optional(job.user.as_ref()),
                 cell(day(job.last_failure)),
             ]

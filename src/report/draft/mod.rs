@@ -11,7 +11,7 @@ use super::ledger::History;
 use super::notes::Quote;
 use super::{Cause, Draft, NoPattern};
 use crate::Result;
-use crate::text::words::{counted, word};
+use crate::text::words::{counted, list, word};
 
 /// How many different lines a draft is given as its tests.
 const TEST_LINES: usize = 3;
@@ -21,8 +21,8 @@ const OTHER_FRAME: &str = "at org.example.Elsewhere.run(Elsewhere.java:1)";
 pub(super) fn for_commonest(history: &History, causes: &[Group], most: usize) -> Result<Vec<NoPattern>> {
     let describe = |group: &Group| {
         let mut siblings: Option<Siblings> = None;
-        for (record, fault) in group.0.iter().rev() {
-            let quote = history.note(record)?.quotes.swap_remove(fault.quote as usize);
+        for &(record, fault) in group.0.iter().rev() {
+            let quote = history.quote((record, fault))?;
             if let Some(next) = Siblings::of(&quote, &history.names[fault.pattern]) {
                 siblings = Some(match siblings {
                     Some(known) => known.with(next),
@@ -87,7 +87,7 @@ impl Siblings {
                 .find(|text| !compiled.is_match(text.as_bytes()))?,
         };
         let id: String = cause.fingerprint.chars().filter(char::is_ascii_alphanumeric).collect();
-        let fix = cause.example.fix.as_deref().unwrap_or("Say here what to do about it.");
+        let fix = cause.fix.as_deref().unwrap_or("Say here what to do about it.");
         let matches: String =
             self.lines.iter().map(|line| format!("  {},\n", quoted(&tested(line)))).collect();
         // A class alone is too vague to outrank a pattern that knows more.
@@ -96,7 +96,7 @@ impl Siblings {
             ("id", Some(quoted(&format!("draft.{id}")))),
             ("role", Some(quoted("cause"))),
             ("category", Some(quoted(&word(cause.category)))),
-            ("owner", cause.owner.map(|owner| quoted(&word(owner)))),
+            ("owner", cause.shared_owner().map(|owner| quoted(&word(owner)))),
             ("weight", is_vague.then(|| quoted("low"))),
             ("regex", Some(quoted(&regex))),
             ("context", self.function.as_deref().map(quoted)),
@@ -107,8 +107,12 @@ impl Siblings {
         ];
         let fields: String =
             fields.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", value?))).collect();
+        let categories = match &cause.categories[..] {
+            [] => String::new(),
+            all => format!("# Their categories differ: {}.\n", list(all)),
+        };
         let toml = format!(
-            "# Drafted from {}. The category and the owner are guesses.\n[[pattern]]\n{fields}\n[[pattern.fix]]\ntext = {}\n",
+            "# Drafted from {}. The category and the owner are guesses.\n{categories}[[pattern]]\n{fields}\n[[pattern.fix]]\ntext = {}\n",
             counted(cause.count, "failure"),
             quoted(&without_placeholders(fix))
         );

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::report::shared_words::{self, Word};
+
 /// More words would only make a draft brittle.
 const MOST_WORDS: usize = 12;
 /// The pattern library needs this many literal bytes in a row.
@@ -16,12 +18,6 @@ pub(super) struct Wording {
     words: Vec<Word>,
     /// Whether it is an exception that never had a message.
     is_bare: bool,
-}
-
-struct Word {
-    text: String,
-    /// Whether anything but one space may lie before it.
-    after_gap: bool,
 }
 
 impl Wording {
@@ -62,16 +58,7 @@ impl Wording {
 
     /// Keeps the words that `other` has too, in the same order.
     pub fn narrow(&mut self, other: &Self) {
-        let (mut next, mut dropped) = (0, false);
-        self.words.retain_mut(|word| {
-            let found = other.words[next..].iter().position(|own| own.text == word.text);
-            if let Some(skipped) = found {
-                word.after_gap |= dropped || skipped > 0 || other.words[next + skipped].after_gap;
-                next += skipped + 1;
-            }
-            dropped = found.is_none();
-            !dropped
-        });
+        shared_words::narrow(&mut self.words, &other.words);
         self.is_bare &= other.is_bare;
     }
 
