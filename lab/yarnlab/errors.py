@@ -34,12 +34,18 @@ def main() -> None:
     def jars(*names: str) -> list[Path]:
         return [jar for name in names for jar in keys.jars(work / "keys" / name, products[name])]
 
-    # A product's versions are listed from the oldest to the newest.
-    newest = {name.rpartition("-")[0]: name for name in products}
-    others = read_toml(LAB / "conf/errors.toml")
-    libraries = [jar for name, table in others.items() for jar in keys.jars(work / "errors" / name, table)]
-    write("exception-parents.tsv", exception_parents([*jdk_modules(), *libraries, *jars(*newest.values())]))
+    write("exception-parents.tsv", exception_parents([*jdk_modules(), *libraries(work), *jars(*newest(products))]))
     write("sqlstates.tsv", dict(spark_states(jars("spark-3.5", "spark-4.0"))) | dict(hive_states(jars("hive-4.0"))))
+
+
+def newest(products: Iterable[str]) -> Iterable[str]:
+    """The newest version of each product in conf/keys.toml, which lists them from the oldest on."""
+    return {name.rpartition("-")[0]: name for name in products}.values()
+
+
+def libraries(work: Path) -> list[Path]:
+    tables = read_toml(LAB / "conf/errors.toml").items()
+    return [jar for name, table in tables for jar in keys.jars(work / "errors" / name, table)]
 
 
 def write(name: str, table: dict[str, str]) -> None:
