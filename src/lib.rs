@@ -22,7 +22,7 @@
 //! | read files, a stream or a cluster | [`Input::from_path`], [`Input::from_reader`], [`Input::from_cluster`] |
 //! | add your own patterns | [`Library::with_folders`] |
 //! | look into the job's jars, or compare with a good run | [`explain_with`], [`Jars`], [`baseline`] |
-//! | get Chinese, or hide users and hosts | [`Verdict::translate`], [`Verdict::anonymize`] |
+//! | get Chinese, or hide names and data | [`Verdict::translate`], [`Verdict::anonymize`] |
 //! | write text, Markdown, HTML or JSON | [`render`] |
 //!
 //! Make one [`Library`] and share it, also between threads: it keeps the regexes that it has compiled.

@@ -1,4 +1,4 @@
-//! Stand-ins for users, hosts, addresses and paths.
+//! What `--anonymize` keeps, and the stand-ins that it gives the rest.
 
 use regex::Regex;
 use yarndiag::render::json;
@@ -9,8 +9,9 @@ use crate::common::case::Case;
 use crate::common::files::folder_of;
 use crate::common::printed::{every_form, printed};
 use crate::common::story::{job_failed, paste, records};
-use crate::common::{LIBRARY, dump, log, pattern_texts};
+use crate::common::{LIBRARY, dump, explain, log, pattern_texts, with_passages};
 
+const FRAME: &str = "\tat com.acme.Db.open(Db.java:7)";
 const UNCAUGHT: &str = "Exception in thread \"main\"";
 
 fn anonymized(mut verdict: Verdict) -> Verdict {
@@ -34,8 +35,8 @@ fn each_kind_gets_its_stand_in() {
             r#"user=user1, access=WRITE, inode="/user/user2/path1":user2:user3:drwxr-xr-x, ask user1"#,
         ),
         (
-            "hive/nn.corp.cn@CORP.CN mailed a.b@corp.cn",
-            "user1/host1.example@REALM1.EXAMPLE mailed user2@host2.example",
+            "hive/nn.corp.cn@CORP.CN called a.b@corp.cn",
+            "user1/host1.example@REALM1.EXAMPLE called user2@host2.example",
         ),
         ("as:wang (auth:SIMPLE) read wang.keytab", "as:user1 (auth:SIMPLE) read user1.keytab"),
         ("denied for user 'app'@'10.1.2.3'", "denied for user 'user1'@'192.0.2.1'"),
@@ -62,7 +63,7 @@ fn each_kind_gets_its_stand_in() {
         ("lost emr-worker-3.cluster-12345", "lost host1.example"),
         ("File /数据/订单 is gone", "File /path1/path2 is gone"),
         ("to queue root.sales.nightly", "to queue root.queue1.queue2"),
-        ("user=etl in com.acme.etl.Job of etl-1.0.jar", "user=user1 in com.acme.etl.Job of etl-1.0.jar"),
+        ("user=etl in com.acme.etl.Job of etl-1.0.jar", "user=user1 in com.acme.etl.Job of user1-1.0.jar"),
         ("user=zhangsan in com.zhangsan.Job", "user=user1 in com.user1.Job"),
         ("user=flink: flink run reads flink-conf.yaml", "user=user1: flink run reads flink-conf.yaml"),
     ];
@@ -75,6 +76,89 @@ fn each_kind_gets_its_stand_in() {
 }
 
 #[test]
+fn what_is_not_known_to_be_safe_gets_a_stand_in() {
+    let pairs = [
+        ("arn:aws:iam::482915730264:user/mlopez", "arn:aws:iam::############:user/user1"),
+        ("Principal [name=mlopez, type=USER]", "Principal [name=user1, type=USER]"),
+        ("server=rs4,16020,1700000000000 on ip-10-4-5-6", "server=host1,16020,1700000000000 on host2"),
+        ("SQL2.NORTHWIND.COM is down for com.northwind.Job", "host1.example is down for com.name1.Job"),
+        ("Duplicate entry 'Mark White' for key 'PRIMARY'", "Duplicate entry 'value1' for key 'PRIMARY'"),
+        (r#"{"state":"open","when":"31/12/2025"}"#, r###"{"state":"value1","when":"##/##/####"}"###),
+        ("Table 'default.events' doesn't exist", "Table 'default.name1' doesn't exist"),
+        ("no row for Mark Long, Oyelaran or 555-010-7788", "no row for name1 name2, name3 or ###-###-####"),
+        ("id 73920184 needs 73920184 bytes", "id ######## needs 73920184 bytes"),
+        ("用户王小明不存在", "用户name1不存在"),
+        ("northwind-loader-1.2.jar", "name1-loader-1.2.jar"),
+    ];
+    assert_eq!(pairs.map(|(text, _)| line(text)), pairs.map(|(_, wanted)| wanted));
+}
+
+#[test]
+fn only_a_findings_own_trace_is_kept() {
+    let java = format!(
+        "{UNCAUGHT} com.acme.OddException: no\nmore\n{FRAME}\nCaused by: java.io.IOException: no\n\t... 1 more"
+    );
+    let python = "Traceback (most recent call last):\n  File \"job.py\", line 3, in <module>\n    run()\nValueError: no";
+    for trace in [&java, python] {
+        for neighbour in ["2025-12-31 03:00:00,000 INFO Job - all is well", "all is well"] {
+            let verdict = with_passages(&[format!("{neighbour}\n{trace}\n{neighbour}\n").as_bytes()]);
+            assert!(json(&verdict).contains("all is well"));
+            let [passage] = &anonymized(verdict).passages[..] else { panic!("not one passage of {trace}") };
+            assert_eq!((passage.line, passage.lines.join("\n").as_str()), (2, trace));
+        }
+    }
+}
+
+#[test]
+fn an_earlier_releases_stand_ins_stay_and_its_leaks_go() {
+    let mut verdict =
+        paste(&format!("{UNCAUGHT} com.acme.OddException: user1 on host1.example paid Oyelaran\n"));
+    verdict.anonymized = true;
+    assert!(anonymized(verdict).summary.ends_with(": user1 on host1.example name2 name3"));
+}
+
+#[test]
+fn the_id_of_a_users_pattern_is_a_name() {
+    let mut verdict = paste(&format!("{UNCAUGHT} java.lang.OutOfMemoryError: Java heap space\n"));
+    let pattern = |verdict: &Verdict| anonymized(verdict.clone()).root_cause.unwrap().pattern;
+    assert_eq!(pattern(&verdict), verdict.root_cause.as_ref().unwrap().pattern);
+    verdict.root_cause.as_mut().unwrap().pattern = "northwind.login".into();
+    assert_eq!(pattern(&verdict), "name1");
+}
+
+#[test]
+fn a_report_keeps_its_counts_and_no_name() {
+    let line = |(number, user): (usize, &str)| {
+        let unknown = format!("{UNCAUGHT} com.acme.OddException: no row for Zq{user}\n{FRAME}\n");
+        let mut verdict = if number < 4 { explain(&[&run_of(user)]) } else { paste(&unknown) };
+        verdict.application.id = Some(format!("application_1700000000000_{number:04}"));
+        let scan = serde_json::json!({"locations": [format!("zqlogs/{user}")], "files": 1, "bytes": 1});
+        let mut line = serde_json::json!(verdict);
+        line["scan"] = scan;
+        format!("{line}\n")
+    };
+    let lines: String =
+        ["zqbob", "zqbob", "zqbob", "zqann", "zqann", "zqeve"].into_iter().enumerate().map(line).collect();
+    let folder = folder_of([("scan", lines.as_bytes())]);
+    let report = |more: &[&str]| printed(folder.path(), &[&["report", "scan"], more].concat());
+    let tables = ["causes", "hosts", "jobs", "no-pattern"].map(|table| ["--format=csv", "--table", table]);
+    for form in [&["--format=text"][..], &["--format=json"], &["--format=html"]]
+        .into_iter()
+        .chain(tables.iter().map(|own| &own[..]))
+    {
+        let hidden = report(&[form, &["--anonymize"]].concat());
+        assert!(report(form).contains("zq"), "{form:?}");
+        assert_eq!(hidden.lines().find(|line| line.contains("zq") || line.contains("10.99")), None);
+    }
+    let [plain, hidden] = [&["--json"][..], &["--json", "--anonymize"]]
+        .map(|form| serde_json::from_str::<serde_json::Value>(&report(form)).unwrap());
+    for pointer in ["/totals", "/causes/0/count", "/causes/0/pattern", "/jobs/0/failures"] {
+        assert_eq!(plain.pointer(pointer).unwrap(), hidden.pointer(pointer).unwrap());
+    }
+    assert!(report(&["--anonymize"]).contains("Anonymized"));
+}
+
+#[test]
 fn what_explains_a_failure_stays() {
     let texts = [
         "NoClassDefFoundError: org/apache/flink/Foo at java.base/java.net.Socket.connect(Socket.java:1609)",
@@ -84,6 +168,8 @@ fn what_explains_a_failure_stays() {
         "container_e01_1700000000000_0007_01_000002 at 03:12:07 with <memory:1024, vCores:1> (1/2)",
         "Connection refused: localhost/127.0.0.1:9092, 0.0.0.0/0.0.0.0:8032",
         "see http://wiki.apache.org/hadoop/ConnectionRefused and/or LongSerializer@1a2b3c4d",
+        "ORA-01555 and SQLState: 42S02 after 30000ms, size=1073741825, -Xmx301989882, No module named 'yaml'",
+        "Could not find any factory for identifier 'upsert-kafka'; set 'table.exec.state.ttl' to '12h'",
         "User class threw exception in user code, std::bad_alloc at taskmanager.log:1412",
     ];
     assert_eq!(texts.map(line), texts);
@@ -183,6 +269,7 @@ fn no_recorded_case_keeps_a_name_or_loses_its_cause() {
         let before = case.verdict_with_passages();
         let after = anonymized(before.clone());
         assert_eq!(json(&after).lines().find(|line| names.is_match(line)), None, "{}", case.name());
+        assert_eq!(anonymized(after.clone()).summary, after.summary);
         let Some((old, new)) = before.root_cause.as_ref().zip(after.root_cause.as_ref()) else { continue };
         for (old, new) in old.evidence.iter().zip(&new.evidence) {
             // A package may be named after a user or a queue.

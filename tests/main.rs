@@ -28,6 +28,7 @@ mod mistakes;
 mod opening;
 mod passages;
 mod pastes;
+mod planted;
 mod quoting;
 mod reasoning;
 mod recipes;

@@ -64,11 +64,15 @@ fn no_option_is_ignored_on_either_side_of_a_command() {
         for option in
             ["--anonymize", "--lang zh", "--exit-code", "--jars lib", "--baseline runs", "--format md"]
         {
+            if (command, option) == ("report", "--anonymize") {
+                continue;
+            }
             for words in [format!("{option} {command}"), format!("{command} {option}")] {
                 run_in(&folder, &words).assert_refused(option.split(' ').next().unwrap());
             }
         }
     }
+    assert!(run_in(&folder, "--anonymize report").out.contains("Anonymized"));
     run_in(&folder, "-vv ls runs").assert_refused("`yarndiag ls` takes no -vv");
 }
 

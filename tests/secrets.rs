@@ -187,3 +187,31 @@ fn masking_again_changes_no_verdict() {
         assert_eq!(again, verdict);
     }
 }
+
+#[test]
+fn that_only_the_launch_script_marks() {
+    let run = |secret: &str| {
+        let cause = format!("java.lang.NumberFormatException: For input string: \"{secret}\"\n{FRAME}");
+        let launch = format!("exec /bin/bash -c \"java -Dpassword.mysql={secret} -Dshop={secret} Main\"\n");
+        dump(&[
+            log(1, 1, "jobmanager.log", records(&[(0, &job_failed(&cause))])),
+            log(1, 1, "launch_container.sh", launch),
+        ])
+    };
+    let (run, good) = (run("huntress"), run("huntsman"));
+    assert_masked_in_every_form(&[("run", &run), ("good", &good)], &["run", "--baseline", "good"]);
+
+    // As a release stored it that didn't know this key.
+    let folder = folder_of([("run", &*run), ("good", &good)]);
+    let stored =
+        printed(folder.path(), &["run", "--baseline", "good", "--json"]).replace("******", "huntress");
+    assert_masked_in_every_form(&[("old", stored.as_bytes())], &["old"]);
+}
+
+#[test]
+fn nothing_is_masked_in_a_recorded_run_that_has_no_secret() {
+    for case in Case::all("recorded") {
+        let json = yarndiag::render::json(&case.verdict_with_passages());
+        assert_eq!(json.lines().find(|line| line.contains("******")), None, "{}", case.name());
+    }
+}

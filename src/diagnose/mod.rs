@@ -46,7 +46,10 @@ pub(crate) fn baselines(scanned: &Scanned, library: &Library) -> Vec<Baseline> {
     let applications = Application::all(scanned, library);
     let outcome =
         |application| Ending::of(application, scanned.warnings.iter().any(Warning::is_loss)).outcome;
-    applications.iter().map(|application| Baseline::of(application, outcome(application), library)).collect()
+    applications
+        .iter()
+        .map(|application| Baseline::of(application, outcome(application), &scanned.secrets, library))
+        .collect()
 }
 
 /// The containers and their roles, without a diagnosis.
@@ -59,5 +62,5 @@ fn verdict(application: &Application, scanned: &Scanned, library: &Library, extr
         |warning: &&Warning| warning.application.is_none() || warning.application == application.id;
     let unread: Vec<_> = scanned.warnings.iter().filter(concerns).collect();
     let decision = Decision::new(application, unread.iter().any(|warning| warning.is_loss()));
-    explain::verdict(application, &decision, &unread, library, extras)
+    explain::verdict(application, &decision, &unread, &scanned.secrets, library, extras)
 }

@@ -8,7 +8,7 @@ use crate::verdict::{
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Field<'v> {
+pub(crate) enum Field<'v> {
     /// The log's own words.
     Quote,
     /// Our words around values from the log.
@@ -24,12 +24,18 @@ pub(super) enum Field<'v> {
     /// The name of an input.
     Input,
     LogType,
+    /// A version, a mode or an id, in which no wording marks a name.
     Version,
+    /// The id of a pattern.
+    Pattern,
     /// With its finding's title, or none in the timeline.
     Fingerprint {
         title: &'v str,
     },
 }
+
+/// Is called with each text of a verdict or a report.
+pub(crate) type Visit<'v> = &'v mut dyn FnMut(Field, &mut String);
 
 impl Field<'_> {
     /// What a setting's value is, if its name tells.
@@ -48,8 +54,8 @@ impl Field<'_> {
 }
 
 impl Verdict {
-    /// Leaves out only what is never free text: parsed ids and times, and the names of patterns and rules.
-    pub(super) fn each_text(&mut self, visit: &mut dyn FnMut(Field, &mut String)) {
+    /// Leaves out only what is never free text: parsed ids and times, and the names of rules.
+    pub(super) fn each_text(&mut self, visit: Visit) {
         let Self {
             application,
             summary,
@@ -106,10 +112,10 @@ impl Verdict {
     }
 }
 
-struct Walk<'v>(&'v mut dyn FnMut(Field, &mut String));
+pub(crate) struct Walk<'v>(pub Visit<'v>);
 
 impl Walk<'_> {
-    fn texts<'t>(&mut self, field: Field, texts: impl IntoIterator<Item = &'t mut String>) {
+    pub fn texts<'t>(&mut self, field: Field, texts: impl IntoIterator<Item = &'t mut String>) {
         texts.into_iter().for_each(|text| self.0(field, text));
     }
 
@@ -120,7 +126,7 @@ impl Walk<'_> {
         self.texts(Field::Version, engine_version.iter_mut().chain(mode));
     }
 
-    fn evidence<'t>(&mut self, lines: impl IntoIterator<Item = &'t mut Evidence>) {
+    pub fn evidence<'t>(&mut self, lines: impl IntoIterator<Item = &'t mut Evidence>) {
         for Evidence { log_type, text, input, container: _, part: _, line: _, time: _ } in lines {
             self.texts(Field::LogType, log_type);
             self.texts(Field::Quote, [&mut *text]);
@@ -141,7 +147,7 @@ impl Walk<'_> {
             fixes,
             hosts,
             ruled_out,
-            pattern: _,
+            pattern,
             category: _,
             confidence: _,
             owner: _,
@@ -149,6 +155,7 @@ impl Walk<'_> {
             count: _,
             container_count: _,
         } = finding;
+        self.texts(Field::Pattern, [pattern]);
         self.texts(Field::Host, hosts);
         self.evidence(evidence);
         self.texts(Field::Prose, [&mut *title, explanation].into_iter().chain(ruled_out));

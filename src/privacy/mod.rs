@@ -1,5 +1,6 @@
 //! What must not leave in a verdict.
 
 pub(crate) mod anonymize;
-mod fields;
+pub(crate) mod fields;
 pub(crate) mod secrets;
+mod stock;

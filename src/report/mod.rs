@@ -3,6 +3,7 @@
 //! `read` hands each verdict to the `ledger`, which keeps a small record of each application. Each
 //! question is then a function of those records, in a module of its own.
 
+mod anonymize;
 mod causes;
 mod chance;
 mod draft;
@@ -61,6 +62,7 @@ pub fn add_up(inputs: Vec<Input>, options: &Options) -> Result<Report> {
     let problems = causes::gather(&history, &history.records, |record| &record.problems);
     Ok(Report {
         schema_version: SCHEMA_VERSION,
+        anonymized: false,
         totals: totals::of(&history, reading.skipped),
         owners: totals::owners(&history),
         causes: causes::describe(&history, &causes)?,

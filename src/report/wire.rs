@@ -12,6 +12,8 @@ pub const SCHEMA_VERSION: u32 = 1;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Report {
     pub schema_version: u32,
+    /// Whether names and data were replaced with stand-ins.
+    pub anonymized: bool,
     pub totals: Totals,
     /// The user's, the platform's and nobody's, in that order.
     pub owners: Vec<Share>,
@@ -232,7 +234,7 @@ pub struct Job {
 pub struct NoPattern {
     #[serde(flatten)]
     pub cause: Cause,
-    /// Null if the failures share no words that a pattern could match.
+    /// Null if the failures share no words that a pattern could match, and in an anonymized report.
     pub draft: Option<Draft>,
 }
 

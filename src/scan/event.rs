@@ -212,7 +212,7 @@ impl Event {
         let lines = self.links.iter().map(|link| &link.excerpt).chain([&self.headline]);
         let lines = lines.chain(self.matches.iter().map(|found| &found.excerpt));
         let lines = lines.chain(self.line_before.as_deref());
-        lines.filter(|_| is_trouble).for_each(|line| known.learn(line.raw_line()));
+        lines.filter(|_| is_trouble).for_each(|line| _ = known.learn(line.raw_line()));
         for found in &self.matches {
             for (_, range) in found.captures().filter(|(name, _)| secrets::is_name(name)) {
                 known.add(found.excerpt.raw_part(&range));

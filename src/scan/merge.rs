@@ -19,6 +19,7 @@ use super::tally::{ROOMY, TIGHT, Tally};
 use super::{Scanned, copies};
 use crate::Library;
 use crate::format::{FileId, LogName, Section, Warning};
+use crate::privacy::secrets::Known;
 
 /// Once the input has so many, workers get tight bounds and join the crowd, so that each costs little.
 const MANY_EVENTS: usize = 10_000;
@@ -36,6 +37,7 @@ pub(super) struct Findings {
     pub opens: Option<Section>,
     pub digest: PieceDigest,
     pub inventory: Option<(Source, Inventory)>,
+    pub secrets: Known,
     pub error: Option<io::Error>,
 }
 
@@ -57,6 +59,7 @@ pub(super) struct Merger<'a> {
     /// The one whose logs are being read, if it is to join the crowd.
     worker: Option<Worker>,
     inventories: BTreeMap<Source, Inventory>,
+    secrets: Known,
     /// The first failed read of each file.
     errors: BTreeMap<FileId, Warning>,
     /// By places in `logs`.
@@ -79,12 +82,14 @@ impl<'a> Merger<'a> {
             crowd,
             worker: None,
             inventories,
+            secrets: Known::default(),
             errors,
             named,
         }
     }
 
-    pub fn add(&mut self, Findings { opens, digest: piece, inventory, error }: Findings) {
+    pub fn add(&mut self, Findings { opens, digest: piece, inventory, secrets, error }: Findings) {
+        self.secrets.join(secrets);
         if let Some(section) = opens {
             self.close();
             self.open(section);
@@ -189,7 +194,13 @@ impl<'a> Merger<'a> {
         number_parts(&mut self.logs, met_others);
         relevance::settle(&mut self.logs, &self.named, met_others, &mut warnings);
         copies::remove(&mut self.logs);
-        Scanned { logs: self.logs, inventories: self.inventories, warnings, user: None }
+        Scanned {
+            logs: self.logs,
+            inventories: self.inventories,
+            secrets: self.secrets,
+            warnings,
+            user: None,
+        }
     }
 }
 

@@ -52,6 +52,7 @@ pub(crate) use self::trace::tagged_jar;
 pub(crate) use self::turns::lock;
 use crate::Library;
 use crate::format::Warning;
+use crate::privacy::secrets::Known;
 
 /// Choices that change how fast the scan is and never which events it finds.
 #[derive(Clone, Copy, Debug)]
@@ -77,6 +78,8 @@ impl Default for Tuning {
 pub(crate) struct Scanned {
     pub logs: Vec<LogDigest>,
     pub inventories: BTreeMap<Source, Inventory>,
+    /// The secrets that any line marks.
+    pub secrets: Known,
     pub warnings: Vec<Warning>,
     /// The user that the first aggregated file names.
     pub user: Option<Arc<str>>,

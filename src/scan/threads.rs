@@ -14,6 +14,7 @@ use super::piece::Scanner;
 use super::turns::{Turns, lock};
 use super::{Scanned, Tuning};
 use crate::format::{self, Sections};
+use crate::privacy::secrets::Sweep;
 use crate::{Input, Library, Result};
 
 /// More threads than this would mostly wait for memory or for their turn, and each holds buffers.
@@ -49,12 +50,14 @@ pub(crate) struct Solo<'a> {
     pub library: &'a Library,
     tuning: Tuning,
     scanner: Scanner<'a>,
+    sweep: Sweep,
     buffer: Buffer,
 }
 
 impl<'a> Solo<'a> {
     pub fn new(library: &'a Library, tuning: Tuning) -> Self {
-        Self { library, tuning, scanner: Scanner::new(library, tuning), buffer: Buffer::default() }
+        let scanner = Scanner::new(library, tuning);
+        Self { library, tuning, scanner, sweep: Sweep::default(), buffer: Buffer::default() }
     }
 
     /// The same as [`scan`], on this thread alone.
@@ -74,7 +77,7 @@ impl<'a> Solo<'a> {
         let (text, error) = piece.text(&mut self.buffer);
         let inventory = piece.order.map(|order| order.take(self.library, text));
         let digest = self.scanner.digest(text, piece.relevance, piece.margins.as_ref());
-        Findings { opens: piece.opens, digest, inventory, error }
+        Findings { opens: piece.opens, digest, inventory, secrets: self.sweep.secrets_in(text), error }
     }
 }
 

@@ -94,6 +94,30 @@ pub(crate) fn is_wide(character: char) -> bool {
     matches!(character, '\u{2e80}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}')
 }
 
+/// Whether a list of words, with spaces between them, has this one in any case.
+pub(crate) fn is_among(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|own| own.eq_ignore_ascii_case(word))
+}
+
+/// The words and numbers that a name is made of: `get`, `HTTP`, `Port` and `2` for `get_HTTPPort2`.
+pub(crate) fn parts_of_name(name: &str) -> impl Iterator<Item = &str> {
+    let mut rest = name;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(|own: char| !own.is_ascii_alphanumeric());
+        let count = |from, is: fn(&u8) -> bool| rest.bytes().skip(from).take_while(is).count();
+        let capitals = count(0, u8::is_ascii_uppercase);
+        let length = match (capitals, count(capitals, u8::is_ascii_lowercase)) {
+            (0, 0) => count(0, u8::is_ascii_digit),
+            // The last capital starts the next word, unless that is only the s of a plural.
+            (2.., 2..) => capitals - 1,
+            (_, small) => capitals + small,
+        };
+        let part;
+        (part, rest) = rest.split_at(length);
+        Some(part).filter(|part| !part.is_empty())
+    })
+}
+
 /// How far [`start`] goes back from its bound.
 pub(crate) const MAX_WORD: usize = 200;
 

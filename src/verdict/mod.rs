@@ -64,7 +64,7 @@ pub struct Verdict {
     /// Of the titles, explanations and advice.
     #[serde(default)]
     pub language: Language,
-    /// Whether users, hosts, addresses and paths were replaced with stand-ins.
+    /// Whether names, addresses, paths and quoted data were replaced with stand-ins.
     #[serde(default)]
     pub anonymized: bool,
     /// The lines around the findings' evidence. A scan keeps none.

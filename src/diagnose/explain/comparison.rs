@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::finding::Writer;
 use crate::Library;
 use crate::diagnose::collect::{Application, Fault, Mention, Reading};
+use crate::privacy::secrets::Known;
 use crate::scan::{MAX_VALUES, Value};
 use crate::source::jars::names;
 use crate::text::words::{size, word};
@@ -21,6 +22,8 @@ pub struct Baseline {
     outcome: Outcome,
     events: BTreeSet<String>,
     setup: Setup,
+    /// Its settings may echo them.
+    pub(super) secrets: Known,
 }
 
 /// What a run was started with.
@@ -64,12 +67,18 @@ impl Setup {
 }
 
 impl Baseline {
-    pub(in crate::diagnose) fn of(application: &Application, outcome: Outcome, library: &Library) -> Self {
+    pub(in crate::diagnose) fn of(
+        application: &Application,
+        outcome: Outcome,
+        secrets: &Known,
+        library: &Library,
+    ) -> Self {
         Self {
             application: application.describe(),
             outcome,
             events: mentions(application).map(|mention| mention.fingerprint()).collect(),
             setup: Setup::of(application, library),
+            secrets: secrets.clone(),
         }
     }
 

@@ -21,14 +21,16 @@ use self::story::Story;
 use super::collect::Application;
 use super::decide::Decision;
 use crate::format::Warning;
+use crate::privacy::secrets::Known;
 use crate::verdict::{Outcome, Verdict};
 use crate::{Extras, Library};
 
-/// `unread` tells what could not be read of this application's input.
+/// `unread` tells what could not be read of this application's input, and `secrets` are those that it marks.
 pub fn verdict<'p, 'a>(
     application: &'p Application<'a>,
     decision: &Decision<'p, 'a>,
     unread: &[&Warning],
+    secrets: &Known,
     library: &'a Library,
     extras: &Extras,
 ) -> Verdict {
@@ -70,6 +72,8 @@ pub fn verdict<'p, 'a>(
     if extras.passages {
         verdict.passages = passages::of(&verdict, application);
     }
-    verdict.mask_with(&disclosed::by(application));
+    let disclosed = disclosed::by(application);
+    let of_good_run = extras.baseline.iter().map(|good| &good.secrets);
+    verdict.mask_with(&of_good_run.chain([secrets, &disclosed]).collect::<Vec<_>>());
     verdict
 }

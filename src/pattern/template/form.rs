@@ -41,10 +41,16 @@ impl<'a> Form<'a> {
         self.start.len() + self.blanks.iter().map(|(_, words)| words.len()).sum::<usize>()
     }
 
-    /// Each placeholder's name, between the fixed words before and after it.
-    pub fn surroundings(&self) -> impl Iterator<Item = [&'a str; 3]> {
-        let before = [self.start].into_iter().chain(self.blanks.iter().map(|(_, words)| *words));
-        before.zip(&self.blanks).map(|(before, (blank, after))| [before, blank.name, after])
+    /// The stretches of words between the placeholders, and the placeholders' defaults.
+    pub fn into_fixed_words(self) -> impl Iterator<Item = &'a str> {
+        let rest =
+            self.blanks.into_iter().flat_map(|(blank, words)| blank.default.into_iter().chain([words]));
+        [self.start].into_iter().chain(rest)
+    }
+
+    #[cfg(test)]
+    pub fn placeholders(&self) -> impl Iterator<Item = &'a str> {
+        self.blanks.iter().map(|(blank, _)| blank.name)
     }
 
     pub fn has_placeholders_of(&self, other: &str) -> bool {

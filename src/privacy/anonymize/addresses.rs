@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 use regex::{Match, Regex};
 
 use super::names::Names;
-use super::vocabulary::{is_among, is_common, is_nobody};
+use super::vocabulary::{is_common, is_nobody};
 use super::{Kind, Span, paths, regex};
+use crate::text::words::is_among;
 
 const DOMAINS: &str =
     "com cn edu gov org corp lan localdomain intranet intra svc hk tw jp kr sg uk de fr nl ru br au";
@@ -80,7 +81,8 @@ fn is_host(text: &str, found: &Match, names: &Names) -> bool {
         return false;
     }
     let (first, last) = (word.split('.').next().unwrap_or(word), word.rsplit('.').next().unwrap_or(word));
-    let is_domain = |list| first != word && is_among(list, last) && last.starts_with(char::is_lowercase);
+    let is_one_case = last.starts_with(char::is_lowercase) || !word.contains(char::is_lowercase);
+    let is_domain = |list| first != word && is_among(list, last) && is_one_case;
     let port = after.strip_prefix(':').map_or(0, |rest| rest.bytes().take_while(u8::is_ascii_digit).count());
     let is_server = (4..=5).contains(&port)
         && !before.ends_with(['_', '$', ':'])
@@ -89,15 +91,12 @@ fn is_host(text: &str, found: &Match, names: &Names) -> bool {
             || !word.contains(char::is_uppercase))
         && paths::extension(word).is_none();
     let is_key = || {
-        is_common(word)
-            || word.split('.').all(is_common)
-            || word.contains(char::is_uppercase)
-            || before.ends_with('-')
+        word.split(['.', '-']).all(is_common) || word.contains(char::is_uppercase) || before.ends_with('-')
     };
     names.is_like_host(word)
         || is_domain(DOMAINS)
         // Aliyun's EMR gives each cluster a domain.
         || (first != word && last.strip_prefix("cluster-").is_some_and(is_id))
         || (is_domain(VAGUE_DOMAINS) && !is_key())
-        || (is_server && (!is_common(word) || names.kind_of(word) == Some(Kind::Host)) && !is_id(word))
+        || (is_server && (!is_common(word) || names.kind_of(word).is_some()) && !is_id(word))
 }

@@ -25,7 +25,7 @@ const WORDINGS: &[&str] = &[
     r"(?i:user(?:[._ -]?name|FromEnv)?|owner|renewer|ugi|logname|principal|submitter|obtainer|\buid)\\?['\x22]? ?(?:=|->) ?\\?['\x22]?(?<user>§)",
     r"(?i:user(?:[._ -]?name)?|owner|submitter|obtainer|principal|running as)\\?['\x22]? ?(?::|, | is) ?\\?['\x22]?(?<maybe_user>§)",
     r"(?i:\b(?:user|role|principal)) ['\x22\[](?<user>§)['\x22\]]",
-    r"(?:\b(?:for|by|as|from|to|of|current|proxy|login|[Tt]he) user|token(?: [0-9]+)? for|impersonate|owned by|act for|-appOwner|--user(?:name)?|--proxy-user|beeline.* -n|mysql.* -u) (?<maybe_user>§)",
+    r"(?:\b(?:for|by|as|from|to|of|current|proxy|login|[Tt]he) user|token(?: [0-9]+)? for|owned by|act for|-appOwner|--user(?:name)?|--proxy-user|beeline.* -n|mysql.* -u) (?<maybe_user>§)",
     r"(?i:user|principal) ?: ?(?<user>§)(?:$|[,;)]| (?:from|is|not) )",
     r"\b(?:for|by|as|from) user (?<user>§)(?:\.?$|[,;:)]| (?:to|at|using|with) )",
     r"\b[Uu]ser (?<maybe_user>§) (?:is|does|doesn't|not|cannot|has|lacks)\b",
@@ -35,7 +35,13 @@ const WORDINGS: &[&str] = &[
     r"[dl-][rwxsStT-]{9}[.+]? +[0-9-]+ +(?<user>§) +(?<maybe_user>§)",
     r"(?:acls (?:groups )?to: |(?:view|modify) permissions: (?:Set\()?)(?<user>§(?:, ?§)*)",
     r"(?:/(?:user|home|Users|usercache|app-logs|tmp/logs|tmp/hive|hadoop-yarn/staging)/|\\Users\\|hsperfdata_|\.yarn-properties-|proxyuser\.)(?<user>[\w-]+(?:\.[\w-]+)?)(?:\.hosts|\.groups|[^\w.@-]|\.?$|\. )",
+    r"to impersonate (?<user>§)",
+    r"Principal \[name=(?<user>§)|arn:aws[\w-]*:(?:iam|sts)::[0-9]*:[\w-]+/(?<user_2>§)",
+    r"(?i:user) '?(?<realm>§)\\+(?<user>§)",
     // Hosts.
+    r"Container (?<host>§) in account",
+    r"\b(?<host>ip(?:-[0-9]{1,3}){4}(?:\.§)?)|arn:aws[\w-]*:s3:::(?<host_2>§)",
+    r"(?<host>§),[0-9]{4,5},1[0-9]{12}\b",
     r"(?:UnknownHostException: (?:invalid host: |Invalid host name: local host is: )?|ha-hdfs:|nameservice |dfs\.nameservices[=,] ?)(?<maybe_host>§)",
     r"(?i:host(?:[._-]?name)?|nodeId|address|server|quorum|connectString|bucket)s?['\x22]?(?: is)? ?[=:] ?['\x22\[]?(?<maybe_host>§(?:(?::[0-9]+)?,§:[0-9]+)*)",
     r"(?:--hostname |\b[Hh]ost ['\x22\[]|\b[Bb]ucket ['\x22]|Call From |TID [0-9]+(?:, |\) \()|executor [0-9]+ on )(?<maybe_host>§)",
@@ -52,12 +58,7 @@ const WORDINGS: &[&str] = &[
 ];
 
 static REGEXES: LazyLock<Vec<Regex>> = LazyLock::new(|| {
-    let plain = |wording: &&str| {
-        let wording = wording.replace('§', r"\w(?:[\w.-]*\w)?").replace(r"\b", r"(?-u:\b)");
-        // Chinese sentences have no spaces, so their characters end a name.
-        regex(&wording.replace(r"\w", "[0-9A-Za-z_]"))
-    };
-    WORDINGS.iter().map(plain).collect()
+    WORDINGS.iter().map(|wording| regex(&wording.replace('§', r"\w(?:[\w.-]*\w)?"))).collect()
 });
 
 pub(super) fn find(text: &str, names: &Names) -> Vec<Span> {

@@ -1,20 +1,28 @@
-//! Replaces users, hosts, addresses and paths with numbered stand-ins.
+//! Keeps of a verdict what is known to be safe in public, and gives the rest numbered stand-ins.
 //!
-//! It has only the verdicts to go by, and reads them twice. First it learns the names that some field or
-//! wording marks. Then it replaces those, marked or not, and whatever is told by its form.
+//! It has only the texts to go by, and reads them twice. First it learns the names that some field or
+//! wording marks. Then [`spans`] says what each piece of each text is.
 
 mod addresses;
+mod claims;
+mod data;
 mod marks;
 mod names;
+mod neighbours;
+mod numbers;
+mod own_words;
 mod paths;
+mod public;
 mod stand_ins;
+mod unknown;
 mod vocabulary;
 
 use std::ops::Range;
 
+use self::claims::Claims;
 use self::names::Names;
 use self::stand_ins::StandIns;
-use super::fields::Field;
+use super::fields::{Field, Visit};
 use crate::Verdict;
 use crate::ids::without_port;
 
@@ -31,60 +39,108 @@ enum Kind {
     Job,
     /// A folder's or a file's name.
     Path,
+    /// Data that a message quotes.
+    Value,
+    /// A table's, a topic's or any other name, and any word that is not known to be safe.
+    Name,
+    /// A number, of which only the length stays.
+    Digits,
 }
 
 type Span = (Range<usize>, Kind);
 
 /// Gives the verdicts stand-ins that mean the same in all of them and in `inputs`, the names of what was
-/// read. A verdict that has stand-ins already stays as it is.
+/// read. A verdict that has stand-ins already keeps them, and loses what an earlier release let through.
 pub fn anonymize(verdicts: &mut [Verdict], inputs: &mut [String]) {
-    let mut each_text = |visit: &mut dyn FnMut(Field, &mut String)| {
+    verdicts.iter_mut().for_each(neighbours::leave_out);
+    replace_in(false, &mut |visit| {
         verdicts.iter_mut().filter(|own| !own.anonymized).for_each(|verdict| verdict.each_text(visit));
         inputs.iter_mut().for_each(|input| visit(Field::Input, input));
-    };
-    let mut names = Names::default();
-    each_text(&mut |field, text| {
-        for (range, kind) in marked(field, text, &names) {
-            names.learn(&text[range], kind);
-        }
-        names.learn_whole(field, text);
     });
-    names.settle();
-
-    let mut stand_ins = StandIns::default();
-    each_text(&mut |field, text| {
-        if let Field::Fingerprint { title } = field {
-            return *text = stand_ins.fingerprint(text, title);
+    for verdict in verdicts {
+        if std::mem::replace(&mut verdict.anonymized, true) {
+            replace_in(true, &mut |visit| verdict.each_text(visit));
         }
-        let (mut replaced, mut at) = (String::new(), 0);
-        // A job's name may hold any of the others, and goes as a whole.
-        let (jobs, others) = names.find(field, text).into_iter().partition(|(range, kind)| {
-            *kind == Kind::Job && text[range.clone()].contains([' ', '/', '@']) && field != Field::Name
-        });
-        let spans = [names.inputs_in(field, text), jobs, marked(field, text, &names), others];
-        for (range, kind) in apart(spans.concat(), text.len()) {
-            replaced += &text[at..range.start];
-            replaced += &stand_ins.of(&text[range.clone()], kind, &names);
-            at = range.end;
-        }
-        *text = replaced + &text[at..];
-    });
-    verdicts.iter_mut().for_each(|verdict| verdict.anonymized = true);
+    }
 }
 
 impl Verdict {
-    /// Replaces users, hosts, addresses, paths, and the names of jobs and queues, with numbered stand-ins.
-    /// [`anonymize`] does that for several verdicts together.
+    /// Keeps what is known to be safe in a public issue, such as the engines' wording, classes and sizes.
+    /// Names and data get numbered stand-ins, and the lines around a finding's trace are left out.
     pub fn anonymize(&mut self) {
         anonymize(std::slice::from_mut(self), &mut []);
     }
 }
 
-/// What the field, the wording or the form marks in a text, the surest first.
+/// Puts stand-ins into the texts that `each_text` visits. It is called twice.
+pub(crate) fn replace_in(has_stand_ins: bool, each_text: &mut dyn FnMut(Visit)) {
+    let (mut names, mut stand_ins) = (Names::default(), StandIns::default());
+    let without_stand_ins = |text: &str, stand_ins: &mut StandIns| match has_stand_ins {
+        true => stand_ins.blank_out(text),
+        false => text.to_owned(),
+    };
+    each_text(&mut |field, text| {
+        let text = without_stand_ins(text, &mut stand_ins);
+        for (range, kind) in spans(field, &text, &names, has_stand_ins) {
+            names.learn(&text[range], kind);
+        }
+        names.learn_whole(field, &text);
+    });
+    names.settle();
+    each_text(&mut |field, text| {
+        let (mut replaced, mut at) = (String::new(), 0);
+        let judged = without_stand_ins(text, &mut stand_ins);
+        let is_new = |(range, _): &Span| judged[range.clone()] == text[range.clone()];
+        for (range, kind) in spans(field, &judged, &names, has_stand_ins).into_iter().filter(is_new) {
+            replaced += &text[at..range.start];
+            replaced += &stand_ins.of(&text[range.clone()], kind, &names);
+            at = range.end;
+        }
+        *text = match field {
+            Field::Fingerprint { title } if !has_stand_ins => stand_ins.fingerprint(text, title),
+            _ => replaced + &text[at..],
+        };
+    });
+}
+
+/// The pieces of a text that are to be replaced, in its order. Where two finders disagree, the first wins.
+fn spans(field: Field, text: &str, names: &Names, has_stand_ins: bool) -> Vec<Span> {
+    match field {
+        Field::Fingerprint { .. } => return Vec::new(),
+        Field::Pattern if own_words::is_pattern(text) => return Vec::new(),
+        _ => {}
+    }
+    let own = if matches!(field, Field::Prose | Field::Warning) { own_words::find(text) } else { Vec::new() };
+    let public = public::find(text);
+    // A job's name may hold any of the others, and goes as a whole.
+    let (jobs, learnt): (Vec<_>, _) =
+        names.find(field, text, &public.code).into_iter().partition(|(range, kind)| {
+            *kind == Kind::Job && text[range.clone()].contains([' ', '/', '@']) && field != Field::Name
+        });
+    // A name of several words is no less one if some advice has one of them. Our own paths have them all.
+    let is_phrase = |range: &Range<usize>| text[range.clone()].contains([' ', '-', '_', '.']);
+    let is_foreign = |(range, _): &Span| !is_phrase(range) || !own_words::cover(&own, text, range);
+    let (phrases, words): (Vec<_>, _) = learnt.into_iter().partition(|(range, _)| is_phrase(range));
+    // Where there are stand-ins, every release has replaced what is marked.
+    let mut marks = marked(field, text, names);
+    marks.retain(|(_, kind)| !has_stand_ins || *kind == Kind::Kept || field == Field::Pattern);
+    let sure = [names.inputs_in(field, text), jobs, marks, phrases].concat();
+
+    let mut claims = Claims::of(text);
+    claims.take_whole(sure.into_iter().filter(is_foreign).collect());
+    claims.take_rest(own);
+    claims.take_whole(words);
+    let unknown = unknown::find(text, &[&public.code[..], &public.measures].concat());
+    claims.take_rest([public.code, data::find(text), public.measures, unknown, numbers::find(text)].concat());
+    claims.into_replaced()
+}
+
+/// What the field, the wording or the form marks as a user, a host, a path or the like, the surest first.
 fn marked(field: Field, text: &str, names: &Names) -> Vec<Span> {
     let whole = |kind| vec![(0..text.len(), kind)];
     let own = match field {
         Field::Fingerprint { .. } | Field::Version => return Vec::new(),
+        Field::Pattern => return whole(Kind::Name),
         Field::LogType => return addresses::find(text, names),
         Field::Name if vocabulary::is_default_name(text) => return whole(Kind::Kept),
         Field::Name => return whole(Kind::Job),
@@ -95,24 +151,11 @@ fn marked(field: Field, text: &str, names: &Names) -> Vec<Span> {
         Field::Input => return paths::of_input(text, 0, names),
         Field::User | Field::Host | Field::Quote | Field::Prose | Field::Warning => marks::find(text, names),
     };
-    let spans = [own, paths::find(text, names), addresses::find(text, names)].concat();
-    apart(spans, text.len())
+    [own, paths::find(text, names), addresses::find(text, names)].concat()
 }
 
-/// In the text's order, without those that overlap an earlier one of the list.
-fn apart(mut spans: Vec<Span>, length: usize) -> Vec<Span> {
-    let mut taken = vec![false; length];
-    spans.retain(|(range, _)| {
-        let is_free = !range.is_empty() && !taken[range.clone()].contains(&true);
-        if is_free {
-            taken[range.clone()].fill(true);
-        }
-        is_free
-    });
-    spans.sort_unstable_by_key(|(range, _)| range.start);
-    spans
-}
-
+/// One whose `\w` and `\b` know only ASCII. Chinese sentences have no spaces, so their characters end a name.
 fn regex(source: &str) -> regex::Regex {
-    regex::Regex::new(source).expect("a valid regex")
+    let source = source.replace(r"\b", r"(?-u:\b)").replace(r"\w", "[0-9A-Za-z_]");
+    regex::Regex::new(&source).expect("a valid regex")
 }

@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use super::vocabulary::{is_common, is_nobody, is_place_of_name};
+use super::vocabulary::{is_account, is_common, is_nobody};
 use super::{Field, Kind, Span, addresses, paths};
+use crate::scan::is_library_class;
 
-/// A user's name of at most this length is taken for a coincidence in the name of a class or a jar.
+/// A name of at most this length is taken for a coincidence in the name of a class or a jar.
 const SHORT_NAME: usize = 4;
 /// How far the word around a name is followed.
 const MAX_WORD: usize = 200;
@@ -28,13 +29,15 @@ pub(super) struct Names {
 impl Names {
     pub fn learn(&mut self, name: &str, kind: Kind) {
         let is_file = paths::extension(name).is_some();
-        if matches!(kind, Kind::Kept | Kind::Address) || (kind == Kind::Path && !is_file) || is_nobody(name) {
+        let is_short = kind >= Kind::Value && name.len() < SHORT_NAME;
+        if kind == Kind::Address || (kind == Kind::Path && !is_file) || is_short || is_nobody(name) {
             return;
         }
         let name = name.to_ascii_lowercase();
         if kind == Kind::Host && !addresses::is_ip(&name) {
             if let Some((short, domain)) = name.split_once('.') {
                 self.learn(short, kind);
+                domain.split('.').filter(|own| !is_common(own)).for_each(|own| self.learn(own, Kind::Name));
                 self.families.extend(domain.contains('.').then(|| domain.to_owned()));
             }
             self.families.extend(family(&name));
@@ -113,14 +116,16 @@ impl Names {
         found.flat_map(with_member).collect()
     }
 
-    /// The longest first.
-    pub fn find(&self, field: Field, text: &str) -> Vec<Span> {
+    /// The longest first. In `code`, only the names of users and companies count.
+    pub fn find(&self, field: Field, text: &str, code: &[Span]) -> Vec<Span> {
         let Some([names, _]) = self.searchers.as_ref().filter(|_| field != Field::Version) else {
             return Vec::new();
         };
         let found = names.find_overlapping_iter(text).map(|found| found.range());
         let spans = found.filter_map(|range| Some((range.clone(), self.kind_of(&text[range])?)));
-        let mut spans: Vec<_> = spans.filter(|(range, kind)| is_meant(field, text, range, *kind)).collect();
+        let is_in_code = |range: &Range<usize>| code.iter().any(|(own, _)| own.contains(&range.start));
+        let mut spans: Vec<_> =
+            spans.filter(|(range, kind)| is_meant(field, text, range, *kind, is_in_code(range))).collect();
         spans.sort_by_key(|(range, _)| std::cmp::Reverse(range.len()));
         spans
     }
@@ -134,7 +139,7 @@ fn family(host: &str) -> Option<String> {
 }
 
 /// Whether these letters stand for the known name that they spell.
-fn is_meant(field: Field, text: &str, range: &Range<usize>, kind: Kind) -> bool {
+fn is_meant(field: Field, text: &str, range: &Range<usize>, kind: Kind, is_in_code: bool) -> bool {
     let (before, name, after) = (&text[..range.start], &text[range.clone()], &text[range.end..]);
     let is_letter = |own: char| own.is_ascii_alphanumeric();
     let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || b"._-$/".contains(byte);
@@ -144,16 +149,24 @@ fn is_meant(field: Field, text: &str, range: &Range<usize>, kind: Kind) -> bool 
     let file = word.rsplit('/').next().unwrap_or(word);
     if before.ends_with(is_letter) || after.starts_with(is_letter) {
         false
+    } else if addresses::is_code(word) || is_class(word) {
+        // A package is named after its company, and then perhaps after its author.
+        let is_company =
+            text[start..range.start].matches(['.', '/']).count() == usize::from(addresses::is_code(word));
+        let is_named = (kind == Kind::User || is_company) && name.len() > SHORT_NAME && !is_common(name);
+        is_named && !is_library_class(word.replace('/', ".").as_bytes())
+    } else if is_in_code || (paths::is_code_file(file) && file != name) {
+        kind == Kind::User && name.len() > SHORT_NAME && !is_common(name)
     } else if is_common(name) {
-        let is_own_file = kind == Kind::User && after.starts_with(".keytab");
-        is_own_file || (field != Field::Quote && is_place_of_name(before, kind, after))
-    } else if addresses::is_code(word) || is_class(word) || (file.ends_with(".jar") && file != name) {
-        kind == Kind::User && name.len() > SHORT_NAME && !word.starts_with("org.apache.")
+        // In a title or a fix, what is not our own wording is a value from the log.
+        let is_value = field != Field::Quote && word == name;
+        let is_person = kind == Kind::User && word == name && !is_account(&name.to_ascii_lowercase());
+        is_value
+            || (is_person && name.len() >= SHORT_NAME && !name.contains(char::is_uppercase))
+            || (kind == Kind::User && after.starts_with(".keytab"))
     } else {
-        // Tables, topics and files of code are often named like their job.
-        matches!(kind, Kind::User | Kind::Host | Kind::Realm | Kind::Path)
-            || word == name
-            || name.contains([' ', '-', '_'])
+        // Tables and topics are often named like their job, and get stand-ins of their own.
+        word == name || name.contains([' ', '-', '_']) || kind < Kind::Queue || kind == Kind::Path
     }
 }
 

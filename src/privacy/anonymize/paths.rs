@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::names::Names;
-use super::vocabulary::{is_among, is_common, is_nobody};
+use super::vocabulary::is_nobody;
 use super::{Kind, Span, addresses, marks, regex};
+use crate::text::words::is_among;
 
 /// What every system or cluster has.
 const EVERYWHERE: &str = ". .. - stdin .flink .sparkStaging .staging .Trash Current __spark_conf__ __spark_libs__ \
@@ -16,6 +17,9 @@ const EVERYWHERE: &str = ". .. - stdin .flink .sparkStaging .staging .Trash Curr
     security self services sh share shared spark staging stderr stdout sys tez tmp to user usercache userlogs Users usr \
     var venv warehouse yarn launch_container.sh pyspark.zip directory.info prelaunch.err prelaunch.out \
     .tez .hoodie logs-ifile logs-tfile pyspark .yarn-properties-$USER default-rack";
+const CONFIGURATION: &str = "config.yaml flink-conf.yaml krb5.conf jaas.conf log4j.properties log4j2.properties \
+    logback.xml spark-defaults.conf spark-env.sh hadoop-env.sh yarn-env.sh capacity-scheduler.xml fair-scheduler.xml \
+    jobmanager.log jobmanager.err jobmanager.out taskmanager.log taskmanager.err taskmanager.out job.xml";
 /// What lies in these is a library's.
 const LIBRARIES: &str = "site-packages dist-packages pyspark.zip pyflink.zip";
 /// A file of code is named in traces as a class is.
@@ -25,6 +29,10 @@ const DATA: &str = "avro bz2 conf crc csv dat delta err gz info jks json jsonl k
 
 pub(super) fn extension(name: &str) -> Option<&str> {
     name.rsplit_once('.').map(|parts| parts.1).filter(|own| is_among(CODE, own) || is_among(DATA, own))
+}
+
+pub(super) fn is_code_file(name: &str) -> bool {
+    extension(name).is_some_and(|own| is_among(CODE, own))
 }
 
 pub(super) fn find(text: &str, names: &Names) -> Vec<Span> {
@@ -74,7 +82,9 @@ fn components(path: &str, mut start: usize, names: &Names) -> Vec<Span> {
     let mut spans = Vec::new();
     for whole in path.split(['/', '\\']) {
         let name = whole.trim_end_matches(['!', '}']);
-        if !is_public(name) && !names.is_log_type(name) {
+        if is_among(EVERYWHERE, name) {
+            spans.push((start..start + name.len(), Kind::Kept));
+        } else if !may_be_public(name) && !names.is_log_type(name) {
             spans.push((start..start + name.len(), Kind::Path));
         }
         // From here on it is a library's or a class's name.
@@ -87,7 +97,8 @@ fn components(path: &str, mut start: usize, names: &Names) -> Vec<Span> {
     spans
 }
 
-fn is_public(name: &str) -> bool {
+/// Such a name is judged word by word, as other text is.
+fn may_be_public(name: &str) -> bool {
     static PRODUCT: LazyLock<Regex> = LazyLock::new(|| {
         regex(
             r"^(?:hadoop|flink|spark|hive|tez|jdk|jre|java|python|py4j|CDH)-?[0-9][0-9a-z._-]*$|^(?:[a-z]+-site\.xml|hs_err_pid[0-9]+\.log)$",
@@ -95,10 +106,11 @@ fn is_public(name: &str) -> bool {
     });
     !name.contains(char::is_alphanumeric)
         || name.bytes().all(|byte| byte.is_ascii_digit() || b".-".contains(&byte))
-        || is_among(EVERYWHERE, name)
         || is_nobody(name)
         || addresses::is_id(name)
-        || extension(name).is_some_and(|own| is_among(CODE, own) || is_common(name.trim_start_matches('*')))
+        || is_code_file(name)
+        || name.starts_with("*.")
+        || is_among(CONFIGURATION, name)
         || name.starts_with('{')
         || PRODUCT.is_match(name)
 }

@@ -2,20 +2,27 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::net::{IpAddr, Ipv4Addr};
+use std::sync::LazyLock;
 
+use regex::{Captures, Regex};
 use sha2::{Digest, Sha256};
 
 use super::names::Names;
 use super::vocabulary::is_nobody;
-use super::{Kind, paths};
+use super::{Kind, paths, regex};
 
 /// The networks that are reserved for documentation. The unassigned 240.0.0.0/4 follows them.
 const NETWORKS: [[u8; 3]; 3] = [[192, 0, 2], [198, 51, 100], [203, 0, 113]];
 const HOSTS_IN_NETWORK: usize = 254;
 
+/// No name has it, and it is how a secret is masked too.
+const BLANK: &str = "*";
+
 #[derive(Default)]
 pub(super) struct StandIns {
     numbers: BTreeMap<Kind, HashMap<String, usize>>,
+    /// The highest number among the stand-ins that the texts had already.
+    reserved: usize,
     fingerprints: HashMap<String, String>,
     /// How many faults have each title.
     titles: HashMap<String, usize>,
@@ -23,6 +30,9 @@ pub(super) struct StandIns {
 
 impl StandIns {
     pub fn of(&mut self, name: &str, kind: Kind, names: &Names) -> String {
+        if kind == Kind::Digits {
+            return name.replace(char::is_numeric, "#");
+        }
         if let Ok(address) = name.parse() {
             return self.address(address).unwrap_or_else(|| name.into());
         }
@@ -33,16 +43,34 @@ impl StandIns {
         let key = names.full_host(&lower).filter(|_| kind == Kind::Host).unwrap_or(&lower);
         let (stem, suffix) = match kind {
             _ if is_nobody(name) => return name.into(),
-            Kind::Kept | Kind::Address => return name.into(),
+            Kind::Kept | Kind::Address | Kind::Digits => return name.into(),
             Kind::User => ("user", None),
             Kind::Host => ("host", name.contains('.').then_some("example")),
             Kind::Realm => ("REALM", Some("EXAMPLE")),
             Kind::Queue => ("queue", None),
             Kind::Job => ("job", None),
             Kind::Path => ("path", paths::extension(name)),
+            Kind::Value => ("value", None),
+            Kind::Name => ("name", None),
         };
-        let number = self.number(kind, key);
+        let number = self.reserved + self.number(kind, key);
         suffix.map_or(format!("{stem}{number}"), |suffix| format!("{stem}{number}.{suffix}"))
+    }
+
+    /// The text with a `BLANK` for each byte of the stand-ins that it has already. New ones get higher numbers.
+    pub fn blank_out(&mut self, text: &str) -> String {
+        static STAND_IN: LazyLock<Regex> = LazyLock::new(|| {
+            regex(
+                r"(?x) (?:user|host|REALM|queue|job|path|value|name) ([0-9]{1,6}) (?:\.(?i:example))? \b
+                    | \b (?: (?:192\.0\.2|198\.51\.100|203\.0\.113|240\.[0-9]+\.[0-9]+)\.[0-9]+ | 2001:db8::[0-9a-f]+:[0-9a-f]+ )",
+            )
+        });
+        let blank = |found: &Captures| {
+            let number = found.get(1).and_then(|number| number.as_str().parse().ok());
+            self.reserved = self.reserved.max(number.unwrap_or(0));
+            BLANK.repeat(found[0].len())
+        };
+        STAND_IN.replace_all(text, blank).into_owned()
     }
 
     fn number(&mut self, kind: Kind, key: &str) -> usize {

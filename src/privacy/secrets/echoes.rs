@@ -1,61 +1,128 @@
-//! Secrets that come again without what marked them, as in `For input string: "…"`.
+//! Echoes: secrets that come again without what marked them, as in `For input string: "…"`.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
+use std::ops::{Bound, Range};
 
 use bstr::ByteSlice;
 
+use super::escapes::Unescaped;
 use super::looks;
+use crate::privacy::stock;
+use crate::text::words::LONGEST_TITLE;
 
-/// Bounds the work for each text. The least are kept, so the order of learning changes nothing.
-const MAX_VALUES: usize = 64;
-const MAX_VALUE_BYTES: usize = 4096;
-/// This much of a secret's start is taken for it where a text was cut.
-const MIN_START: usize = 4;
+/// Past this many, whatever looks like a password counts as one of them.
+const MAX_VALUES: usize = 100_000;
+/// A longer secret is known by its start.
+const MAX_VALUE_BYTES: usize = 200;
+/// A shorter one could be a port or a part of an id, so it is an echo only if it stands alone in quotes.
+const MIN_UNQUOTED: usize = 6;
+/// No shorter one is followed, and this much of a secret's start is taken for it where a text was cut.
+const MIN_BYTES: usize = 4;
+/// What ends a word.
+const SEPARATORS: &[u8] = b" \t\n\"'`,;";
 
-#[derive(Default)]
-pub(crate) struct Known(BTreeSet<Vec<u8>>);
+/// The secrets that were marked somewhere. The order of learning them changes nothing.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Known {
+    values: BTreeSet<Box<[u8]>>,
+    is_full: bool,
+}
 
 impl Known {
-    /// Takes the secrets that are marked in a text.
-    pub fn learn(&mut self, text: &[u8]) {
-        super::marked(text).into_iter().for_each(|secret| self.guess(&text[secret]));
+    /// Takes the secrets that are marked in a text, and says whether there were any.
+    pub fn learn(&mut self, text: &[u8]) -> bool {
+        let secrets = super::marked(text);
+        secrets.iter().for_each(|secret| self.guess(&text[secret.clone()]));
+        !secrets.is_empty()
     }
 
     /// A password such as `hive` is left out: masking that word everywhere would give it away.
     pub(super) fn guess(&mut self, value: &[u8]) {
-        if looks::is_no_word(value) {
+        let is_word = value.to_str().is_ok_and(|own| own.split(' ').all(stock::is_word));
+        if value.len() >= MIN_BYTES && !is_word && !looks::is_of_message(value) {
             self.add(value);
+            Unescaped::of(value).into_iter().for_each(|plain| self.add(&plain.text));
         }
+        // Cookies and logins are masked as a whole, and may be echoed in part.
+        let parts = value.split(|byte| b" ;=:&,".contains(byte)).filter(|part| part.len() < value.len());
+        parts.filter(|part| looks::is_key(part)).for_each(|part| self.add(part));
     }
 
     pub fn add(&mut self, value: &[u8]) {
-        if (1..=MAX_VALUE_BYTES).contains(&value.len()) && !looks::is_blank(value) {
-            self.0.insert(value.into());
-            if self.0.len() > MAX_VALUES {
-                self.0.pop_last();
-            }
+        if !looks::is_blank(value) {
+            self.insert(value[..value.len().min(MAX_VALUE_BYTES)].into());
         }
     }
 
-    pub(super) fn find(&self, text: &[u8]) -> impl Iterator<Item = Range<usize>> {
-        let joins = |at: usize| at > 0 && text.get(at - 1..=at).is_some_and(|pair| pair.iter().all(is_word));
-        self.0.iter().flat_map(move |value| {
-            let whole = text.find_iter(value).map(|start| start..start + value.len());
-            let cut = text.strip_suffix("…".as_bytes()).unwrap_or(text);
-            let mut starts = (MIN_START..value.len()).rev().filter(|_| is_long(text));
-            let start = starts.find(|&length| cut.ends_with(&value[..length]));
-            let start = start.map(|length| cut.len() - length..cut.len());
-            whole.chain(start).filter(move |echo| !joins(echo.start) && !joins(echo.end))
-        })
+    pub fn join(&mut self, other: Self) {
+        self.is_full |= other.is_full;
+        other.values.into_iter().for_each(|value| self.insert(value));
+    }
+
+    fn insert(&mut self, value: Box<[u8]>) {
+        self.values.insert(value);
+        if self.values.len() > MAX_VALUES {
+            self.values.pop_last();
+            self.is_full = true;
+        }
+    }
+
+    /// The echoes in a text, also where they are escaped.
+    pub(super) fn find(&self, text: &[u8]) -> Vec<Range<usize>> {
+        if self.values.is_empty() {
+            return Vec::new();
+        }
+        let mut echoes = self.find_as_is(text);
+        if let Some(plain) = Unescaped::of(text) {
+            echoes.extend(self.find_as_is(&plain.text).into_iter().map(|echo| plain.origin(echo)));
+        }
+        echoes
+    }
+
+    fn find_as_is(&self, text: &[u8]) -> Vec<Range<usize>> {
+        let is_edge =
+            |at: usize| at == 0 || !text.get(at - 1..=at).is_some_and(|own| own.iter().all(is_word));
+        let is_quote = |at: usize| text.get(at).is_some_and(|own| b"\"'`".contains(own));
+        // A title is cut at a mark, and a long line at its end.
+        let end = Some(text.len()).filter(|length| *length >= LONGEST_TITLE);
+        let cuts: Vec<_> = text.find_iter("…").chain(end).collect();
+        let mut echoes = Vec::new();
+        for start in (0..text.len()).filter(|&at| is_edge(at)) {
+            let word = || text[start..].split(|own| SEPARATORS.contains(own)).next().unwrap_or_default();
+            for length in self.starts_of(&text[start..]) {
+                let end = start + if length == MAX_VALUE_BYTES { word().len().max(length) } else { length };
+                let is_quoted = start > 0 && is_quote(start - 1) && is_quote(end);
+                echoes.extend((is_edge(end) && (length >= MIN_UNQUOTED || is_quoted)).then_some(start..end));
+            }
+            let cut = cuts.get(cuts.partition_point(|&cut| cut < start + MIN_BYTES));
+            echoes.extend(cut.map(|&cut| start..cut).filter(|own| self.has_start(&text[own.clone()])));
+            if self.is_full && (start == 0 || SEPARATORS.contains(&text[start - 1])) {
+                echoes.extend(looks::is_key(word()).then(|| start..start + word().len()));
+            }
+        }
+        echoes
+    }
+
+    /// The lengths of the secrets that `text` starts with.
+    fn starts_of(&self, mut text: &[u8]) -> Vec<usize> {
+        let mut lengths = Vec::new();
+        // Any other start of the text is also a start of the greatest value that is not above the text.
+        while let Some(value) =
+            self.values.range::<[u8], _>((Bound::Unbounded, Bound::Included(text))).next_back()
+        {
+            let shared = value.iter().zip(text).take_while(|(own, other)| own == other).count();
+            lengths.extend((shared == value.len()).then_some(shared));
+            text = &text[..shared.min(value.len() - 1)];
+        }
+        lengths
+    }
+
+    fn has_start(&self, start: &[u8]) -> bool {
+        let mut later = self.values.range::<[u8], _>((Bound::Included(start), Bound::Unbounded));
+        later.next().is_some_and(|value| value.starts_with(start))
     }
 }
 
 fn is_word(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric()
-}
-
-/// Whether it may be a title or a line that was cut.
-fn is_long(text: &[u8]) -> bool {
-    text.len() >= crate::text::words::LONGEST_TITLE
 }

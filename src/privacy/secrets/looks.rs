@@ -1,21 +1,21 @@
 //! What a value's own characters say about it.
 
-use std::ops::Range;
+use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 
-/// The length of an AWS secret key.
-const MIN_RANDOM: usize = 40;
-/// About a line of a private key.
-const LONG_RANDOM: usize = 60;
+use crate::pattern::Expression;
+use crate::privacy::stock;
+use crate::text::words::{is_among, parts_of_name};
 
 /// Whether it says that there is no value, or only stands for one. That often explains a failure.
 pub(super) fn is_blank(value: &[u8]) -> bool {
-    const WORDS: [&str; 13] =
-        ["", "null", "none", "n/a", "true", "false", "yes", "no", "hidden", "redacted", "empty", "...", "…"];
-    let inside = value.trim_with(|own| own.is_whitespace() || "*[]<>()?\\".contains(own));
+    const WORDS: &str =
+        "null nil none n/a true false yes no hidden redacted masked empty undefined unset ... … %s";
+    let inside = value.trim_with(|own| own.is_whitespace() || "*[]<>(){}?\\".contains(own));
     let variable = value.strip_prefix(b"$").map(|name| name.trim_with(|own| "{}".contains(own)));
-    WORDS.iter().any(|word| inside.eq_ignore_ascii_case(word.as_bytes()))
+    inside.is_empty()
+        || inside.to_str().is_ok_and(|word| is_among(WORDS, word))
         || (value.starts_with(b"<") && value.ends_with(b">") && !is_no_word(value))
         || variable.is_some_and(|name| name.iter().all(|byte| matches!(byte, b'A'..=b'Z' | b'_')))
         || (value.starts_with(b"${")
@@ -25,59 +25,99 @@ pub(super) fn is_blank(value: &[u8]) -> bool {
 
 /// Whether it is unlike the words, numbers, ids, paths and code that a message is made of.
 pub(super) fn is_no_word(value: &[u8]) -> bool {
-    let is_id = ["application_", "appattempt_", "attempt_", "container_", "job_"];
     value.len() >= 6
         && value.iter().any(u8::is_ascii_alphabetic)
         && value[1..].iter().any(|byte| byte.is_ascii_digit() || b"!#%^&*+@".contains(byte))
-        && !value.starts_with(b"/")
-        && !value.contains_str("://")
-        && !value.contains(&b'(')
-        && !is_id.iter().any(|kind| value.starts_with(kind.as_bytes()))
-        && !is_class(value)
+        && !is_of_message(value)
+}
+
+/// Whether it is one long word or number that no engine's message has.
+pub(super) fn is_unknown_word(value: &[u8]) -> bool {
+    let word = value.trim_end_with(|own| own == '.').to_str().unwrap_or_default();
+    word.len() >= 6 && word.bytes().all(|byte| byte.is_ascii_alphanumeric()) && !stock::is_compound(word)
+}
+
+/// Whether it is an id, a path, an address or code.
+pub(super) fn is_of_message(value: &[u8]) -> bool {
+    let kinds = ["application_", "appattempt_", "attempt_", "container_", "job_"];
+    kinds.iter().any(|kind| value.starts_with_str(kind))
+        || is_path(value)
+        || value.contains_str("://")
+        || (value.contains(&b'(') && !is_mixed(value))
+        || is_class(value)
+}
+
+/// The same as [`is_no_word`], but it isn't made of words and small numbers either, as `SCRAM-SHA-256`,
+/// `db1.example.com` and `3600000ms` are.
+pub(super) fn is_key(value: &[u8]) -> bool {
+    static ORDINARY: LazyLock<Expression> = LazyLock::new(|| {
+        Expression::new(
+            r"(?x) \A (?: [0-9]+[a-zA-Z]{1,3} | [0-9TZ:.+-]+ | [a-z_]+\#[0-9]+L? | [a-z0-9.@:-]+\.[a-z]{2,}(?::[0-9]+)?
+                | (?:(?:[A-Za-z]+[0-9]{0,3}|s3[an]|log4j2?|[0-9]{1,8})[_.:,/=-])+ (?:[A-Za-z]+[0-9]{0,3}|[0-9]{1,8}) ) \z",
+        )
+    });
+    let is_stock = |part: &str| stock::is_word(part) || part.starts_with(|own: char| own.is_ascii_digit());
+    let is_term = || value.to_str().is_ok_and(|own| own.len() <= 8 && parts_of_name(own).all(is_stock));
+    is_no_word(value) && !value.contains(&b' ') && !ORDINARY.regex().is_match(value) && !is_term()
+}
+
+/// Whether it has both cases and a digit or a sign, as the rules for passwords demand.
+pub(super) fn is_mixed(value: &[u8]) -> bool {
+    let has = |test: fn(&u8) -> bool| value.iter().any(test);
+    let is_extra = |byte: &u8| byte.is_ascii_digit() || b"!#%^&*".contains(byte);
+    value.len() >= 6 && has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase) && has(is_extra)
 }
 
 pub(super) fn is_class(value: &[u8]) -> bool {
     ["java.", "javax.", "org.", "com.", "io.", "sun."].iter().any(|own| value.starts_with(own.as_bytes()))
 }
 
-/// Long random runs of Base64: keys and tokens whose mark is unknown, on another line or cut off.
-pub(super) fn random_runs(text: &[u8]) -> Vec<Range<usize>> {
-    let (mut runs, mut start) = (Vec::new(), 0);
-    for run in text.split(|byte| !is_base64(byte)) {
-        let (before, end) = (&text[..start], start + run.len());
-        // Amazon's support asks for these.
-        let is_request = || ["Request ID: ", "<HostId>"].iter().any(|own| before.ends_with(own.as_bytes()));
-        if run.len() >= MIN_RANDOM && is_random(run) && !is_request() {
-            runs.push(start..end + last_line(&text[end..]));
-        }
-        start = end + 1;
-    }
-    runs
+/// Base64 may start with a slash too, but not with a folder's name.
+pub(super) fn is_path(value: &[u8]) -> bool {
+    let rest = ["/", "./", "~/", "file:/", "hdfs:/", "jceks:/"]
+        .iter()
+        .find_map(|own| value.strip_prefix(own.as_bytes()));
+    rest.and_then(|rest| rest.split_str("/").next())
+        .is_some_and(|folder| !is_mixed(folder) && folder.len() <= 20)
 }
 
-fn is_base64(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_')
+/// Whether it is a path below a folder that most machines have.
+pub(super) fn is_in_system(value: &[u8]) -> bool {
+    let folder = value.strip_prefix(b"/").and_then(|rest| rest.split_once_str("/"));
+    folder.is_some_and(|(name, _)| {
+        is_among("data etc home mnt opt run srv tmp user usr var", &name.to_str_lossy())
+    })
 }
 
-/// Random Base64 has 40% of each case, and changes between cases and digits at 60% of its characters.
-/// Paths and class names have far fewer capitals, and hexadecimal ids only one case.
-fn is_random(run: &[u8]) -> bool {
-    let kind = |byte: &u8| (byte.is_ascii_uppercase(), byte.is_ascii_lowercase());
-    let share = |count: usize| 100 * count / run.len();
-    let [upper, lower] =
-        [(true, false), (false, true)].map(|own| share(run.iter().filter(|byte| kind(byte) == own).count()));
-    let changes = share(run.windows(2).filter(|pair| kind(&pair[0]) != kind(&pair[1])).count());
-    let has_digit = run.iter().any(u8::is_ascii_digit);
-    let is_unbroken = run.len() >= LONG_RANDOM && run.find_byteset("-_").is_none();
-    upper >= 20 && lower >= 15 && has_digit && (changes >= 42 || (is_unbroken && upper >= 25))
+/// Whether it is the type of a column or a field, as in `password: STRING`.
+pub(super) fn is_type(value: &[u8]) -> bool {
+    const TYPES: &str = "array bigint binary blob bool boolean bytea bytes char character clob date decimal double \
+        float int integer long map nchar number nvarchar object optional row smallint str string struct text \
+        timestamp tinyint varbinary varchar varchar2";
+    let end = value.iter().position(|byte| !byte.is_ascii_alphanumeric()).unwrap_or(value.len());
+    let name = value[..end].to_str_lossy();
+    value.get(end).is_none_or(|next| b" (<>[],)".contains(next))
+        && is_among(TYPES, name.trim_end_matches("Type"))
 }
 
-/// The length of a run's padding, and of a next line that is a key's short last one.
-fn last_line(after: &[u8]) -> usize {
-    let padding = after.iter().take(2).take_while(|&&byte| byte == b'=').count();
-    let next =
-        after.strip_prefix(b"\n").and_then(|rest| rest[..rest.len().min(2 * LONG_RANDOM)].lines().next());
-    let is_body =
-        |line: &&[u8]| line.trim().iter().all(|byte| *byte == b'=' || (is_base64(byte) && *byte != b'-'));
-    next.filter(is_body).map_or(padding, |line| line.len() + 1)
+/// Whether this text starts with code that fetches a value, as in `password=args.password`.
+pub(super) fn is_code(text: &[u8]) -> bool {
+    static CODE: LazyLock<Expression> = LazyLock::new(|| {
+        Expression::new(
+            r#"(?x) \A (?: \( ["'] | (?:get|load|read|fetch|decrypt)[a-zA-Z_]*\( | (?:self|this|args|os|sys|conf|config|cfg|settings|props|params|dbutils|System)\.[a-zA-Z_]
+                | [a-z]\.[a-z_]+ (?:[\s,;)]|\z)
+                | [a-z_][a-zA-Z_.]+ [(\[] (?: ["'] | \) (?:[\s,;)]|\z) ) )"#,
+        )
+    });
+    CODE.regex().is_match(text)
+}
+
+/// Whether this text starts as a sentence does, as in `Can't read the password: No such file`.
+pub(super) fn is_sentence(text: &[u8]) -> bool {
+    const FIRST: &str = "access an authentication bad can't cannot connection could does error expected failed field \
+        file given illegal input invalid is it length may missing must no not permission please required should \
+        the this too unable unknown unsupported value was";
+    let mut words = text.lines().next().unwrap_or_default().fields().map(ByteSlice::to_str_lossy);
+    words.next().is_some_and(|word| is_among(FIRST, &word))
+        && words.next().is_some_and(|word| stock::is_word(word.trim_end_matches(['.', ',', ':'])))
 }

@@ -3,11 +3,16 @@
 //! Each way of finding them reads the whole text by itself, so none hides a secret from another, and
 //! each looks only a bounded way around what it found, so the time stays linear.
 
+mod addresses;
+mod calls;
 mod echoes;
 mod escapes;
+mod key;
 mod looks;
 mod named;
+mod random;
 mod shapes;
+mod sweep;
 #[cfg(test)]
 mod tests;
 mod value;
@@ -20,9 +25,10 @@ use foldhash::HashSet;
 
 pub(crate) use self::echoes::Known;
 use self::escapes::Unescaped;
-pub(crate) use self::named::is_name;
+pub(crate) use self::key::is_name;
+pub(crate) use self::sweep::Sweep;
 use super::fields::Field;
-use crate::Verdict;
+use crate::verdict::{Change, Verdict};
 
 pub(crate) const MASK: &str = "******";
 
@@ -35,7 +41,7 @@ const MAX_CLEAN_BYTES: usize = 2048;
 /// Does ahead of time what the first masking would have to.
 pub(crate) fn prepare() {
     shapes::prepare();
-    named::prepare();
+    key::prepare();
 }
 
 /// Where the secrets lie that show by their name, their place or their form, in any order.
@@ -68,10 +74,10 @@ fn marked_below(text: &[u8], escapes: usize) -> Vec<Range<usize>> {
 }
 
 /// Those and their echoes, in order and apart.
-fn find(text: &[u8], known: &Known) -> Vec<Range<usize>> {
+fn find(text: &[u8], known: &[&Known]) -> Vec<Range<usize>> {
     let (mut secrets, mut own) = (marked(text), Known::default());
     secrets.iter().for_each(|secret| own.guess(&text[secret.clone()]));
-    secrets.extend(own.find(text).chain(known.find(text)));
+    secrets.extend(known.iter().chain([&&own]).flat_map(|known| known.find(text)));
     secrets.sort_unstable_by_key(|secret| secret.start);
     secrets.dedup_by(|next, secret| {
         let touches = next.start <= secret.end;
@@ -101,7 +107,7 @@ pub(crate) fn masked(line: &[u8], part: Range<usize>) -> String {
     LATEST.with_borrow_mut(|(latest, secrets)| {
         if latest != line {
             line.clone_into(latest);
-            *secrets = find(line, &Known::default());
+            *secrets = find(line, &[]);
         }
         hide(line, secrets, part)
     })
@@ -110,7 +116,7 @@ pub(crate) fn masked(line: &[u8], part: Range<usize>) -> String {
 /// Consecutive whole lines, without their ends. A secret may be marked by another line than its own.
 pub(crate) fn masked_lines(lines: &[&[u8]]) -> Vec<String> {
     let text = lines.join(&b'\n');
-    let (secrets, mut start) = (find(&text, &Known::default()), 0);
+    let (secrets, mut start) = (find(&text, &[]), 0);
     let mask = |line: &&[u8]| {
         let part = start..start + line.len();
         start = part.end + 1;
@@ -121,7 +127,7 @@ pub(crate) fn masked_lines(lines: &[&[u8]]) -> Vec<String> {
 
 /// Whether `next` holds a secret that only the line before it marks.
 pub(crate) fn spills_into(line: &[u8], next: &[u8]) -> bool {
-    named::is_last_in(line)
+    key::is_last_in(line)
         && marked(&[line, b"\n ", next].concat()).iter().any(|secret| secret.end > line.len())
 }
 
@@ -134,7 +140,7 @@ pub fn mask_secrets(text: &str) -> String {
     masked(text.as_bytes(), 0..text.len())
 }
 
-fn mask(text: &mut String, known: &Known) {
+fn mask(text: &mut String, known: &[&Known]) {
     let secrets = find(text.as_bytes(), known);
     if !secrets.is_empty() {
         *text = hide(text.as_bytes(), &secrets, 0..text.len());
@@ -144,25 +150,35 @@ fn mask(text: &mut String, known: &Known) {
 /// Masks texts that may echo each other's secrets.
 pub(crate) fn mask_together(texts: Vec<&mut String>) {
     let mut known = Known::default();
-    texts.iter().for_each(|text| known.learn(text.as_bytes()));
-    texts.into_iter().for_each(|text| mask(text, &known));
+    texts.iter().for_each(|text| _ = known.learn(text.as_bytes()));
+    texts.into_iter().for_each(|text| mask(text, &[&known]));
 }
 
 impl Verdict {
     /// Masks the secrets that an earlier release left in a stored verdict. A new one has none.
     pub fn mask_secrets(&mut self) {
         let mut known = Known::default();
-        self.each_text(&mut |_, text| known.learn(text.as_bytes()));
+        for Change { name, before, after } in
+            self.baseline.iter_mut().flat_map(|own| own.settings.iter_mut().flatten())
+        {
+            // The name may have its process after it.
+            if is_name(name.split(' ').next().unwrap_or_default()) {
+                for value in before.iter_mut().chain(after) {
+                    known.guess(std::mem::replace(value, MASK.into()).as_bytes());
+                }
+            }
+        }
+        self.each_text(&mut |_, text| _ = known.learn(text.as_bytes()));
         for passage in &mut self.passages {
             passage.lines = masked_lines(&passage.lines.iter().map(String::as_bytes).collect::<Vec<_>>());
         }
-        self.mask_with(&known);
+        self.mask_with(&[&known]);
     }
 
     /// Masks each text by itself, and the `known` secrets wherever they stand.
-    pub(crate) fn mask_with(&mut self, known: &Known) {
+    pub(crate) fn mask_with(&mut self, known: &[&Known]) {
         self.each_text(&mut |field, text| {
-            if !matches!(field, Field::Fingerprint { .. }) {
+            if !matches!(field, Field::Fingerprint { .. } | Field::Pattern) {
                 mask(text, known);
             }
         });

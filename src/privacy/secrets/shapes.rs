@@ -4,13 +4,19 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
-use bstr::ByteSlice;
-use memchr::memmem;
 
-use super::{looks, named};
+use super::{addresses, calls, key, named, random};
 use crate::pattern::Expression;
 
-/// Words, in any case, of which every match has one, and a regex whose groups are secrets.
+/// An argument of a command, which is a secret.
+const ARGUMENT: &str = r#"(?:'([^'\n]*)|"([^"\n]*)|([^\s'"-](?:[^\s'"]*[^\s'",\]])?))"#;
+/// What stands between two arguments, in a shell or in a printed list.
+const GAP: &str = r#"(?:['"]?,?\x20+)"#;
+/// Any other arguments of the same command.
+const OTHERS: &str = r"(?:§(?:[^;|&\n]|[;|&][^\s&])*?)??";
+
+/// Words, in any case, of which every match has one, and a regex whose groups are secrets. In a regex,
+/// `¶` stands for [`ARGUMENT`], `§` for [`GAP`] and `¦` for [`OTHERS`].
 const SHAPES: &[(&[&str], &str)] = &[
     (
         &["authorization"],
@@ -25,19 +31,44 @@ const SHAPES: &[(&[&str], &str)] = &[
         r#"(?i)identified (?:with \w+ )?by +(?:'((?:[^'\n]|'')*)|"([^"\n]*)|([a-z_]+[0-9][^\s;]*))"#,
     ),
     (&["jdbc:oracle:"], r#"(?i)jdbc:oracle:\w+:[^\s/@]+/("[^"\n]*"|\S+)@"#),
-    (&["sqlplus", "sqlldr"], r"\b(?:sqlplus|sqlldr) +(?:-\w+ +)*(?:userid=)?\w+/([^\s@]+)"),
     (
-        &["mysql", "beeline", "sshpass", "mongo", "sqlline"],
-        r#"(?x) (?:^|[\s/'"\[]) (?:mysql(?:dump|admin|import)?|beeline|sshpass|mongo(?:sh|dump|export|import)?|sqlline)
-            (?:['",]*\x20.*?)? ['",]* \x20 ['"]? -p (?:['"]?,)? \x20? (?:'([^'\n]*)|"([^"\n]*)|([^\s'"-][^\s'"]*))"#,
+        &["sqlplus", "sqlldr", "expdp", "impdp", "rman "],
+        r#"\b(?:sqlplus|sqlldr|expdp|impdp|rman)§(?:['"]?-?\w+§)*?['"]?(?:userid=)?\w+/(?:"([^"\n]*)"|([^\s'"]+)@|([^\s@'"]+))"#,
     ),
-    (&["redis-cli"], r#"redis-cli(?: .*?)? -a +(?:'([^'\n]*)|"([^"\n]*)|(\S+))"#),
-    (&["sqlcmd", "bcp "], r#"\b(?:sqlcmd|bcp)(?: .*?)? -P *(?:'([^'\n]*)|"([^"\n]*)|(\S+))"#),
-    (&["credential create"], r#"credential create .*?-v(?:alue)? +(?:'([^'\n]*)|"([^"\n]*)|(\S+))"#),
     (
-        &["curl"],
-        r#"\bcurl\b.*? ['"]?(?:-u|--user|--location-trusted -u)(?:['"]?,)? *(?:'[^\s:]*:([^'\n]*)|"[^\s:]*:([^"\n]*)|[^\s:]*:(\S+))"#,
+        &["mysql", "mariadb", "beeline", "sshpass", "mongo", "sqlline", "cqlsh", "login", "7z"],
+        r#"(?x) (?:^|[\s/'"\[]) (?: (?:mysql|mariadb|mongo)(?:dump|admin|import|export|restore|binlog|sh)? | beeline | sshpass
+            | sqlline(?:\.py)? | cqlsh | (?:docker|podman|az|oc|registry)§['"]?login | 7za? )
+            ¦ § ['"]? -p §? ¶"#,
     ),
+    // Whatever the command is, `-p` after a user is a password unless it is a port or a path.
+    (
+        &["-u ", "-u'", "-u\"", "-u,"],
+        r#"(?x) [\s'"] -[uU] § ['"]? [\w.@\\-]+ § ['"]? -[pP] § ['"]?
+            ( [0-9]{6,} | [0-9]*[A-Za-z!@\#%^&*] (?:[^\s'"]*[^\s'",\]])? )"#,
+    ),
+    (&["redis-cli"], r#"redis-cli¦§['"]?(?:-a|(?i:auth))§¶"#),
+    (
+        &["sqlcmd", "bcp", "isql", "osql", "tsql", "zip", "mosquitto_"],
+        r#"\b(?:sqlcmd|bcp|[iot]sql|zip|unzip|mosquitto_[ps]ub)¦§['"]?-P§?¶"#,
+    ),
+    (&["ldap", "gsql"], r#"\b(?:ldap[a-z]+¦§['"]?-w|gsql¦§['"]?-W)§¶"#),
+    (&["ossutil", "obsutil", "openssl"], r#"\b(?:ossutil(?:64)?|obsutil|openssl)¦§['"]?-[kK](?:=|§)¶"#),
+    (&["pass:"], r#"-pass(?:in|out|word)?§['"]?pass:([^\s'"]+)"#),
+    (&["credential"], r#"credential§['"]?create§.*?-v(?:alue)?§¶"#),
+    (
+        &["curl", "lftp", "smbclient"],
+        r#"(?x) \b(?:curl|lftp|smbclient)\b.*? \x20['"]? (?:-[uU]|--(?:proxy-)?user) (?:=|§)?
+            (?: '[^\s:,%]*[:,%]([^'\n]*) | "[^\s:,%]*[:,%]([^"\n]*) | [^\s:,%]*[:,%]([^\s]*[^\s'",\]]) )"#,
+    ),
+    (
+        &["kinit", "sudo", "passwd", "-stdin"],
+        r#"(?x) \b(?:echo|printf) (?:\x20+-[ne]+|\x20+['"]%s(?:\\n)?['"])* \x20+ (?:'([^'\n]*)'|"([^"\n]*)"|([^\s|]+)) \x20* \| \x20*
+                (?: [\w/]*kinit | sudo\x20-S | (?:sudo\x20)?(?:ch|k)?passwd | [^|\n]*--password-stdin )
+            | \bkinit\b [^<\n]* <<< \x20* ¶"#,
+    ),
+    (&[" using "], r"(?i)\bconnect to \w+ user \w+ using +¶"),
+    (&["digest"], r#"\b(?:addauth digest |digest:)[\w.-]+:([^\s:'",]+)"#),
     (
         &["hook", "telegram"],
         r"(?x) (?: hooks\.slack\.com/\w+/ | /bot/(?:v2/)?hook/ | /api/webhooks/ | /webhook(?:b2)?/(?:send\?key=)?
@@ -54,10 +85,11 @@ const SHAPES: &[(&[&str], &str)] = &[
         r"((?:[A-Za-z0-9+/=]{16,}\s*\n\s*)*[A-Za-z0-9+/=]+)(?:\s*\n\s*)?-----END [A-Z0-9 ]*PRIVATE KEY",
     ),
     (
-        &["akia", "asia", "ltai", "akid", "aklt", "aiza", "ya29.", "gocspx-", "sts."],
-        r"(?x) \b( (?:AKIA|ASIA)[A-Z0-9]{16} | LTAI[A-Za-z0-9]{12,} | AK(?:ID|LT)[\w-]{18,} | STS\.[A-Za-z0-9]{20,}
+        &["akia", "asia", "abia", "acca", "ltai", "akid", "aklt", "aiza", "ya29.", "gocspx-", "sts."],
+        r"(?x) \b( (?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16} | LTAI[A-Za-z0-9]{12,} | AK(?:ID|LT)[\w-]{18,} | STS\.[A-Za-z0-9]{20,}
                  | AIza[\w-]{35} | ya29\.[\w.-]{20,} | GOCSPX-[\w-]{20,} )",
     ),
+    // Tokens with a vendor's prefix that are too short, or not varied enough, to count as random.
     (
         &[
             "ghp_",
@@ -66,35 +98,60 @@ const SHAPES: &[(&[&str], &str)] = &[
             "ghs_",
             "ghr_",
             "github_pat_",
-            "glpat-",
             "xox",
+            "xapp-",
             "dapi",
             "hvs.",
             "hf_",
             "_live_",
+            "k_test_",
+            "k_prod_",
+            "_v1_",
+            "shpat_",
+            "shpca_",
+            "shppa_",
+            "shpss_",
+            "pul-",
+            "pmak-",
+            "sgp_",
+            "sntryu_",
+            "xkeysib-",
+            "rubygems_",
+            "glsa_",
+            "age-secret",
+            "dt0c01.",
+            "npm_",
+            "sha256~",
+            "sq0",
         ],
-        r"(?x) \b( gh[pousr]_\w{20,} | github_pat_\w{20,} | glpat-[\w-]{20,} | xox[a-z]-[\w-]{10,} | dapi[0-9a-f]{32}
-                 | hvs\.[\w-]{20,} | hf_[A-Za-z0-9]{30,} | [sr]k_live_\w{16,} )",
+        r"(?x) \b( (?:gh[pousr]|github_pat|hf|npm|sgp|sntryu|rubygems|glsa|shp(?:at|ca|pa|ss)|do[opr]_v1)_\w{30,}
+                 | xox[a-z]-[\w-]{10,} | xapp-[0-9]-[\w-]{10,} | dapi[0-9a-f]{32} | (?:[sr]k|shippo)_(?:live|test|prod)_\w{10,}
+                 | (?:hvs\.|pul-|PMAK-|xkeysib-|AGE-SECRET-KEY-|dt0c01\.|sha256~|sq0[a-z]{3}-)[A-Za-z0-9][\w.-]{21,} )",
     ),
-    (&["sk-"], r"\b(sk-(?:[a-z]+-[\w-]{40,}|[A-Za-z0-9]{32,}))"),
+    (
+        &["glpat-", "gldt-", "glrt-", "glptt-", "glcbt-", "gloas-", "glft-", "glffct-", "glimt-", "glsoat-"],
+        r"\b(gl(?:pat|dt|rt|ptt|cbt|oas|ft|ffct|imt|soat)-[\w.-]{20,})",
+    ),
+    (&["sg."], r"\b(SG\.[\w-]{20,24}\.[\w-]{40,})"),
+    // The client secrets of Microsoft Entra ID.
+    (&["q~"], r"([\w~.-]{3}[0-9]Q~[\w~.-]{31,})"),
+    (&["sk-"], r"\b(sk-(?:(?:proj|ant|svcacct|admin)-[\w-]{40,}|[A-Za-z0-9]{32,}))"),
     (&["eyj"], r"\b(eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?)"),
 ];
 
-/// No user and password in an address are longer.
-const MAX_LOGIN: usize = 300;
-
 struct Finder {
     triggers: AhoCorasick,
-    /// For each trigger, its place in `SHAPES`. Those of names come after them.
+    /// For each trigger, its place in `SHAPES`. Those of keys and of calls come after them.
     shapes: Vec<usize>,
     regexes: Vec<Expression>,
-    scheme: memmem::Finder<'static>,
 }
 
 static FINDER: LazyLock<Finder> = LazyLock::new(|| {
-    let lists = SHAPES.iter().map(|shape| shape.0).chain([named::TRIGGERS]).enumerate();
+    let lists = SHAPES.iter().map(|shape| shape.0).chain([key::TRIGGERS, calls::TRIGGERS]).enumerate();
     let (shapes, words): (_, Vec<&str>) =
         lists.flat_map(|(shape, words)| words.iter().map(move |word| (shape, word))).unzip();
+    let regex =
+        |source: &str| Expression::new(&source.replace('¦', OTHERS).replace('¶', ARGUMENT).replace('§', GAP));
     Finder {
         triggers: AhoCorasick::builder()
             .ascii_case_insensitive(true)
@@ -102,8 +159,7 @@ static FINDER: LazyLock<Finder> = LazyLock::new(|| {
             .build(words)
             .expect("a few short words"),
         shapes,
-        regexes: SHAPES.iter().map(|shape| Expression::new(shape.1)).collect(),
-        scheme: memmem::Finder::new("://"),
+        regexes: SHAPES.iter().map(|shape| regex(shape.1)).collect(),
     }
 });
 
@@ -112,28 +168,15 @@ pub(super) fn prepare() {
 }
 
 pub(super) fn find(text: &[u8]) -> Vec<Range<usize>> {
-    let mut wanted = [false; SHAPES.len() + 1];
+    let mut wanted = [false; SHAPES.len() + 2];
     FINDER.triggers.find_overlapping_iter(text).for_each(|word| wanted[FINDER.shapes[word.pattern()]] = true);
-    let mut secrets = if wanted[SHAPES.len()] { named::find(text) } else { Vec::new() };
+    let mut secrets = [addresses::find(text), random::find(text)].concat();
+    for (find, _) in [named::find, calls::find].iter().zip(&wanted[SHAPES.len()..]).filter(|own| *own.1) {
+        secrets.extend(find(text));
+    }
     for (shape, _) in FINDER.regexes.iter().zip(wanted).filter(|(_, is_wanted)| *is_wanted) {
         let found = shape.regex().captures_iter(text);
         secrets.extend(found.filter_map(|found| Some(found.iter().skip(1).flatten().next()?.range())));
     }
-    secrets.extend(FINDER.scheme.find_iter(text).filter_map(|at| in_address(text, at + "://".len())));
-    secrets.extend(looks::random_runs(text));
     secrets
-}
-
-/// The password of `user:password@host`. People leave `@`, `/` and `:` in it unescaped.
-fn in_address(text: &[u8], start: usize) -> Option<Range<usize>> {
-    let rest = text[start..text.len().min(start + MAX_LOGIN)].split(u8::is_ascii_whitespace).next()?;
-    let rest = rest.split_str("://").next()?;
-    let (user, after) =
-        rest.split_once_str(":").filter(|(user, _)| user.find_byteset("/[\"',;?").is_none())?;
-    let password = &after[..after.rfind_byte(b'@')?];
-    let digits = password.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let is_port =
-        (2..=5).contains(&digits) && password.get(digits).is_some_and(|own| b"/,?;\"')]".contains(own));
-    let from = start + user.len() + 1;
-    (!is_port).then_some(from..from + password.len())
 }

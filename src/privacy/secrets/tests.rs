@@ -121,9 +121,32 @@ fn secrets_are_masked() {
         "<name>db.password</name>\n  <value>\n    hunter2\n  </value>",
         "sqoop import --password \\\n  hunter2",
         "hunter2==\n-----END PRIVATE KEY-----",
+        "-Dpassword.mysql=hunter2 DB_PASSWORD_RO=hunter2 passwordMysql=hunter2 passwordmysql=hunter2",
+        "fs.azure.account.oauth2.client.secret.logfiles.dfs.core.windows.net=hunter2",
+        "Oss(ak=x, sk=hunter2x) psw=hunter2 --redisAuth hunter2 KAFKA_KEY=hunter2x",
+        "密码是 hunter2 密码为hunter2，登录口令：hunter2",
+        r#"val dbPassword: String = "hunter2""#,
+        "the token 'myhunter2' has expired",
+        r#"pymysql.connect("db", "etl", "hunter2", "shop")"#,
+        r#"aes_decrypt(col, 'Xhunter2x')"#,
+        "printf '%s' 'my hunter2' | sudo -S id",
+        "kinit etl <<< hunter2",
+        "docker login -p hunter2 registry",
+        "openssl rsa -passin pass:hunter2",
+        "Command '['mysql', '-h', 'db', '-phunter2']' failed",
+        "sqlplus etl/p@hunter2@shop",
+        r#"cx_Oracle.connect("etl", "hunter2", "ora:1521/shop")"#,
+        "user/password = etl/hunter2",
+        r#"new SecretKeySpec("hunter2".getBytes(), "AES"), jwt.decode(text, "hunter2")"#,
+        "SET PASSWORD = PASSWORD('hunter2')",
+        r#"<s:Password Type="text">hunter2</s:Password>"#,
     ] {
         assert!(!mask(line).contains("hunter2"), "{}", mask(line));
     }
+    assert_eq!(
+        mask("login etl password huntress, and the password expired"),
+        "login etl password ******, and the password expired"
+    );
     assert_eq!(mask("key AKIAABCDEFGHIJKLMNOP is unknown"), "key ****** is unknown");
     assert_eq!(mask("'password' = 'x', 'user' = 'etl'"), "'password' = '******', 'user' = 'etl'");
 }
@@ -172,6 +195,22 @@ fn what_explains_a_failure_stays() {
         "NoClassDefFoundError: com/amazonaws/services/s3/model/S3ObjectInputStreamV2IOException",
         "Duplicate key: 17 in abfss://in@shop.dfs.core.windows.net/a",
         "Session 0x1000a3 closed, sessionid = 0x1000a3",
+        "hdfs://nn:8020/user/hive/warehouse/RAW/SHOP/RETURNS/WEEKLY/COMPLETE/20250105/data is gone",
+        "[id: INT, password: STRING, token: VARCHAR(20)] |-- password: string (nullable = true)",
+        "Unexpected token: abc123x, and token: LEFT_PAREN2",
+        "Failed to decrypt the password: Given final block not properly padded",
+        "token.lifetime=86400000 password.encoder.class=Foo1Bar2 secret_name=shop/db1 tokenizer=ik_max_2",
+        "sasl.token.mechanism.x=SCRAM-SHA-256 hive.server2.auth=KERBEROS",
+        "PasswordCheckException: weak at com.acme.PasswordUtil.check(PasswordUtil.java:12)",
+        "connect(user=args.user, password=args.password, token=get_token())",
+        "[LeaseRenewer:etl@nn1:8020] HDFS_DELEGATION_TOKEN owner=etl@EXAMPLE.COM for hive/nn1@EXAMPLE.COM",
+        "db.secret -> /srv/yarn/local/filecache/12/db.secret",
+        "checksum: n4bQgYhMfWWaL+qgxVrQFaO/TxsrC4Is0V1sFbDwCgg=",
+        "mysql -u etl -P 3306 shop; mkdir -p /tmp/a",
+        "密码错误：Connection refused",
+        "SecretId=shop/db is not known",
+        "masterKeyId=1204, eos_token='</s>', pass=0.5, 密钥长度：1024",
+        "usage: job [--password PASSWORD], ON a.token = b.token",
     ] {
         assert_eq!(mask(line), line);
     }
@@ -191,6 +230,8 @@ fn what_surrounds_a_secret_stays() {
         r#"required password=\"§\" user=\"etl\";"#,
         "args --day;1;--password;§;--table;t",
         "Login (password=§) was refused",
+        "cannot parse [\"db?password=§\": no",
+        "密码是§，请检查",
         "password: |\n  §\nuser: etl",
         "<name>db.password</name>\n<value>§</value>\n<name>db.user</name>\n<value>etl</value>",
     ] {
@@ -201,6 +242,39 @@ fn what_surrounds_a_secret_stays() {
 #[test]
 fn a_password_that_is_a_word_is_not_given_away_by_its_echo() {
     assert_eq!(mask("hadoop cannot log in, password=hadoop"), "hadoop cannot log in, password=******");
+}
+
+#[test]
+fn an_echo_is_masked_whatever_the_secret_is_made_of() {
+    let echo = |secret: &str, text: &str| {
+        let mut text = text.replace('§', secret);
+        super::mask(&mut text, &[&Sweep::default().secrets_in(format!("with password={secret}").as_bytes())]);
+        text
+    };
+    for secret in ["correcthorse", "83920174", "p@ss-W0rd!", &"long1".repeat(60)] {
+        assert_eq!(echo(secret, "§ is not x§"), format!("****** is not x{secret}"));
+    }
+    assert_eq!(echo("p%40ssW0rd", "p@ssW0rd or \\np\\u0040ssW0rd"), "****** or \\n******");
+    assert_eq!(echo("hunter2x", "of this: hunte… then"), "of this: ******… then");
+    assert_ne!(Sweep::default().secrets_in(b"sk=hunter2x"), Known::default());
+    assert_eq!(echo("8020", "'§' at nn:§"), "'******' at nn:8020");
+}
+
+#[test]
+fn past_the_limit_whatever_looks_like_a_secret_is_an_echo() {
+    let mut known = Known::default();
+    (0..=100_000).for_each(|number| known.add(format!("a{number}a{number}").as_bytes()));
+    let mut text = "Zebra7Stripe was refused by db1.example.com".to_owned();
+    super::mask(&mut text, &[&known]);
+    assert_eq!(text, "****** was refused by db1.example.com");
+}
+
+#[test]
+fn random_keys_are_masked_without_a_mark() {
+    let missed = (0..=u8::MAX)
+        .filter(|&seed| mask(&format!("request with {}", random(40, seed))) != format!("request with {MASK}"))
+        .count();
+    assert!(missed <= 5, "{missed} of 256");
 }
 
 #[test]

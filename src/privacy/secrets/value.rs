@@ -24,6 +24,8 @@ pub(super) enum Reach {
     Argument,
     /// In quotes that it shares with its name.
     Quote(u8),
+    /// In a Chinese sentence, which needs no space after it.
+    Ascii,
     /// In a file of settings.
     Line,
 }
@@ -68,7 +70,7 @@ fn indent(line: &[u8]) -> usize {
 }
 
 /// The length up to the closing quote, or else to the end of the line.
-fn quoted(inside: &[u8], quote: u8) -> usize {
+pub(super) fn quoted(inside: &[u8], quote: u8) -> usize {
     let mut at = 0;
     loop {
         at += match inside[at..] {
@@ -97,6 +99,7 @@ fn bare(rest: &[u8], reach: Reach) -> usize {
     let word = || rest.iter().position(u8::is_ascii_whitespace).unwrap_or(rest.len());
     let length = match reach {
         Reach::Word => word(),
+        Reach::Ascii => rest.iter().take_while(|byte| byte.is_ascii_graphic()).count(),
         Reach::Parameter => until(&NEXT_PARAMETER).max(phrase(&PARAMETER)),
         Reach::Item => word().max(phrase(&ITEM)),
         Reach::Argument => rest.find_byteset("; \n").unwrap_or(rest.len()),
@@ -107,7 +110,19 @@ fn bare(rest: &[u8], reach: Reach) -> usize {
     match closer.and_then(|pair| line.find_byte(pair.1)) {
         Some(end) if end >= length => end + 1,
         _ if rest.starts_with(b"${") => length,
-        _ => rest[..length].trim_end_with(|own| ",;)]}'\" \r".contains(own)).len(),
+        _ => {
+            // The sentence may go on after a closing quote, or with a Chinese comma or full stop.
+            let value = &rest[..length];
+            let end =
+                ["，", "。", "；", "）"].iter().filter_map(|own| value.find(own)).min().unwrap_or(length);
+            let unstopped = value[..end].trim_end_with(|own| ".:".contains(own));
+            let value = if unstopped.ends_with(b"\"") || unstopped.ends_with(b"'") {
+                unstopped
+            } else {
+                &value[..end]
+            };
+            value.trim_end_with(|own| ",;)]}'\" \r".contains(own)).len()
+        }
     }
 }
 

@@ -32,7 +32,7 @@ pub(super) fn headline(totals: &Totals) -> String {
 }
 
 /// What became of the other applications, and what the counts leave out.
-pub(super) fn accounts(totals: &Totals) -> Vec<String> {
+pub(super) fn accounts(Report { totals, anonymized, .. }: &Report) -> Vec<String> {
     let sentence = |opening: &str, parts: &[(usize, &str)]| {
         let parts =
             parts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
@@ -62,6 +62,7 @@ pub(super) fn accounts(totals: &Totals) -> Vec<String> {
         sentence(opening, &others),
         sentence("Among all: ", &doubts),
         sentence("Not counted: ", &left_out),
+        anonymized.then(|| "Anonymized: names, addresses, paths and quoted data are stand-ins.".into()),
     ]
     .into_iter()
     .flatten()

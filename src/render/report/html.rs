@@ -25,7 +25,7 @@ struct Document<'a> {
 pub fn html(report: &Report, top: usize) -> String {
     let document = Document {
         headline: answers::headline(&report.totals),
-        accounts: answers::accounts(&report.totals),
+        accounts: answers::accounts(report),
         highlights: answers::highlights(report),
         warnings: &report.warnings,
         charts: chart::all(report),

@@ -151,6 +151,7 @@ impl Section {
                     format!("draft: {regex}  under  {function}")
                 }
                 Some(draft) => format!("draft: {}", draft.regex),
+                None if report.anonymized => "no draft: the report is anonymized".into(),
                 None => "no draft: these failures share no words".into(),
             });
             row[1].draft = failure.draft.as_ref().map(|draft| draft.toml.clone());

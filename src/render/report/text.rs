@@ -18,7 +18,7 @@ const FAINT: Style = Style::new().dimmed();
 pub fn text(report: &Report, only: Option<Table>, top: Option<usize>, width: usize) -> String {
     let mut page = Page::new(width);
     page.wrapped(BOLD, "", "", &answers::headline(&report.totals));
-    let accounts = answers::accounts(&report.totals);
+    let accounts = answers::accounts(report);
     if !accounts.is_empty() {
         page.wrapped(PLAIN, "", "", &accounts.join(" "));
     }

@@ -91,11 +91,8 @@ mod tests {
     fn every_entry_has_a_pattern_whose_title_has_its_placeholders() {
         for (id, title) in GROUP_TITLES.iter().filter(|(id, _)| !id.starts_with("unknown.")) {
             let own = TEMPLATES.get(id).unwrap_or_else(|| panic!("there is no pattern {id}"));
-            for [_, name, _] in Form::of(title).surroundings() {
-                assert!(
-                    Form::of(&own[0]).surroundings().any(|[_, own, _]| own == name),
-                    "{id} has no {name}"
-                );
+            for name in Form::of(title).placeholders() {
+                assert!(Form::of(&own[0]).placeholders().any(|own| own == name), "{id} has no {name}");
             }
         }
     }

@@ -44,7 +44,7 @@ pub struct Arguments {
     /// The language of the explanations and fixes [default: en, or a stored verdict's own]
     #[arg(long, alias = "language", value_enum, ignore_case = true)]
     lang: Option<Lang>,
-    /// Also replace users, hosts, addresses and paths with stand-ins, for a public issue
+    /// Keep only what is safe in a public issue, with stand-ins for names and quoted data
     #[arg(long, alias = "anonymise")]
     anonymize: bool,
     /// Exit with 1 if an application failed

@@ -50,6 +50,9 @@ pub struct Arguments {
     /// Print only the draft patterns, as a file for --patterns
     #[arg(long, conflicts_with = "table")]
     drafts: bool,
+    /// Replace names and quoted data with stand-ins, for readers outside your company
+    #[arg(long, alias = "anonymise", conflicts_with = "drafts")]
+    anonymize: bool,
     /// The days of the latest period, in which causes are new or spike [default: 7, or 1 for data of less than two weeks]
     #[arg(long, value_name = "DAYS")]
     period: Option<NonZero<u16>>,
@@ -79,8 +82,13 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
     (options.since, options.until, options.period_days) =
         (arguments.since, arguments.until, arguments.period);
     options.drafts = top.unwrap_or(options.drafts);
-    let report =
+    let mut report =
         shown(inputs::files(&arguments.files, &context.stores)?, |inputs| report::add_up(inputs, &options))?;
+    // They tell the user which file to look at, so standard error has the real names.
+    let warnings = report.warnings.clone();
+    if arguments.anonymize {
+        report.anonymize();
+    }
     print(match arguments.form.format {
         Format::Text if arguments.drafts => {
             let drafts = render::report::drafts(&report);
@@ -97,7 +105,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
         Format::Html => render::report::html(&report, top.unwrap_or(ROWS_IN_PAGE)),
     })?;
     // Last, so that the tables don't scroll them away.
-    warn(&report.warnings);
+    warn(&warnings);
     Ok(())
 }
 

@@ -150,7 +150,7 @@ impl<'v> Outline<'v> {
                 .then(|| writer.say("From partial input: the warnings below say what is missing.")),
             anonymized: verdict
                 .anonymized
-                .then(|| writer.say("Anonymized: users, hosts, addresses and paths are stand-ins.")),
+                .then(|| writer.say("Anonymized: names, addresses, paths and quoted data are stand-ins.")),
             answer: verdict.root_cause.as_ref().map_or_else(|| writer.no_cause(), |own| writer.cause(own)),
             next_steps: Some(verdict.next_steps.as_slice())
                 .filter(|steps| !steps.is_empty())

@@ -1,0 +1,213 @@
+//! Seeded random secrets and personal data, planted in varied forms and places of a run.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed};
+use yarndiag::render::{self, Options, Verbosity};
+use yarndiag::{Extras, Verdict};
+
+use crate::common::story::{job_failed, records};
+use crate::common::{LIBRARY, chinese, dump, input, log};
+
+const FRAME: &str = "\tat com.acme.Db.open(Db.java:7)";
+
+/// Ways to give a value, `§`, under a key, `¶`.
+const WAYS: &[&str] = &[
+    "¶=§",
+    "¶: §",
+    "java -D¶=§ Main",
+    "job --¶ § --day 1",
+    "['job', '--¶', '§']",
+    "export ¶=\"§\"",
+    "{\"¶\": \"§\", \"day\": 1}",
+    "{\\\"¶\\\":\\\"§\\\"}",
+    "WITH ('¶' = '§')",
+    "Map(day -> 1, ¶ -> §)",
+    "Config(day=1, ¶=§)",
+    "conf.set(\"¶\", \"§\")",
+    "jdbc:mysql://db/shop?¶=§&ssl=true",
+    "url=db%3F¶%3D§",
+    "<name>¶</name>\n  <value>§</value>",
+];
+const WORDS: &[&str] = &[
+    "password",
+    "passwd",
+    "pwd",
+    "psw",
+    "secret",
+    "token",
+    "pass",
+    "pw",
+    "api.key",
+    "access.key",
+    "secret.key",
+    "credentials",
+    "sk",
+    "auth",
+];
+/// Forms that mark a secret by its place.
+const PLACES: &[&str] = &[
+    "ftp://etl:§@files/in",
+    "https://§@git.example.com/etl.git",
+    "etl/§@//ora:1521/shop",
+    "etl:§@tcp(db:3306)/shop",
+    "sqlplus -s etl/§",
+    "mysql -h db -p§ shop",
+    "['beeline', '-n', 'etl', '-p', '§']",
+    "loader -u etl -p §",
+    "redis-cli -h cache -a §",
+    "ldapsearch -D cn=etl -w §",
+    "curl -u etl:§ files",
+    "echo § | kinit etl",
+    "get(url, auth=('etl', '§'))",
+    "DriverManager.getConnection(url, \"etl\", \"§\")",
+    "ftp.login('etl', '§')",
+    "new BasicAWSCredentials(id, \"§\")",
+    "CREATE USER etl IDENTIFIED BY '§'",
+    "Authorization: Bearer §",
+    "Cookie: session=§",
+    "数据库密码是§，请检查",
+    "口令：§",
+];
+/// Messages that hold a name or a number, which few of them mark as anything.
+const MESSAGES: &[&str] = &[
+    "§",
+    "no contract for § today",
+    "bad record: {\"who\":\"§\",\"day\":1}",
+    "Duplicate entry '§' for key 'PRIMARY'",
+    "Key (who)=(§) already exists.",
+    "Row(day=1, who=§)",
+    "17,§,x",
+    "cannot read /in/§/part-0",
+    "[§] is not allowed",
+    "用户§不存在",
+];
+
+/// A word for a secret with others around it, in one of the usual spellings.
+fn key() -> impl Strategy<Value = String> {
+    let (before, after) = (select(&["", "db", "spark.sink"][..]), select(&["", "", "ro", "mysql", "2"][..]));
+    (before, select(WORDS), after, 0..4).prop_map(|(before, word, after, spelling)| {
+        let dotted = format!("{before}.{word}.{after}");
+        let parts = dotted.split('.').filter(|part| !part.is_empty());
+        let capitalised = |part: &str| part[..1].to_uppercase() + &part[1..];
+        match spelling {
+            0 => parts.collect::<Vec<_>>().join("."),
+            1 => parts.collect::<Vec<_>>().join("-"),
+            2 => parts.collect::<Vec<_>>().join("_").to_uppercase(),
+            _ => parts
+                .enumerate()
+                .map(|(nth, own)| if nth == 0 { own.into() } else { capitalised(own) })
+                .collect(),
+        }
+    })
+}
+
+/// With `§` for the secret.
+fn mark() -> impl Strategy<Value = String> {
+    let named = (select(WAYS), key()).prop_map(|(way, key)| way.replace('¶', &key));
+    prop_oneof![2 => named, 1 => select(PLACES).prop_map(String::from)]
+}
+
+fn personal() -> impl Strategy<Value = String> {
+    prop_oneof![
+        "Zq[a-z]{3,6} Xq[a-z]{3,8}",
+        "zq[a-z]{3,6}([._-][a-z]{3})?[0-9]{0,3}",
+        r"zq[a-z]{4}@xq[a-z]{4}\.(com|cn|org)",
+        "1[3-9][0-9]{8}[1-9]",
+        "4[0-9]{3}( [0-9]{4}){3}",
+        "[1-8][0-9]{2}-[0-9]{2}-[0-9]{4}",
+        "[1-6][0-9]{16}[1-9X]",
+        "[赵钱孙周吴郑][伟芳娜敏静]{1,2}",
+        "Иван[а-я]{2,4}",
+    ]
+}
+
+/// A failed Flink run whose cause has this message. `extra` is in the place with that number.
+fn run(message: &str, extra: &str, place: usize) -> Vec<u8> {
+    let at = |own: usize| if own == place { extra } else { "nothing" };
+    let master = records(&[
+        (0, "INFO Starting YarnApplicationClusterEntryPoint (Version: 1.17.2, Scala: 2.12)"),
+        (0, &format!("INFO Starting with {}", at(0))),
+        (1, &format!("WARN Alert not sent\ncom.acme.AlertException: {}\n{FRAME}", at(1))),
+        (2, &format!("INFO Working on {}", at(2))),
+        (3, &job_failed(&format!("com.acme.OddException: {message}\n{FRAME}"))),
+        (4, &format!("INFO Cleaning up {}", at(3))),
+    ]);
+    let quiet = "2025-12-31 03:00:00,000 INFO Job - Working\n".repeat(50);
+    let options = format!("export JOB_OPTS=\"{}\"\n", at(4).replace('\n', " "));
+    let printed = format!("{quiet}{}\n{quiet}", at(5));
+    dump(&[
+        log(1, 1, "jobmanager.log", master),
+        log(1, 1, "launch_container.sh", options),
+        log(1, 2, "stdout", printed),
+    ])
+}
+
+/// With its passages and its reasoning, and compared with a run that has `extra` where this one has nothing.
+fn verdict(message: &str, extra: &str, place: usize) -> Verdict {
+    let mut extras = Extras::default();
+    (extras.passages, extras.reasoning) = (true, true);
+    let good = run("nothing", extra, if place == PLACES_IN_RUN { 4 } else { PLACES_IN_RUN });
+    extras.baseline = Some(yarndiag::baseline(vec![input(good)], &LIBRARY).unwrap());
+    yarndiag::explain_with(vec![input(run(message, extra, place))], &LIBRARY, &extras).unwrap().remove(0)
+}
+
+/// The place with this number is in the good run.
+const PLACES_IN_RUN: usize = 6;
+
+fn outputs(verdict: Verdict) -> String {
+    let options = Options { width: 5000, verbosity: Verbosity::Traces, inputs: Vec::new() };
+    let verdicts = [chinese(&verdict), verdict];
+    let pages = [render::text, render::markdown, render::html].map(|render| render(&verdicts, &options));
+    pages.concat() + &verdicts.iter().map(render::json).collect::<String>()
+}
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(19), failure_persistence: None, ..Config::default() }
+}
+
+const SECRET: &str = "[A-Z][a-z]{2}[0-9][A-Za-z0-9]{4,12}[!#_-]?[0-9][a-z]";
+
+proptest! {
+    #![proptest_config(seeded(5000))]
+
+    #[test]
+    fn a_secret_is_masked_in_any_form(mark in mark(), secret in SECRET) {
+        let masked = yarndiag::mask_secrets(&mark.replace('§', &secret));
+        prop_assert!(!masked.contains(&secret[..6]) && !masked.contains(&secret[secret.len() - 5..]), "{masked}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn a_secret_that_any_line_marks_is_in_no_output(
+        mark in mark(),
+        secret in SECRET,
+        echo in select(&["For input string: \"§\"", "§ was refused", "cannot open /keys/§.txt"][..]),
+        place in 0..=PLACES_IN_RUN,
+    ) {
+        let verdict = verdict(&echo.replace('§', &secret), &mark.replace('§', &secret), place);
+        let title = &verdict.root_cause.as_ref().unwrap().title;
+        prop_assert_eq!(title, &format!("OddException: {}", echo.replace('§', "******")));
+        prop_assert!(!outputs(verdict).contains(&secret[..8]));
+    }
+
+    #[test]
+    fn personal_data_is_in_no_anonymized_output(
+        (message, other) in (select(MESSAGES), select(MESSAGES)),
+        (first, second) in (personal(), personal()),
+        place in 0..=PLACES_IN_RUN,
+    ) {
+        let mut verdict = verdict(&message.replace('§', &first), &other.replace('§', &second), place);
+        prop_assert!(render::json(&verdict).contains(&first));
+        verdict.anonymize();
+        let outputs = outputs(verdict);
+        let leak = outputs.lines().find(|line| {
+            [&first, &second].iter().any(|own| line.contains(*own)) || ["zq", "Zq", "xq", "Xq"].iter().any(|own| line.contains(own))
+        });
+        prop_assert_eq!(leak, None);
+        prop_assert!(outputs.contains("com.acme.OddException") && outputs.contains(FRAME.trim()));
+    }
+}
