@@ -21,26 +21,35 @@ type Stem = [&'static [u8]; 4];
 /// Says whether the stem at this place of the text may be part of a mark.
 type Check = fn(&[u8], usize) -> bool;
 
-/// Stems that share a row also pass in any mixture, so only rare ones do.
+/// SIMD has 16 rows for stems, and lets any mixture of a row's stems pass. The rows and the stems' bytes are
+/// chosen so that about one place in a thousand passes in real logs. A careless mixture, such as the `oint` of
+/// "checkpoint", doubles the time of a diagnosis, so run the benchmark after any change.
 #[rustfmt::skip]
-const STEMS: [(Stem, Check); 16] = [
-    ([b"p", b"a", b"s", b"s"], key::is_near),
-    ([b"p", b"w", b"", b""], |text, at| !text[..at].ends_with(b"$") && key::is_near(text, at)), // Not `$PWD`.
-    ([b"p", b"s", b"w", b""], key::is_near),
-    ([b"c", b"r", b"e", b"td"], key::is_near), // secret, credential
-    ([b"t", b"o", b"k", b"e"], key::is_near),
-    ([b"ak", b"ue", b"ty", b"hsi"], key::is_near), // auth, keys, keyid
-    ([b"\xE5\xE7\xE4", b"\xAF\x8F\xA7\xBB", b"\x86\xA3\x98\x81\xA4", b"\xE7\xE4\xE9"], key::is_near), // Chinese
-    ([b"bs", b"eq", b"al", b"rp"], |text, at| starts_with(text, at, &["bearer", "sqlplus"])),
-
-    ([b" \t\n,;([{>&?._-\"'=:D6F", b"as", b"k", b""], key::is_near), // ak and sk, also after -D and an escape
-    ([b"", b"AS", b"k", b""], key::is_near), // The same in camel case.
-    ([b"e", b"y", b"ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 \t=:\"'`.,;_-<>([]\\&%", b""], key::is_near), // key
-    ([b"m&?", b"is", b"mi", b"ag"], key::is_near), // mima, &sig
-    ([b"", b"", b"@", b""], |text, at| addresses::may_end_login(text, at + 2)),
-    ([b" '\"", b"-", b"pauwvk", b""], |_, _| true), // A command's option.
-    ([b"", b"\"'", b")", b""], |_, _| true), // A call's last argument.
-    ([b"okf", b"ki", b"ine", b"eid"], |text, at| starts_with(text, at, &["okie", "kinit", "fied by", "fied with"])),
+const STEMS: [(usize, Stem, Check); 23] = [
+    (0, [b"p", b"a", b"s", b"s"], key::is_near),
+    (0, [b"k", b"e", b"y", b"s"], key::is_near),
+    (1, [b"i", b"e", b"d", b" "], |text, at| is_at(text, at.wrapping_sub(3), "tified ")), // IDENTIFIED BY
+    (1, [b"b", b"e", b"a", b"r"], |text, at| is_at(text, at, "bearer")),
+    (2, [b"\"'", b")", b"", b""], |_, _| true), // A call's last argument.
+    (3, [b"c", b"r", b"e", b"t"], key::is_near),
+    (4, [b"c", b"r", b"e", b"d"], key::is_near),
+    (4, [b"c", b"o", b"o", b"k"], |text, at| is_at(text, at, "cookie")),
+    // The Chinese words.
+    (5, [b"\xE5\xE7\xE4", b"\xAF\x8F\xA7\xBB", b"\x86\xA3\x98\x81\xA4", b"\xE7\xE4\xE9"], key::is_near),
+    (6, [b"p", b"s", b"w", b""], key::is_near),
+    (7, [b"o", b"k", b"e", b"n"], key::is_near),
+    (7, [b"k", b"i", b"n", b"i"], |text, at| is_at(text, at, "kinit")),
+    (8, [b" '\"", b"-", b"pauwvk", b""], |_, _| true), // A command's option.
+    (9, [b"a", b"u", b"t", b"h"], key::is_near),
+    (9, [b"&?", b"s", b"i", b"g"], key::is_near),
+    (10, [b"", b"@", b"", b""], |text, at| addresses::may_end_login(text, at + 1)),
+    (11, [b"e", b"y", b"ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 =:\"'.,;_-<>([]\\&%", b""], key::is_near),
+    (12, [b"", b"p", b"w", b""], |text, at| text[at] != b'$' && key::is_near(text, at)), // Not `$PWD`.
+    (13, [b"", b"AS", b"k", b""], key::is_near), // ak and sk in camel case.
+    (14, [b"k", b"e", b"y", b"i"], key::is_near),
+    (14, [b"m", b"i", b"m", b"a"], key::is_near),
+    (14, [b"q", b"l", b"p", b"l"], |text, at| is_at(text, at, "qlplus")),
+    (15, [b"", b" \t\n,;([{>&?._-\"'=:D6F", b"as", b"k"], key::is_near), // ak and sk, also after -D and an escape.
 ];
 /// How many lines without a secret a thread remembers.
 const MAX_CLEAN: usize = 1 << 16;
@@ -49,29 +58,33 @@ const MAX_CLEAN: usize = 1 << 16;
 const MAX_ESCAPE: usize = 6;
 
 /// By place and byte, a bit for each stem that allows it.
-const ALLOWED: [[u16; 256]; 4] = {
+const ALLOWED: [[u32; 256]; 4] = {
     let (mut allowed, mut cell) = ([[0; 256]; 4], 0);
-    while cell < 16 * 4 * 256 {
+    while cell < STEMS.len() * 4 * 256 {
         let (stem, place, byte) = (cell >> 10, cell >> 8 & 3, cell as u8);
-        let (bytes, mut nth) = (STEMS[stem].0[place], 0);
+        let (bytes, mut nth) = (STEMS[stem].1[place], 0);
         while nth < bytes.len() && bytes[nth] != byte && bytes[nth] != byte.to_ascii_lowercase() {
             nth += 1;
         }
-        allowed[place][byte as usize] |= ((bytes.is_empty() || nth < bytes.len()) as u16) << stem;
+        allowed[place][byte as usize] |= ((bytes.is_empty() || nth < bytes.len()) as u32) << stem;
         cell += 1;
     }
     allowed
 };
 
-/// The same for SIMD, which looks up four bits and gets eight: by eight stems, by the low or the high half of a
-/// byte, and by place. Each table is written twice to fill a vector.
+/// The same for SIMD, which looks up four bits and gets a bit for each of eight rows. The tables are by those
+/// eight rows, by the low or the high half of a byte, and by place. Each is written twice to fill a vector.
 const TABLES: [[[[u8; 32]; 4]; 2]; 2] = {
     let (mut tables, mut cell) = ([[[[0; 32]; 4]; 2]; 2], 0);
-    while cell < 2 * 2 * 2 * 4 * 256 {
-        let (stems, half, copy, place, byte) =
-            (cell & 1, cell >> 1 & 1, cell >> 2 & 1, cell >> 3 & 3, cell >> 5);
-        tables[stems][half][place][16 * copy + (byte >> (4 * half) & 15)] |=
-            ALLOWED[place][byte].to_le_bytes()[stems];
+    while cell < STEMS.len() * 4 * 256 {
+        let (stem, place, byte) = (cell >> 10, cell >> 8 & 3, cell & 255);
+        let row = STEMS[stem].0;
+        let (bit, [low, high]) =
+            (((ALLOWED[place][byte] >> stem & 1) as u8) << (row % 8), &mut tables[row / 8]);
+        low[place][byte & 15] |= bit;
+        low[place][16 + (byte & 15)] |= bit;
+        high[place][byte >> 4] |= bit;
+        high[place][16 + (byte >> 4)] |= bit;
         cell += 1;
     }
     tables
@@ -93,17 +106,17 @@ impl Test for MayBeStem {
     }
 }
 
-/// A bit for each of these eight stems that allows the low half of the byte at this place.
+/// A bit for each of these eight rows that allows the low half of the byte at this place.
 #[inline(always)]
-fn low<S: Simd>(simd: S, view: &View, stems: usize, place: usize) -> u8x32<S> {
-    u8x32::from_slice(simd, &TABLES[stems][0][place])
+fn low<S: Simd>(simd: S, view: &View, rows: usize, place: usize) -> u8x32<S> {
+    u8x32::from_slice(simd, &TABLES[rows][0][place])
         .swizzle_dyn_within_blocks(search::bytes(simd, view, place) & 15)
 }
 
 /// The same for the high half.
 #[inline(always)]
-fn high<S: Simd>(simd: S, view: &View, stems: usize, place: usize) -> u8x32<S> {
-    u8x32::from_slice(simd, &TABLES[stems][1][place])
+fn high<S: Simd>(simd: S, view: &View, rows: usize, place: usize) -> u8x32<S> {
+    u8x32::from_slice(simd, &TABLES[rows][1][place])
         .swizzle_dyn_within_blocks(search::bytes(simd, view, place) >> 4)
 }
 
@@ -124,12 +137,12 @@ impl Sweep {
             self.search(&text[start..with_value(text, start, end)], &mut known);
             end
         };
-        // Some stems start with the byte before their word, which the first word lacks.
-        let first = [b"\n", &text[..text.len().min(key::MAX_BYTES)]].concat();
-        let mut done = if may_be_mark(&first, 0) { examine(0) } else { 0 };
+        // Some stems start with the two bytes before their word, which the first word lacks.
+        let first = [b"\n\n", &text[..text.len().min(key::MAX_BYTES)]].concat();
+        let mut done = if (0..2).any(|at| may_be_mark(&first, at)) { examine(0) } else { 0 };
         search::find::<MayBeStem>(text, text.len(), |at| {
-            // A stem's third byte is on the line of its mark.
-            if at + 2 > done && at + 2 < text.len() && may_be_mark(text, at) {
+            // A stem's third byte is on the line of its mark, or ends it.
+            if at + 2 > done && at + 2 <= text.len() && may_be_mark(text, at) {
                 done = examine(at + 2);
             }
             false
@@ -156,14 +169,15 @@ impl Sweep {
 
 fn may_be_mark(text: &[u8], at: usize) -> bool {
     let byte = |place: usize| text.get(at + place).map_or(0, |&own| usize::from(own));
-    let stems = (0..4).fold(u16::MAX, |stems, place| stems & ALLOWED[place][byte(place)]);
-    stems != 0 && (0..).zip(&STEMS).any(|(nth, (_, check))| stems >> nth & 1 == 1 && check(text, at))
+    let stems = (0..4).fold(u32::MAX, |stems, place| stems & ALLOWED[place][byte(place)]);
+    stems != 0 && (0..).zip(&STEMS).any(|(nth, (_, _, check))| stems >> nth & 1 == 1 && check(text, at))
 }
 
-fn starts_with(text: &[u8], at: usize, words: &[&str]) -> bool {
-    words
-        .iter()
-        .any(|word| text[at..].get(..word.len()).is_some_and(|own| own.eq_ignore_ascii_case(word.as_bytes())))
+/// Whether this word stands there, in any case.
+fn is_at(text: &[u8], at: usize, word: &str) -> bool {
+    text.get(at..)
+        .and_then(|rest| rest.get(..word.len()))
+        .is_some_and(|own| own.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 fn line_end(text: &[u8], from: usize) -> usize {
