@@ -124,7 +124,8 @@ const SHAPES: &[(&[&str], &str)] = &[
             "sha256~",
             "sq0",
         ],
-        r"(?x) \b( (?:gh[pousr]|github_pat|hf|npm|sgp|sntryu|rubygems|glsa|shp(?:at|ca|pa|ss)|do[opr]_v1)_\w{30,}
+        r"(?x) \b( (?:gh[pousr]|github_pat)_\w{20,} | hvs\.[\w-]{20,}
+                 | (?:hf|npm|sgp|sntryu|rubygems|glsa|shp(?:at|ca|pa|ss)|do[opr]_v1)_\w{30,}
                  | xox[a-z]-[\w-]{10,} | xapp-[0-9]-[\w-]{10,} | dapi[0-9a-f]{32} | (?:[sr]k|shippo)_(?:live|test|prod)_\w{10,}
                  | (?:hvs\.|pul-|PMAK-|xkeysib-|AGE-SECRET-KEY-|dt0c01\.|sha256~|sq0[a-z]{3}-)[A-Za-z0-9][\w.-]{21,} )",
     ),
@@ -135,7 +136,7 @@ const SHAPES: &[(&[&str], &str)] = &[
     (&["sg."], r"\b(SG\.[\w-]{20,24}\.[\w-]{40,})"),
     // The client secrets of Microsoft Entra ID.
     (&["q~"], r"([\w~.-]{3}[0-9]Q~[\w~.-]{31,})"),
-    (&["sk-"], r"\b(sk-(?:(?:proj|ant|svcacct|admin)-[\w-]{40,}|[A-Za-z0-9]{32,}))"),
+    (&["sk-"], r"\b(sk-(?:[a-z]+-[\w-]{40,}|[A-Za-z0-9]{32,}))"),
     (&["eyj"], r"\b(eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?)"),
 ];
 

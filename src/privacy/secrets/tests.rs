@@ -136,6 +136,7 @@ fn secrets_are_masked() {
         "Command '['mysql', '-h', 'db', '-phunter2']' failed",
         "sqlplus etl/p@hunter2@shop",
         r#"cx_Oracle.connect("etl", "hunter2", "ora:1521/shop")"#,
+        "ghp_hunter2hunter2hunter2 hvs.hunter2hunter2hunter sk-or-hunter2hunter2hunter2hunter2hunter2hunter2",
         "user/password = etl/hunter2",
         r#"new SecretKeySpec("hunter2".getBytes(), "AES"), jwt.decode(text, "hunter2")"#,
         "SET PASSWORD = PASSWORD('hunter2')",
