@@ -37,9 +37,17 @@ pub(super) fn is_word(word: &str) -> bool {
     WORDS.contains(&*word) || ENDINGS.iter().any(has_stem)
 }
 
+/// Whether this part of a name is a stock word or a number.
+pub(super) fn is_word_or_number(part: &str) -> bool {
+    is_number(part) || is_word(part)
+}
+
+fn is_number(part: &str) -> bool {
+    part.starts_with(|own: char| own.is_ascii_digit())
+}
+
 /// Whether it is a stock word, or several that capitals set apart, as in `TaskManager` and `Log4jLogger`.
 pub(super) fn is_compound(name: &str) -> bool {
-    let is_number = |part: &str| part.starts_with(|own: char| own.is_ascii_digit());
     let (numbers, words): (Vec<_>, Vec<_>) = parts_of_name(name).partition(|part| is_number(part));
     // One word with a number is how hosts and accounts are named, and random text falls into short parts.
     let is_plain = words.iter().filter(|word| word.len() > 2).count() > numbers.len()

@@ -24,6 +24,11 @@ pub struct Passage {
 }
 
 impl Passage {
+    /// Whether this evidence is from the same log.
+    pub(crate) fn is_in_log_of(&self, evidence: &Evidence) -> bool {
+        ([&self.container, &self.log_type, &self.input], self.part) == evidence.log()
+    }
+
     /// Each line with its number.
     pub fn numbered(&self) -> impl Iterator<Item = (u64, &str)> {
         (0..).zip(&self.lines).map(|(nth, text)| (self.line.saturating_add(nth), text.as_str()))
@@ -41,7 +46,7 @@ impl Verdict {
     /// The passage that holds this line, if one was kept.
     pub fn passage(&self, evidence: &Evidence) -> Option<&Passage> {
         self.passages.iter().find(|own| {
-            ([&own.container, &own.log_type, &own.input], own.part) == evidence.log()
+            own.is_in_log_of(evidence)
                 && evidence.line.checked_sub(own.line).is_some_and(|nth| nth < own.lines.len() as u64)
         })
     }

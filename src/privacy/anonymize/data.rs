@@ -95,13 +95,12 @@ fn kind_of(label: &str, inside: &str, after: &str) -> Option<Kind> {
         )
     });
     let is_key = after.trim_start_matches(' ').starts_with([':', '=']) && !is_among(OWNED, label);
-    let is_stock = |word: &str| word.starts_with(|own: char| own.is_ascii_digit()) || stock::is_word(word);
     let parts: Vec<_> = parts_of_name(inside).collect();
     let is_word = |part: &&&str| part.starts_with(char::is_alphabetic);
     let is_code = !inside.contains(' ')
         && (parts.iter().filter(is_word).count() > 1 || !inside.contains(char::is_lowercase))
         && parts.first().is_some_and(|first| is_word(&first))
-        && parts.iter().all(|part| is_stock(part));
+        && parts.iter().all(|part| stock::is_word_or_number(part));
     let is_class_or_key = inside.rsplit_once('.').is_some_and(|(package, name)| {
         let is_key = package.matches('.').count() > 1 && !is_among(OWNED, label);
         package.contains('.')

@@ -20,9 +20,8 @@ pub(super) fn leave_out(verdict: &mut Verdict) {
     let evidence: Vec<_> = findings
         .flat_map(|own| own.evidence.iter().chain(own.details.iter().flat_map(|detail| &detail.evidence)))
         .collect();
-    for passage in &passages {
-        let log = ([&passage.container, &passage.log_type, &passage.input], passage.part);
-        let is_evidence = |line| evidence.iter().any(|own| own.line == line && own.log() == log);
+    for mut passage in passages {
+        let is_evidence = |line| evidence.iter().any(|own| own.line == line && passage.is_in_log_of(own));
         let mut is_kept: Vec<_> = passage.numbered().map(|(line, _)| is_evidence(line)).collect();
         for trace in traces(&passage.lines) {
             // A logger writes its message on the line before the trace.
@@ -30,9 +29,12 @@ pub(super) fn leave_out(verdict: &mut Verdict) {
                 is_kept[trace].fill(true);
             }
         }
-        let numbered: Vec<_> = passage.numbered().zip(is_kept).collect();
+        let numbered: Vec<_> =
+            passage.numbered().map(|(line, text)| (line, text.to_owned())).zip(is_kept).collect();
+        // Each run is a copy of the passage, but for its lines.
+        passage.lines.clear();
         for run in numbered.chunk_by(|own, next| own.1 == next.1).filter(|run| run[0].1) {
-            let lines = run.iter().map(|((_, text), _)| text.to_string()).collect();
+            let lines = run.iter().map(|((_, text), _)| text.clone()).collect();
             verdict.passages.push(Passage { line: run[0].0.0, lines, ..passage.clone() });
         }
     }
@@ -58,17 +60,17 @@ fn traces(lines: &[String]) -> Vec<std::ops::Range<usize>> {
         let follows_trace = traces.last().is_some_and(|last| last.end == nth);
         // Python prints a frame's code below it, then perhaps a line of carets, and the exception last.
         let is_code = line.starts_with(' ') && (is_python(1) || is_python(2));
-        let is_last = EXCEPTION.is_match(line) && (1..=3).any(is_python);
-        if FRAME.is_match(line)
-            || (follows_trace && (is_code || is_last || line.trim_start().starts_with("Caused by: ")))
+        let (is_frame, is_exception) = (FRAME.is_match(line), EXCEPTION.is_match(line));
+        let is_last = is_exception && (1..=3).any(is_python);
+        if is_frame || (follows_trace && (is_code || is_last || line.trim_start().starts_with("Caused by: ")))
         {
             let start = exception.take().filter(|start| nth - start <= MAX_MESSAGE_LINES).unwrap_or(nth);
             match traces.last_mut().filter(|last| last.end >= start) {
                 Some(last) => last.end = nth + 1,
                 None => traces.push(start..nth + 1),
             }
-            exception = (!FRAME.is_match(line) && !is_code).then_some(nth);
-        } else if EXCEPTION.is_match(line) {
+            exception = (!is_frame && !is_code).then_some(nth);
+        } else if is_exception {
             exception = exception.filter(|_| !RECORD.is_match(line)).or(Some(nth));
         } else if RECORD.is_match(line) {
             exception = None;

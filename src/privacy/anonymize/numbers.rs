@@ -41,8 +41,9 @@ pub(super) fn find(text: &str) -> Vec<Span> {
         let whole = if is_grouped { number } else { number.split('.').next().unwrap_or(number) };
         let digits = whole.bytes().filter(u8::is_ascii_digit).count();
 
-        let has_unit = after.trim_start().split(|own: char| !own.is_alphabetic()).next();
-        let is_measure = has_unit.is_some_and(|unit| is_among(UNITS, unit))
+        let next_word = after.trim_start().split(|own: char| !own.is_alphabetic()).next();
+        let has_unit = next_word.is_some_and(|word| is_among(UNITS, word));
+        let is_measure = has_unit
             || (!is_grouped && nearest(3).any(|word| is_among(MEASURES, word)))
             // Sizes and timeouts are round, and a limit is often the greatest of its type.
             || whole.parse::<u64>().is_ok_and(|own| {
@@ -52,8 +53,7 @@ pub(super) fn find(text: &str) -> Vec<Span> {
             && (nearest(2).any(|word| is_among(PERSONAL, word))
                 || nearest(1).any(|word| !stock::is_word(word)));
         let is_long = digits >= if is_grouped { MIN_GROUPED } else { MIN_DIGITS };
-        let is_named = nearest(1).any(|word| is_among(MEASURES, word))
-            || has_unit.is_some_and(|own| is_among(UNITS, own));
+        let is_named = nearest(1).any(|word| is_among(MEASURES, word)) || has_unit;
         if (is_long && !is_measure) || (is_personal && digits >= MIN_LABELLED && !is_named) {
             spans.push((found.range(), Kind::Digits));
         }

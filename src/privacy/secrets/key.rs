@@ -21,7 +21,7 @@ pub(super) const TRIGGERS: &[&str] = &[
 static WORD: LazyLock<Expression> = LazyLock::new(|| {
     Expression::new(
         r"(?ix)
-          (?<azure> account[._-]key\.[\w.-]+ | \.sas\.[\w.-]+\.net )
+          account[._-]key\.[\w.-]+ | \.sas\.[\w.-]+\.net
         | (?<password> pass_?(?:word|wd|wrd|phrase|code)s? | pwd | psw(?:or)?d? | mima | requirepass | masterauth | secrets?(?:[._-]?key)?
             | \xE5\xAF\x86\xE7\xA0\x81 | \xE5\xAF\x86\xE7\xA2\xBC )  # The first two Chinese triggers.
         | (?: api|access|private|account|auth|app|encryption|encrypt|decryption|decrypt|license|shared|master

@@ -56,8 +56,8 @@ pub(super) fn is_key(value: &[u8]) -> bool {
                 | (?:(?:[A-Za-z]+[0-9]{0,3}|s3[an]|log4j2?|[0-9]{1,8})[_.:,/=-])+ (?:[A-Za-z]+[0-9]{0,3}|[0-9]{1,8}) ) \z",
         )
     });
-    let is_stock = |part: &str| stock::is_word(part) || part.starts_with(|own: char| own.is_ascii_digit());
-    let is_term = || value.to_str().is_ok_and(|own| own.len() <= 8 && parts_of_name(own).all(is_stock));
+    let is_term =
+        || value.to_str().is_ok_and(|own| own.len() <= 8 && parts_of_name(own).all(stock::is_word_or_number));
     is_no_word(value) && !value.contains(&b' ') && !ORDINARY.regex().is_match(value) && !is_term()
 }
 

@@ -72,10 +72,9 @@ impl<'t> Name<'t> {
     fn value(&self) -> Option<Range<usize>> {
         let (text, link) = (self.text, LINK.regex().captures(&self.text[self.end..])?);
         let (at, is) = (self.end + link.get_match().end(), |way| link.name(way).is_some());
-        let is_plausible = |value: &[u8]| self.meaning != Meaning::Doubtful || looks::is_key(value);
         if let Some(at) = is("property").then_some(at).or_else(|| self.end_of_tag()) {
             return value::of_element(text, at, is("property"))
-                .filter(|own| is_plausible(&text[own.clone()]));
+                .filter(|own| self.is_plausible(&text[own.clone()]));
         }
         let is_password = self.meaning == Meaning::Password;
         // A class or a file may have such a word inside its name, and a colon or a space after it.
@@ -100,7 +99,7 @@ impl<'t> Name<'t> {
         let secret = value::at(near, at, reach, self.before)?;
         let (value, is_literal) = (&text[secret.clone()], b"\"'".contains(&text[secret.start - 1]));
         let is_tight = secret.start == at;
-        let is_secret = if self.is_no_secret(value) || !is_plausible(value) {
+        let is_secret = if self.is_no_secret(value) || !self.is_plausible(value) {
             false
         } else if is("assigned") {
             !text[at..].starts_with(b"=") && (is_literal || !looks::is_code(&near[secret.start..]))
@@ -147,6 +146,11 @@ impl<'t> Name<'t> {
             is("called") && is_literal && is_taken && !self.word.contains_str("get")
         };
         is_secret.then(|| value::at(text, at, reach, self.before))?
+    }
+
+    /// Under a doubtful key, a value must look like a secret by itself.
+    fn is_plausible(&self, value: &[u8]) -> bool {
+        self.meaning != Meaning::Doubtful || looks::is_key(value)
     }
 
     /// If this is the name of an XML element, where its text starts.
@@ -215,6 +219,6 @@ impl<'t> Name<'t> {
         let start = self.end - self.word.len() - self.before.len();
         let value = quoted.find("value ")? + "value ".len();
         let range = start + value + usize::from(quoted[value..].starts_with(b"'"))..start + quoted.len();
-        Some(range).filter(|own| self.meaning != Meaning::Doubtful || looks::is_key(&self.text[own.clone()]))
+        Some(range).filter(|own| self.is_plausible(&self.text[own.clone()]))
     }
 }
