@@ -44,6 +44,10 @@ const WORDS: &[&str] = &[
     "credentials",
     "sk",
     "auth",
+    "delegation",
+    "user.info",
+    "signature",
+    "jsessionid",
 ];
 /// Forms that mark a secret by its place.
 const PLACES: &[&str] = &[
@@ -58,7 +62,15 @@ const PLACES: &[&str] = &[
     "redis-cli -h cache -a §",
     "ldapsearch -D cn=etl -w §",
     "curl -u etl:§ files",
+    "curl --user etl:§ files",
     "echo § | kinit etl",
+    "echo § | sudo -S id",
+    "expdp etl/§ schemas=shop",
+    "db2 connect to shop user etl using §",
+    "acl digest:etl:§",
+    "ftp%3A%2F%2Fetl%3A§%40files",
+    "ks.load(in, \"§\".toCharArray())",
+    "pymysql.connect(HOST, user, '§', db)",
     "get(url, auth=('etl', '§'))",
     "DriverManager.getConnection(url, \"etl\", \"§\")",
     "ftp.login('etl', '§')",

@@ -21,6 +21,11 @@ pub(super) fn find(text: &[u8]) -> Vec<Range<usize>> {
 
 /// Whether the `@` at this place may end a secret. It is quick, and true of more than [`find`] finds.
 pub(super) fn may_end_login(text: &[u8], at: usize) -> bool {
+    if text[..at].ends_with(b"\"") {
+        // Oracle allows a password in quotes, but most are names in JSON, such as `"@timestamp":`.
+        let name = text[at + 1..].iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
+        return !text[at + 1 + name..].starts_with(b"\":");
+    }
     let word = word_before(text, at);
     match word.rsplit_once_str("://") {
         Some((scheme, login)) => login.contains(&b':') || is_http(scheme),

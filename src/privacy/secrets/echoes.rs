@@ -43,8 +43,8 @@ impl Known {
             self.add(value);
             Unescaped::of(value).into_iter().for_each(|plain| self.add(&plain.text));
         }
-        // Cookies and logins are masked as a whole, and may be echoed in part.
-        let parts = value.split(|byte| b" ;=:&,".contains(byte)).filter(|part| part.len() < value.len());
+        // Cookies, logins and private keys are masked as a whole, and may be echoed in part.
+        let parts = value.split(|byte| b" \n;=:&,".contains(byte)).filter(|part| part.len() < value.len());
         parts.filter(|part| looks::is_key(part)).for_each(|part| self.add(part));
     }
 

@@ -93,10 +93,9 @@ pub(super) fn all_in(text: &[u8]) -> impl Iterator<Item = Key> {
     })
 }
 
-/// Whether a key may have its word for a secret around this place.
-pub(super) fn is_near(text: &[u8], at: usize) -> bool {
-    const AROUND: usize = 16;
-    WORD.regex().is_match(&text[at.saturating_sub(AROUND)..text.len().min(at + AROUND)])
+/// Whether the text has a word for a secret, whatever the key around it says.
+pub(super) fn has_word(text: &[u8]) -> bool {
+    WORD.regex().is_match(text)
 }
 
 /// The key that this word is a part of, unless its value can't be a secret.

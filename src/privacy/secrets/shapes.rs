@@ -17,7 +17,10 @@ const OTHERS: &str = r"(?:§(?:[^;|&\n]|[;|&][^\s&])*?)??";
 
 /// Words, in any case, of which every match has one, and a regex whose groups are secrets. In a regex,
 /// `¶` stands for [`ARGUMENT`], `§` for [`GAP`] and `¦` for [`OTHERS`].
-const SHAPES: &[(&[&str], &str)] = &[
+type Shape = (&'static [&'static str], &'static str);
+
+/// Secrets that the text around them marks. Each needs a stem in the [sweep](super::sweep).
+const MARKS: &[Shape] = &[
     (
         &["authorization"],
         r#"(?ix) authorization ["']? \x20? [:=,] [^\w\n]{0,5}
@@ -67,7 +70,7 @@ const SHAPES: &[(&[&str], &str)] = &[
                 (?: [\w/]*kinit | sudo\x20-S | (?:sudo\x20)?(?:ch|k)?passwd | [^|\n]*--password-stdin )
             | \bkinit\b [^<\n]* <<< \x20* ¶"#,
     ),
-    (&[" using "], r"(?i)\bconnect to \w+ user \w+ using +¶"),
+    (&["connect to "], r"(?i)\bconnect to \w+ user \w+ using +¶"),
     (&["digest"], r#"\b(?:addauth digest |digest:)[\w.-]+:([^\s:'",]+)"#),
     (
         &["hook", "telegram"],
@@ -84,6 +87,10 @@ const SHAPES: &[(&[&str], &str)] = &[
         &["private key"],
         r"((?:[A-Za-z0-9+/=]{16,}\s*\n\s*)*[A-Za-z0-9+/=]+)(?:\s*\n\s*)?-----END [A-Z0-9 ]*PRIVATE KEY",
     ),
+];
+
+/// Secrets that show by their own form.
+const FORMS: &[Shape] = &[
     (
         &["akia", "asia", "abia", "acca", "ltai", "akid", "aklt", "aiza", "ya29.", "gocspx-", "sts."],
         r"(?x) \b( (?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16} | LTAI[A-Za-z0-9]{12,} | AK(?:ID|LT)[\w-]{18,} | STS\.[A-Za-z0-9]{20,}
@@ -140,15 +147,18 @@ const SHAPES: &[(&[&str], &str)] = &[
     (&["eyj"], r"\b(eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?)"),
 ];
 
+const SHAPES: usize = MARKS.len() + FORMS.len();
+
 struct Finder {
     triggers: AhoCorasick,
-    /// For each trigger, its place in `SHAPES`. Those of keys and of calls come after them.
+    /// For each trigger, its place among the marks and the forms. Those of keys and of calls come after them.
     shapes: Vec<usize>,
     regexes: Vec<Expression>,
 }
 
 static FINDER: LazyLock<Finder> = LazyLock::new(|| {
-    let lists = SHAPES.iter().map(|shape| shape.0).chain([key::TRIGGERS, calls::TRIGGERS]).enumerate();
+    let all = || MARKS.iter().chain(FORMS);
+    let lists = all().map(|shape| shape.0).chain([key::TRIGGERS, calls::TRIGGERS]).enumerate();
     let (shapes, words): (_, Vec<&str>) =
         lists.flat_map(|(shape, words)| words.iter().map(move |word| (shape, word))).unzip();
     let regex =
@@ -160,7 +170,7 @@ static FINDER: LazyLock<Finder> = LazyLock::new(|| {
             .build(words)
             .expect("a few short words"),
         shapes,
-        regexes: SHAPES.iter().map(|shape| regex(shape.1)).collect(),
+        regexes: all().map(|shape| regex(shape.1)).collect(),
     }
 });
 
@@ -168,11 +178,16 @@ pub(super) fn prepare() {
     LazyLock::force(&FINDER);
 }
 
+/// Whether the text has a word of one of the `MARKS`.
+pub(super) fn has_trigger(text: &[u8]) -> bool {
+    FINDER.triggers.find_overlapping_iter(text).any(|word| FINDER.shapes[word.pattern()] < MARKS.len())
+}
+
 pub(super) fn find(text: &[u8]) -> Vec<Range<usize>> {
-    let mut wanted = [false; SHAPES.len() + 2];
+    let mut wanted = [false; SHAPES + 2];
     FINDER.triggers.find_overlapping_iter(text).for_each(|word| wanted[FINDER.shapes[word.pattern()]] = true);
     let mut secrets = [addresses::find(text), random::find(text)].concat();
-    for (find, _) in [named::find, calls::find].iter().zip(&wanted[SHAPES.len()..]).filter(|own| *own.1) {
+    for (find, _) in [named::find, calls::find].iter().zip(&wanted[SHAPES..]).filter(|own| *own.1) {
         secrets.extend(find(text));
     }
     for (shape, _) in FINDER.regexes.iter().zip(wanted).filter(|(_, is_wanted)| *is_wanted) {
@@ -180,4 +195,9 @@ pub(super) fn find(text: &[u8]) -> Vec<Range<usize>> {
         secrets.extend(found.filter_map(|found| Some(found.iter().skip(1).flatten().next()?.range())));
     }
     secrets
+}
+
+#[cfg(test)]
+pub(super) fn words_of_marks() -> impl Iterator<Item = &'static &'static str> {
+    MARKS.iter().flat_map(|mark| mark.0)
 }

@@ -5,13 +5,15 @@
 //! Only then is the line searched, unless a line that differs only in digits had no secret.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use bstr::ByteSlice;
 use fearless_simd::prelude::*;
 use fearless_simd::{mask8x32, u8x32};
 use foldhash::HashSet;
 
-use super::{Known, addresses, key};
+use super::escapes::Unescaped;
+use super::{Known, addresses, calls, key, shapes, value};
 use crate::text::search::{self, Test, View};
 
 /// For each of a stem's four places, the bytes that may stand there, or nothing for any byte. A small letter
@@ -22,35 +24,64 @@ type Stem = [&'static [u8]; 4];
 type Check = fn(&[u8], usize) -> bool;
 
 /// SIMD has 16 rows for stems, and lets any mixture of a row's stems pass. The rows and the stems' bytes are
-/// chosen so that about one place in a thousand passes in real logs. A careless mixture, such as the `oint` of
+/// chosen so that about four places in a thousand pass in real logs. A careless mixture, such as the `oint` of
 /// "checkpoint", doubles the time of a diagnosis, so run the benchmark after any change.
+///
+/// A token that is known by its form needs no stem, since its echo has the same form.
 #[rustfmt::skip]
-const STEMS: [(usize, Stem, Check); 23] = [
-    (0, [b"p", b"a", b"s", b"s"], key::is_near),
-    (0, [b"k", b"e", b"y", b"s"], key::is_near),
-    (1, [b"i", b"e", b"d", b" "], |text, at| is_at(text, at.wrapping_sub(3), "tified ")), // IDENTIFIED BY
-    (1, [b"b", b"e", b"a", b"r"], |text, at| is_at(text, at, "bearer")),
-    (2, [b"\"'", b")", b"", b""], |_, _| true), // A call's last argument.
-    (3, [b"c", b"r", b"e", b"t"], key::is_near),
-    (4, [b"c", b"r", b"e", b"d"], key::is_near),
-    (4, [b"c", b"o", b"o", b"k"], |text, at| is_at(text, at, "cookie")),
-    // The Chinese words.
-    (5, [b"\xE5\xE7\xE4", b"\xAF\x8F\xA7\xBB", b"\x86\xA3\x98\x81\xA4", b"\xE7\xE4\xE9"], key::is_near),
-    (6, [b"p", b"s", b"w", b""], key::is_near),
-    (7, [b"o", b"k", b"e", b"n"], key::is_near),
-    (7, [b"k", b"i", b"n", b"i"], |text, at| is_at(text, at, "kinit")),
-    (8, [b" '\"", b"-", b"pauwvk", b""], |_, _| true), // A command's option.
-    (9, [b"a", b"u", b"t", b"h"], key::is_near),
-    (9, [b"&?", b"s", b"i", b"g"], key::is_near),
-    (10, [b"", b"@", b"", b""], |text, at| addresses::may_end_login(text, at + 1)),
-    (11, [b"e", b"y", b"ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 =:\"'.,;_-<>([]\\&%", b""], key::is_near),
-    (12, [b"", b"p", b"w", b""], |text, at| text[at] != b'$' && key::is_near(text, at)), // Not `$PWD`.
-    (13, [b"", b"AS", b"k", b""], key::is_near), // ak and sk in camel case.
-    (14, [b"k", b"e", b"y", b"i"], key::is_near),
-    (14, [b"m", b"i", b"m", b"a"], key::is_near),
-    (14, [b"q", b"l", b"p", b"l"], |text, at| is_at(text, at, "qlplus")),
-    (15, [b"", b" \t\n,;([{>&?._-\"'=:D6F", b"as", b"k"], key::is_near), // ak and sk, also after -D and an escape.
+const STEMS: [(usize, Stem, Check); 40] = [
+    (0, stem(b"auth"), has_word),
+    (0, [b"&?;6F", b"s", b"i", b"g"], has_word), // A parameter of an address, also after an escape.
+    (0, [b"&?;6F", b"c", b"o", b"d"], has_word),
+    (1, stem(b"cook"), has_word),
+    (1, stem(b"gnat"), has_word), // signature
+    (1, stem(b"ct t"), has_word), // connect to
+    (1, stem(b"hook"), has_word),
+    (2, stem(b"pass"), has_word),
+    (2, stem(b"qlpl"), has_word), // sqlplus
+    (2, stem(b"sas."), always), // Azure's `fs.azure.sas.…`
+    (2, [b"p", b"s", b"w", b""], has_word),
+    (3, stem(b"arer"), has_word), // bearer
+    (3, stem(b"cret"), has_word),
+    (3, stem(b"cred"), has_word),
+    (3, stem(b"eleg"), has_word), // delegation and telegram
+    (3, stem(b"%254"), always), // An `@` that is escaped twice.
+    (4, stem(b"tifi"), has_word), // identified by
+    (4, stem(b"oken"), has_word),
+    (4, stem(b"kini"), has_word),
+    (4, stem(b"rinf"), has_word), // userinfo
+    (4, stem(b"dige"), has_word),
+    (5, [QUOTES, b",", ARGUMENT_STARTS, b""], calls::may_be_inside), // A call's last string, before another argument.
+    (6, [QUOTES, b",", b" ", ARGUMENT_STARTS], calls::may_be_inside),
+    (6, stem(b"-use"), always), // curl --user
+    (6, [b"%", b"4", b"0", b""], always), // An escaped `@`.
+    (7, stem(b"mima"), has_word),
+    (7, stem(b"jses"), has_word),
+    (7, [b"k", b"e", b"y", b"sivbjdpt`"], has_word), // keys, keyid, keyvalue and so on
+    (8, stem(b"lldr"), has_word), // sqlldr
+    (8, stem(b"man "), has_word), // rman
+    (8, [b"._-", b"i", b"n", b"f"], has_word), // user.info
+    (8, [b"xm", b"p", b"d", b"p"], has_word), // expdp and impdp
+    (9, [b"", b"AS", b"k", b""], has_word), // ak and sk in camel case.
+    (10, [b"", b"p", b"w", b""], |text, at| text[at] != b'$' && has_word(text, at)), // Not `$PWD`.
+    (11, [b"", b" \t\n,;([{>&?._-\"'=:D6F", b"as", b"k"], has_word), // ak and sk, also after -D and an escape.
+    (12, [b" '\"", b"-", b"pauwvkS", b""], always), // A command's option.
+    (13, [b"e", b"y", b"ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 =:\"'.,;_-<>([]\\&%\t\x1b\xE2\xEF", b""], has_word),
+    (14, [b"", b"@", b"", b""], |text, at| addresses::may_end_login(text, at + 1)),
+    (15, [b"\xE5\xE7\xE4", b"\xAF\x8F\xA7\xBB", b"\x86\xA3\x98\x81\xA4", b"\xE7\xE4\xE9"], has_word), // Chinese words
+    (15, [b"", QUOTES, b").", b""], calls::may_be_inside), // A call's last string, before its end or a method.
 ];
+const QUOTES: &[u8] = b"\"'";
+const ARGUMENT_STARTS: &[u8] = b"abcdefghijklmnopqrstuvwxyz0123456789[{_";
+
+/// The stem of these four bytes.
+const fn stem(word: &'static [u8; 4]) -> Stem {
+    use std::slice::from_ref;
+    [from_ref(&word[0]), from_ref(&word[1]), from_ref(&word[2]), from_ref(&word[3])]
+}
+
+/// How far from a stem its word is looked for.
+const AROUND: usize = 16;
 /// How many lines without a secret a thread remembers.
 const MAX_CLEAN: usize = 1 << 16;
 
@@ -58,7 +89,7 @@ const MAX_CLEAN: usize = 1 << 16;
 const MAX_ESCAPE: usize = 6;
 
 /// By place and byte, a bit for each stem that allows it.
-const ALLOWED: [[u32; 256]; 4] = {
+const ALLOWED: [[u64; 256]; 4] = {
     let (mut allowed, mut cell) = ([[0; 256]; 4], 0);
     while cell < STEMS.len() * 4 * 256 {
         let (stem, place, byte) = (cell >> 10, cell >> 8 & 3, cell as u8);
@@ -66,7 +97,7 @@ const ALLOWED: [[u32; 256]; 4] = {
         while nth < bytes.len() && bytes[nth] != byte && bytes[nth] != byte.to_ascii_lowercase() {
             nth += 1;
         }
-        allowed[place][byte as usize] |= ((bytes.is_empty() || nth < bytes.len()) as u32) << stem;
+        allowed[place][byte as usize] |= ((bytes.is_empty() || nth < bytes.len()) as u64) << stem;
         cell += 1;
     }
     allowed
@@ -100,8 +131,8 @@ impl Test for MayBeStem {
             low(simd, view, 0, 0) & low(simd, view, 0, 1) & low(simd, view, 0, 2) & low(simd, view, 0, 3);
         let others =
             low(simd, view, 1, 0) & low(simd, view, 1, 1) & low(simd, view, 1, 2) & low(simd, view, 1, 3);
-        let any =
-            (words & high(simd, view, 0, 0)) | (others & high(simd, view, 1, 1) & high(simd, view, 1, 2));
+        let any = (words & high(simd, view, 0, 0) & high(simd, view, 0, 2))
+            | (others & high(simd, view, 1, 1) & high(simd, view, 1, 2));
         !any.simd_eq(0)
     }
 }
@@ -132,9 +163,8 @@ impl Sweep {
     pub fn secrets_in(&mut self, text: &[u8]) -> Known {
         let mut known = Known::default();
         let mut examine = |at: usize| {
-            let start = text[..at].rfind_byte(b'\n').map_or(0, |newline| newline + 1);
-            let end = line_end(text, at);
-            self.search(&text[start..with_value(text, start, end)], &mut known);
+            let (start, end) = (line_start(text, at), line_end(text, at));
+            self.search(&text[with_value(text, start, end)], &mut known);
             end
         };
         // Some stems start with the two bytes before their word, which the first word lacks.
@@ -169,25 +199,50 @@ impl Sweep {
 
 fn may_be_mark(text: &[u8], at: usize) -> bool {
     let byte = |place: usize| text.get(at + place).map_or(0, |&own| usize::from(own));
-    let stems = (0..4).fold(u32::MAX, |stems, place| stems & ALLOWED[place][byte(place)]);
-    stems != 0 && (0..).zip(&STEMS).any(|(nth, (_, _, check))| stems >> nth & 1 == 1 && check(text, at))
+    let mut stems = (0..4).fold(u64::MAX, |stems, place| stems & ALLOWED[place][byte(place)]);
+    while stems != 0 && !STEMS[stems.trailing_zeros() as usize].2(text, at) {
+        stems &= stems - 1;
+    }
+    stems != 0
 }
 
-/// Whether this word stands there, in any case.
-fn is_at(text: &[u8], at: usize, word: &str) -> bool {
-    text.get(at..)
-        .and_then(|rest| rest.get(..word.len()))
-        .is_some_and(|own| own.eq_ignore_ascii_case(word.as_bytes()))
+/// Whether a word that the full search acts on stands around this place, also if it is escaped.
+fn has_word(text: &[u8], at: usize) -> bool {
+    let near = &text[at.saturating_sub(AROUND)..text.len().min(at + AROUND)];
+    let has = |text: &[u8]| key::has_word(text) || shapes::has_trigger(text);
+    has(near) || Unescaped::of(near).is_some_and(|plain| has(&plain.text))
+}
+
+fn always(_: &[u8], _: usize) -> bool {
+    true
+}
+
+fn line_start(text: &[u8], from: usize) -> usize {
+    text[..from].rfind_byte(b'\n').map_or(0, |newline| newline + 1)
 }
 
 fn line_end(text: &[u8], from: usize) -> usize {
     text[from..].find_byte(b'\n').map_or(text.len(), |length| from + length)
 }
 
-/// The end of this line, or of the next if the value may stand there, as in XML and YAML.
-fn with_value(text: &[u8], start: usize, end: usize) -> usize {
-    let line = text[start..end].trim_ascii_end();
-    let is_open = line.last().is_some_and(|last| b":=>|\\".contains(last)) || line.contains_str("name: ");
-    let is_indented = text.get(end + 1).is_some_and(|next| b" \t<".contains(next));
-    if is_open && is_indented { line_end(text, end + 1) } else { end }
+/// This line, and others if the value may stand there, as in XML, in YAML and around a private key's header.
+fn with_value(text: &[u8], start: usize, end: usize) -> Range<usize> {
+    let (line, farthest) = (text[start..end].trim_ascii_end(), text.len().min(end + value::MAX_BLOCK));
+    if line.contains_str("PRIVATE KEY") && line.contains_str("-----") {
+        return line_start(text, start.saturating_sub(value::MAX_BLOCK))..line_end(text, farthest);
+    }
+    let is_open = [":", "=", ">", "|", "|-", "|+", ">-", "\\"].iter().any(|own| line.ends_with_str(own));
+    if !is_open && !line.contains_str("name: ") {
+        return start..end;
+    }
+    // They are the next line, those that are indented further, and one more, which may close an element.
+    let mut later = text[end..farthest].lines_with_terminator().skip(1);
+    let mut last = end + 1 + later.next().map_or(0, <[u8]>::len);
+    for own in later {
+        last += own.len();
+        if value::indent(own) <= value::indent(line) {
+            break;
+        }
+    }
+    start..last.min(text.len())
 }

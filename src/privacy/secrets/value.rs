@@ -10,7 +10,7 @@ use crate::pattern::Expression;
 /// How far the end of a value with spaces is looked for, if it has no quotes.
 const MAX_PHRASE: usize = 80;
 /// The same for a value that has lines of its own.
-const MAX_BLOCK: usize = 4096;
+pub(super) const MAX_BLOCK: usize = 4096;
 
 /// What ends a value without quotes, going by what stands before its name.
 #[derive(Clone, Copy)]
@@ -65,7 +65,7 @@ fn head(text: &[u8], most: usize) -> &[u8] {
     &text[..text.len().min(most)]
 }
 
-fn indent(line: &[u8]) -> usize {
+pub(super) fn indent(line: &[u8]) -> usize {
     line.len() - line.trim_ascii_start().len()
 }
 
