@@ -57,7 +57,8 @@ pub(super) fn find(text: &[u8]) -> Vec<Range<usize>> {
 /// Whether this place may be among a call's arguments. It is quick, and true of any call.
 pub(super) fn may_be_inside(text: &[u8], at: usize) -> bool {
     let near = &text[at.saturating_sub(MAX_BYTES)..=at];
-    near.rfind_byteset("(\n").is_some_and(|mark| near[mark] == b'(')
+    // Farther back, a call with a long last argument may have started.
+    near.rfind_byteset("(\n").is_none_or(|mark| near[mark] == b'(')
 }
 
 /// For each argument up to the closing parenthesis, the inside of the string that it starts with, if any.

@@ -246,6 +246,14 @@ fn the_sweep_learns_what_the_full_search_learns() {
     assert_eq!(MARKED.iter().filter(is_missed).collect::<Vec<_>>(), Vec::<&&str>::new());
 }
 
+#[test]
+fn the_sweep_finds_a_call_whose_last_argument_is_long() {
+    let log = format!("One\nsmtp.login('etl', 'hunter2x', '{}')\n", "a b ".repeat(150));
+    let mut echo = "hunter2x was refused".to_owned();
+    super::mask(&mut echo, &[&Sweep::default().secrets_in(log.as_bytes())]);
+    assert_eq!(echo, "****** was refused");
+}
+
 /// So a new kind of mark can't be added without the test above.
 #[test]
 fn every_word_of_a_mark_has_an_example() {
