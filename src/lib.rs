@@ -44,13 +44,13 @@ pub mod history;
 #[doc(hidden)]
 pub mod ids;
 mod language;
+mod parse;
 #[doc(hidden)]
 pub mod pattern;
 mod privacy;
 pub mod render;
 #[doc(hidden)]
 pub mod report;
-mod scan;
 mod source;
 mod stored;
 #[doc(hidden)]
@@ -65,11 +65,11 @@ pub use ids::ApplicationId;
 #[doc(hidden)]
 pub use language::translate;
 #[doc(inline)]
-pub use pattern::Library;
+pub use parse::Library;
+pub use parse::MAX_THREADS;
 #[doc(hidden)]
 pub use privacy::anonymize::anonymize;
 pub use privacy::secrets::mask_secrets;
-pub use scan::MAX_THREADS;
 pub use source::jars::Jars;
 pub use source::{Input, cluster, store};
 pub use verdict::Verdict;
@@ -123,17 +123,17 @@ pub struct Answer {
 pub fn answer(mut inputs: Vec<Input>, library: &Library, extras: &Extras) -> Result<Answer> {
     let aside = format::verdicts::Aside::default();
     inputs.iter_mut().for_each(|input| input.aside = Some(aside.clone()));
-    let tuning = scan::Tuning {
+    let tuning = parse::Tuning {
         settings: extras.baseline.is_some(),
         surroundings: extras.passages,
         ..Default::default()
     };
-    let (scanned, ()) = rayon::join(|| scan::scan(inputs, library, tuning), privacy::secrets::prepare);
+    let (digests, ()) = rayon::join(|| parse::digest(inputs, library, tuning), privacy::secrets::prepare);
     let (stored, passed_over) = aside.take();
-    let unread = match scanned {
-        Ok(mut scanned) => {
-            scanned.warnings.extend(passed_over);
-            let verdicts = diagnose::verdicts(&scanned, library, extras);
+    let unread = match digests {
+        Ok(mut digests) => {
+            digests.warnings.extend(passed_over);
+            let verdicts = diagnose::verdicts(&digests, library, extras);
             return Ok(Answer { verdicts, are_stored: false, warnings: Vec::new() });
         }
         Err(error) if stored.is_empty() => return Err(error),
@@ -160,8 +160,8 @@ pub fn answer(mut inputs: Vec<Input>, library: &Library, extras: &Extras) -> Res
 ///
 /// As for [`explain`], and [`Error::SeveralBaselines`].
 pub fn baseline(inputs: Vec<Input>, library: &Library) -> Result<Baseline> {
-    let tuning = scan::Tuning { settings: true, ..Default::default() };
-    let mut runs = diagnose::baselines(&scan::scan(inputs, library, tuning)?, library);
+    let tuning = parse::Tuning { settings: true, ..Default::default() };
+    let mut runs = diagnose::baselines(&parse::digest(inputs, library, tuning)?, library);
     match runs.len() {
         1 => Ok(runs.remove(0)),
         count => Err(Error::SeveralBaselines(count)),

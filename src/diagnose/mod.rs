@@ -15,52 +15,52 @@ use self::decide::{Decision, Ending};
 pub use self::explain::Baseline;
 use crate::format::Warning;
 use crate::ids::ApplicationId;
-use crate::scan::Scanned;
+use crate::parse::Digests;
 use crate::verdict::{Container, Verdict};
 use crate::{Extras, Library};
 
 /// One verdict for each application, in the order of their ids.
-pub(crate) fn verdicts(scanned: &Scanned, library: &Library, extras: &Extras) -> Vec<Verdict> {
-    let applications = Application::all(scanned, library);
-    applications.iter().map(|application| verdict(application, scanned, library, extras)).collect()
+pub(crate) fn verdicts(digests: &Digests, library: &Library, extras: &Extras) -> Vec<Verdict> {
+    let applications = Application::all(digests, library);
+    applications.iter().map(|application| verdict(application, digests, library, extras)).collect()
 }
 
 /// The same, each with the latest time in its logs.
-pub(crate) fn dated_verdicts(scanned: &Scanned, library: &Library) -> Vec<(Verdict, Option<DateTime>)> {
-    let applications = Application::all(scanned, library);
+pub(crate) fn dated_verdicts(digests: &Digests, library: &Library) -> Vec<(Verdict, Option<DateTime>)> {
+    let applications = Application::all(digests, library);
     let dated = |application: &Application| {
         let time = application.processes.iter().filter_map(Process::last_time).max();
-        (verdict(application, scanned, library, &Extras::default()), time)
+        (verdict(application, digests, library, &Extras::default()), time)
     };
     applications.iter().map(dated).collect()
 }
 
 /// The applications that would get a verdict, as far as they have ids.
-pub(crate) fn applications(scanned: &Scanned, library: &Library) -> Vec<ApplicationId> {
-    let applications = Application::all(scanned, library);
+pub(crate) fn applications(digests: &Digests, library: &Library) -> Vec<ApplicationId> {
+    let applications = Application::all(digests, library);
     applications.iter().filter_map(|application| application.id).collect()
 }
 
 /// Each application as a run to compare others with.
-pub(crate) fn baselines(scanned: &Scanned, library: &Library) -> Vec<Baseline> {
-    let applications = Application::all(scanned, library);
+pub(crate) fn baselines(digests: &Digests, library: &Library) -> Vec<Baseline> {
+    let applications = Application::all(digests, library);
     let outcome =
-        |application| Ending::of(application, scanned.warnings.iter().any(Warning::is_loss)).outcome;
+        |application| Ending::of(application, digests.warnings.iter().any(Warning::is_loss)).outcome;
     applications
         .iter()
-        .map(|application| Baseline::of(application, outcome(application), &scanned.secrets, library))
+        .map(|application| Baseline::of(application, outcome(application), &digests.secrets, library))
         .collect()
 }
 
 /// The containers and their roles, without a diagnosis.
-pub(crate) fn containers(scanned: &Scanned, library: &Library) -> Vec<Container> {
-    Process::all(&scanned.logs, library).iter().map(Process::list).collect()
+pub(crate) fn containers(digests: &Digests, library: &Library) -> Vec<Container> {
+    Process::all(&digests.logs, library).iter().map(Process::list).collect()
 }
 
-fn verdict(application: &Application, scanned: &Scanned, library: &Library, extras: &Extras) -> Verdict {
+fn verdict(application: &Application, digests: &Digests, library: &Library, extras: &Extras) -> Verdict {
     let concerns =
         |warning: &&Warning| warning.application.is_none() || warning.application == application.id;
-    let unread: Vec<_> = scanned.warnings.iter().filter(concerns).collect();
+    let unread: Vec<_> = digests.warnings.iter().filter(concerns).collect();
     let decision = Decision::new(application, unread.iter().any(|warning| warning.is_loss()));
-    explain::verdict(application, &decision, &unread, &scanned.secrets, library, extras)
+    explain::verdict(application, &decision, &unread, &digests.secrets, library, extras)
 }

@@ -8,7 +8,7 @@ use super::printer::Printer;
 use super::{Lines, Listing, Numbered, list, texts};
 use crate::format::Section;
 use crate::ids::ContainerId;
-use crate::scan::LogDigest;
+use crate::parse::LogDigest;
 use crate::source::{IN_ARCHIVE, Spool};
 use crate::verdict::Role;
 use crate::{Input, Library, Result};

@@ -12,8 +12,8 @@ pub use self::cat::{Selection, cat};
 pub use self::lines::Lines;
 pub use self::split::split;
 use crate::format::{NameKey, Section, Sections, Warning};
+use crate::parse::{self, LogDigest, Tuning};
 use crate::privacy::secrets;
-use crate::scan::{self, LogDigest, Tuning};
 use crate::verdict::Container;
 use crate::{Input, Library, Result, diagnose};
 
@@ -41,15 +41,15 @@ fn strays<'a>(sections: impl Iterator<Item = &'a Section>) -> impl Fn(&Section) 
 
 /// Lists the logs.
 pub fn list(inputs: Vec<Input>, library: &Library) -> Result<Listing> {
-    let mut scanned = scan::scan(inputs, library, Tuning::default())?;
-    let mut warnings = texts(std::mem::take(&mut scanned.warnings));
-    let is_stray = strays(scanned.logs.iter().map(|log| &log.section));
-    let stray = scanned.logs.extract_if(.., |log| is_stray(&log.section));
+    let mut digests = parse::digest(inputs, library, Tuning::default())?;
+    let mut warnings = texts(std::mem::take(&mut digests.warnings));
+    let is_stray = strays(digests.logs.iter().map(|log| &log.section));
+    let stray = digests.logs.extract_if(.., |log| is_stray(&log.section));
     warnings.extend(stray.map(|log| left_out(&log.section, log.bytes)));
-    let mut containers = diagnose::containers(&scanned, library);
+    let mut containers = diagnose::containers(&digests, library);
     let logs = containers.iter_mut().flat_map(|container| &mut container.logs);
     secrets::mask_together(logs.flat_map(|log| &mut log.log_type).chain(&mut warnings).collect());
-    Ok(Listing { containers, warnings, logs: scanned.logs })
+    Ok(Listing { containers, warnings, logs: digests.logs })
 }
 
 /// Sections, each with the number of its copy.

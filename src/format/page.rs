@@ -9,8 +9,8 @@ use bstr::ByteSlice;
 use html5gum::{Emitter, IoReader, State, Tokenizer};
 
 use super::window::Window;
-use crate::pattern::Expression;
 use crate::source::Stream;
+use crate::text::LazyRegex;
 
 /// Text is passed on in pieces of this size, so that a long log is never held whole.
 const PIECE_BYTES: usize = 16 << 10;
@@ -23,8 +23,8 @@ const ADDRESS_WITHIN: usize = 256 << 10;
 
 /// The link to a whole log, or the address that a browser notes in the page that it saves. A log's own
 /// text has its quotes escaped.
-static ADDRESS: LazyLock<Expression> = LazyLock::new(|| {
-    Expression::new(
+static ADDRESS: LazyLock<LazyRegex> = LazyLock::new(|| {
+    LazyRegex::new(
         r#"(?x) (?:href="|saved\x20from\x20url=) [^"\s]*? /(?:logs/(?<node>[\w.-]+:\d+)|containerlogs)
            /(?<container>container_\w+) (?:/[\w.@-]+/(?<log>[^/?"]+)/\?start)?"#,
     )

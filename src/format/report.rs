@@ -14,22 +14,22 @@ use super::dump::Dump;
 use super::window::Window;
 use super::{Damage, LogName, Reader};
 use crate::ids::ApplicationId;
-use crate::pattern::Expression;
 use crate::source::{Span, Stream};
+use crate::text::LazyRegex;
 
 /// The 10,000 applications that a ResourceManager remembers by default take about 30 MB.
 pub(super) const MAX_JSON_BYTES: usize = 256 << 20;
 
 /// The start of a reply, or of one application taken out of it. Only lines without a digit or a
 /// brace at their start may come before it, such as `curl`'s own, a response's headers or a fence.
-static START: LazyLock<Expression> = LazyLock::new(|| {
-    Expression::new(
+static START: LazyLock<LazyRegex> = LazyLock::new(|| {
+    LazyRegex::new(
         r#"\A(?:[^{\d\n][^{\n]*\n|\n|100 [^{\n]*\n){0,30}?\s*(?<json>\{)\s*"(?:(?<reply>apps?)"\s*:\s*[{n]|(?:id|appId)"\s*:\s*"application_)"#,
     )
 });
 
-static STATUS: LazyLock<Expression> =
-    LazyLock::new(|| Expression::new(r"(?m)^Application Report :\s+Application-Id : (?<id>application_\w+)"));
+static STATUS: LazyLock<LazyRegex> =
+    LazyLock::new(|| LazyRegex::new(r"(?m)^Application Report :\s+Application-Id : (?<id>application_\w+)"));
 /// Room for thousands of statuses.
 const MAX_STATUS_BYTES: usize = 16 << 20;
 

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{names, pool};
 use crate::ids::ApplicationId;
-use crate::scan::{Solo, Tuning};
+use crate::parse::{SerialParser, Tuning};
 use crate::source::store::Entry;
 use crate::source::{Member, NoLog, Span, Spool};
 use crate::{Error, Input, diagnose};
@@ -34,11 +34,11 @@ struct Unpacked {
 
 impl Bundle {
     /// Also gives a sentence for each member that belongs to no application.
-    pub fn survey(entry: Entry, solo: &mut Solo) -> (Self, Vec<String>) {
+    pub fn survey(entry: Entry, solo: &mut SerialParser) -> (Self, Vec<String>) {
         let (members, shares, lost, copies) = Default::default();
         let (mut bundle, mut strays) = (Self { entry, members, shares, lost, copies }, Vec::new());
         if let Err(bug) = pool::guarded(|| bundle.look(solo, &mut strays)) {
-            *solo = Solo::new(solo.library, Tuning::default());
+            *solo = SerialParser::new(solo.library, Tuning::default());
             strays.push(format!("{}: {bug}", bundle.entry.place));
         }
         if bundle.members.is_empty() && strays.is_empty() {
@@ -47,7 +47,7 @@ impl Bundle {
         (bundle, strays)
     }
 
-    fn look(&mut self, solo: &mut Solo, strays: &mut Vec<String>) {
+    fn look(&mut self, solo: &mut SerialParser, strays: &mut Vec<String>) {
         let depth = self.entry.place.path().iter().count();
         for (place, member) in Input::of_file(self.entry.clone()).open().enumerate() {
             let is_lost = member.opened.as_ref().is_err_and(|error| !NoLog::is_in(error));
@@ -109,12 +109,16 @@ impl Bundle {
 
 /// By its path in the archive, which begins at `depth`, or its content, or the folders around the archive.
 /// The error says why there are none.
-fn applications_of(member: Member, depth: usize, solo: &mut Solo) -> Result<Vec<ApplicationId>, String> {
+fn applications_of(
+    member: Member,
+    depth: usize,
+    solo: &mut SerialParser,
+) -> Result<Vec<ApplicationId>, String> {
     if let Some(id) = names::in_path(&member.path.iter().skip(depth).collect::<PathBuf>()) {
         return Ok(vec![id]);
     }
     let (name, around) = (member.name.clone(), names::in_path(&member.path));
-    let mut ids = match solo.scan(vec![Input::of_member(member)]) {
+    let mut ids = match solo.digest(vec![Input::of_member(member)]) {
         Ok(scanned) => diagnose::applications(&scanned, solo.library),
         Err(Error::NothingRead(reasons)) => return Err(reasons.join("; ")),
         Err(_) => Vec::new(),

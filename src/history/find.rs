@@ -11,7 +11,7 @@ use super::scope::is_special;
 use super::stored::Index;
 use super::{Progress, Scan, Scope, Summary, pool, walk};
 use crate::ids::ApplicationId;
-use crate::scan::{Solo, Tuning};
+use crate::parse::{SerialParser, Tuning};
 use crate::source::store::{Address, Entry, Place, local};
 use crate::{Library, Result};
 
@@ -126,8 +126,10 @@ impl Finder<'_> {
 
     fn survey(&self, files: Vec<Entry>, mut take: impl FnMut(Arc<Bundle>, Vec<String>)) -> Result<()> {
         let (library, mut done, total) = (self.library, 0, files.len());
-        let (solo, survey) =
-            (|| Solo::new(library, Tuning::default()), |solo: &mut _, file| Bundle::survey(file, solo));
+        let (solo, survey) = (
+            || SerialParser::new(library, Tuning::default()),
+            |solo: &mut _, file| Bundle::survey(file, solo),
+        );
         pool::in_order(files, self.threads, solo, survey, |(bundle, strays)| {
             take(Arc::new(bundle), strays);
             done += 1;

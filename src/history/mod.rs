@@ -45,7 +45,7 @@ use self::scope::Listed;
 pub use self::scope::Scope;
 use self::stored::Index;
 pub use self::summary::Summary;
-use crate::scan::{Solo, Tuning};
+use crate::parse::{SerialParser, Tuning};
 use crate::source::store::Stores;
 use crate::{Library, Result, render};
 
@@ -93,7 +93,7 @@ impl<'a> Scan<'a> {
         pool::in_order(
             found,
             threads,
-            || Solo::new(library, Tuning::default()),
+            || SerialParser::new(library, Tuning::default()),
             |solo, (id, locations)| {
                 (id, reader.step(solo, Logs::list(id, locations, out.as_deref()), stored.get(&id)))
             },

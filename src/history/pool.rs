@@ -4,7 +4,7 @@ use std::sync::mpsc::sync_channel;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::thread;
 
-use crate::scan::lock;
+use crate::parse::lock;
 use crate::{Error, Result};
 
 /// How many results may wait for an earlier one.

@@ -10,7 +10,7 @@ use super::pool::{self, Permits};
 use super::stored::{self, Stored};
 use super::{Filter, Line, Origin};
 use crate::ids::ApplicationId;
-use crate::scan::{self, Solo, Tuning};
+use crate::parse::{self, SerialParser, Tuning};
 use crate::text::words;
 use crate::verdict::{Application, Outcome};
 use crate::{Input, MAX_THREADS, Verdict, diagnose, mask_secrets, render};
@@ -41,7 +41,7 @@ pub(super) struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    pub fn step(&self, solo: &mut Solo, logs: Logs, stored: Option<&Stored>) -> Step {
+    pub fn step(&self, solo: &mut SerialParser, logs: Logs, stored: Option<&Stored>) -> Step {
         let stamp = logs.stamp();
         let (is_same, good) =
             (stored.is_some_and(|own| own.stamp == stamp), stored.filter(|own| !own.is_unreadable));
@@ -79,7 +79,7 @@ impl Reader<'_> {
         }
     }
 
-    fn read(&self, solo: &mut Solo, mut logs: Logs, stamp: String) -> (Verdict, Origin) {
+    fn read(&self, solo: &mut SerialParser, mut logs: Logs, stamp: String) -> (Verdict, Origin) {
         let (id, modified, user) = (logs.id, logs.modified(), logs.folders_user().map(str::to_owned));
         let (locations, version) = (std::mem::take(&mut logs.locations), self.version.clone());
         let mut origin =
@@ -89,7 +89,7 @@ impl Reader<'_> {
             let threads = if origin.bytes < LARGE_BYTES { 1 } else { self.permits.total.min(MAX_THREADS) };
             let inputs = inputs.into_iter().map(|(input, _)| input).collect();
             let read = self.permits.with(threads, || pool::guarded(|| explain(solo, id, inputs, threads)));
-            read.inspect_err(|_| *solo = Solo::new(solo.library, Tuning::default()))?
+            read.inspect_err(|_| *solo = SerialParser::new(solo.library, Tuning::default()))?
         });
         let (mut verdict, time) =
             read.unwrap_or_else(|why| (unreadable(id, origin.error.insert(mask_secrets(&why))), None));
@@ -102,7 +102,7 @@ impl Reader<'_> {
 
 /// The application's verdict and the latest time in its logs, or why there is none.
 fn explain(
-    solo: &mut Solo,
+    solo: &mut SerialParser,
     id: ApplicationId,
     inputs: Vec<Input>,
     threads: usize,
@@ -113,8 +113,8 @@ fn explain(
     let library = solo.library;
     let team = (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok());
     let scanned = match team.flatten() {
-        Some(team) => team.install(|| scan::scan(inputs, library, Tuning::default())),
-        None => solo.scan(inputs),
+        Some(team) => team.install(|| parse::digest(inputs, library, Tuning::default())),
+        None => solo.digest(inputs),
     };
     let scanned = scanned.map_err(|error| error.to_string())?;
     let (mut verdicts, id) = (diagnose::dated_verdicts(&scanned, library), id.to_string());

@@ -4,15 +4,14 @@ use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
 use super::template::{self, Form};
-use super::{Library, Pattern, Role};
-use crate::scan;
+use super::{Pattern, Role};
 use crate::verdict::Category;
 
 /// A field's name or other text by which to find the line, and what is wrong there.
-pub(super) type Flaw<'a> = (&'a str, String);
+pub(crate) type Flaw<'a> = (&'a str, String);
 
 /// `all` are the patterns that it may refer to.
-pub(super) fn fields<'a>(pattern: &'a Pattern, all: &[Pattern]) -> Result<(), Flaw<'a>> {
+pub(crate) fn fields<'a>(pattern: &'a Pattern, all: &[Pattern]) -> Result<(), Flaw<'a>> {
     let expressions = [
         ("regex", Some(&pattern.regex)),
         ("context", pattern.context.as_ref()),
@@ -63,27 +62,13 @@ fn details<'a>(
     Ok(())
 }
 
-/// Runs the pattern's lines through the real scan, prefilter and all, and looks for slips that
-/// leave it usable but wrong.
-pub(super) fn lines(library: &Library, index: usize) -> Vec<Flaw<'_>> {
-    let pattern = &library.patterns[index];
-    let found = |text: &str| match pattern.role {
-        Role::Hint => pattern.fits(text),
-        Role::Setting => !scan::settings_in(pattern, text.as_bytes()).is_empty(),
-        _ => scan::events_in(library, text.as_bytes())
-            .iter()
-            .any(|event| event.matches.iter().any(|found| found.pattern == index)),
-    };
-    let missed = pattern.matches.iter().filter(|text| !found(text));
-    let taken = pattern.near_misses.iter().filter(|text| found(text));
-    let mut flaws: Vec<_> = missed
-        .map(|text| ("matches", format!("should match {text:?}")))
-        .chain(taken.map(|text| ("near_misses", format!("should not match {text:?}"))))
-        .collect();
+/// Looks for slips that leave a pattern usable but wrong. `all` are the patterns that it may refer to.
+pub(crate) fn slips<'a>(pattern: &'a Pattern, all: &[Pattern]) -> Vec<Flaw<'a>> {
+    let mut flaws = Vec::new();
     if pattern.matches.is_empty() || pattern.near_misses.is_empty() {
         flaws.push(("matches", "needs a line in `matches` and one in `near_misses`".into()));
     }
-    if let Some(id) = pattern.echoes.as_ref().filter(|id| library.get(id).is_err()) {
+    if let Some(id) = pattern.echoes.as_ref().filter(|id| all.iter().all(|other| other.id != **id)) {
         flaws.push(("echoes", format!("there is no pattern {id}")));
     }
     for text in pattern.texts() {

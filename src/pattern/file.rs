@@ -10,7 +10,8 @@ use toml::Spanned;
 use super::check::Flaw;
 use super::{Pattern, literals};
 use crate::text::search::count_newlines;
-use crate::{Error, Result, scan};
+use crate::text::typeset::untypeset;
+use crate::{Error, Result};
 
 /// The version of the pattern files' format.
 const FORMAT: u32 = 1;
@@ -73,7 +74,7 @@ pub(super) fn read(path: &Path, text: &str) -> Result<Vec<Pattern>> {
             .flatten()
         {
             expression.source =
-                String::from_utf8_lossy(&scan::untypeset(expression.source.as_bytes())).into_owned();
+                String::from_utf8_lossy(&untypeset(expression.source.as_bytes())).into_owned();
         }
         Pattern { needed: literals::needed(&pattern.regex.source), ..pattern }
     };
@@ -81,7 +82,7 @@ pub(super) fn read(path: &Path, text: &str) -> Result<Vec<Pattern>> {
 }
 
 /// The error for a flaw, at the first line of the pattern's table that has the flaw's text.
-pub(super) fn wrong(pattern: &Pattern, (sought, reason): Flaw) -> Error {
+pub(crate) fn wrong(pattern: &Pattern, (sought, reason): Flaw) -> Error {
     let file = pattern.origin.as_ref().map_or("built-in".into(), |Origin { file, text, table }| {
         let within = &text[table.clone()];
         let starts_line = |at: &usize| within[..*at].trim_end_matches([' ', '\t']).ends_with('\n');

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::Expression;
 use super::template::Values;
+use crate::text::LazyRegex;
 use crate::verdict::{Engine, Role};
 
 #[derive(Debug, Deserialize)]
@@ -18,10 +18,10 @@ pub(crate) struct Fix {
     pub before: Option<String>,
     /// Values, by their placeholders' names, that must each exist and hold a match.
     #[serde(default)]
-    pub when: BTreeMap<String, Expression>,
+    pub when: BTreeMap<String, LazyRegex>,
     /// Values of which none may hold a match.
     #[serde(default)]
-    pub unless: BTreeMap<String, Expression>,
+    pub unless: BTreeMap<String, LazyRegex>,
     /// Given only if no fix above it applies.
     #[serde(default)]
     pub fallback: bool,
@@ -97,7 +97,7 @@ impl Fix {
                 .or_else(|| value_of("latest_version"))
                 .map_or(vec![u32::MAX], |version| numbers(&version))
         };
-        let holds = |(name, wanted): (&String, &Expression)| {
+        let holds = |(name, wanted): (&String, &LazyRegex)| {
             value_of(name).is_some_and(|value| wanted.regex().is_match(value.as_bytes()))
         };
         self.engine.is_none_or(|own| Some(own) == engine)

@@ -1,14 +1,13 @@
 //! Patterns: what is known about the engines' messages, as data. `docs/patterns.md` is the
 //! reference for the fields.
 
-mod check;
+pub(crate) mod check;
 mod deferred;
-mod expression;
 mod file;
 mod fix;
-mod library;
 pub(crate) mod literals;
-mod paths;
+mod load;
+pub(crate) mod packages;
 pub(crate) mod template;
 mod texts;
 
@@ -19,13 +18,12 @@ use memchr::memmem::Finder;
 use serde::{Deserialize, Serialize};
 
 use self::deferred::Deferred;
-pub(crate) use self::expression::Expression;
+pub(crate) use self::file::wrong;
 use self::fix::Stated;
 pub(crate) use self::fix::{Fix, Pool};
-pub use self::library::Library;
-pub(crate) use self::library::built_in_patterns;
-pub(crate) use self::paths::Digits;
+pub(crate) use self::load::{built_in_patterns, hash_with_built_in, with_own_patterns};
 use self::texts::{Description, Sentence};
+use crate::text::LazyRegex;
 use crate::verdict::{self, Category, Engine, Outcome, Owner};
 
 /// One kind of message.
@@ -34,7 +32,7 @@ use crate::verdict::{self, Category, Engine, Outcome, Owner};
 pub struct Pattern {
     pub id: String,
     pub role: Role,
-    pub(crate) regex: Expression,
+    pub(crate) regex: LazyRegex,
     /// What `literals::needed` gives for the regex.
     #[serde(skip)]
     pub(crate) needed: Vec<(Vec<u8>, bool)>,
@@ -42,9 +40,9 @@ pub struct Pattern {
     #[serde(skip)]
     finders: OnceLock<Vec<Finder<'static>>>,
     /// Must also match somewhere in the event, its frames included.
-    pub(crate) context: Option<Expression>,
+    pub(crate) context: Option<LazyRegex>,
     /// Must match nowhere in the event.
-    pub(crate) unless: Option<Expression>,
+    pub(crate) unless: Option<LazyRegex>,
     /// The message only announces the fault, which the line this far from it states.
     pub(crate) stated_at: Option<isize>,
     /// It counts only in an event that holds a sign of trouble. Its file says so.
@@ -125,7 +123,7 @@ impl Pattern {
 
     /// Whether a hint applies to this text.
     pub(crate) fn fits(&self, text: &str) -> bool {
-        let is_in = |expression: &Expression| expression.regex().is_match(text.as_bytes());
+        let is_in = |expression: &LazyRegex| expression.regex().is_match(text.as_bytes());
         // Compiling all hints would take longer than the rest of a short diagnosis.
         let finders = self.finders.get_or_init(|| {
             self.needed.iter().map(|(literal, _)| Finder::new(literal).into_owned()).collect()

@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 
-use super::page::Page;
+use super::terminal::Page;
 use crate::text::words::{size, word};
 use crate::verdict::Container;
 

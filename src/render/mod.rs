@@ -4,10 +4,10 @@
 
 mod frame;
 mod listing;
-mod page;
 mod patterns;
 #[doc(hidden)]
 pub mod report;
+mod terminal;
 mod verdict;
 
 use serde::Serialize;
@@ -15,9 +15,9 @@ use serde::Serialize;
 #[doc(hidden)]
 pub use self::listing::containers;
 #[doc(hidden)]
-pub use self::page::inert;
-#[doc(hidden)]
 pub use self::patterns::{catalog, pattern, patterns};
+#[doc(hidden)]
+pub use self::terminal::inert;
 pub use self::verdict::{Options, Verbosity, html, markdown, text};
 
 /// One JSON document and a newline. Characters that a terminal would obey are escaped.
@@ -38,7 +38,7 @@ fn escaped(document: String) -> String {
     }
     let mut out = String::with_capacity(document.len() + 1);
     for character in document.chars().chain(['\n']) {
-        match character != '\n' && page::is_active(character) {
+        match character != '\n' && terminal::is_active(character) {
             true => out.push_str(&format!("\\u{:04x}", u32::from(character))),
             false => out.push(character),
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anstyle::Style;
 
-use super::page::{Page, inert};
+use super::terminal::{Page, inert};
 use crate::pattern::{Fix, Pattern, Role, template};
 use crate::text::words::word;
 use crate::verdict::Language;

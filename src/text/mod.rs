@@ -1,5 +1,11 @@
 //! What several stages do with text, and that knows nothing of YARN.
 
+mod digit_analysis;
+mod lazy_regex;
 pub(crate) mod prefix;
 pub(crate) mod search;
+pub(crate) mod typeset;
 pub(crate) mod words;
+
+pub(crate) use self::digit_analysis::Digits;
+pub(crate) use self::lazy_regex::LazyRegex;

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use crate::pattern::Expression;
+use crate::text::LazyRegex;
 
 pub(crate) const ESCAPE: u8 = 0x1b;
 
 /// The prefixes that are known wherever they stand. `format/quoting.rs` learns others from a file.
-pub(crate) static PREFIX: LazyLock<Expression> = LazyLock::new(|| {
-    Expression::new(
+pub(crate) static PREFIX: LazyLock<LazyRegex> = LazyLock::new(|| {
+    LazyRegex::new(
         r"(?x) ^(?:
             >\x20?                                                       # e-mail, Markdown
           | \[[^\]]{19,40}\]\x20\{\{?[\w.]+:\d+\}\}?\x20(?:DEBUG|INFO|WARNING)\x20-(?:\x20|$) # Airflow, whose own errors are records
@@ -25,7 +25,7 @@ pub(crate) static PREFIX: LazyLock<Expression> = LazyLock::new(|| {
 });
 
 /// A control sequence of ECMA-48: a colour, or the erasing that `grep --color` adds to it.
-static SEQUENCE: LazyLock<Expression> = LazyLock::new(|| Expression::new(r"\x1b\[[0-?]*[ -/]*[@-~]"));
+static SEQUENCE: LazyLock<LazyRegex> = LazyLock::new(|| LazyRegex::new(r"\x1b\[[0-?]*[ -/]*[@-~]"));
 
 /// Where a line's own text starts, after any known prefix.
 pub(crate) fn end(line: &[u8]) -> usize {

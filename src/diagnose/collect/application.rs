@@ -7,7 +7,7 @@ use super::process::Process;
 use super::sighting::Sighting;
 use super::{clocks, engine};
 use crate::ids::{ApplicationId, ContainerId};
-use crate::scan::{Inventory, LogDigest, Scanned, Source};
+use crate::parse::{Digests, Inventory, LogDigest, Source};
 use crate::verdict::{self, Engine, Role};
 use crate::{Library, pattern};
 
@@ -39,9 +39,9 @@ pub struct Application<'a> {
 
 impl<'a> Application<'a> {
     /// Text that names no application joins the only one there is.
-    pub fn all(scanned: &'a Scanned, library: &'a Library) -> Vec<Self> {
+    pub fn all(digests: &'a Digests, library: &'a Library) -> Vec<Self> {
         let mut groups: BTreeMap<Option<ApplicationId>, Vec<Process>> = BTreeMap::new();
-        for process in Process::all(&scanned.logs, library) {
+        for process in Process::all(&digests.logs, library) {
             let named = process.applications();
             let known = named.iter().rfind(|id| groups.contains_key(&Some(**id)));
             groups.entry(known.or(named.last()).copied()).or_default().push(process);
@@ -57,7 +57,7 @@ impl<'a> Application<'a> {
         if groups.len() > 1 && groups.get(&None).is_some_and(|nameless| nameless.iter().all(is_idle)) {
             groups.remove(&None);
         }
-        groups.into_iter().map(|(id, processes)| Self::new(id, processes, &scanned.inventories)).collect()
+        groups.into_iter().map(|(id, processes)| Self::new(id, processes, &digests.inventories)).collect()
     }
 
     fn new(

@@ -8,8 +8,8 @@ use super::reading::{Hit, Reading};
 use super::sighting::Sighting;
 use super::{engine, wording};
 use crate::ids::ContainerId;
+use crate::parse::{Event, Excerpt, Thread};
 use crate::pattern::{Mark, Pointer, Weight};
-use crate::scan::{Event, Excerpt, Thread};
 use crate::text::words;
 use crate::verdict::Category;
 

@@ -1,7 +1,7 @@
 //! What the engines' log names, classes and loggers tell. All that their messages tell is in the patterns.
 
 use super::process::Process;
-use crate::scan::{self, Event, LogDigest};
+use crate::parse::{self, Event, LogDigest};
 use crate::source::jars::names;
 use crate::verdict::{Engine, Role};
 
@@ -47,7 +47,7 @@ pub fn of_classes(process: &Process) -> Option<Engine> {
         let last_lines = process.logs.iter().filter_map(|log| Some(&log.last_line.as_ref()?.excerpt));
         lines.chain(last_lines).find_map(|line| {
             let text = line.text();
-            text.match_indices("org.apache.").find_map(|(at, _)| scan::engine_of(&text.as_bytes()[at..]))
+            text.match_indices("org.apache.").find_map(|(at, _)| parse::engine_of(&text.as_bytes()[at..]))
         })
     })
 }
@@ -61,7 +61,7 @@ pub fn version_in_frames(event: &Event, engine: Engine) -> Option<String> {
         Engine::MapReduce | Engine::Tez => return None,
     };
     event.links.iter().find_map(|link| {
-        let jar = scan::tagged_jar(link.origin.as_ref()?.statement().as_bytes())?;
+        let jar = parse::tagged_jar(link.origin.as_ref()?.statement().as_bytes())?;
         let stem = Some(names::stem(&jar)).filter(|stem| cores.contains(stem))?;
         // After the stem come Scala's version, if any, and then the engine's.
         let (_, version) = jar[stem.len()..].strip_suffix(".jar")?.split_once('-')?;

@@ -6,7 +6,7 @@ use jiff::civil::DateTime;
 
 use super::reading::Reading;
 use super::sighting::Sighting;
-use crate::scan::{Excerpt, stable_words};
+use crate::parse::{Excerpt, stable_words};
 
 /// Captures that say which fault it is. Others, such as hosts, paths and sizes, vary by run.
 pub const IDENTITY: [&str; 8] =

@@ -9,8 +9,8 @@ use super::sighting::Sighting;
 use crate::Library;
 use crate::format::Owner;
 use crate::ids::{ContainerId, without_port};
+use crate::parse::{Level, LineKind, LogDigest};
 use crate::pattern::{self, Mark, Scope};
-use crate::scan::{Level, LineKind, LogDigest};
 use crate::verdict::{self, Role};
 
 pub struct Process<'a> {

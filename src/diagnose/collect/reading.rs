@@ -1,8 +1,8 @@
 //! Unwraps one event: of all that it says, the most telling part.
 
 use crate::Library;
+use crate::parse::{Event, Excerpt, Level, Link, Match};
 use crate::pattern::{Mark, Pattern, Role, Weight};
-use crate::scan::{Event, Excerpt, Level, Link, Match};
 use crate::verdict::Outcome;
 
 /// A match, with its pattern looked up.

@@ -9,8 +9,8 @@ use super::candidate::Objection;
 use super::reading::{Hit, Reading};
 use crate::Library;
 use crate::ids::ContainerId;
+use crate::parse::{Event, EventGroup, LastLine, LineKind, LinePosition, LogDigest};
 use crate::pattern::{Mark, Pattern, Scope};
-use crate::scan::{Event, LastLine, LineKind, LogDigest, Place, Seen};
 use crate::verdict::{Outcome, Role};
 
 /// Threads write their lines slightly out of the order of their times.
@@ -23,7 +23,7 @@ const WAITING_PERIOD: SignedDuration = SignedDuration::from_mins(2);
 
 pub struct Sighting<'a> {
     pub log: &'a LogDigest,
-    pub seen: &'a Seen,
+    pub seen: &'a EventGroup,
     /// The last occurrence, or the first if only that came before the shutdown.
     pub event: &'a Event,
     pub hits: Vec<Hit<'a>>,
@@ -44,12 +44,12 @@ pub struct Sighting<'a> {
 #[derive(Clone, Copy)]
 pub struct Moment<'a> {
     log: &'a LogDigest,
-    place: Place,
+    place: LinePosition,
     pub time: Option<DateTime>,
 }
 
 impl<'a> Moment<'a> {
-    pub fn new(log: &'a LogDigest, event: &Event, place: Place) -> Self {
+    pub fn new(log: &'a LogDigest, event: &Event, place: LinePosition) -> Self {
         Self { log, place, time: event.time }
     }
 
@@ -69,7 +69,7 @@ fn marks<'a>(
     logs: &[&'a LogDigest],
     library: &Library,
     marks: impl Fn(&Pattern) -> bool,
-    occurrence: fn(&Seen) -> &Event,
+    occurrence: fn(&EventGroup) -> &Event,
 ) -> Vec<Moment<'a>> {
     let mut moments = Vec::new();
     for &log in logs {
@@ -106,7 +106,7 @@ fn prints_on(log: &LogDigest, event: &Event) -> bool {
 impl<'a> Sighting<'a> {
     /// The events of one process's logs, ordered by log and then by line.
     pub fn all(logs: &[&'a LogDigest], role: Option<Role>, library: &'a Library) -> Vec<Self> {
-        let progress = marks(logs, library, |pattern| pattern.mark == Some(Mark::Progress), Seen::last);
+        let progress = marks(logs, library, |pattern| pattern.mark == Some(Mark::Progress), EventGroup::last);
         let mut shutdowns = marks(logs, library, |pattern| pattern.stops(role), |seen| &seen.first);
         // One text can hold several runs, of which an earlier one was stopped.
         shutdowns.retain(|stop| {

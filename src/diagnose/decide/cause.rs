@@ -6,8 +6,8 @@ use jiff::SignedDuration;
 use jiff::civil::DateTime;
 
 use crate::diagnose::collect::{Process, Reading, Sighting};
+use crate::parse::{Excerpt, LogDigest};
 use crate::pattern::Weight;
-use crate::scan::{Excerpt, LogDigest};
 use crate::verdict::{Confidence, Role};
 
 /// How long before an end its cause is looked for: a time-out takes minutes to fire.

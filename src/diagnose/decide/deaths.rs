@@ -9,8 +9,8 @@ use super::inquiry::Inquiry;
 use super::last_errors::{self, last_output};
 use super::outcome::Ending;
 use crate::diagnose::collect::{Application, Process, Sighting, engine, wording};
+use crate::parse::{Level, Thread};
 use crate::pattern::{Mark, Pointer};
-use crate::scan::{Level, Thread};
 use crate::verdict::Outcome;
 
 /// This many workers that died of one fault are more than retries make up for.

@@ -4,8 +4,8 @@ use super::cause::{Cause, GIVING_UP, Lead, Tie, gravest};
 use super::inquiry::Inquiry;
 use super::last_errors::{before_end, before_exit, end_of};
 use crate::diagnose::collect::{Application, Objection, Process, Reading, Sighting, Statement, wording};
+use crate::parse::{Level, LineKind, Thread};
 use crate::pattern::{Mark, Weight};
-use crate::scan::{Level, LineKind, Thread};
 
 /// Someone who pastes no more lines than this means the last of them.
 const FEW_LINES: u64 = 5;

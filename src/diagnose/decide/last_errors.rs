@@ -5,8 +5,8 @@ use jiff::civil::DateTime;
 
 use super::cause::{Cause, JUST_BEFORE, LONG_BEFORE, Lead, Tie, best};
 use crate::diagnose::collect::{Process, Reading, Sighting, wording};
+use crate::parse::{LastLine, Level, LineKind, OUTPUT_LOGS};
 use crate::pattern::Weight;
-use crate::scan::{LastLine, Level, LineKind, OUTPUT_LOGS};
 use crate::verdict::Outcome;
 
 /// Errors that come this close together belong to one failure.

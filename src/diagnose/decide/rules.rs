@@ -8,8 +8,8 @@ use super::last_errors::{self, end_of};
 use super::outcome::Ending;
 use super::{Rule, deaths, earlier, fragment, restarts};
 use crate::diagnose::collect::{Application, Hit, Process, Reading, Sighting, engine, wording};
+use crate::parse::Thread;
 use crate::pattern::{Mark, Pointer, Weight};
-use crate::scan::Thread;
 use crate::verdict::Category;
 use crate::verdict::Outcome::{self, Failed, Killed, Running, Stuck, Unknown};
 

@@ -3,8 +3,8 @@
 use super::inquiry::Inquiry;
 use super::{fragment, last_errors};
 use crate::diagnose::collect::{Application, Hit, Process, Reading, Sighting, Statement};
+use crate::parse::Level;
 use crate::pattern::{Mark, Pointer, Scope};
-use crate::scan::Level;
 use crate::verdict::Outcome::{self, Failed, Killed, Running, Stuck, Succeeded};
 use crate::verdict::{Engine, Role};
 

@@ -4,7 +4,7 @@ use jiff::civil::DateTime;
 
 use crate::diagnose::collect::{Hit, Mention, Sighting};
 use crate::format::Section;
-use crate::scan::{Event, Excerpt, Link, LogDigest};
+use crate::parse::{Event, Excerpt, Link, LogDigest};
 use crate::verdict::Evidence;
 use crate::{Library, pattern};
 

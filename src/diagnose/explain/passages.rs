@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::evidence;
 use crate::diagnose::collect::Application;
-use crate::scan::{Line, LogDigest, Stretch};
+use crate::parse::{Line, LogDigest, Stretch};
 use crate::text::words;
 use crate::verdict::{Evidence, Finding, Passage, Verdict};
 

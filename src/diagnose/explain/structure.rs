@@ -7,15 +7,15 @@ use std::sync::LazyLock;
 
 use memchr::memmem;
 
-use crate::pattern::Expression;
+use crate::text::LazyRegex;
 
 /// A class and its superclass on each line.
 const PARENTS: &str = include_str!("../../../data/exception-parents.tsv");
 /// One of Spark's error conditions or Hive's error numbers, and its SQLSTATE, on each line.
 const SQLSTATES: &str = include_str!("../../../data/sqlstates.tsv");
 
-static CODE: LazyLock<Expression> = LazyLock::new(|| {
-    Expression::new(
+static CODE: LazyLock<LazyRegex> = LazyLock::new(|| {
+    LazyRegex::new(
         r"(?i:sql ?state)[ :=\[]+(?<state>[0-9A-Z]{5})\b|\[(?<condition>[A-Z][A-Z_0-9]{4,})[.\]]|\[(?<state_of_h2>\d{5})-\d+\]|\[Error (?<hive>\d{5})\]",
     )
 });

@@ -3,8 +3,8 @@
 use super::structure;
 use crate::Library;
 use crate::diagnose::collect::Sighting;
+use crate::parse::{Excerpt, Link};
 use crate::pattern::{Pattern, Role, Weight};
-use crate::scan::{Excerpt, Link};
 use crate::text::words::shortened;
 use crate::verdict::Category;
 

@@ -10,8 +10,8 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 
 pub(super) use self::wrapping::Wrapping;
-use crate::pattern::Expression;
 use crate::source::Stream;
+use crate::text::LazyRegex;
 use crate::text::prefix;
 
 const MAX_PREFIX: usize = 256;
@@ -19,8 +19,8 @@ const MAX_PREFIX: usize = 256;
 const WITNESSES: usize = 3;
 
 /// What stands at the start of a line in a log: a frame, a cause, a traceback, a record, or the id in a status.
-static LINE_START: LazyLock<Expression> = LazyLock::new(|| {
-    Expression::new(
+static LINE_START: LazyLock<LazyRegex> = LazyLock::new(|| {
+    LazyRegex::new(
         r"(?x) [\x20\t](?: at\x20[\w$./<>]+\.[\w$<>]+\( | Traceback\x20\(most\x20recent | Application-Id\x20: | Caused\x20by:
           | \d\d(?:\d\d)?[-/]\d\d[-/]\d\d\x20\d\d:\d\d:\d\d\S*\x20\[?(?:INFO|WARN|ERROR) )",
     )

@@ -7,20 +7,20 @@ use bstr::ByteSlice;
 use serde::Deserialize;
 
 use super::filters::{Returns, by_line};
-use crate::pattern::Expression;
 use crate::source::Stream;
+use crate::text::LazyRegex;
 
 /// A line as Airflow 3's pages show it, with the record's other fields after the message.
-static SHOWN: LazyLock<Expression> = LazyLock::new(|| {
-    Expression::new(
+static SHOWN: LazyLock<LazyRegex> = LazyLock::new(|| {
+    LazyRegex::new(
         r#"(?mx) ^\[\d{4}-[\d,:.TZ+\x20-]+\]\x20[A-Z]+\x20-\x20?(?<own>.*?)
            (?::\x20(?:chan="\w+":\x20)?source="[\w.]+" | \x20source=[\w.]+(?:\x20loc=\S+)?) \r?$"#,
     )
 });
 
 /// JSON with a list of strings that has each on a line of its own. A fence or a few words may come before it.
-static LISTED: LazyLock<Expression> = LazyLock::new(|| {
-    Expression::new(
+static LISTED: LazyLock<LazyRegex> = LazyLock::new(|| {
+    LazyRegex::new(
         r#"\A(?:.*\n){0,3}?\s*(?:\[\s*|\{\s*"(?s:.*?)":\s*\[\s*)"(?:[^"\\\n]|\\.)*",\x20*\r?\n\s*""#,
     )
 });

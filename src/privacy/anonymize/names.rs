@@ -7,7 +7,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::vocabulary::{is_account, is_common, is_nobody};
 use super::{Field, Kind, Span, addresses, paths};
-use crate::scan::is_library_class;
+use crate::pattern::packages::is_library_class;
 
 /// A name of at most this length is taken for a coincidence in the name of a class or a jar.
 const SHORT_NAME: usize = 4;

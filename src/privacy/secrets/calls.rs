@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 
 use super::{looks, value};
-use crate::pattern::Expression;
+use crate::text::LazyRegex;
 
 /// One of these is in every such call.
 #[rustfmt::skip]
@@ -17,8 +17,8 @@ pub(super) const TRIGGERS: &[&str] = &[
 
 /// A `login` takes a user or an id, and then only secrets. The other groups say which argument is the secret.
 /// Of any call here, an argument is also masked if it looks like a secret.
-static CALL: LazyLock<Expression> = LazyLock::new(|| {
-    Expression::new(
+static CALL: LazyLock<LazyRegex> = LazyLock::new(|| {
+    LazyRegex::new(
         r"(?ix) (?:
             (?<login> (?: auth(?:enticate|entication|entication_?token|provider)? | credentials? ) (?:\x20?=\x20?)?
                 | login | \.basic | simple_bind(?:_s)? )

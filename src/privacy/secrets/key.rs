@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::bytes::Captures;
 
-use crate::pattern::Expression;
+use crate::text::LazyRegex;
 use crate::text::words::{is_among, parts_of_name};
 
 /// One of these is in every word for a secret.
@@ -18,8 +18,8 @@ pub(super) const TRIGGERS: &[&str] = &[
 
 /// A word for a secret. The group `password` has those that mean nothing else, while prose and parsers
 /// also speak of tokens and signatures. A `short` one counts only with a value that looks like a secret.
-static WORD: LazyLock<Expression> = LazyLock::new(|| {
-    Expression::new(
+static WORD: LazyLock<LazyRegex> = LazyLock::new(|| {
+    LazyRegex::new(
         r"(?ix)
           account[._-]key\.[\w.-]+ | \.sas\.[\w.-]+\.net
         | (?<password> pass_?(?:word|wd|wrd|phrase|code)s? | pwd | psw(?:or)?d? | mima | requirepass | masterauth | secrets?(?:[._-]?key)?

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 
-use crate::pattern::Expression;
 use crate::privacy::stock;
+use crate::text::LazyRegex;
 use crate::text::words::{is_among, parts_of_name};
 
 /// Whether it says that there is no value, or only stands for one. That often explains a failure.
@@ -50,8 +50,8 @@ pub(super) fn is_of_message(value: &[u8]) -> bool {
 /// The same as [`is_no_word`], but it isn't made of words and small numbers either, as `SCRAM-SHA-256`,
 /// `db1.example.com` and `3600000ms` are.
 pub(super) fn is_key(value: &[u8]) -> bool {
-    static ORDINARY: LazyLock<Expression> = LazyLock::new(|| {
-        Expression::new(
+    static ORDINARY: LazyLock<LazyRegex> = LazyLock::new(|| {
+        LazyRegex::new(
             r"(?x) \A (?: [0-9]+[a-zA-Z]{1,3} | [0-9TZ:.+-]+ | [a-z_]+\#[0-9]+L? | [a-z0-9.@:-]+\.[a-z]{2,}(?::[0-9]+)?
                 | (?:(?:[A-Za-z]+[0-9]{0,3}|s3[an]|log4j2?|[0-9]{1,8})[_.:,/=-])+ (?:[A-Za-z]+[0-9]{0,3}|[0-9]{1,8}) ) \z",
         )
@@ -102,8 +102,8 @@ pub(super) fn is_type(value: &[u8]) -> bool {
 
 /// Whether this text starts with code that fetches a value, as in `password=args.password`.
 pub(super) fn is_code(text: &[u8]) -> bool {
-    static CODE: LazyLock<Expression> = LazyLock::new(|| {
-        Expression::new(
+    static CODE: LazyLock<LazyRegex> = LazyLock::new(|| {
+        LazyRegex::new(
             r#"(?x) \A (?: \( ["'] | (?:get|load|read|fetch|decrypt)[a-zA-Z_]*\( | (?:self|this|args|os|sys|conf|config|cfg|settings|props|params|dbutils|System)\.[a-zA-Z_]
                 | [a-z]\.[a-z_]+ (?:[\s,;)]|\z)
                 | [a-z_][a-zA-Z_.]+ [(\[] (?: ["'] | \) (?:[\s,;)]|\z) ) )"#,

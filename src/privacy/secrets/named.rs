@@ -7,13 +7,13 @@ use bstr::ByteSlice;
 
 use super::key::{self, Key, Meaning};
 use super::{looks, value};
-use crate::pattern::Expression;
 use crate::privacy::stock;
+use crate::text::LazyRegex;
 use crate::text::words::is_among;
 
 /// What stands between a key and its value. Each group is a way of giving it.
-static LINK: LazyLock<Expression> = LazyLock::new(|| {
-    Expression::new(
+static LINK: LazyLock<LazyRegex> = LazyLock::new(|| {
+    LazyRegex::new(
         r#"(?x) \A (?:
             (?<property> </(?:name|key)> \s{0,200} <value> )
           | ["'`]? (?:

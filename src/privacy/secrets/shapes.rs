@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use super::{addresses, calls, key, named, random};
-use crate::pattern::Expression;
+use crate::text::LazyRegex;
 
 /// An argument of a command, which is a secret.
 const ARGUMENT: &str = r#"(?:'([^'\n]*)|"([^"\n]*)|([^\s'"-](?:[^\s'"]*[^\s'",\]])?))"#;
@@ -153,7 +153,7 @@ struct Finder {
     triggers: AhoCorasick,
     /// For each trigger, its place among the marks and the forms. Those of keys and of calls come after them.
     shapes: Vec<usize>,
-    regexes: Vec<Expression>,
+    regexes: Vec<LazyRegex>,
 }
 
 static FINDER: LazyLock<Finder> = LazyLock::new(|| {
@@ -162,7 +162,7 @@ static FINDER: LazyLock<Finder> = LazyLock::new(|| {
     let (shapes, words): (_, Vec<&str>) =
         lists.flat_map(|(shape, words)| words.iter().map(move |word| (shape, word))).unzip();
     let regex =
-        |source: &str| Expression::new(&source.replace('¦', OTHERS).replace('¶', ARGUMENT).replace('§', GAP));
+        |source: &str| LazyRegex::new(&source.replace('¦', OTHERS).replace('¶', ARGUMENT).replace('§', GAP));
     Finder {
         triggers: AhoCorasick::builder()
             .ascii_case_insensitive(true)

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 
-use crate::pattern::Expression;
+use crate::text::LazyRegex;
 
 /// How far the end of a value with spaces is looked for, if it has no quotes.
 const MAX_PHRASE: usize = 80;
@@ -84,17 +84,16 @@ pub(super) fn quoted(inside: &[u8], quote: u8) -> usize {
 }
 
 fn bare(rest: &[u8], reach: Reach) -> usize {
-    static NEXT_PARAMETER: LazyLock<Expression> =
-        LazyLock::new(|| Expression::new(r"\s|[&;][A-Za-z][\w.-]*="));
-    static PARAMETER: LazyLock<Expression> =
-        LazyLock::new(|| Expression::new(r"(?m)\A([^;:&=\n]+);(?:[A-Za-z][\w. ]*=|$)"));
-    static ITEM: LazyLock<Expression> =
-        LazyLock::new(|| Expression::new(r"\A([^,:=(\n]+?)(?:, ?[\w.-]+ ?(?:[=:]|->)|[)}\]](?:\W|$))"));
-    static NEXT_SETTING: LazyLock<Expression> = LazyLock::new(|| Expression::new(r"\n|,? [\w.-]+="));
+    static NEXT_PARAMETER: LazyLock<LazyRegex> = LazyLock::new(|| LazyRegex::new(r"\s|[&;][A-Za-z][\w.-]*="));
+    static PARAMETER: LazyLock<LazyRegex> =
+        LazyLock::new(|| LazyRegex::new(r"(?m)\A([^;:&=\n]+);(?:[A-Za-z][\w. ]*=|$)"));
+    static ITEM: LazyLock<LazyRegex> =
+        LazyLock::new(|| LazyRegex::new(r"\A([^,:=(\n]+?)(?:, ?[\w.-]+ ?(?:[=:]|->)|[)}\]](?:\W|$))"));
+    static NEXT_SETTING: LazyLock<LazyRegex> = LazyLock::new(|| LazyRegex::new(r"\n|,? [\w.-]+="));
 
-    let until = |end: &Expression| end.regex().find(rest).map_or(rest.len(), |end| end.start());
+    let until = |end: &LazyRegex| end.regex().find(rest).map_or(rest.len(), |end| end.start());
     let near = head(rest, MAX_PHRASE);
-    let phrase = |whole: &Expression| whole.regex().captures(near).map_or(0, |found| found[1].len());
+    let phrase = |whole: &LazyRegex| whole.regex().captures(near).map_or(0, |found| found[1].len());
     let line = near.lines().next().unwrap_or_default();
     let word = || rest.iter().position(u8::is_ascii_whitespace).unwrap_or(rest.len());
     let length = match reach {

@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use sha2::{Digest, Sha256};
 
-use super::page::{inert, is_active};
+use super::terminal::{inert, is_active};
 use crate::text::words::word;
 use crate::verdict::Language;
 

@@ -5,7 +5,7 @@ use anstyle::Style;
 use super::cells::{Cell, Kind};
 use super::sections::{self, Section};
 use super::{Table, answers};
-use crate::render::page::Page;
+use crate::render::terminal::Page;
 use crate::report::Report;
 use crate::text::words::{message, shortened};
 

@@ -6,7 +6,7 @@ use textwrap::core::display_width;
 use super::Options;
 use super::outline::{Answer, Heading, Outline, Quote, Row, Section, Tone};
 use crate::Verdict;
-use crate::render::page::Page;
+use crate::render::terminal::Page;
 
 const PLAIN: Style = Style::new();
 const BOLD: Style = Style::new().bold();

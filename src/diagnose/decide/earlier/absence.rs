@@ -5,7 +5,7 @@ use super::before;
 use crate::diagnose::collect::{Application, Reading, Sighting, fault, wording};
 use crate::diagnose::decide::cause::{Cause, JUST_BEFORE, Tie, best};
 use crate::diagnose::decide::inquiry::Inquiry;
-use crate::scan::{Level, Thread};
+use crate::parse::{Level, Thread};
 use crate::verdict::{Category, Outcome};
 
 /// What speaks for an earlier fault as the reason for the final error. The strongest comes last.

@@ -11,8 +11,8 @@ use super::Rule;
 use super::cause::{Cause, Lead, Tie};
 use super::inquiry::Inquiry;
 use crate::diagnose::collect::{Application, Mention, Process, Reading, Sighting, wording};
+use crate::parse::Level;
 use crate::pattern::{Mark, Scope, Weight};
-use crate::scan::Level;
 use crate::text::words;
 use crate::verdict::{Category, Role};
 

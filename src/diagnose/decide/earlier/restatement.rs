@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use crate::diagnose::collect::{Application, Reading, Sighting};
 use crate::diagnose::decide::Cause;
 use crate::diagnose::decide::cause::JUST_BEFORE;
-use crate::scan::{Link, Thread};
+use crate::parse::{Link, Thread};
 use crate::verdict::Role;
 
 const RESTATES: &str = "This repeats what another process logged.";

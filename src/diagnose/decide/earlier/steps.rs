@@ -8,8 +8,8 @@ use crate::diagnose::collect::{Application, Objection, Reading, Sighting, engine
 use crate::diagnose::decide::cause::{Cause, LONG_BEFORE, Tie, best};
 use crate::diagnose::decide::inquiry::Inquiry;
 use crate::diagnose::decide::last_errors::BURST;
+use crate::parse::{Level, Thread};
 use crate::pattern::Mark;
-use crate::scan::{Level, Thread};
 use crate::verdict::Role;
 
 /// In a task, an error that is logged and the exception that replaces it come this close together.

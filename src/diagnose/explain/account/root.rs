@@ -7,7 +7,7 @@ use jiff::civil::DateTime;
 use crate::diagnose::collect::{Fault, Mention, Sighting};
 use crate::diagnose::decide::Cause;
 use crate::diagnose::explain::finding::Writer;
-use crate::scan::{LogDigest, Place, Thread};
+use crate::parse::{LinePosition, LogDigest, Thread};
 
 /// The root cause with all its sightings.
 pub(super) struct Root<'p, 'a> {
@@ -20,7 +20,7 @@ pub(super) struct Root<'p, 'a> {
     pub began: Option<DateTime>,
     sightings: HashSet<*const Sighting<'a>>,
     /// Where each log first has it.
-    pub first_places: HashMap<*const LogDigest, Place>,
+    pub first_places: HashMap<*const LogDigest, LinePosition>,
 }
 
 impl<'p, 'a> Root<'p, 'a> {

@@ -7,8 +7,8 @@ use jiff::SignedDuration;
 use super::root::Root;
 use crate::diagnose::collect::{Application, Hit, Mention, Reading, Sighting};
 use crate::diagnose::decide::Ending;
+use crate::parse::{Event, Level};
 use crate::pattern::{self, Mark, Scope, Weight};
-use crate::scan::{Event, Level};
 use crate::verdict::Outcome;
 
 /// Two machines' clocks, and a log that counts whole seconds, can disagree by this much.

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::Jars;
 use crate::diagnose::collect::{Application, Mention};
-use crate::scan::{Event, Excerpt, Link, is_library_class, tagged_jar};
+use crate::parse::{Event, Excerpt, Link, tagged_jar};
+use crate::pattern::packages::is_library_class;
 use crate::source::jars::{Holding, Place, Wanted, names};
 use crate::text::words::{counted, list, size};
 use crate::verdict::{Category, Detail};

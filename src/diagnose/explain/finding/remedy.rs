@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use crate::pattern::Expression;
+use crate::text::LazyRegex;
 use crate::verdict::Fix;
 
 /// A longer sentence is more likely quoted data or a plan than advice.
@@ -16,7 +16,7 @@ const VERBS: &str = "set|unset|use|add|increase|raise|decrease|reduce|lower|enab
     upgrade|install|deploy|create|recreate|run|call|pass|implement|choose|avoid|restart|turn|make sure|ensure";
 
 /// An order, a request, a purpose with an order, or a setting that "should be increased".
-static ADVISES: LazyLock<Expression> = LazyLock::new(|| {
+static ADVISES: LazyLock<LazyRegex> = LazyLock::new(|| {
     let forms = [
         format!(r"^(?:{VERBS}|try|consider) "),
         format!(r"\bplease,? (?:\w+ )?(?:{VERBS}|try|consider)\b"),
@@ -28,26 +28,26 @@ static ADVISES: LazyLock<Expression> = LazyLock::new(|| {
         r"\bconsider \w+ing |\bby (?:setting|increasing|enabling|disabling|running|calling) ".into(),
         r"\bdid you (?:mean|forget) ".into(),
     ];
-    Expression::new(&format!("(?i){}", forms.join("|")))
+    LazyRegex::new(&format!("(?i){}", forms.join("|")))
 });
 
 /// What reads like an order and tells the reader nothing, or reports that an action failed.
-static IS_EMPTY: LazyLock<Expression> = LazyLock::new(|| {
-    Expression::new(
+static IS_EMPTY: LazyLock<LazyRegex> = LazyLock::new(|| {
+    LazyRegex::new(
         r"(?i)\b(?:try again|retry later|contact |bug report|(?:file|open|create) an? (?:issue|bug|ticket|jira))|^\w+ (?:\S+ ){0,6}(?:failed|error|exception|fail)\b|^(?:call (?:from|to|id)|set of|use of|cast (?:from|function)|pass \d)",
     )
 });
 
 /// Advice to look away from the fault, to throw something away or to widen access.
-static IS_RISKY: LazyLock<Expression> = LazyLock::new(|| {
-    Expression::new(
+static IS_RISKY: LazyLock<LazyRegex> = LazyLock::new(|| {
+    LazyRegex::new(
         r"(?i)ignor|skip|bypass|suppress|tolerate|disabl|turn (?:\w+ ){0,2}off|\bfalse\b|delet|\bdrop|overwrit|\bforce|non.?restored|\brm\b|truncat|purge|\breset|chmod|\bgrant|legacy|unsafe|lenient|permissive|\bremove (?:\w+ ){0,3}(?:director|file|checkpoint|data)",
     )
 });
 
 /// A configuration key in quotes or with an engine's prefix, and a path.
-static NAMES: LazyLock<Expression> = LazyLock::new(|| {
-    Expression::new(concat!(
+static NAMES: LazyLock<LazyRegex> = LazyLock::new(|| {
+    LazyRegex::new(concat!(
         r#"['"`](?<named_setting>[a-z][a-z0-9-]*(?:\.[a-z][\w-]*)+)['"`]|"#,
         r"[ \[(](?<named_setting_2>(?:spark|hive|hoodie|mapred|mapreduce|tez|yarn|fs|dfs)(?:\.[a-z][\w-]*)+)|",
         r"(?:^| )(?<named_setting_3>[a-z]+(?:\.[a-z][\w-]*){2,}) (?:must|is|was) |",

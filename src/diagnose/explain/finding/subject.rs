@@ -5,8 +5,8 @@ use super::{memory, slots};
 use crate::diagnose::collect::{Application, Mention, Process};
 use crate::diagnose::explain::unknown;
 use crate::ids::ContainerId;
+use crate::parse::{Excerpt, Link, Thread};
 use crate::pattern::template;
-use crate::scan::{Excerpt, Link, Thread};
 use crate::text::words::word;
 use crate::verdict::{Engine, Role};
 

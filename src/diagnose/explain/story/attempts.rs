@@ -5,7 +5,7 @@ use crate::diagnose::collect::{Process, fault};
 use crate::diagnose::decide::{Inquiry, Rejection, Tie, first_fault};
 use crate::diagnose::explain::evidence;
 use crate::diagnose::explain::finding::{Writer, blank};
-use crate::scan::{LogDigest, OUTPUT_LOGS};
+use crate::parse::{LogDigest, OUTPUT_LOGS};
 use crate::text::words::list;
 use crate::verdict::{Category, Entry, EntryKind, Evidence, Finding, Fix, Outcome, Owner};
 

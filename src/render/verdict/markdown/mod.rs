@@ -6,7 +6,7 @@ use self::escape::{block, code, prose};
 use super::Options;
 use super::outline::{Answer, Line, Outline, Quote, Row, Section, Topic};
 use crate::Verdict;
-use crate::render::page::wrap;
+use crate::render::terminal::wrap;
 
 /// About what a fenced block in a comment shows. It doesn't wrap, and a line's end often says the most.
 const WIDTH: usize = 100;

@@ -1,0 +1,12 @@
+//! Turns the data files into what the library includes. Each module writes its files into Cargo's `OUT_DIR`.
+
+mod patterns;
+
+use std::env;
+use std::error::Error;
+use std::path::PathBuf;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    patterns::prepare(&out)
+}

@@ -1,0 +1,44 @@
+//! Reads the built-in patterns once, here, because parsing their TOML and their regexes would take
+//! most of the time of a diagnosis of a small input.
+
+#[path = "../src/pattern/literals.rs"]
+mod literals;
+
+use std::error::Error;
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+pub fn prepare(out: &Path) -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=patterns");
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new("patterns") {
+        files.extend(
+            Some(entry?.into_path()).filter(|path| path.extension().is_some_and(|end| end == "toml")),
+        );
+    }
+    // The first pattern wins a tie, and the JVM's are the most general.
+    files.sort_by_key(|file| (file.starts_with("patterns/jvm"), file.clone()));
+
+    let (mut prepared, mut deferred) = (String::new(), String::new());
+    for path in files {
+        let file: Value = toml::from_str(&fs::read_to_string(&path)?)
+            .map_err(|error| format!("{}: {error}", path.display()))?;
+        for pattern in file["pattern"].as_array().ok_or(format!("{} has no pattern", path.display()))? {
+            let needed = literals::needed(pattern["regex"].as_str().unwrap_or_default());
+            let needed =
+                needed.into_iter().map(|(literal, signed)| Ok((String::from_utf8(literal)?, signed)));
+            let needed = needed.collect::<Result<Vec<_>, Box<dyn Error>>>()?;
+            let mut pattern = pattern.clone();
+            let places = ["fix", "matches", "near_misses"].map(|field| {
+                let (start, items) = (deferred.len(), std::mem::replace(&mut pattern[field], json!([])));
+                deferred += &if items.is_null() { json!([]) } else { items }.to_string();
+                (start, deferred.len())
+            });
+            prepared += &format!("{}\n", json!([pattern, file["only_in_errors"] == true, needed, places]));
+        }
+    }
+    fs::write(out.join("deferred.txt"), deferred)?;
+    Ok(fs::write(out.join("patterns.jsonl"), prepared)?)
+}

@@ -1,0 +1,186 @@
+//! What a run was given: the jars in its containers and, on request, its settings and versions.
+//!
+//! Every container repeats these, so they are kept once for an application and not as events.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use bstr::ByteSlice;
+use regex::bytes::{Captures, Match};
+
+use crate::Library;
+use crate::format::{LogName, Owner, Section};
+use crate::ids::ApplicationId;
+use crate::pattern::{Pattern, Role};
+use crate::privacy::secrets;
+use crate::text::LazyRegex;
+
+/// The workers of an application all get the same files, so a lane of inputs reads only this many listings.
+const WORKERS_LISTED: usize = 2;
+/// The most jars, and the most settings, that are kept for an application.
+const MAX_ITEMS: usize = 10_000;
+/// A setting with more values than this differs from container to container.
+pub(crate) const MAX_VALUES: usize = 3;
+const MAX_VALUE_CHARS: usize = 2000;
+
+/// An application, or a text that names no container.
+pub(crate) type Source = Result<ApplicationId, Owner>;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Inventory {
+    /// Sizes, by path in the container's folder.
+    pub jars: BTreeMap<String, u64>,
+    /// At most one value more than `MAX_VALUES` for each.
+    pub settings: BTreeMap<Key, BTreeSet<Value>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Key {
+    /// The pattern that found it, as an index into the library.
+    pub pattern: usize,
+    pub is_version: bool,
+    /// Whether a container's log has it that is not the first of its attempt.
+    pub in_worker: bool,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Value {
+    /// Masked, and cut if it is long.
+    pub shown: String,
+    /// Tells values apart that are shown alike. It never reaches the output.
+    pub hash: u64,
+}
+
+/// Decides which logs are read for the inventory.
+pub(super) struct Stocktaker {
+    with_settings: bool,
+    workers_listed: HashMap<Source, usize>,
+}
+
+/// What to take from one log.
+#[derive(Clone)]
+pub(super) struct Order {
+    source: Source,
+    name: LogName,
+    jars: bool,
+    settings: bool,
+}
+
+impl Stocktaker {
+    pub fn new(with_settings: bool) -> Self {
+        Self { with_settings, workers_listed: HashMap::new() }
+    }
+
+    pub fn order(&mut self, section: &Section) -> Option<Order> {
+        let name = &section.name;
+        let source = name.application().ok_or(section.owner());
+        let mut jars = name.log_type.as_deref() == Some("directory.info");
+        if jars && name.is_workers() {
+            let listed = self.workers_listed.entry(source).or_default();
+            *listed += 1;
+            jars = *listed <= WORKERS_LISTED;
+        }
+        (jars || self.with_settings).then(|| Order {
+            source,
+            name: name.clone(),
+            jars,
+            settings: self.with_settings,
+        })
+    }
+}
+
+impl Order {
+    pub fn take(&self, library: &Library, text: &[u8]) -> (Source, Inventory) {
+        let mut inventory = Inventory::default();
+        if self.jars {
+            inventory.jars.extend(text.lines().filter_map(listed_jar));
+        }
+        if !self.settings {
+            return (self.source, inventory);
+        }
+        let is_wanted = |pattern: &Pattern| {
+            let logs = pattern.log.as_ref().zip(self.name.log_type.as_ref());
+            pattern.role == Role::Setting && logs.is_none_or(|(start, name)| name.starts_with(start))
+        };
+        for (index, pattern) in library.patterns.iter().enumerate().filter(|(_, pattern)| is_wanted(pattern))
+        {
+            for (name, value, is_version) in text.lines().flat_map(|line| settings_in(pattern, line)) {
+                let key = Key { pattern: index, is_version, in_worker: self.name.is_workers(), name };
+                inventory.set(key, value);
+            }
+        }
+        (self.source, inventory)
+    }
+}
+
+impl Inventory {
+    /// Past the bounds the least are kept, so the order of adding changes nothing.
+    pub fn add(&mut self, mut other: Self) {
+        if self.jars.is_empty() && other.jars.len() <= MAX_ITEMS {
+            std::mem::swap(&mut self.jars, &mut other.jars);
+        }
+        for (path, bytes) in other.jars {
+            self.jars.entry(path).and_modify(|known| *known = bytes.max(*known)).or_insert(bytes);
+            if self.jars.len() > MAX_ITEMS {
+                self.jars.pop_last();
+            }
+        }
+        for (key, values) in other.settings {
+            values.into_iter().for_each(|value| self.set(key.clone(), value));
+        }
+    }
+
+    fn set(&mut self, key: Key, value: Value) {
+        let values = self.settings.entry(key).or_default();
+        values.insert(value);
+        if values.len() > MAX_VALUES + 1 {
+            values.pop_last();
+        }
+        if self.settings.len() > MAX_ITEMS {
+            self.settings.pop_last();
+        }
+    }
+}
+
+/// A line of the `find -L . -ls` that `ContainerLaunch` runs: the size is its seventh field.
+fn listed_jar(line: &[u8]) -> Option<(String, u64)> {
+    let line = line.trim_ascii_end();
+    let mut dots = line.ends_with(b".jar").then(|| memchr::memchr_iter(b'.', line))?;
+    let dot = dots.find(|&at| line[..at].ends_with(b" ") && line[at..].starts_with(b"./"))?;
+    let mut fields = line[..dot].split(u8::is_ascii_whitespace).filter(|field| !field.is_empty());
+    let (mode, size, path) = (fields.nth(2)?, fields.nth(3)?, &line[dot + "./".len()..]);
+    let bytes = size.to_str().ok().filter(|_| mode.starts_with(b"-"))?.parse().ok()?;
+    Some((secrets::masked(path, 0..path.len()), bytes))
+}
+
+/// Names and values, and whether each is a version.
+pub(crate) fn settings_in(pattern: &Pattern, line: &[u8]) -> Vec<(String, Value, bool)> {
+    let (line, regex) = (line.trim_ascii(), pattern.regex.regex());
+    let is_in = |expression: &LazyRegex, text| expression.regex().is_match(text);
+    if !regex.is_match(line) || pattern.context.as_ref().is_some_and(|context| !is_in(context, line)) {
+        return Vec::new();
+    }
+    let setting = |found: Captures| {
+        let whole = found.get_match();
+        if pattern.unless.as_ref().is_some_and(|unless| is_in(unless, &line[whole.range()])) {
+            return None;
+        }
+        let group = |wanted: &str| {
+            let mut named = pattern.regex.names().iter().filter(|(_, name)| **name == *wanted);
+            named.find_map(|&(index, _)| found.get(index))
+        };
+        let masked = |part: Match| {
+            let text =
+                secrets::masked(whole.as_bytes(), part.start() - whole.start()..part.end() - whole.start());
+            text.chars().take(MAX_VALUE_CHARS).collect::<String>()
+        };
+        let value = group("version").or(group("value")).or(group("secret"))?;
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(value.as_bytes());
+        let name = group("key").map(masked).or_else(|| pattern.facts.get("key").cloned())?;
+        let is_secret = group("secret").is_some() || secrets::is_name(&name);
+        let shown = if is_secret { secrets::MASK.into() } else { masked(value) };
+        Some((name, Value { shown, hash }, group("version").is_some()))
+    };
+    regex.captures_iter(line).filter_map(setting).collect()
+}

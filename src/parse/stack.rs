@@ -1,0 +1,114 @@
+//! What a stack trace says about whose it is: the kind of thread that threw it, and the engine.
+//!
+//! The bottom of a Java trace, or the top of a Python one, shows where its thread began. That tells an
+//! error in a task or in `main`, which can end a job, from one in a cache's refresher, which seldom does.
+
+use bstr::ByteSlice;
+
+use super::segment::{Kind, Segment};
+use crate::pattern::packages::{
+    self, ENGINE_PACKAGES, ENGINE_SUPPORT_PACKAGES, HOUSEKEEPING_CLASSES, PROGRAM_RUNNERS, RUNTIME_PACKAGES,
+    TASK_RUNNERS,
+};
+use crate::verdict::Engine;
+
+/// The kind of thread that an event comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Thread {
+    /// `main`, or another thread that runs the job's program.
+    Program,
+    /// A thread that runs the job's tasks in a worker.
+    Task,
+    /// A thread that the job or a library started, and in which no engine's code took part.
+    Background,
+    /// A thread that serves web pages, reports metrics or cleans up.
+    Housekeeping,
+    /// Another of the engine's threads, or a trace that doesn't show where it began.
+    Unknown,
+}
+
+/// The thread of an event's outermost exception.
+pub(super) fn thread(event: &[&Segment]) -> Thread {
+    let Some(first) = event.iter().position(|segment| segment.is_frame()) else { return Thread::Unknown };
+    if event[first].kind == Kind::PythonFrame {
+        return of_python(event[first].text());
+    }
+    let count = event[first..].iter().take_while(|segment| segment.kind == Kind::Frame).count();
+    // From the bottom of the trace upwards.
+    let methods = || event[first..first + count].iter().rev().map(|frame| packages::method(frame.text()));
+    let Some(entry) = methods().find(|method| !packages::within(RUNTIME_PACKAGES, method)) else {
+        return Thread::Unknown;
+    };
+    let is_whole = methods()
+        .next()
+        .is_some_and(|bottom| bottom.ends_with(b"Thread.run") && packages::within(RUNTIME_PACKAGES, bottom));
+    let is_engines =
+        |method| engine_of(method).is_some() || packages::within(ENGINE_SUPPORT_PACKAGES, method);
+    if packages::within(HOUSEKEEPING_CLASSES, entry) {
+        Thread::Housekeeping
+    } else if packages::within(TASK_RUNNERS, entry) {
+        Thread::Task
+    } else if entry.ends_with(b".main") || packages::within(PROGRAM_RUNNERS, entry) {
+        Thread::Program
+    } else if is_whole && !methods().any(is_engines) {
+        Thread::Background
+    } else {
+        Thread::Unknown
+    }
+}
+
+fn of_python(outermost: &[u8]) -> Thread {
+    if starts_program(outermost) {
+        Thread::Program
+    } else if outermost.contains_str("/threading.py\"") {
+        Thread::Background
+    } else {
+        Thread::Unknown
+    }
+}
+
+/// Whether a Python frame is where a program begins. The traceback of an exception that was caught
+/// begins in the function that caught it.
+pub(super) fn starts_program(frame: &[u8]) -> bool {
+    frame.ends_with(b"<module>") || frame.ends_with(b"_run_module_as_main")
+}
+
+/// The engine of the event's lowest frame that has one. Tez also runs jobs that MapReduce's classes submit.
+pub(super) fn engine(event: &[&Segment]) -> Option<Engine> {
+    let frames = event.iter().rev().filter(|segment| segment.kind == Kind::Frame);
+    let mut engines = frames.filter_map(|frame| engine_of(packages::method(frame.text())));
+    match engines.next()? {
+        Engine::MapReduce if engines.any(|above| above == Engine::Tez) => Some(Engine::Tez),
+        lowest => Some(lowest),
+    }
+}
+
+/// The engine whose package a class's name starts with.
+pub(crate) fn engine_of(class: &[u8]) -> Option<Engine> {
+    let class = class.strip_prefix(b"org.apache.")?;
+    ENGINE_PACKAGES.iter().find(|(package, _)| class.starts_with(package.as_bytes())).map(|(_, own)| *own)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::parse::segment;
+
+    #[test]
+    fn the_bottom_of_a_trace_tells_its_thread() {
+        let root = "java.base/java.lang.Thread.run";
+        for (methods, expected) in [
+            (&["com.acme.Job.load", "com.acme.Job.main"][..], Thread::Program),
+            (&["com.acme.Rates.map", "org.apache.flink.runtime.taskmanager.Task.run", root], Thread::Task),
+            (&["com.acme.Cache.refresh", "java.util.TimerThread.run"], Thread::Background),
+            (&["org.apache.spark.rdd.RDD.count", "com.acme.Step.call", root], Thread::Unknown),
+            (&["org.apache.spark.ContextCleaner$$anon$1.run"], Thread::Housekeeping),
+            (&["com.acme.Cache.refresh"], Thread::Unknown),
+        ] {
+            let frames = methods.iter().map(|method| format!("\tat {method}(Some.java:1)\n"));
+            let trace = format!("a.OddException: no\n{}", frames.collect::<String>());
+            let segments = segment::segments(trace.as_bytes(), 0);
+            assert_eq!(thread(&segments.iter().collect::<Vec<_>>()), expected, "{trace}");
+        }
+    }
+}

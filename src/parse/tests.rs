@@ -1,0 +1,246 @@
+//! Tuning never changes what the scan finds, nor the verdict.
+
+use std::io::{Cursor, Read};
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use lzma_rust2::XzReader;
+use proptest::prelude::*;
+use proptest::sample::Index;
+
+use super::*;
+use crate::{Extras, Input, Verdict, diagnose};
+
+pub(super) static LIBRARY: LazyLock<Library> = LazyLock::new(Library::built_in);
+/// Every line that a pattern must or must not match.
+pub(super) static LINES: LazyLock<Vec<&String>> = LazyLock::new(|| {
+    LIBRARY
+        .patterns
+        .iter()
+        .flat_map(|pattern| pattern.matches.iter().chain(pattern.near_misses.iter()))
+        .collect()
+});
+
+#[derive(Clone, Copy, Debug)]
+struct Way {
+    chunk_bytes: usize,
+    threads: usize,
+    prefilter: bool,
+    patience: u32,
+    from_file: bool,
+}
+
+/// In one piece, with every record parsed and every regex tried.
+const PLAIN: Way = Way { chunk_bytes: 64 << 20, threads: 1, prefilter: false, patience: 0, from_file: false };
+
+fn digests(texts: &[&[u8]], way: Way) -> (Digests, Vec<Verdict>) {
+    let Way { chunk_bytes, threads, prefilter, patience, from_file } = way;
+    let folder = tempfile::tempdir().unwrap();
+    let input = |(number, text): (usize, &&[u8])| {
+        let (name, path) = (number.to_string(), folder.path().join(number.to_string()));
+        if !from_file {
+            return Input::from_reader(&name, Cursor::new(text.to_vec()));
+        }
+        std::fs::write(&path, text).unwrap();
+        let mut input = Input::from_path(&path).unwrap().remove(0);
+        input.name = name.into();
+        input
+    };
+    let (inputs, library) = (texts.iter().enumerate().map(input).collect(), &*LIBRARY);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    let tuning = Tuning { chunk_bytes, prefilter, patience, settings: true, surroundings: true };
+    let digests = pool.install(|| digest(inputs, library, tuning)).unwrap();
+    let verdicts = diagnose::verdicts(&digests, library, &Extras { passages: true, ..Extras::default() });
+    (digests, verdicts)
+}
+
+fn assert_all_like(reference: Way, texts: &[&[u8]]) -> Digests {
+    let expected = digests(texts, reference);
+    assert!(expected.0.logs.iter().any(|log| !log.seen.is_empty()));
+    for (chunk_bytes, threads, from_file) in
+        [(1, 1, false), (7, 4, true), (1000, 2, true), (20_000, 3, false), (1 << 20, 2, true)]
+    {
+        let way = Way { chunk_bytes, threads, prefilter: true, patience: threads as u32 - 1, from_file };
+        assert!(digests(texts, way) == expected, "{way:?}");
+    }
+    expected.0
+}
+
+fn assert_unaffected(text: &[u8]) {
+    assert_all_like(PLAIN, &[text]);
+}
+
+fn in_dump(number: usize, name: &str, text: &str) -> String {
+    format!(
+        "Container: container_1700000000000_0007_01_{number:06} on worker{}_8041\n====\nLogType:{name}\n\
+         LogLength:{}\nLogContents:\n{text}\nEnd of LogType:{name}\n****\n\n",
+        number % 3,
+        text.len()
+    )
+}
+
+/// The text with about one digit in `rarity` replaced, and as many of the letters `a` to `f` beside a digit.
+pub(super) fn renumbered(text: &[u8], mut seed: u64, rarity: u64) -> Vec<u8> {
+    let replace = |(at, &byte): (usize, &u8)| {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        let near = &text[at.saturating_sub(1)..text.len().min(at + 2)];
+        let is_in_id =
+            near.iter().any(u8::is_ascii_digit) && near.iter().any(|byte| matches!(byte, b'a'..=b'f'));
+        let choices: &[u8] = match byte {
+            b'0'..=b'9' | b'a'..=b'f' if is_in_id => b"0123456789abcdef",
+            b'0'..=b'9' => b"0123456789",
+            _ => return byte,
+        };
+        if (seed >> 20).is_multiple_of(rarity) {
+            choices[(seed >> 40) as usize % choices.len()]
+        } else {
+            byte
+        }
+    };
+    text.iter().enumerate().map(replace).collect()
+}
+
+fn as_json(line: &str) -> String {
+    format!(
+        "{{\"ts\":\"2025-12-31T03:12:07.120Z\",\"level\":\"INFO\",\"msg\":{},\"logger\":\"Task\"}}\n",
+        serde_json::json!(line)
+    )
+}
+
+/// A pattern's line in some setting.
+fn record() -> impl Strategy<Value = String> {
+    let starts = [
+        "2025-12-31 03:12:07,120 ERROR Task 5f0c9d2e7b1a - ",
+        "25/12/31 03:12:07 WARN Executor: Lost task 12.0\n",
+        "2025-12-31 03:12:07,120 INFO  Sink (3/40) switched from RUNNING to FAILED\na.OddException: 7a3f\nCaused by: ",
+        "[2026-01-01, 00:00:00 UTC] {subprocess.py:93} INFO - ",
+        "",
+        "5210 [pool-7a3f] WARN a.B - ",
+        "31 Dec 2025 03:12:07,120 [main] INFO ",
+        "\x1b[32m2025-12-31 03:12:07,120\x1b[m \x1b[31mERROR\x1b[m ",
+        r#"{"error":"a.OddException\n\tat a.B.c(B.java:1)\nCaused by: "#,
+    ];
+    let ends = [
+        "\n",
+        "\n\tat okhttp3.Call.run(Call.java:7) ~[okhttp-4.9.jar:4.9]\n\t... 12 more\n",
+        " ",
+        "\r\n",
+        "\u{a0}\n",
+    ];
+    (prop::sample::select(starts.to_vec()), any::<Index>(), prop::sample::select(ends.to_vec())).prop_map(
+        |(start, line, end)| match (line.get(&LINES), end) {
+            (line, " ") if start.is_empty() => as_json(line),
+            (line, _) => format!("{start}{line}{end}"),
+        },
+    )
+}
+
+/// A few records that come again and again with other numbers, in logs of which some are rolled.
+fn dump() -> impl Strategy<Value = String> {
+    let log = (1..4usize, prop::collection::vec((any::<Index>(), any::<u64>()), 0..60));
+    (prop::collection::vec(record(), 1..8), prop::collection::vec(log, 1..5)).prop_map(|(records, logs)| {
+        let again = |(record, seed): &(Index, u64)| renumbered(record.get(&records).as_bytes(), *seed, 6);
+        let text = |picks: &[_]| String::from_utf8(picks.iter().flat_map(again).collect()).unwrap();
+        logs.iter().map(|(container, picks)| in_dump(*container, "stderr", &text(picks))).collect()
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(100))]
+    #[test]
+    fn on_random_dumps(
+        dump in dump(),
+        chunk_bytes in prop_oneof![1..100usize, 100..20_000usize],
+        (threads, prefilter, patience, from_file) in (1..5usize, prop::bool::weighted(0.9), 0..3u32, any::<bool>()),
+    ) {
+        let way = Way { chunk_bytes, threads, prefilter, patience, from_file };
+        prop_assert!(digests(&[dump.as_bytes()], way) == digests(&[dump.as_bytes()], PLAIN), "{way:?}");
+    }
+}
+
+#[test]
+fn on_the_test_data() {
+    let files = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/testdata")).into_iter().flatten();
+    for file in files.map(walkdir::DirEntry::into_path) {
+        let is_case = file.with_file_name("label.json").exists();
+        if is_case && file.extension().is_some_and(|end| end == "txt" || end == "log") {
+            // A bare message makes no event.
+            assert_unaffected(&[std::fs::read(file).unwrap(), b"\na.OddException\n".into()].concat());
+        // The runs that kept their aggregated files cover every engine, and are few enough.
+        } else if file.ends_with("yarn-logs.txt.xz") && file.with_file_name("aggregated").exists() {
+            let mut text = Vec::new();
+            XzReader::new(Cursor::new(std::fs::read(file).unwrap()), false).read_to_end(&mut text).unwrap();
+            assert_unaffected(&text);
+        }
+    }
+}
+
+#[test]
+fn on_every_patterns_lines_at_every_alignment() {
+    let record =
+        |line| (0..12).map(move |pad| format!("2025-12-31 03:00:00,000 INFO {}\n{line}\n", "x".repeat(pad)));
+    let text: String = LINES.iter().flat_map(record).collect();
+    assert_unaffected(text.as_bytes());
+    assert_unaffected(text.replace("e ", "e\u{a0}").replace('\'', "’").as_bytes());
+}
+
+#[test]
+fn on_every_patterns_lines_as_json() {
+    let text: String = LINES.iter().map(|line| as_json(line)).collect();
+    let way = Way { chunk_bytes: 20_000, threads: 2, prefilter: true, patience: 8, from_file: true };
+    assert!(digests(&[text.as_bytes()], way) == digests(&[text.as_bytes()], PLAIN));
+}
+
+#[test]
+fn on_records_and_lines_beyond_the_bounds() {
+    let frames = "\tat com.acme.Deep.call(Deep.java:7)\n".repeat(20_000);
+    let (line, output) =
+        ("w".repeat(600_000), "printed\na.SmallError: x\n\tat a.B.c(B.java:1)\n".repeat(7000));
+    let text = format!(
+        "a.TopException: x\n{frames}Caused by: a.EndException: y\n{line} a.FarError: z\n{output}{line}"
+    );
+    assert_unaffected(in_dump(1, "stderr", &text).as_bytes());
+}
+
+#[test]
+fn on_neighbours_that_reach_across_chunks() {
+    let line = |length: usize| format!("2025-12-31 03:00:00,000 INFO {}\n", "x".repeat(length));
+    let record = |length: usize| {
+        let name = char::from(b'A' + (length % 26) as u8).to_string().repeat(1 + length / 26 % 9);
+        format!("{0}{0}2025-12-31 03:00:00,000 ERROR a.{name}Exception: y\n{0}", line(length))
+    };
+    for lengths in [0..20, 2010..2030, 4055..4075] {
+        let text: String = lengths.map(record).collect();
+        let digests = assert_all_like(PLAIN, &[in_dump(1, "stderr", &text).as_bytes()]);
+        assert!(digests.logs[0].seen.iter().all(|seen| seen.first.stretches[0].lines().len() > 1));
+    }
+}
+
+#[test]
+fn on_records_that_end_at_the_bound() {
+    let header = "2025-12-31 03:00:00,000 ERROR a.LongException: ";
+    let record = |beyond: usize| {
+        format!("{header}\n{}", "x\n".repeat(140_000)).as_bytes()[..(256 << 10) - 2 + beyond].to_vec()
+    };
+    let records =
+        [0, 1, 2, 3, 500].map(|beyond| [record(beyond).trim_end_with(|c| c == '\n'), b"\n"].concat());
+    assert_all_like(Way { prefilter: true, ..PLAIN }, &[&records.concat()]);
+}
+
+#[test]
+fn on_more_events_and_workers_than_are_kept_in_several_lanes() {
+    let word =
+        |number: usize| number.to_string().bytes().map(|digit| char::from(digit + 55)).collect::<String>();
+    let error =
+        |number| format!("2025-12-31 03:00:00,000 ERROR a.OddException: {} {:200}\n", word(number), "");
+    // Some come back soon, and some only after they were let go.
+    let errors = |count, range| (0..count).map(|at: usize| error(at * at / 7 % range)).collect::<String>();
+    let worker =
+        |number| in_dump(number, "stderr", &if number < 140 { errors(200, 150) } else { errors(25, 7) });
+    let texts = [2..100, 100..400, 400..500].map(|numbers| numbers.map(worker).collect::<String>());
+    let digests = assert_all_like(
+        Way { prefilter: true, patience: u32::MAX >> 8, ..PLAIN },
+        &texts.each_ref().map(|text| text.as_bytes()),
+    );
+    assert!(digests.logs[200].dropped > 0 && digests.logs.iter().any(|log| log.seen.is_empty()));
+}

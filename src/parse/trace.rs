@@ -1,0 +1,253 @@
+//! Groups segments into events, and reads an event's chain of Java or Python exceptions.
+
+use std::ops::Range;
+
+use bstr::ByteSlice;
+
+use super::event::Link;
+use super::excerpt::Excerpt;
+use super::layout::Level;
+use super::segment::{Kind, Segment};
+use super::{signs, stack};
+use crate::pattern::packages::{self, LIBRARY_PACKAGES, PYTHON_LIBRARIES, RUNTIME_PACKAGES};
+use crate::privacy::secrets;
+
+/// Of a longer chain, the outermost link and the deepest ones are kept.
+pub(super) const MAX_LINKS: usize = 16;
+
+/// How Python announces an exception in a destructor or an exit handler.
+const IGNORED: &[u8] = b"Exception ignored ";
+
+const MAX_JARS: usize = 32;
+const MAX_JAR_NAME: usize = 255;
+
+/// The segments that may make one event.
+#[derive(Clone, Copy)]
+pub(super) struct Part<'s, 'a> {
+    /// The segment before them in their record.
+    pub before: Option<&'s Segment<'a>>,
+    pub segments: &'s [Segment<'a>],
+}
+
+/// Divides a record's segments into events. A record without headers, such as a stretch of
+/// standard error, can hold many.
+pub(super) fn events<'s, 'a>(segments: &'s [Segment<'a>]) -> Vec<Part<'s, 'a>> {
+    let mut cuts = vec![0];
+    // The first segment after a trace's last frame, while no more of that trace has come.
+    let mut after_frames = None;
+    for (index, segment) in segments.iter().enumerate() {
+        match segment.kind {
+            Kind::Traceback if index > 0 && belongs_to(&segments[index - 1], segments.get(index + 1)) => {
+                after_frames = None
+            }
+            Kind::Header(_) | Kind::Uncaught | Kind::Traceback => {
+                cuts.extend(after_frames.take().into_iter().chain([index]))
+            }
+            Kind::Frame | Kind::Elided => after_frames = Some(index + 1),
+            Kind::CausedBy | Kind::Suppressed | Kind::PythonFrame => after_frames = None,
+            Kind::Text if after_frames.is_some() && thrown(segment.text(), false).is_some() => {
+                cuts.extend(after_frames.take());
+            }
+            // Flink's client rules off its last log line from the exception that ends it.
+            Kind::Text
+                if segment.text().starts_with(b"--------")
+                    && matches!(segments[cuts[cuts.len() - 1]].kind, Kind::Header(_)) =>
+            {
+                cuts.extend(after_frames.take().into_iter().chain([index]));
+            }
+            Kind::Text if segment.text().starts_with(IGNORED) => {
+                cuts.extend(after_frames.take().into_iter().chain([index]));
+            }
+            Kind::Text => {}
+        }
+    }
+    cuts.extend(after_frames.into_iter().chain([segments.len()]));
+    cuts.dedup();
+    cuts.windows(2)
+        .map(|cut| Part { before: segments[..cut[0]].last(), segments: &segments[cut[0]..cut[1]] })
+        .collect()
+}
+
+/// Whether a traceback that begins with `frame` belongs to the segment `before` it: as a part of its
+/// message, chained to an earlier traceback, or as the caught exception that a record logs.
+fn belongs_to(before: &Segment, frame: Option<&Segment>) -> bool {
+    let text = before.text();
+    let of_error = text.contains_str("xception") || text.contains_str("Error");
+    let is_logged = matches!(before.kind, Kind::Header(header) if header.level >= Level::Warn)
+        && frame.is_some_and(|frame| frame.kind == Kind::PythonFrame && !stack::starts_program(frame.text()));
+    is_logged
+        || text.starts_with(IGNORED)
+        || (of_error && (text.ends_with(b":") || text.ends_with(b"stack trace below.")))
+}
+
+/// The event's segments without its suppressed exceptions, which are by-products of the real one.
+pub(super) fn unsuppressed<'s, 'a>(event: &'s [Segment<'a>]) -> Vec<&'s Segment<'a>> {
+    let mut suppressed_at = None;
+    let kept = |segment: &&Segment| {
+        match segment.kind {
+            Kind::Suppressed => suppressed_at = suppressed_at.or(Some(segment.indent)),
+            Kind::CausedBy if suppressed_at.is_some_and(|indent| segment.indent < indent.max(1)) => {
+                suppressed_at = None
+            }
+            _ => {}
+        }
+        suppressed_at.is_none()
+    };
+    event.iter().filter(kept).collect()
+}
+
+/// The exceptions of an event, outermost first.
+pub(super) fn links(event: &[&Segment]) -> Vec<Link> {
+    let mut links: Vec<Link> = Vec::new();
+    // Python prints its frames before the exception, and the innermost last.
+    let mut traceback: Option<Vec<&Segment>> = None;
+    let mut is_raised_after = false;
+    for (index, &segment) in event.iter().enumerate() {
+        match (segment.kind, &mut traceback) {
+            (Kind::Traceback, _) => {
+                is_raised_after |= index > 0 && event[index - 1].text().contains_str(" above exception");
+                traceback = Some(Vec::new());
+            }
+            (Kind::PythonFrame, Some(frames)) => frames.push(segment),
+            (Kind::PythonFrame | Kind::Elided, _) => {}
+            (Kind::Frame, _) => {
+                if let Some(link) = links.last_mut() {
+                    note_frame(link, segment);
+                }
+            }
+            (_, frames) => {
+                let framed = event.get(index + 1).is_some_and(|next| next.kind == Kind::Frame);
+                let class = match frames {
+                    Some(_) => leading_class(segment.text(), 0).or_else(|| thrown(segment.text(), true)),
+                    None => java_class(segment, framed),
+                };
+                let Some(class) = class else { continue };
+                let is_message =
+                    |next: &&&Segment| next.kind == Kind::Text && thrown(next.text(), false).is_none();
+                let announces = segment.text().ends_with(b":");
+                let more = event
+                    .get(index + 1)
+                    .filter(|_| announces)
+                    .filter(is_message)
+                    .filter(|next| !secrets::spills_into(segment.text(), next.text()))
+                    .map(|next| Box::new(Excerpt::whole(next)));
+                let excerpt = Excerpt::new(segment, class);
+                let mut link = Link { excerpt, more, origin: None, user_frame: None, is_raised_after };
+                traceback.take().iter().flatten().rev().for_each(|frame| note_frame(&mut link, frame));
+                add_link(&mut links, link);
+            }
+        }
+    }
+    links
+}
+
+pub(super) fn add_link(links: &mut Vec<Link>, link: Link) {
+    if links.len() == MAX_LINKS {
+        links.remove(1);
+    }
+    links.push(link);
+}
+
+/// The jar in a frame's tag, as log4j and logback print it: `~[orders-1.0.jar:1.0]`.
+pub(crate) fn tagged_jar(frame: &[u8]) -> Option<String> {
+    let tag = frame.strip_suffix(b"]")?.rsplit_once_str("[")?.1;
+    let name = tag.split_once_str(":").map_or(tag, |(name, _)| name);
+    name.ends_with(b".jar").then(|| secrets::masked(name, 0..name.len().min(MAX_JAR_NAME)))
+}
+
+/// The different jars that an event's frames are tagged with.
+pub(super) fn jars(event: &[&Segment]) -> Vec<String> {
+    let (mut jars, mut last_tag) = (Vec::new(), None);
+    for frame in event.iter().filter(|segment| segment.kind == Kind::Frame).map(|frame| frame.text()) {
+        let tag = frame.rsplit_once_str(")").map(|(_, tag)| tag);
+        if std::mem::replace(&mut last_tag, tag) != tag && jars.len() < MAX_JARS {
+            jars.extend(tagged_jar(frame).filter(|jar| !jars.contains(jar)));
+        }
+    }
+    jars
+}
+
+fn java_class(segment: &Segment, framed: bool) -> Option<Range<usize>> {
+    let text = segment.text();
+    // Any class can be thrown. One with an unusual name is known by its place in the trace.
+    thrown(text, false).or_else(|| match segment.kind {
+        Kind::CausedBy => leading_class(text, "Caused by: ".len()),
+        Kind::Uncaught => leading_class(text, text.find("\" ")? + 2),
+        // YARN quotes a log's tail, which may begin in a frame: `FileSystem.java:1757)` is no class.
+        Kind::Text if framed => leading_class(text, 0).filter(|class| {
+            text[class.clone()]
+                .rsplit_once_str(".")
+                .is_some_and(|(_, name)| name.first().is_some_and(u8::is_ascii_uppercase))
+        }),
+        _ => None,
+    })
+}
+
+/// The last exception class in `text`: a message often quotes its cause. A class without a package
+/// counts only at the start, unless `anywhere`.
+fn thrown(text: &[u8], anywhere: bool) -> Option<Range<usize>> {
+    let in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_$.".contains(byte);
+    let (mut end, mut last) = (0, None);
+    while let Some(sign) = signs::find(&text[end..]).map(|at| end + at) {
+        let start = text[..sign].iter().rposition(|byte| !in_name(byte)).map_or(0, |at| at + 1);
+        end = text[sign..].iter().position(|byte| !in_name(byte)).map_or(text.len(), |at| sign + at);
+        let (before, class, after) = (&text[..start], &text[start..end], &text[end..]);
+        let simple = &class[class.rfind_byte(b'.').map_or(0, |dot| dot + 1)..];
+        let named = simple
+            .split(|&byte| byte == b'$')
+            .any(|name| name.ends_with(b"Exception") || name.ends_with(b"Error"));
+        let leads = anywhere || before.is_empty() || before == b"Caused by: ";
+        let placed = simple.len() < class.len() || (leads && !matches!(class, b"Exception" | b"Error"));
+        // What follows tells a class that was thrown from one that is merely mentioned.
+        let stated = match after {
+            [] | [b':', ..] | [b')', b':', ..] => true,
+            [b'(', argument @ ..] => is_remote(argument),
+            _ => false,
+        };
+        if named && placed && stated && before.last().is_none_or(|byte| b" \t:[(=,\"'<".contains(byte)) {
+            last = Some(start..end);
+        }
+    }
+    last
+}
+
+/// Hadoop writes `RemoteException(org.….Class): …`, and Thrift `MetaException(message:…)`.
+fn is_remote(argument: &[u8]) -> bool {
+    argument.starts_with(b"org.") || argument.starts_with(b"java.") || argument.starts_with(b"message:")
+}
+
+/// A class name at `start` that a colon or the end follows.
+fn leading_class(text: &[u8], start: usize) -> Option<Range<usize>> {
+    let rest = text.get(start..)?;
+    let name = &rest[..rest.iter().position(|&byte| byte == b':').unwrap_or(rest.len())];
+    let named = name.first()?.is_ascii_uppercase() || (name[0].is_ascii_alphabetic() && name.contains(&b'.'));
+    let plain = name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"._$".contains(byte));
+    // In a thread dump, a thread's state stands above its frames as an exception would.
+    (named && plain && name != b"java.lang.Thread.State").then(|| start..start + name.len())
+}
+
+/// Keeps a link's innermost frame outside the language's runtime, and the innermost of the user's.
+fn note_frame(link: &mut Link, frame: &Segment) {
+    let text = frame.text();
+    // Most frames are the engine's, and only the first of those is wanted.
+    if link.user_frame.is_some() || (link.origin.is_some() && text.starts_with(b"at org.apache.")) {
+        return;
+    }
+    let in_library = if frame.kind == Kind::PythonFrame {
+        PYTHON_LIBRARIES.iter().any(|folder| text.contains_str(folder))
+    } else {
+        let method = packages::method(text);
+        let within = |packages| packages::within(packages, method);
+        // A class without a package that has a `$` in its name is an engine's generated code.
+        let generated = method.find_byte(b'.') == method.rfind_byte(b'.') && method.contains(&b'$');
+        if within(RUNTIME_PACKAGES) || generated {
+            return;
+        }
+        within(LIBRARY_PACKAGES)
+    };
+    let excerpt = || Excerpt::whole(frame);
+    link.origin.get_or_insert_with(excerpt);
+    if !in_library {
+        link.user_frame = Some(excerpt());
+    }
+}

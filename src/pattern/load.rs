@@ -1,0 +1,86 @@
+//! Loads the built-in patterns and a user's own.
+
+use std::io;
+use std::path::Path;
+
+use rayon::prelude::*;
+use sha2::{Digest, Sha256};
+use walkdir::WalkDir;
+
+use super::{Deferred, Pattern, check, file};
+use crate::source::store::{Place, local};
+use crate::{Error, Result, source};
+
+/// What the build script made of `patterns/`: a line for each pattern.
+const BUILT_IN: &str = include_str!(concat!(env!("OUT_DIR"), "/patterns.jsonl"));
+/// Their fixes and examples. Each line of `BUILT_IN` says where its own are.
+const DEFERRED: &str = include_str!(concat!(env!("OUT_DIR"), "/deferred.txt"));
+
+/// The patterns in the user's files and then the built-in ones, with a hash of the user's files.
+pub(crate) fn with_own_patterns(folders: &[Place]) -> Result<(Vec<Pattern>, Sha256)> {
+    let (mut patterns, mut own_texts) = (Vec::<Pattern>::new(), Sha256::new());
+    for place in folders.iter().map(toml_files).collect::<Result<Vec<_>>>()?.concat() {
+        let text = place
+            .open()
+            .and_then(|file| io::read_to_string(source::as_utf8(file)))
+            .map_err(place.failed())?;
+        own_texts.update(&text);
+        for pattern in file::read(Path::new(&place.to_string()), &text)? {
+            if patterns.iter().any(|other| other.id == pattern.id) {
+                return Err(file::wrong(&pattern, ("id", "another pattern has this id".into())));
+            }
+            patterns.push(pattern);
+        }
+    }
+    let own = patterns.len();
+    let mut built_in = built_in_patterns();
+    built_in.retain(|pattern| patterns.iter().all(|own| own.id != pattern.id));
+    patterns.extend(built_in);
+    for pattern in &patterns[..own] {
+        check::fields(pattern, &patterns).map_err(|flaw| file::wrong(pattern, flaw))?;
+    }
+    Ok((patterns, own_texts))
+}
+
+/// Adds all that defines the built-in patterns to a hash.
+pub(crate) fn hash_with_built_in(hash: Sha256) -> Sha256 {
+    hash.chain_update(BUILT_IN).chain_update(DEFERRED)
+}
+
+pub(crate) fn built_in_patterns() -> Vec<Pattern> {
+    let read = |line: &&str| {
+        let (pattern, only_in_errors, needed, places): (_, _, Vec<(String, _)>, [(usize, usize); 3]) =
+            serde_json::from_str(line)
+                .unwrap_or_else(|error| panic!("a built-in pattern is wrong: {error}: {line}"));
+        let needed = needed.into_iter().map(|(literal, signed)| (literal.into_bytes(), signed)).collect();
+        let [fixes, matches, near_misses] = places.map(|(start, end)| &DEFERRED[start..end]);
+        let (fixes, matches, near_misses) =
+            (Deferred::new(fixes), Deferred::new(matches), Deferred::new(near_misses));
+        Pattern { only_in_errors, needed, fixes, matches, near_misses, ..pattern }
+    };
+    BUILT_IN.lines().collect::<Vec<_>>().par_iter().map(read).collect()
+}
+
+fn toml_files(folder: &Place) -> Result<Vec<Place>> {
+    let files =
+        if folder.is_local() { local_toml_files(folder.path())? } else { folder.files_of_kind("toml")? };
+    if files.is_empty() {
+        return Err(Error::NotFound(format!("{folder} holds no .toml files")));
+    }
+    Ok(files)
+}
+
+/// Hidden ones count too. Below the folder, a pipe, a device or another folder with such a name is left out.
+fn local_toml_files(folder: &Path) -> Result<Vec<Place>> {
+    folder.metadata().map_err(Error::at(folder))?;
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder).sort_by_file_name() {
+        let entry = entry.map_err(|error| Error::at(folder)(error.into()))?;
+        let path = entry.path();
+        let is_toml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+        if is_toml && !path.is_dir() && (entry.depth() == 0 || !local::is_special(path)) {
+            files.push(path.into());
+        }
+    }
+    Ok(files)
+}

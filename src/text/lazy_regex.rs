@@ -1,0 +1,70 @@
+//! A regex that is compiled when first used, since most are never needed for a given input.
+
+use std::sync::{Arc, OnceLock};
+
+use regex::bytes::{Regex, RegexBuilder};
+use serde::Deserialize;
+
+use super::digit_analysis::{Digits, Paths};
+
+#[derive(Debug, Deserialize)]
+#[serde(from = "String")]
+pub(crate) struct LazyRegex {
+    pub source: String,
+    compiled: OnceLock<Box<Compiled>>,
+}
+
+#[derive(Debug)]
+struct Compiled {
+    regex: Result<Regex, regex::Error>,
+    names: Vec<(usize, Arc<str>)>,
+    paths: OnceLock<Option<Paths>>,
+}
+
+impl From<String> for LazyRegex {
+    fn from(source: String) -> Self {
+        Self { source, compiled: OnceLock::new() }
+    }
+}
+
+impl LazyRegex {
+    pub fn new(source: &str) -> Self {
+        source.to_owned().into()
+    }
+
+    fn compiled(&self) -> &Compiled {
+        self.compiled.get_or_init(|| {
+            let regex = RegexBuilder::new(&self.source).unicode(false).build();
+            let name =
+                |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('_').into();
+            let groups = regex.iter().flat_map(Regex::capture_names).enumerate();
+            let names = groups.filter_map(|(index, own)| Some((index, name(own?)))).collect();
+            Box::new(Compiled { regex, names, paths: OnceLock::new() })
+        })
+    }
+
+    pub fn compile(&self) -> Result<&Regex, &regex::Error> {
+        self.compiled().regex.as_ref()
+    }
+
+    /// The named groups with their numbers. A regex cannot use a name twice, so `name_2` counts as `name`.
+    pub fn names(&self) -> &[(usize, Arc<str>)] {
+        &self.compiled().names
+    }
+
+    pub fn regex(&self) -> &Regex {
+        self.compile().expect("users' patterns are compiled on loading, built-in ones by the tests")
+    }
+
+    /// Narrows what each byte of `text` may be replaced by, until no replacement changes whether or
+    /// where the regex and its groups match. Gives false if it surely matches in none of them.
+    pub fn narrow(&self, text: &[u8], free: &mut [Digits]) -> bool {
+        match self.compiled().paths.get_or_init(|| Paths::new(&self.source)) {
+            Some(paths) => paths.narrow(text, free),
+            None => {
+                free.fill(Digits::NONE);
+                true
+            }
+        }
+    }
+}
