@@ -2,12 +2,10 @@
 //!
 //! Log text stays text in each: nothing in it that a terminal or a browser would obey gets through.
 
-mod frame;
+pub(crate) mod frame;
 mod listing;
 mod patterns;
-#[doc(hidden)]
-pub mod report;
-mod terminal;
+pub(crate) mod terminal;
 mod verdict;
 
 use serde::Serialize;

@@ -65,7 +65,7 @@ fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
     )
 }
 
-pub(super) struct Page {
+pub(crate) struct Page {
     pub text: String,
     width: usize,
 }

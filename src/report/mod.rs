@@ -16,6 +16,7 @@ mod names;
 mod notes;
 mod over_time;
 mod read;
+pub mod render;
 mod shared_words;
 mod title;
 mod totals;

@@ -32,7 +32,7 @@ fn drafted<T>(failures: &[T], inputs: impl Fn(&T) -> Vec<Input>) -> Library {
         Input::from_reader("lines", Cursor::new(verdicts.iter().map(render::json).collect::<String>()));
     let mut options = Options::default();
     options.drafts = failures.len();
-    let drafts = render::report::drafts(&add_up(vec![lines], &options).unwrap());
+    let drafts = yarndiag::report::render::drafts(&add_up(vec![lines], &options).unwrap());
     let library = Library::with_folders(&[folder_with(&drafts).path().into()]).unwrap();
     assert_eq!(library.test(), [""; 0], "{drafts}");
     for (failure, before) in failures.iter().zip(verdicts) {

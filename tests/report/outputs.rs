@@ -1,6 +1,6 @@
 //! Tables, CSV and markup, with text that wants to be obeyed.
 
-use yarndiag::render::report::Table;
+use yarndiag::report::render::Table;
 
 use super::made::{HOSTILE, cells, failed, filled_with, lines, printed, succeeded, yarndiag};
 

@@ -10,7 +10,7 @@ use super::terminal::{inert, is_active};
 use crate::text::words::word;
 use crate::verdict::Language;
 
-pub(super) struct Frame<'a> {
+pub(crate) struct Frame<'a> {
     pub language: Language,
     pub title: &'a str,
     /// It follows the colours and the rules that all pages have.

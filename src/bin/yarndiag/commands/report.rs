@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jiff::civil::Date;
-use yarndiag::render::report::Table;
+use yarndiag::report::render::Table;
 use yarndiag::report::{self, Options};
 use yarndiag::{Error, Result, render};
 
@@ -91,18 +91,18 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
     }
     print(match arguments.form.format {
         Format::Text if arguments.drafts => {
-            let drafts = render::report::drafts(&report);
+            let drafts = report::render::drafts(&report);
             if drafts.is_empty() {
                 tell("there is no draft; `--table no-pattern` says why");
             }
             drafts
         }
-        Format::Text => render::report::text(&report, arguments.table, top, width()),
+        Format::Text => report::render::text(&report, arguments.table, top, width()),
         Format::Json => render::json(&report),
         Format::Csv => {
-            render::report::csv(&report, arguments.table.unwrap_or(Table::Causes), top.unwrap_or(usize::MAX))
+            report::render::csv(&report, arguments.table.unwrap_or(Table::Causes), top.unwrap_or(usize::MAX))
         }
-        Format::Html => render::report::html(&report, top.unwrap_or(ROWS_IN_PAGE)),
+        Format::Html => report::render::html(&report, top.unwrap_or(ROWS_IN_PAGE)),
     })?;
     // Last, so that the tables don't scroll them away.
     warn(&warnings);

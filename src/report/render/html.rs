@@ -11,7 +11,7 @@ use crate::report::Report;
 use crate::verdict::Language;
 
 #[derive(Template)]
-#[template(path = "report/page.html")]
+#[template(path = "render/page.html")]
 struct Document<'a> {
     headline: String,
     accounts: Vec<String>,
