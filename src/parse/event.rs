@@ -1,14 +1,12 @@
 //! An event: a log record with its stack trace, and the patterns that it matches.
 
-use std::cell::LazyCell;
-use std::ops::{Range, RangeInclusive};
-use std::sync::Arc;
+use std::ops::RangeInclusive;
 
 use jiff::civil::DateTime;
-use regex::bytes::Captures;
 
 use super::excerpt::{Excerpt, LinePosition};
 use super::layout::Level;
+use super::matching::{self, Candidates, Match, MatchObserver};
 use super::segment::{Kind, Segment};
 use super::stack::{self, Thread};
 use super::surroundings::Stretch;
@@ -16,12 +14,8 @@ use super::{signs, trace};
 use crate::Library;
 use crate::pattern::{Pointer, Role};
 use crate::privacy::secrets::{self, Known};
-use crate::text::LazyRegex;
 use crate::verdict::{Category, Engine};
 
-/// Of one pattern's matches in one event, the first and the latest ones are kept: as many as links,
-/// because a link whose match is dropped passes for an exception that no pattern knows.
-const MAX_MATCHES_OF_PATTERN: usize = trace::MAX_LINKS;
 /// Plain lines that come later than this after an event's last match or frame are other output.
 const MAX_MESSAGE_LINES: u64 = 40;
 
@@ -62,15 +56,6 @@ pub(crate) struct Link {
     pub is_raised_after: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Match {
-    /// An index into the library.
-    pub pattern: usize,
-    pub excerpt: Excerpt,
-    /// Names, and ranges in the match.
-    captures: Arc<[(Arc<str>, Range<u32>)]>,
-}
-
 impl Link {
     /// Its class and all of its message that is kept.
     pub fn message(&self) -> String {
@@ -88,31 +73,20 @@ impl Link {
     }
 }
 
-impl Match {
-    /// A named capture, masked.
-    pub fn capture(&self, name: &str) -> Option<String> {
-        let (_, range) = self.captures().find(|&(own, _)| own == name)?;
-        Some(self.excerpt.part(&range))
-    }
-
-    pub(super) fn captures(&self) -> impl Iterator<Item = (&str, Range<usize>)> {
-        self.captures.iter().map(|(name, range)| (&**name, range.start as usize..range.end as usize))
-    }
-}
-
 impl Event {
     /// The event in these segments, unless it is an ordinary record that matches nothing.
-    /// `candidates` gives the patterns to try on a line.
     pub(super) fn parse(
         trace::Part { before, segments }: trace::Part,
         library: &Library,
-        candidates: &dyn Fn(&[u8]) -> Vec<usize>,
+        candidates: Candidates,
+        observer: &mut impl MatchObserver,
     ) -> Option<Self> {
         let first = segments.first()?;
         let header = if let Kind::Header(header) = first.kind { Some(header) } else { None };
         let level = header.map(|header| header.level);
         let told = trace::unsuppressed(segments);
-        let (links, matches) = (trace::links(&told), find_matches(&told, library, candidates));
+        let links = trace::links(&told);
+        let matches = matching::find_matches(&told, library, candidates, observer);
         // Without a match it must show what the prefilter looks for, or that would change results.
         let signed = || {
             segments
@@ -183,7 +157,7 @@ impl Event {
     pub(super) fn extend(&mut self, rest: Self) {
         let (mut links, mut matches) = (self.links.to_vec(), self.matches.to_vec());
         rest.links.into_iter().for_each(|link| trace::add_link(&mut links, link));
-        rest.matches.into_iter().for_each(|found| add_match(&mut matches, found));
+        rest.matches.into_iter().for_each(|found| matching::add_match(&mut matches, found));
         (self.links, self.matches) = (links.into(), matches.into());
         if self.jars.is_empty() {
             self.jars = rest.jars;
@@ -238,68 +212,4 @@ impl Event {
 /// Shrinking in place would leave a gap after each list that is kept.
 fn exact<T>(mut items: Vec<T>) -> Box<[T]> {
     items.drain(..).collect()
-}
-
-fn add_match(matches: &mut Vec<Match>, found: Match) {
-    let mut earlier = (0..matches.len()).filter(|&at| matches[at].pattern == found.pattern);
-    if let (Some(second), Some(_)) = (earlier.nth(1), earlier.nth(MAX_MATCHES_OF_PATTERN - 3)) {
-        matches.remove(second);
-    }
-    matches.push(found);
-}
-
-/// What a pattern's conditions on the whole event are tested on.
-pub(super) fn joined(segments: &[&Segment]) -> Vec<u8> {
-    bstr::join("\n", segments.iter().map(|segment| segment.text()))
-}
-
-/// The two groups that must be equal, since the regex crate has no back-references.
-pub(super) fn compared<'t>(found: &Captures<'t>) -> Option<[regex::bytes::Match<'t>; 2]> {
-    let again = found.name("same_2")?;
-    Some([found.name("same")?, again])
-}
-
-fn find_matches(
-    segments: &[&Segment],
-    library: &Library,
-    candidates: &dyn Fn(&[u8]) -> Vec<usize>,
-) -> Vec<Match> {
-    let whole = LazyCell::new(|| joined(segments));
-    let in_event = |expression: &LazyRegex| expression.regex().is_match(&whole);
-    // Conditions on the whole event are tested once, however many of its lines match.
-    let mut allowed: Vec<(usize, bool)> = Vec::new();
-    let mut matches: Vec<Match> = Vec::new();
-    for (place, segment) in segments.iter().enumerate().filter(|(_, segment)| !segment.is_frame()) {
-        for index in candidates(segment.text()) {
-            let pattern = &library.patterns[index];
-            let regex = pattern.regex.regex();
-            let Some(found) = regex.captures(segment.text()) else { continue };
-            if compared(&found).is_some_and(|[first, again]| first.as_bytes() != again.as_bytes()) {
-                continue;
-            }
-            if allowed.iter().all(|(tested, _)| *tested != index) {
-                allowed.push((
-                    index,
-                    (!pattern.only_in_errors || signs::find(&whole).is_some())
-                        && pattern.context.as_ref().is_none_or(in_event)
-                        && !pattern.unless.as_ref().is_some_and(in_event),
-                ));
-            }
-            if !allowed.contains(&(index, true)) {
-                continue;
-            }
-            let span = found.get_match().range();
-            let named = pattern.regex.names().iter().filter_map(|(index, name)| {
-                let group = found.get(*index)?;
-                Some((name.clone(), (group.start() - span.start) as u32..(group.end() - span.start) as u32))
-            });
-            let stated = pattern.stated_at.and_then(|offset| segments.get(place.checked_add_signed(offset)?));
-            let (excerpt, captures) = match stated {
-                Some(line) => (Excerpt::whole(line), [("line".into(), 0..line.range.len() as u32)].into()),
-                None => (Excerpt::new(segment, span.clone()), named.collect()),
-            };
-            add_match(&mut matches, Match { pattern: index, excerpt, captures });
-        }
-    }
-    matches
 }

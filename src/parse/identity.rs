@@ -4,8 +4,9 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::quality::FixedState;
 
-use super::event::{Event, Match};
+use super::event::Event;
 use super::excerpt::LinePosition;
+use super::matching::Match;
 use crate::Library;
 use crate::pattern::{Pattern, Role};
 

@@ -9,6 +9,7 @@ use super::digest::{LastLine, LineKind};
 use super::event::Event;
 use super::excerpt::Excerpt;
 use super::identity::Identity;
+use super::matching::{Candidates, Unobserved};
 use super::relevance::{Named, Relevance};
 use super::repeats::Repeats;
 use super::search::Sweeper;
@@ -125,16 +126,11 @@ fn read<'t>(
         }
         return;
     }
-    let candidates = |line: &[u8]| match prefilter {
-        true => library.matcher.candidates(line),
-        false => {
-            (0..library.patterns.len()).filter(|&index| library.patterns[index].role.makes_events()).collect()
-        }
-    };
+    let candidates = if prefilter { Candidates::Prefiltered } else { Candidates::All };
     let segments = segment::segments(&record, line);
     let parts = trace::events(&segments);
     for (nth, &part) in parts.iter().enumerate() {
-        let Some(event) = Event::parse(part, library, &candidates) else { continue };
+        let Some(event) = Event::parse(part, library, candidates, &mut Unobserved) else { continue };
         let division =
             Division { is_rest: is_rest && nth == 0, goes_on: may_go_on && nth + 1 == parts.len() };
         let identity = Identity::of(&event, library);

@@ -119,7 +119,7 @@ impl Paths {
     }
 
     /// See [`super::LazyRegex::narrow`].
-    pub fn narrow(&self, text: &[u8], free: &mut [Digits]) -> bool {
+    pub fn narrow(&self, text: &[u8], free: &mut [Digits]) {
         let holds =
             |looks: LookSet, at| looks.is_empty() || self.nfa.look_matcher().matches_set(looks, text, at);
         let ends = |state: usize, at| self.states[state].ends.iter().any(|&looks| holds(looks, at));
@@ -147,7 +147,7 @@ impl Paths {
             }
             if taken.len() > MAX_STEPS {
                 free.fill(Digits::NONE);
-                return true;
+                return;
             }
             std::mem::swap(&mut states, &mut next);
         }
@@ -161,7 +161,6 @@ impl Paths {
                 free[at].0 &= if step.takes(text[at]) { step.digits.0 } else { !step.digits.0 };
             }
         }
-        may_match
     }
 }
 
@@ -232,12 +231,11 @@ mod tests {
             let (expression, text) = (LazyRegex::new(&regex), text.as_bytes());
             let given = |&byte: &u8| if Digits::HEX.has(byte) { Digits::HEX } else { Digits::NONE };
             let mut free: Vec<_> = text.iter().map(given).collect();
-            let may_match = expression.narrow(text, &mut free);
+            expression.narrow(text, &mut free);
             let groups = |text: &[u8]| -> Vec<_> {
                 let matches = expression.regex().captures_iter(text);
                 matches.flat_map(|found| found.iter().map(|group| Some(group?.range())).collect::<Vec<_>>()).collect()
             };
-            prop_assert!(may_match || groups(text).is_empty());
             for other in others.as_bytes().chunks(12) {
                 let pick = |at: usize| if free[at].has(other[at]) { other[at] } else { text[at] };
                 let variant: Vec<_> = (0..text.len()).map(pick).collect();

@@ -57,14 +57,11 @@ impl LazyRegex {
     }
 
     /// Narrows what each byte of `text` may be replaced by, until no replacement changes whether or
-    /// where the regex and its groups match. Gives false if it surely matches in none of them.
-    pub fn narrow(&self, text: &[u8], free: &mut [Digits]) -> bool {
+    /// where the regex and its groups match.
+    pub fn narrow(&self, text: &[u8], free: &mut [Digits]) {
         match self.compiled().paths.get_or_init(|| Paths::new(&self.source)) {
             Some(paths) => paths.narrow(text, free),
-            None => {
-                free.fill(Digits::NONE);
-                true
-            }
+            None => free.fill(Digits::NONE),
         }
     }
 }

@@ -12,10 +12,11 @@ use bstr::ByteSlice;
 use super::model::Model;
 use super::shape::Shape;
 use crate::Library;
-use crate::parse::event::{self, Event};
+use crate::parse::event::Event;
 use crate::parse::identity::{self, Identity};
 use crate::parse::json::ESCAPED;
 use crate::parse::layout::OTHER;
+use crate::parse::matching::{Candidates, MatchObserver};
 use crate::parse::segment::{self, LANDMARK, Segment};
 use crate::parse::trace;
 use crate::pattern::packages;
@@ -49,7 +50,6 @@ static OWNER: LazyLock<LazyRegex> = LazyLock::new(|| {
 
 struct Learner<'a> {
     record: &'a [u8],
-    library: &'a Library,
     free: Vec<Digits>,
     /// Where each line starts.
     lines: Vec<usize>,
@@ -58,15 +58,14 @@ struct Learner<'a> {
 pub(super) fn shape(record: &[u8], library: &Library) -> Shape {
     let lines =
         [0].into_iter().chain(memchr::memchr_iter(b'\n', record).map(|newline| newline + 1)).collect();
-    let mut learner = Learner { record, library, free: numbers_and_ids(record), lines };
+    let mut learner = Learner { record, free: numbers_and_ids(record), lines };
     let segments = segment::segments(record, 0);
     learner.keep_segments(&segments);
 
     let (mut models, mut numbered) = (Vec::new(), Vec::new());
     for part in trace::events(&segments) {
         let segments = part.segments;
-        learner.keep_matches(&trace::unsuppressed(segments));
-        let Some(mut event) = Event::parse(part, library, &|line| library.matcher.candidates(line)) else {
+        let Some(mut event) = Event::parse(part, library, Candidates::Prefiltered, &mut learner) else {
             continue;
         };
         let mut keys = Vec::new();
@@ -110,8 +109,8 @@ fn numbers_and_ids(record: &[u8]) -> Vec<Digits> {
 }
 
 impl Learner<'_> {
-    fn narrow(&mut self, expression: &LazyRegex, range: Range<usize>) -> bool {
-        expression.narrow(&self.record[range.clone()], &mut self.free[range])
+    fn narrow(&mut self, expression: &LazyRegex, range: Range<usize>) {
+        expression.narrow(&self.record[range.clone()], &mut self.free[range]);
     }
 
     fn range_of(&self, segment: &Segment) -> Range<usize> {
@@ -150,41 +149,6 @@ impl Learner<'_> {
         }
     }
 
-    /// Follows `event::find_matches`.
-    fn keep_matches(&mut self, segments: &[&Segment]) {
-        let (library, mut possible) = (self.library, Vec::new());
-        for segment in segments.iter().filter(|segment| !segment.is_frame()) {
-            let range = self.range_of(segment);
-            for index in library.matcher.candidates(segment.text()) {
-                let expression = &library.patterns[index].regex;
-                if !self.narrow(expression, range.clone()) {
-                    continue;
-                }
-                possible.push(index);
-                let found = expression.regex().captures(segment.text());
-                for compared in found.iter().filter_map(event::compared).flatten() {
-                    self.free[range.clone()][compared.range()].fill(Digits::NONE);
-                }
-            }
-        }
-        possible.sort_unstable();
-        possible.dedup();
-
-        let whole = event::joined(segments);
-        let ranges: Vec<_> = segments.iter().map(|segment| self.range_of(segment)).collect();
-        let mut free =
-            ranges.iter().map(|range| &self.free[range.clone()]).collect::<Vec<_>>().join(&Digits::NONE);
-        let patterns = possible.into_iter().map(|index| &library.patterns[index]);
-        for condition in patterns.flat_map(|pattern| pattern.context.iter().chain(&pattern.unless)) {
-            condition.narrow(&whole, &mut free);
-        }
-        let mut rest = free.as_slice();
-        for range in ranges {
-            self.free[range.clone()].copy_from_slice(&rest[..range.len()]);
-            rest = rest.get(range.len() + 1..).unwrap_or_default();
-        }
-    }
-
     /// Keeps what follows each frame's call: its jar, with the version.
     fn keep_tags(&mut self, segments: &[Segment]) {
         for frame in segments.iter().filter(|segment| segment.is_frame()) {
@@ -204,5 +168,29 @@ impl Learner<'_> {
             }
         }
         numbered
+    }
+}
+
+impl MatchObserver for Learner<'_> {
+    fn regex_on_segment(&mut self, regex: &LazyRegex, segment: &Segment) {
+        self.narrow(regex, self.range_of(segment));
+    }
+
+    fn regex_on_event(&mut self, regex: &LazyRegex, segments: &[&Segment], joined: &[u8]) {
+        // Lay the segments' digit sets out like `joined`, narrow them there, and copy them back.
+        let ranges: Vec<_> = segments.iter().map(|segment| self.range_of(segment)).collect();
+        let mut free =
+            ranges.iter().map(|range| &self.free[range.clone()]).collect::<Vec<_>>().join(&Digits::NONE);
+        regex.narrow(joined, &mut free);
+        let mut rest = free.as_slice();
+        for range in ranges {
+            self.free[range.clone()].copy_from_slice(&rest[..range.len()]);
+            rest = rest.get(range.len() + 1..).unwrap_or_default();
+        }
+    }
+
+    fn bytes_compared(&mut self, segment: &Segment, range: Range<usize>) {
+        let segment = self.range_of(segment);
+        self.free[segment][range].fill(Digits::NONE);
     }
 }

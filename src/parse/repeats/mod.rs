@@ -11,12 +11,16 @@ mod shape;
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
+use bstr::ByteSlice;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
 pub(super) use self::model::Model;
 use self::shape::Shape;
-use super::threads;
+use super::event::Event;
+use super::identity::Identity;
+use super::matching::{Candidates, Unobserved};
+use super::{segment, threads, trace};
 use crate::Library;
 
 /// How much of a record's start says where its shape is looked for.
@@ -79,8 +83,29 @@ impl Repeats {
             (self.shapes, self.room) = (self.shapes + 1, self.room.saturating_sub(shape.size()));
             known.shapes.push(shape);
         }
-        Some(&known.shapes[fitting.unwrap_or(known.shapes.len() - 1)].models)
+        let shape = &known.shapes[fitting.unwrap_or(known.shapes.len() - 1)];
+        if cfg!(debug_assertions) {
+            assert_same_as_parsed(shape, record, library);
+        }
+        Some(&shape.models)
     }
+}
+
+/// Panics unless the events that `shape` builds for `record` are those that the parser finds in it.
+///
+/// Debug builds call this for every record that is recognised, so every test and fuzz target also tests the
+/// learner. A failure usually means that some parser code tells one digit from another, and that
+/// [`learn`] has no regex for it.
+fn assert_same_as_parsed(shape: &Shape, record: &[u8], library: &Library) {
+    // Any number but zero shows that both ways add the record's position to their line numbers.
+    const FIRST_LINE: u64 = 5;
+    let segments = segment::segments(record, FIRST_LINE);
+    let parse = |part| Event::parse(part, library, Candidates::Prefiltered, &mut Unobserved);
+    let events = trace::events(&segments).into_iter().filter_map(parse);
+    let parsed: Vec<_> = events.map(|event| (Identity::of(&event, library), event)).collect();
+    let built: Vec<_> =
+        shape.models.iter().map(|model| (model.identity(record), model.event(record, FIRST_LINE))).collect();
+    assert_eq!(built, parsed, "the shape and the parser disagree on {:?}", record.as_bstr());
 }
 
 fn key(record: &[u8]) -> u64 {
@@ -92,26 +117,17 @@ fn key(record: &[u8]) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::parse::event::Event;
-    use crate::parse::identity::Identity;
     use crate::parse::tests::{LIBRARY, LINES, renumbered};
-    use crate::parse::{segment, trace};
 
     const FRAMES: &str = "\n\tat okhttp3.Call.run(Call.java:7) ~[okhttp-4.9.jar:4.9]\n\tat a.Job$$Lambda$65/0x7f9c.apply(Job.java:9)";
 
     /// Whether `variant` fits the shape. If so, it must be read as the parser reads it.
     fn fits(shape: &Shape, variant: &[u8]) -> bool {
-        if !shape.fits(variant) {
-            return false;
+        let is_fitting = shape.fits(variant);
+        if is_fitting {
+            assert_same_as_parsed(shape, variant, &LIBRARY);
         }
-        let (library, segments) = (&*LIBRARY, segment::segments(variant, 5));
-        let parse = |part| Event::parse(part, library, &|line| library.matcher.candidates(line));
-        let events = trace::events(&segments).into_iter().filter_map(parse);
-        let parsed: Vec<_> = events.map(|event| (Identity::of(&event, library), event)).collect();
-        let built: Vec<_> =
-            shape.models.iter().map(|model| (model.identity(variant), model.event(variant, 5))).collect();
-        assert_eq!(built, parsed, "{}", String::from_utf8_lossy(variant));
-        true
+        is_fitting
     }
 
     #[test]
@@ -148,5 +164,39 @@ mod tests {
             let shape = learn::shape(record.as_bytes(), &LIBRARY);
             assert_eq!(fits(&shape, record.replace(old, new).as_bytes()), is_free, "{record}: {new}");
         }
+    }
+
+    #[test]
+    fn a_digit_that_decides_a_condition_on_the_whole_event_is_fixed() {
+        let folder = tempfile::tempdir().unwrap();
+        let patterns = r#"
+            [[pattern]]
+            id = "site.ledger-closed"
+            role = "symptom"
+            category = "external"
+            title = "The ledger is closed"
+            explanation = "The ledger takes no entries."
+            regex = 'the ledger refused the entry'
+            context = 'status 423'
+            unless = 'attempt 1'
+            matches = ["the ledger refused the entry with status 423"]
+            near_misses = ["the ledger refused the entry with status 500"]
+        "#;
+        std::fs::write(folder.path().join("site.toml"), patterns).unwrap();
+        let library = Library::with_folders(&[folder.path().into()]).unwrap();
+        let record = "ERROR the ledger refused the entry 77\nstatus 423 in attempt 2\n";
+        let shape = learn::shape(record.as_bytes(), &library);
+        for (old, new, is_free) in
+            [("77", "88", true), ("423", "424", false), ("attempt 2", "attempt 1", false)]
+        {
+            assert_eq!(shape.fits(record.replace(old, new).as_bytes()), is_free, "{new}");
+        }
+    }
+
+    #[test]
+    #[should_panic(expected = "the shape and the parser disagree")]
+    fn the_check_catches_a_shape_that_is_used_for_the_wrong_record() {
+        let shape = learn::shape(b"ERROR ApplicationMaster: RECEIVED SIGNAL 15: SIGTERM", &LIBRARY);
+        assert_same_as_parsed(&shape, b"ERROR ApplicationMaster: RECEIVED SIGNAL 16: SIGTERM", &LIBRARY);
     }
 }
