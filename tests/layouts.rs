@@ -14,13 +14,13 @@ struct Record {
     level: &'static str,
     logger: &'static str,
     message: &'static str,
-    /// Its class and message, and one frame.
+    /// The exception's class and message. It is printed with one frame.
     thrown: Option<(&'static str, &'static str)>,
 }
 
 const FRAME: &str = "\n\tat com.acme.Batch.run(Batch.java:36)";
 
-/// A driver that gets over one fault and dies of another.
+/// The records of a driver that recovers from one error and dies of another.
 fn run() -> [Record; 5] {
     let record = |second, level, logger, message, thrown| Record { second, level, logger, message, thrown };
     [
@@ -111,7 +111,7 @@ fn log4j_and_logback() {
     }
 }
 
-/// The keys stay in this order, since a record is told by its first.
+/// A JSON object with its keys in this order, since a record is recognised by its first key.
 fn object(fields: &[(&str, Value)]) -> String {
     let present = fields.iter().filter(|(_, value)| !value.is_null());
     format!("{{{}}}", present.map(|(key, value)| format!("\"{key}\":{value}")).collect::<Vec<_>>().join(","))
@@ -120,41 +120,42 @@ fn object(fields: &[(&str, Value)]) -> String {
 #[test]
 fn json_lines() {
     let frames = json!([{"class": "com.acme.Batch", "method": "run", "file": "Batch.java", "line": 36}]);
-    let spark = verdict(|own| {
-        let thrown =
-            own.thrown.map(|(class, message)| json!({"class": class, "msg": message, "stacktrace": frames}));
+    let spark = verdict(|record| {
+        let thrown = record
+            .thrown
+            .map(|(class, message)| json!({"class": class, "msg": message, "stacktrace": frames}));
         object(&[
-            ("ts", json!(own.time())),
-            ("level", json!(own.level)),
-            ("msg", json!(own.message)),
+            ("ts", json!(record.time())),
+            ("level", json!(record.level)),
+            ("msg", json!(record.message)),
             ("exception", json!(thrown)),
-            ("logger", json!(own.logger)),
+            ("logger", json!(record.logger)),
         ])
     });
     assert_read(&spark, true, "Spark");
     assert_eq!(spark.root_cause.unwrap().evidence[0].line, 4);
 
     for (level, trace) in [("level", "stack_trace"), ("log.level", "error.stack_trace")] {
-        let write = |own: &Record| {
+        let write = |record: &Record| {
             object(&[
-                ("@timestamp", json!(own.time())),
-                ("message", json!(own.message)),
-                (level, json!(own.level)),
-                (trace, json!(own.trace())),
+                ("@timestamp", json!(record.time())),
+                ("message", json!(record.message)),
+                (level, json!(record.level)),
+                (trace, json!(record.trace())),
             ])
         };
         assert_read(&verdict(write), true, level);
     }
-    let log4j = verdict(|own| {
-        let cause = own
+    let log4j = verdict(|record| {
+        let cause = record
             .thrown
             .map(|(class, message)| json!({"name": class, "message": message, "extendedStackTrace": frames}));
-        let instant = json!({"epochSecond": 1_767_150_720 + own.second, "nanoOfSecond": 0});
+        let instant = json!({"epochSecond": 1_767_150_720 + record.second, "nanoOfSecond": 0});
         object(&[
             ("instant", instant),
-            ("level", json!(own.level)),
-            ("loggerName", json!(own.logger)),
-            ("message", json!(own.message)),
+            ("level", json!(record.level)),
+            ("loggerName", json!(record.logger)),
+            ("message", json!(record.message)),
             ("thrown", json!(cause)),
         ])
     });
@@ -162,7 +163,7 @@ fn json_lines() {
 }
 
 #[test]
-fn a_jobs_own_json_is_no_record() {
+fn json_that_a_job_prints_is_not_a_record() {
     let data = r#"{"time":"2025-12-31 03:12:07","status":"ERROR","message":"card declined"}"#;
     let verdict = paste(&format!(
         "Exception in thread \"main\" a.ParseException: bad row\n{data}\n\tat a.B.c(B.java:1)\n"
@@ -170,7 +171,7 @@ fn a_jobs_own_json_is_no_record() {
     assert!(cause(&verdict, Category::UserCode, "bad row").evidence[1].text.contains("B.java:1"));
 }
 
-/// A job whose first failure is in the oldest file, and whose last is in the newest but one.
+/// The rolled logs of a job. Its first failure is in the oldest file, and its last is in the second newest.
 fn rolled(names: [&str; 3]) -> Vec<Log> {
     let other = job_failed("java.net.UnknownHostException: db");
     let parts = [

@@ -1,4 +1,4 @@
-//! The lines that a verdict keeps around its evidence.
+//! Tests of passages: the log lines that a verdict keeps around its evidence.
 
 use std::io::Cursor;
 
@@ -20,7 +20,8 @@ fn with_passages(inputs: Vec<Input>) -> Verdict {
     yarndiag::explain_with(inputs, &LIBRARY, &extras).unwrap().remove(0)
 }
 
-fn of_root(text: impl Into<Vec<u8>>) -> Passage {
+/// The passage around the root cause's first line of evidence.
+fn root_cause_passage(text: impl Into<Vec<u8>>) -> Passage {
     let verdict = with_passages(vec![input(text)]);
     let best = &verdict.root_cause.as_ref().unwrap().evidence[0];
     let passage = verdict.passage(best).unwrap();
@@ -43,15 +44,15 @@ fn trace() -> String {
 #[test]
 fn a_passage_is_the_whole_record_with_its_neighbours() {
     let text = [chatter(0..20), trace(), chatter(20..40)].concat();
-    let passage = of_root(text.clone());
+    let passage = root_cause_passage(text.clone());
     assert_eq!(
         (passage.line, passage.lines.join("\n") + "\n"),
         (16, chatter(15..20) + &trace() + &chatter(20..23))
     );
     for form in [text.replace('\n', "\r\n"), text.replace("INFO", "\x1b[32mINFO\x1b[m")] {
-        assert_eq!(of_root(form), passage);
+        assert_eq!(root_cause_passage(form), passage);
     }
-    assert_eq!(of_root(trace()).lines.join("\n") + "\n", trace());
+    assert_eq!(root_cause_passage(trace()).lines.join("\n") + "\n", trace());
     assert!(common::explain(&[text.as_bytes()]).passages.is_empty());
 }
 
@@ -60,7 +61,7 @@ fn output_without_headers_is_not_all_one_record() {
     let printed = "row\n".repeat(300);
     let traceback = "Traceback (most recent call last):\n  File \"job.py\", line 3, in <module>\n    \
                      import gone\nModuleNotFoundError: No module named 'gone'\n";
-    let passage = of_root(printed + traceback);
+    let passage = root_cause_passage(printed + traceback);
     assert_eq!(passage.lines.join("\n") + "\n", "row\n".repeat(5) + traceback);
 }
 
@@ -90,18 +91,20 @@ fn every_line_of_the_recorded_cases_is_as_cat_numbers_it() {
 }
 
 #[test]
-fn of_a_huge_trace_the_part_with_the_evidence_is_kept() {
-    let passage = of_root(format!("{FATAL}a.TopException: x\n{0}Caused by: {CAUSE}\n{0}", frames(20_000)));
+fn a_huge_trace_keeps_the_part_with_the_evidence() {
+    let passage =
+        root_cause_passage(format!("{FATAL}a.TopException: x\n{0}Caused by: {CAUSE}\n{0}", frames(20_000)));
     assert!((40..60).contains(&passage.lines.len()), "{}", passage.lines.len());
 }
 
 #[test]
 fn a_long_line_shows_where_it_was_cut() {
     let data = |bytes: usize| "datum ".repeat(bytes / 6);
-    let passage = of_root(format!("{}{}\n{}{}", chatter(0..1), data(2000), trace(), data(2000)));
+    let passage = root_cause_passage(format!("{}{}\n{}{}", chatter(0..1), data(2000), trace(), data(2000)));
     assert!(passage.lines[1].ends_with("datum …") && passage.lines[1].len() < 1010);
     for bytes in [20_000, 200_000, 2_000_000] {
-        let passage = of_root(format!("{0} Exception in thread \"main\" {CAUSE} {0}", data(bytes)));
+        let passage =
+            root_cause_passage(format!("{0} Exception in thread \"main\" {CAUSE} {0}", data(bytes)));
         let [line] = &passage.lines[..] else { panic!("{bytes}") };
         assert!(line.len() < 9000 && line.ends_with('…') && line.matches('…').count() == 2, "{bytes}");
     }
@@ -132,12 +135,12 @@ fn among_thousands_of_workers_the_cause_keeps_its_trace() {
     let mut logs: Vec<_> = (2..3000).map(|number| log(1, number, "syslog", retried.as_str())).collect();
     logs.push(log(1, 3000, "stderr", trace()));
     let verdict = with_passages(vec![input(dump(&logs))]);
-    let passage = verdict.passages.iter().find(|own| own.container == Some(container(1, 3000)));
+    let passage = verdict.passages.iter().find(|passage| passage.container == Some(container(1, 3000)));
     assert_eq!(passage.unwrap().lines.join("\n") + "\n", trace());
 }
 
 #[test]
-fn no_cut_parts_a_secret_from_what_marks_it() {
+fn no_cut_separates_a_secret_from_what_marks_it() {
     let body = "hunter2A".repeat(8) + "\n";
     let key =
         format!("-----BEGIN PRIVATE KEY-----\n{}hunter2==\n-----END PRIVATE KEY-----\n", body.repeat(25));
@@ -150,7 +153,7 @@ fn no_cut_parts_a_secret_from_what_marks_it() {
     for secret in secrets {
         for gap in 0..10 {
             let between = chatter(0..gap);
-            let passage = of_root(format!("{secret}{between}{}{between}{secret}", trace()));
+            let passage = root_cause_passage(format!("{secret}{between}{}{between}{secret}", trace()));
             assert!(!passage.lines.concat().contains("hunter2"), "{gap}: {:?}", passage.lines);
         }
     }

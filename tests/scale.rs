@@ -1,4 +1,4 @@
-//! Bounds never lose the cause, and a file may change while it is read.
+//! Tests that the limits on what is kept never lose the cause, and that a file may change while it is read.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -16,7 +16,7 @@ use crate::common::{LIBRARY, Log, container, dump, explain, gzip, log};
 const MISSING: &str = "java.lang.ClassNotFoundException: com.acme.Rates";
 
 #[test]
-fn a_cause_stays_tied_to_its_head_behind_any_number_of_frames() {
+fn a_cause_stays_in_its_event_behind_any_number_of_frames() {
     let frames = "\n\tat org.apache.flink.Deep.call(Deep.java:7)".repeat(30_000);
     let trace = format!(
         "java.lang.RuntimeException: a{frames}\nCaused by: java.lang.RuntimeException: b{frames}\nCaused by: {MISSING}"
@@ -45,7 +45,7 @@ fn no_cut_in_long_output_or_in_a_long_line_goes_through_the_cause() {
 }
 
 #[test]
-fn a_flood_of_other_errors_on_both_sides_leaves_the_fatal_one() {
+fn the_fatal_error_survives_a_flood_of_others_before_and_after_it() {
     let flood = |from: u32| {
         (from..from + 500).flat_map(|number| {
             [
@@ -60,13 +60,13 @@ fn a_flood_of_other_errors_on_both_sides_leaves_the_fatal_one() {
     assert!(verdict.warnings[0].contains("counts lack 1840 in between"), "{:?}", verdict.warnings);
 }
 
-/// A Flink job that gives up when it has lost the TaskManager in container 3000. 8,000 others also
-/// log three errors that they get over.
-fn crowded(last_words: impl Fn(u32) -> Option<(u32, &'static str)>) -> Verdict {
+/// A Flink job that fails when it loses the TaskManager in container 3000. That one and 8,000 others each log
+/// three errors that they recover from, and then whatever `final_record` gives for their number.
+fn with_many_workers(final_record: impl Fn(u32) -> Option<(u32, &'static str)>) -> Verdict {
     let worker = |number| {
         let noise = ["ERROR Late", "ERROR Early", "WARN Retrying\ncom.acme.OddException: again"]
             .map(|text| (0, text));
-        log(1, number, "taskmanager.log", records(&[&noise[..], last_words(number).as_slice()].concat()))
+        log(1, number, "taskmanager.log", records(&[&noise[..], final_record(number).as_slice()].concat()))
     };
     let lost = format!(
         "java.util.concurrent.TimeoutException: Heartbeat of TaskManager with id {}(worker1:8041) timed out.",
@@ -77,10 +77,11 @@ fn crowded(last_words: impl Fn(u32) -> Option<(u32, &'static str)>) -> Verdict {
 }
 
 #[test]
-fn among_thousands_of_workers_the_one_that_the_master_points_at_is_heard() {
+fn among_thousands_of_workers_the_one_that_the_master_points_at_is_kept() {
     let heap = "ERROR Fatal error occurred while executing the TaskManager. Shutting it down...\njava.lang.OutOfMemoryError: Java heap space";
-    let alone = crowded(|number| (number == 3000).then_some((7190, heap)));
-    let last_of_many = crowded(|number| Some((if number == 3000 { 7190 } else { number % 3600 }, heap)));
+    let alone = with_many_workers(|number| (number == 3000).then_some((7190, heap)));
+    let last_of_many =
+        with_many_workers(|number| Some((if number == 3000 { 7190 } else { number % 3600 }, heap)));
     for (verdict, count) in [(alone, 1), (last_of_many, 8001)] {
         let cause = cause(&verdict, Category::Memory, "Java heap space");
         assert_eq!(cause.evidence[0].container, Some(container(1, 3000)));
@@ -100,8 +101,8 @@ fn long_dump() -> Vec<u8> {
     ])
 }
 
-/// Reads the file, and has `change` called on it when a megabyte has been read.
-fn changed_meanwhile(path: &Path, change: fn(File)) -> Verdict {
+/// Explains the file, and calls `change` on it once a megabyte has been read.
+fn explain_while_changing(path: &Path, change: fn(File)) -> Verdict {
     let (owned, read, once) = (path.to_owned(), AtomicU64::new(0), Once::new());
     let input = Input::from_path(path).unwrap().remove(0).watched(move |bytes| {
         if read.fetch_add(bytes, Ordering::Relaxed) + bytes > 1_000_000 {
@@ -116,7 +117,7 @@ fn changed_meanwhile(path: &Path, change: fn(File)) -> Verdict {
 fn a_file_that_shrinks_gives_what_was_read_and_says_so() {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, long_dump()).unwrap();
-    let verdict = changed_meanwhile(file.path(), |file| file.set_len(100).unwrap());
+    let verdict = explain_while_changing(file.path(), |file| file.set_len(100).unwrap());
     cause(&verdict, Category::UserCode, "no rate");
     assert_eq!(
         verdict.warnings.iter().filter(|warning| warning.contains("shrank while it was read")).count(),
@@ -125,10 +126,10 @@ fn a_file_that_shrinks_gives_what_was_read_and_says_so() {
 }
 
 #[test]
-fn a_file_that_grows_is_read_on() {
+fn a_file_that_grows_is_read_to_its_new_end() {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, long_dump()).unwrap();
-    let verdict = changed_meanwhile(file.path(), |mut file| {
+    let verdict = explain_while_changing(file.path(), |mut file| {
         file.write_all(&dump(&[log(1, 3, "stderr", "late")])).unwrap()
     });
     cause(&verdict, Category::UserCode, "no rate");
@@ -136,7 +137,7 @@ fn a_file_that_grows_is_read_on() {
 }
 
 #[test]
-fn a_watcher_hears_of_every_stored_byte_once() {
+fn a_watcher_is_told_of_every_stored_byte_once() {
     let file = tempfile::NamedTempFile::new().unwrap();
     for stored in [long_dump(), gzip(&long_dump())] {
         fs::write(&file, &stored).unwrap();

@@ -1,13 +1,13 @@
-//! Cuts the sections into chunks of whole records. A chunk may hold many small logs or a part of
-//! a giant one, so the threads share the work evenly whatever the input's shape.
+//! Cuts the sections into chunks of whole records. A chunk may hold many small logs or a part of a giant one,
+//! so the threads share the work evenly however the input is divided into logs.
 //!
-//! Only one thread cuts at a time. Where a log is a range of a file it just picks the places, and
-//! each thread then reads its own chunk.
+//! Only one thread cuts a lane at a time, so cutting has to be quick. Where a log is a plain range of a file,
+//! the cutting thread only picks the offsets, and the bytes are read after the lane has been released.
 
 use std::io;
 use std::ops::Range;
 
-use super::inventory::{Order, Stocktaker};
+use super::inventory::{InventoryPlanner, InventoryRequest};
 use super::record;
 use super::relevance::Relevance;
 use super::surroundings::{MARGIN, Margins};
@@ -16,152 +16,170 @@ use crate::source::Span;
 
 /// Bounds the work in a chunk of very short logs.
 const MAX_PIECES: usize = 1024;
-/// How far past a chunk's size the start of a record is looked for: first nearby, then beyond a trace.
+/// How many bytes past a chunk's nominal end are searched for the start of a record. The first try looks
+/// nearby, and the second far enough to get past a stack trace.
 const PROBES: [usize; 2] = [1 << 10, 32 << 10];
 
-/// Room for a chunk, in the middle of a page.
+/// The memory for a chunk, which starts in the middle of a page.
 ///
-/// The kernel copies from the start of pages. Some AMD processors take five times as long if the
-/// copy goes to just after the start of another, which is where a large allocation begins.
+/// The kernel copies file data from the start of its pages. Some AMD processors take five times as long if
+/// the destination is just after the start of another page, which is where a large allocation begins.
 #[derive(Default)]
 pub(super) struct Buffer {
     bytes: Vec<u8>,
 }
 
 impl Buffer {
-    const MARGIN: usize = 2048;
+    const OFFSET: usize = 2048;
 
     fn at_least(&mut self, length: usize) -> &mut [u8] {
         if self.bytes.is_empty() {
-            // Unlike growing, this touches no page that a short input doesn't need.
-            self.bytes = vec![0; Self::MARGIN + length];
+            // A zeroed allocation, unlike `resize`, touches no page that a short input doesn't need.
+            self.bytes = vec![0; Self::OFFSET + length];
         }
-        self.bytes.resize(self.bytes.len().max(Self::MARGIN + length), 0);
-        &mut self.bytes[Self::MARGIN..]
+        self.bytes.resize(self.bytes.len().max(Self::OFFSET + length), 0);
+        &mut self.bytes[Self::OFFSET..]
     }
 }
 
 /// One section's part of a chunk.
 pub(super) struct Piece {
     /// The section, if it starts here. Otherwise the piece continues the one before it.
-    pub opens: Option<Section>,
-    pub order: Option<Order>,
+    pub new_section: Option<Section>,
+    /// What the inventory collects from it, if anything.
+    pub inventory_request: Option<InventoryRequest>,
     pub relevance: Relevance,
-    /// If its events are to keep their surroundings.
+    /// The bytes just before and after it, if its events are to keep their passages.
     pub margins: Option<Margins>,
+    /// Where it is in the chunk's buffer.
     range: Range<usize>,
-    /// The end of the range, which is not in the buffer yet.
+    /// The last part of `range`, if that still has to be read from the file.
     unread: Option<Span>,
 }
 
 impl Piece {
-    /// Its bytes in the chunk's buffer, and why some are missing.
+    /// Reads what is still unread. Returns the piece's bytes, and the error if some could not be read.
     pub fn text<'a>(&mut self, buffer: &'a mut Buffer) -> (&'a [u8], Option<io::Error>) {
         let text = &mut buffer.at_least(self.range.end)[self.range.clone()];
         let Some(mut unread) = self.unread.take() else { return (text, None) };
-        let held = text.len() - unread.len() as usize;
-        let (count, error) = format::fill(&mut unread, &mut text[held..]);
-        (&text[..held + count], error)
+        let buffered = text.len() - unread.len() as usize;
+        let (count, error) = format::fill(&mut unread, &mut text[buffered..]);
+        (&text[..buffered + count], error)
     }
 }
 
+/// Cuts one lane of inputs into chunks.
 pub(super) struct Chunker {
     pub sections: Sections,
     pub is_done: bool,
-    /// Whether it has left out another application's logs.
-    pub met_others: bool,
-    chunks: usize,
+    /// Whether it has skipped logs that belong to another application than the one that was asked for.
+    pub skipped_other_applications: bool,
+    chunk_count: usize,
     in_section: bool,
     /// The start of a record that the last chunk could not complete.
     carried: Vec<u8>,
-    stocktaker: Stocktaker,
-    /// What the inventory takes from the current section.
-    order: Option<Order>,
+    inventory_planner: InventoryPlanner,
+    /// What the inventory collects from the current section.
+    inventory_request: Option<InventoryRequest>,
     relevance: Relevance,
     with_margins: bool,
-    /// Those of the section's next piece, as far as they are known.
+    /// The margins of the section's next piece, as far as they are known.
     margins: Option<Margins>,
 }
 
 impl Chunker {
-    pub fn new(sections: Sections, stocktaker: Stocktaker, with_margins: bool) -> Self {
+    pub fn new(sections: Sections, inventory_planner: InventoryPlanner, with_margins: bool) -> Self {
         Self {
             sections,
             is_done: false,
-            met_others: false,
-            chunks: 0,
+            skipped_other_applications: false,
+            chunk_count: 0,
             in_section: false,
             carried: Vec::new(),
-            stocktaker,
-            order: None,
+            inventory_planner,
+            inventory_request: None,
             relevance: Relevance::default(),
             with_margins,
             margins: None,
         }
     }
 
-    /// Lays out in `buffer` the next chunk, of about `bytes`. Gives its number and its pieces, of
-    /// which the last chunk has none.
+    /// Lays out the next chunk in `buffer`, with a size of about `bytes`. Returns the chunk's number and its
+    /// pieces. A chunk without pieces marks the end of the lane.
     pub fn next_chunk(&mut self, buffer: &mut Buffer, bytes: usize) -> (usize, Vec<Piece>) {
-        // Reading at least as much as was carried keeps a long record linear.
+        // Reading at least as much as was carried over keeps the time for a long record linear.
         let mut filled = self.carried.len();
         let limit = filled + bytes.max(filled);
-        // Room beyond a full chunk, so that even its last read is large enough to need no copy.
-        let room = limit + bytes.min(DIRECT_BYTES);
+        // Reads may go beyond the limit, so that even the last one is large enough to need no extra copy.
+        let capacity = limit + bytes.min(DIRECT_BYTES);
         let buffer = buffer.at_least(limit + PROBES[1]);
         buffer[..filled].copy_from_slice(&self.carried);
         self.carried.clear();
 
         let (mut pieces, mut start) = (Vec::new(), 0);
         while pieces.len() < MAX_PIECES && filled < limit {
-            let mut opens = None;
+            let mut new_section = None;
             if !self.in_section {
-                opens = self.sections.next_section();
-                let Some(section) = &opens else { break };
+                new_section = self.sections.next_section();
+                let Some(section) = &new_section else { break };
                 if !section.is_wanted() {
-                    self.met_others = true;
+                    self.skipped_other_applications = true;
                     continue;
                 }
                 self.sections.decompress(section);
-                (self.order, self.relevance) = (self.stocktaker.order(section), Relevance::of(section));
-                self.margins = self.with_margins.then(|| Margins::of(section)).flatten();
+                (self.inventory_request, self.relevance) =
+                    (self.inventory_planner.plan(section), Relevance::for_section(section));
+                self.margins = self.with_margins.then(|| Margins::for_section(section)).flatten();
             }
-            let (mut margins, held) = (self.margins.take(), filled);
-            let unread = self.whole_records(limit - filled, &mut buffer[limit..]);
+            let (mut margins, buffered) = (self.margins.take(), filled);
+            let unread = self.split_off_records(limit - filled, &mut buffer[limit..]);
             let end = if let Some(unread) = &unread {
                 filled += unread.len() as usize;
                 filled
             } else {
                 while filled < limit
-                    && let count @ 1.. = self.sections.read(&mut buffer[filled..room])
+                    && let count @ 1.. = self.sections.read(&mut buffer[filled..capacity])
                 {
                     filled += count;
                 }
                 self.in_section = filled >= limit;
-                // What is carried over is also this piece's margin.
-                let sure = start.max(filled.saturating_sub(if margins.is_some() { MARGIN } else { 0 }));
-                if self.in_section { start + record::complete(&buffer[start..sure]) } else { filled }
+                // What is carried over also serves as this piece's trailing margin, so it must be long
+                // enough.
+                let usable_end = start.max(filled.saturating_sub(if margins.is_some() { MARGIN } else { 0 }));
+                if self.in_section {
+                    start + record::complete_length(&buffer[start..usable_end])
+                } else {
+                    filled
+                }
             };
             self.carried.extend_from_slice(&buffer[end..filled]);
             if let Some(margins) = margins.as_mut().filter(|_| self.in_section) {
-                let text = (&buffer[start..if unread.is_some() { held } else { end }], unread.as_ref());
+                let text = (&buffer[start..if unread.is_some() { buffered } else { end }], unread.as_ref());
                 let rest = self.sections.span().filter(|_| unread.is_some());
-                self.margins = Some(margins.pass(text, &self.carried, rest.as_deref()));
+                self.margins = Some(margins.advance(text, &self.carried, rest.as_deref()));
             }
-            let (order, relevance) = (self.order.clone(), self.relevance);
-            pieces.push(Piece { opens, order, relevance, margins, range: start..end, unread });
+            let (inventory_request, relevance) = (self.inventory_request.clone(), self.relevance);
+            pieces.push(Piece {
+                new_section,
+                inventory_request,
+                relevance,
+                margins,
+                range: start..end,
+                unread,
+            });
             start = filled;
         }
-        (self.chunks, self.is_done) = (self.chunks + 1, pieces.is_empty());
+        (self.chunk_count, self.is_done) = (self.chunk_count + 1, pieces.is_empty());
         if self.is_done {
             self.carried = Vec::new();
         }
-        (self.chunks - 1, pieces)
+        (self.chunk_count - 1, pieces)
     }
 
-    /// The rest of a section that is a range of a file, or else its next `wanted` bytes and as
-    /// many more as come before a record's start.
-    fn whole_records(&mut self, wanted: usize, scratch: &mut [u8]) -> Option<Span> {
+    /// If the section is a plain range of a file, splits off its next `wanted` bytes and as many more as
+    /// reach the start of a record, or all of it if little is left. Returns `None` if the section has to be
+    /// read as a stream, or if no record starts nearby.
+    fn split_off_records(&mut self, wanted: usize, scratch: &mut [u8]) -> Option<Span> {
         let span = self.sections.span()?;
         let mut length = span.len();
         if length > (wanted + PROBES[0]) as u64 {

@@ -1,11 +1,12 @@
-//! Lets go of a log that is there twice, as in a bundle with a dump and the files that it was printed from.
+//! Removes a log that is in the input twice, as in a bundle that has both a `yarn logs` dump and the files
+//! that it was printed from.
 
 use std::collections::{HashMap, HashSet};
 
 use super::digest::LogDigest;
 
-/// Removes each log whose events are all in the longest of its name. One with other events is another
-/// part of it, such as the head beside the tail.
+/// Among logs with the same name, removes each one whose events are all in the longest. A log with other
+/// events is kept, because it is another part of the same log, such as its head beside its tail.
 pub(super) fn remove(logs: &mut Vec<LogDigest>) {
     let mut longest: HashMap<_, _> =
         logs.iter().filter(|log| log.section.copy > 0).map(|log| (log.section.name_key(), None)).collect();
@@ -21,17 +22,17 @@ pub(super) fn remove(logs: &mut Vec<LogDigest>) {
     }
     let known: HashMap<_, _> = longest
         .into_iter()
-        .filter_map(|(name, log)| Some((name, (log?.section.copy, statements(log?).collect::<HashSet<_>>()))))
+        .filter_map(|(name, log)| Some((name, (log?.section.copy, headlines(log?).collect::<HashSet<_>>()))))
         .collect();
-    let adds = |log: &LogDigest| {
+    let is_needed = |log: &LogDigest| {
         known.get(&log.section.name_key()).is_none_or(|(copy, known)| {
-            *copy == log.section.copy || statements(log).any(|statement| !known.contains(statement))
+            *copy == log.section.copy || headlines(log).any(|headline| !known.contains(headline))
         })
     };
-    let mut kept = logs.iter().map(adds).collect::<Vec<_>>().into_iter();
+    let mut kept = logs.iter().map(is_needed).collect::<Vec<_>>().into_iter();
     logs.retain(|_| kept.next().unwrap_or(true));
 }
 
-fn statements(log: &LogDigest) -> impl Iterator<Item = &[u8]> {
-    log.seen.iter().map(|seen| seen.first.headline.raw_statement())
+fn headlines(log: &LogDigest) -> impl Iterator<Item = &[u8]> {
+    log.seen.iter().map(|group| group.first.headline.raw_statement())
 }

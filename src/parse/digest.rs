@@ -9,22 +9,25 @@ use super::surroundings::Stretch;
 use crate::format::{Rolling, Section};
 use crate::ids::ApplicationId;
 
-/// Where a process that dies without logging may have left a word, the likeliest first.
+/// The logs in which a process may have printed something when it died without logging, the likeliest first.
 pub(crate) const OUTPUT_LOGS: [&str; 5] =
     ["prelaunch.err", "stderr", "jobmanager.err", "taskmanager.err", "stdout"];
 
+/// What is kept of one log.
 #[derive(Debug, PartialEq)]
 pub(crate) struct LogDigest {
     pub section: Section,
-    /// The application that a text was read for, or the only one that a server's log names.
+    /// For a text outside any container: the application that it was read for or, in a daemon's log, the only
+    /// one that it mentions.
     pub about: Option<ApplicationId>,
-    /// Its [`Section::part`], if it takes that to tell it from other logs.
+    /// Its [`Section::part`], if that is needed to tell it from other logs.
     pub part: Option<u32>,
     pub bytes: u64,
     pub(super) newlines: u64,
-    /// In the order of their first occurrences.
+    /// Its distinct events, in the order of their first occurrences.
     pub seen: Box<[EventGroup]>,
-    /// Events that were let go to stay within bounds, not counting mere facts.
+    /// How many occurrences of problems were dropped to stay within the limits. Dropped facts and noise are
+    /// not counted.
     pub dropped: u64,
     pub last_line: Option<Box<LastLine>>,
     pub first_time: Option<DateTime>,
@@ -36,12 +39,13 @@ pub(crate) struct LogDigest {
 pub(crate) struct LastLine {
     pub excerpt: Excerpt,
     pub kind: LineKind,
+    /// The lines around it, if passages were requested and it could become evidence.
     pub stretch: Option<Box<Stretch>>,
 }
 
 #[derive(Debug, PartialEq)]
 pub(crate) enum LineKind {
-    /// It starts a record.
+    /// It starts a record with this level.
     Logged(Level),
     Frame,
     Plain,
@@ -51,14 +55,16 @@ pub(crate) enum LineKind {
 #[derive(Debug, PartialEq)]
 pub(crate) struct EventGroup {
     pub first: Event,
+    /// The last occurrence, if there is more than one.
     pub(super) repeat: Option<Box<Event>>,
     pub count: u64,
-    pub elsewhere: Elsewhere,
+    pub elsewhere: CountedOnly,
 }
 
-/// Events of the same kind in workers whose events were only counted.
+/// Occurrences of the same kind of event in workers whose events were counted but not kept. See
+/// [`super::worker_sampler`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Elsewhere {
+pub(crate) struct CountedOnly {
     pub count: u64,
     pub containers: usize,
 }
@@ -74,15 +80,16 @@ impl LogDigest {
         Rolling::of(self.section.name.log_type.as_deref().unwrap_or_default())
     }
 
-    /// Sorts the logs by owner and name, and the files that one was rolled into by their times. Their
-    /// numbers can't tell, since log4j 1 gives the newest the lowest and log4j 2 the highest.
+    /// A key that sorts logs by owner and name, and the rolled files of one log by their times. The numbers
+    /// in the files' names can't be used, since log4j 1 gives the newest file the lowest and log4j 2 the
+    /// highest.
     pub fn order(&self) -> impl Ord + '_ {
         let Rolling { family, age } = self.rolling();
         let time = self.last_time.filter(|_| age.is_some());
         (self.section.owner(), family, age.is_none(), time, age, self.section.copy)
     }
 
-    /// Whether it was rolled out of the same log as `other`, and earlier.
+    /// Whether this is an earlier rolled file of the same log as `other`.
     pub fn precedes(&self, other: &Self) -> bool {
         let rolling = self.rolling();
         rolling.age.is_some() && rolling.family == other.rolling().family && self.order() < other.order()

@@ -1,4 +1,4 @@
-//! An event: a log record with its stack trace, and the patterns that it matches.
+//! An event: a log message with its stack trace, and the patterns that it matches.
 
 use std::ops::RangeInclusive;
 
@@ -10,49 +10,56 @@ use super::matching::{self, Candidates, Match, MatchObserver};
 use super::segment::{Kind, Segment};
 use super::stack::{self, Thread};
 use super::surroundings::Stretch;
-use super::{signs, trace};
+use super::{error_markers, trace};
 use crate::Library;
 use crate::pattern::{Pointer, Role};
 use crate::privacy::secrets::{self, Known};
 use crate::verdict::{Category, Engine};
 
-/// Plain lines that come later than this after an event's last match or frame are other output.
+/// How many plain lines after an event's last match or frame still belong to it. Later ones are taken to be
+/// unrelated output.
 const MAX_MESSAGE_LINES: u64 = 40;
 
+/// A log message that has an exception, is logged as an error, or matches a pattern.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Event {
     pub time: Option<DateTime>,
     pub level: Option<Level>,
     pub thread: Thread,
-    /// The engine that its frames are in.
+    /// The engine whose packages appear in its stack frames.
     pub engine: Option<Engine>,
+    /// Its first segment.
     pub headline: Excerpt,
-    /// The printed line just before it, if it points at output. A program that it ran may have written that.
+    /// The plain line just before the event, kept only if a matching pattern points at output. A program that
+    /// the job ran may have printed its own error there.
     pub line_before: Option<Box<Excerpt>>,
     /// The exceptions, outermost first.
     pub links: Box<[Link]>,
-    /// In the order of their lines.
+    /// The pattern matches, in the order of their lines.
     pub matches: Box<[Match]>,
-    /// For a fault of the classpath: the jars that its frames are tagged with, the innermost first.
+    /// The jars that its frames are tagged with, innermost first. They are kept only for a classpath error.
     pub jars: Box<[String]>,
-    /// Its first and its last line in its first record, counted from the headline.
+    /// Its first and last line, counted from the headline. If a long trace was split into several records,
+    /// this covers only the first of them.
     extent: [u32; 2],
-    /// Its text, if that was asked for and it can be evidence.
+    /// Its full text with the lines around it. This is empty unless passages were requested and the event
+    /// could become evidence.
     pub stretches: Box<[Stretch]>,
 }
 
 /// One exception in a chain.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Link {
-    /// Its focus is the class.
+    /// The exception's line. The excerpt's focus is the class name.
     pub excerpt: Excerpt,
-    /// The next line of its message.
+    /// The second line of its message, if the first ends with a colon.
     pub more: Option<Box<Excerpt>>,
     /// The innermost frame outside the language's runtime.
     pub origin: Option<Excerpt>,
     /// The innermost frame of the job's own code.
     pub user_frame: Option<Excerpt>,
-    /// Python raised it while it handled an exception above. So unlike a Java cause, it is not the deeper one.
+    /// Whether Python raised it while handling an exception that is printed above it. Unlike a Java cause,
+    /// such an exception comes later in the chain without being the deeper one.
     pub is_raised_after: bool,
 }
 
@@ -74,9 +81,10 @@ impl Link {
 }
 
 impl Event {
-    /// The event in these segments, unless it is an ordinary record that matches nothing.
+    /// Parses an event's segments. Returns `None` for an ordinary message, which has no exception, is not an
+    /// error and matches no pattern.
     pub(super) fn parse(
-        trace::Part { before, segments }: trace::Part,
+        trace::EventSegments { before, segments }: trace::EventSegments,
         library: &Library,
         candidates: Candidates,
         observer: &mut impl MatchObserver,
@@ -84,37 +92,38 @@ impl Event {
         let first = segments.first()?;
         let header = if let Kind::Header(header) = first.kind { Some(header) } else { None };
         let level = header.map(|header| header.level);
-        let told = trace::unsuppressed(segments);
-        let links = trace::links(&told);
-        let matches = matching::find_matches(&told, library, candidates, observer);
-        // Without a match it must show what the prefilter looks for, or that would change results.
-        let signed = || {
-            segments
-                .iter()
-                .any(|segment| segment.kind == Kind::Traceback || signs::find(segment.text()).is_some())
+        let kept = trace::without_suppressed(segments);
+        let links = trace::links(&kept);
+        let matches = matching::find_matches(&kept, library, candidates, observer);
+        // An event without a match must contain something that the prefilter searches for. Otherwise it would
+        // be found only with the prefilter off, and the two ways would give different results.
+        let has_trigger = || {
+            segments.iter().any(|segment| {
+                segment.kind == Kind::Traceback || error_markers::find(segment.text()).is_some()
+            })
         };
-        if matches.is_empty() && !((!links.is_empty() || level == Some(Level::Error)) && signed()) {
+        if matches.is_empty() && !((!links.is_empty() || level == Some(Level::Error)) && has_trigger()) {
             return None;
         }
         let headline = Excerpt::whole(first);
         let time = header.and_then(|header| header.time);
-        let of_classpath = |found: &Match| {
+        let is_classpath_cause = |found: &Match| {
             let pattern = &library.patterns[found.pattern];
             pattern.role == Role::Cause && pattern.category == Some(Category::Classpath)
         };
-        let jars = if matches.iter().any(of_classpath) { trace::jars(&told) } else { Vec::new() };
-        let (links, matches, jars) = (exact(links), exact(matches), jars.into());
+        let jars = if matches.iter().any(is_classpath_cause) { trace::jars(&kept) } else { Vec::new() };
+        let (links, matches, jars) = (into_exact_box(links), into_exact_box(matches), jars.into());
         let pointer =
             matches.iter().find(|found| library.patterns[found.pattern].points == Some(Pointer::Output));
         let line_before = pointer.and_then(|found| {
             let line = found.excerpt.place.line;
-            let within = segments.iter().rfind(|segment| segment.number + 1 < line);
-            let is_trace = first.kind == Kind::Traceback || within.is_none();
-            if is_trace { before } else { within }.filter(|segment| segment.kind == Kind::Text)
+            let previous = segments.iter().rfind(|segment| segment.number + 1 < line);
+            let is_trace = first.kind == Kind::Traceback || previous.is_none();
+            if is_trace { before } else { previous }.filter(|segment| segment.kind == Kind::Text)
         });
         let line_before = line_before.map(|segment| Box::new(Excerpt::whole(segment)));
         let (thread, engine, extent, stretches) =
-            (stack::thread(&told), stack::engine(&told), [0; 2], [].into());
+            (stack::thread(&kept), stack::engine(&kept), [0; 2], [].into());
         let event = Self {
             time,
             level,
@@ -131,23 +140,25 @@ impl Event {
         Some(Self { extent: event.extent_in(segments), ..event })
     }
 
-    /// Leaves out the output that a record without a header has before and after the event.
+    /// Computes [`Self::extent`]. A record without a header can have unrelated output before and after the
+    /// event, which is left out.
     fn extent_in(&self, segments: &[Segment]) -> [u32; 2] {
         let number = |segment: &Segment| segment.number + 1;
         let marked = || segments.iter().filter(|segment| segment.kind != Kind::Text).map(number);
         let (headline, end) = (self.headline.place.line, segments.last().map_or(0, number));
-        let first = self.telling_lines().skip(1).chain(marked().next()).min().unwrap_or(headline);
-        let last = self.telling_lines().chain(marked().next_back()).max().unwrap_or(headline);
+        let first = self.significant_lines().skip(1).chain(marked().next()).min().unwrap_or(headline);
+        let last = self.significant_lines().chain(marked().next_back()).max().unwrap_or(headline);
         [first, end.min(last + MAX_MESSAGE_LINES)].map(|line| (line - headline) as u32)
     }
 
+    /// The line numbers that it spans.
     pub(super) fn lines(&self) -> RangeInclusive<u64> {
         let [first, last] = self.extent.map(|offset| self.headline.place.line + u64::from(offset));
         first..=last
     }
 
-    /// The numbers of its headline, and then of its exceptions and matches.
-    pub(super) fn telling_lines(&self) -> impl Iterator<Item = u64> {
+    /// The line numbers of its headline, then of its exceptions, then of its matches.
+    pub(super) fn significant_lines(&self) -> impl Iterator<Item = u64> {
         let links = self.links.iter().map(|link| &link.excerpt);
         let matches = self.matches.iter().map(|found| &found.excerpt);
         [&self.headline].into_iter().chain(links).chain(matches).map(|excerpt| excerpt.place.line)
@@ -163,34 +174,37 @@ impl Event {
             self.jars = rest.jars;
         }
         let mut stretches = [std::mem::take(&mut self.stretches), rest.stretches].concat();
-        stretches.retain(|stretch| self.telling_lines().any(|line| stretch.holds(line)));
+        stretches.retain(|stretch| self.significant_lines().any(|line| stretch.holds(line)));
         stretches.dedup_by_key(|stretch| stretch.line);
         self.stretches = stretches.into();
     }
 
-    /// The first frame of the job's own code: in the deepest link that has one.
+    /// The first frame of the job's own code, taken from the deepest exception that has one.
     pub fn user_frame(&self) -> Option<&Excerpt> {
         self.links.iter().rev().find_map(|link| link.user_frame.as_ref())
     }
 
-    /// The place of its last match or exception.
+    /// The position of its last match or exception.
     pub fn end(&self) -> LinePosition {
         let last =
             [self.links.last().map(|link| &link.excerpt), self.matches.last().map(|found| &found.excerpt)];
         last.into_iter().flatten().fold(self.headline.place, |place, excerpt| place.max(excerpt.place))
     }
 
-    /// Tells the secrets that its lines mark, and what patterns capture under a name such as `password`.
-    /// The lines of a mere fact are not searched: thousands of containers each state their own.
-    pub fn disclose(&self, known: &mut Known, is_telling: bool) {
-        let is_trouble = is_telling || !self.links.is_empty() || self.level == Some(Level::Error);
+    /// Adds to `known` the secrets that its lines mark, and whatever a pattern captured under a name such as
+    /// `password`.
+    ///
+    /// The lines are searched only if the event has an exception, is an error, or the caller says that it is
+    /// significant. Searching plain facts would be slow, since thousands of containers each log their own.
+    pub fn disclose(&self, known: &mut Known, is_significant: bool) {
+        let is_searched = is_significant || !self.links.is_empty() || self.level == Some(Level::Error);
         let lines = self.links.iter().map(|link| &link.excerpt).chain([&self.headline]);
         let lines = lines.chain(self.matches.iter().map(|found| &found.excerpt));
         let lines = lines.chain(self.line_before.as_deref());
-        lines.filter(|_| is_trouble).for_each(|line| _ = known.learn(line.raw_line()));
+        lines.filter(|_| is_searched).for_each(|line| _ = known.learn(line.raw_line()));
         for found in &self.matches {
             for (_, range) in found.captures().filter(|(name, _)| secrets::is_name(name)) {
-                known.add(found.excerpt.raw_part(&range));
+                known.add(found.excerpt.raw_focus_part(&range));
             }
         }
     }
@@ -209,7 +223,8 @@ impl Event {
     }
 }
 
-/// Shrinking in place would leave a gap after each list that is kept.
-fn exact<T>(mut items: Vec<T>) -> Box<[T]> {
+/// Moves the items into an allocation of exactly their size. Shrinking the vector in place would leave a gap
+/// in the heap after each list that is kept.
+fn into_exact_box<T>(mut items: Vec<T>) -> Box<[T]> {
     items.drain(..).collect()
 }

@@ -1,18 +1,22 @@
-//! A bounded piece of one line. Its text comes out only with secrets masked.
+//! An excerpt is a bounded part of one log line, which an event keeps as evidence. Its *focus* is the text
+//! that it was kept for: a pattern's match, or an exception's class.
+//!
+//! Code outside this stage can get its text only with secrets masked.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::pool::Pool;
+use super::interner::Interner;
 use super::segment::Segment;
 use crate::privacy::secrets;
 
 /// The longest evidence, in characters.
 const MAX_SHOWN: usize = crate::verdict::Evidence::MAX_CHARACTERS;
-/// Of a long line: how much is shown before the focus, at most.
+/// In a long line, at most this many bytes before the focus are shown.
 const LEAD: usize = 160;
-/// Kept before what is shown, because what marks a secret comes before it.
+/// This many bytes are kept on each side of what is shown, because the text that marks a secret may be there.
 const MARGIN: usize = 256;
+/// The most bytes that are kept from the start of what is shown.
 const MAX_KEPT: usize = 2048;
 
 /// A position in a log.
@@ -29,12 +33,14 @@ pub(crate) struct Excerpt {
     pub place: LinePosition,
     /// The column at which the focus's segment starts.
     segment: u32,
-    /// Some of the line, and the column at which it starts.
+    /// The part of the line that is kept. It starts at `column`.
     kept: Arc<[u8]>,
     column: u32,
-    /// Ranges in `kept`: the evidence, the match or class name, and from there to the segment's end.
+    /// The part of `kept` that is shown as evidence.
     shown: Range<u16>,
+    /// The focus, as a range in `kept`.
     focus: Range<u16>,
+    /// Where the segment ends in `kept`.
     statement_end: u16,
 }
 
@@ -71,33 +77,33 @@ impl Excerpt {
         Self::new(segment, 0..segment.range.len())
     }
 
-    /// Takes its text from the same place in a line that differs only in digits. `latest` is the text that
-    /// was taken before, which is often the same.
-    pub(super) fn refill(&mut self, line: &[u8], latest: &mut Option<Arc<[u8]>>) {
+    /// Replaces its text with the same range of another line, which differs only in digits. `previous` is the
+    /// text that the previous call took. It is often the same, and is then shared.
+    pub(super) fn refill(&mut self, line: &[u8], previous: &mut Option<Arc<[u8]>>) {
         let kept = &line[self.column as usize..][..self.kept.len()];
         if *self.kept != *kept {
-            let same = latest.take().filter(|latest| **latest == *kept);
-            self.kept = latest.insert(same.unwrap_or_else(|| kept.into())).clone();
+            let same = previous.take().filter(|previous| **previous == *kept);
+            self.kept = previous.insert(same.unwrap_or_else(|| kept.into())).clone();
         }
     }
 
-    pub(super) fn share(&mut self, pool: &mut Pool<[u8]>) {
-        pool.share(&mut self.kept);
+    pub(super) fn intern(&mut self, interner: &mut Interner<[u8]>) {
+        interner.intern(&mut self.kept);
     }
 
     /// The line as evidence shows it.
     pub fn text(&self) -> String {
-        secrets::masked(&self.kept, wide(&self.shown)).trim().chars().take(MAX_SHOWN).collect()
+        secrets::masked(&self.kept, to_usize(&self.shown)).trim().chars().take(MAX_SHOWN).collect()
     }
 
     /// The match, or the exception's class.
     pub fn focus(&self) -> String {
-        secrets::masked(&self.kept, wide(&self.focus))
+        secrets::masked(&self.kept, to_usize(&self.focus))
     }
 
-    /// From the focus to the end of its segment: what is said, without who said it and when.
+    /// The text from the focus to the end of its segment: the message without the time and the logger's name.
     pub fn statement(&self) -> String {
-        secrets::masked(&self.kept, wide(&(self.focus.start..self.statement_end)))
+        secrets::masked(&self.kept, to_usize(&(self.focus.start..self.statement_end)))
     }
 
     /// All of the focus's segment, as far as it is kept.
@@ -106,44 +112,46 @@ impl Excerpt {
         secrets::masked(&self.kept, start..self.statement_end.into())
     }
 
-    /// A part of the focus.
-    pub(super) fn part(&self, range: &Range<usize>) -> String {
+    /// A part of the focus. `range` counts from the focus's start.
+    pub(super) fn focus_part(&self, range: &Range<usize>) -> String {
         secrets::masked(&self.kept, self.in_kept(range))
     }
 
-    /// Whether this focus, in the same segment as `other`, reaches the start of the other's.
+    /// Whether both excerpts are in the same segment, and this focus ends after the start of the other's.
     pub fn reaches(&self, other: &Self) -> bool {
         self.segment_place() == other.segment_place()
             && self.place.column + self.focus.len() > other.place.column
     }
 
+    /// Where the focus's segment starts.
     pub fn segment_place(&self) -> LinePosition {
         LinePosition { column: self.segment as usize, ..self.place }
     }
 
+    /// All the text that is kept. This and the following methods don't mask secrets.
     pub(super) fn raw_line(&self) -> &[u8] {
         &self.kept
     }
 
     pub(super) fn raw_statement(&self) -> &[u8] {
-        &self.kept[wide(&(self.focus.start..self.statement_end))]
+        &self.kept[to_usize(&(self.focus.start..self.statement_end))]
     }
 
     pub(super) fn after_focus(&self) -> &[u8] {
-        &self.kept[wide(&(self.focus.end..self.statement_end))]
+        &self.kept[to_usize(&(self.focus.end..self.statement_end))]
     }
 
-    pub(super) fn raw_part(&self, range: &Range<usize>) -> &[u8] {
+    pub(super) fn raw_focus_part(&self, range: &Range<usize>) -> &[u8] {
         &self.kept[self.in_kept(range)]
     }
 
     fn in_kept(&self, range: &Range<usize>) -> Range<usize> {
-        let focus = wide(&self.focus);
+        let focus = to_usize(&self.focus);
         let inside = |offset: usize| focus.end.min(focus.start + offset);
         inside(range.start)..inside(range.end)
     }
 }
 
-fn wide(range: &Range<u16>) -> Range<usize> {
+fn to_usize(range: &Range<u16>) -> Range<usize> {
     range.start.into()..range.end.into()
 }

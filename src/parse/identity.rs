@@ -1,4 +1,8 @@
-//! What makes two events the same one, logged again.
+//! Decides whether two events are the same one logged again.
+//!
+//! An identity has three hashes, from the coarsest to the finest: the family, the kind and the signature.
+//! Numbers and ids are ignored, except in *keys*: captures, such as a container's id or an exit code, in
+//! which a different number means a different event.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
@@ -10,52 +14,55 @@ use super::matching::Match;
 use crate::Library;
 use crate::pattern::{Pattern, Role};
 
-/// Captures that tell events apart even if they differ only in digits.
-const KEYS: [&str; 7] = ["container", "node", "executor", "task", "job", "code", "application"];
+/// The names of the captures that are keys. Every capture of a fact is a key too.
+const KEY_CAPTURES: [&str; 7] = ["container", "node", "executor", "task", "job", "code", "application"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Identity {
-    /// Equal for events that state the same fault with the same effect and are as loud. Only its own
-    /// family can push an event out, so a flood of complaints or caught exceptions leaves a fatal one.
+    /// Equal for events that state the same fault with the same effect, at the same level and in the same
+    /// kind of thread. An event can be displaced only by its own family, so a flood of warnings or caught
+    /// exceptions never displaces a fatal error.
     pub family: u64,
     /// Equal for events that differ only in numbers, ids and the values of facts.
     pub kind: u64,
     /// Equal for repetitions: events of one kind that also have the same keys.
     pub signature: u64,
-    /// It is more than facts and noise.
+    /// Whether the event is more than facts and harmless noise.
     pub is_problem: bool,
 }
 
-/// Some of an event's text that its signature depends on.
-pub(super) struct Part<'a> {
+/// A part of an event's text that its identity depends on.
+pub(super) struct IdentifyingText<'a> {
     pub place: LinePosition,
-    pub text: &'a [u8],
-    /// Every byte counts, and not only the [`stable_words`].
+    pub bytes: &'a [u8],
+    /// If true, every byte counts. Otherwise only the [`stable_words`] do.
     pub is_key: bool,
 }
 
 impl Identity {
-    pub fn of(event: &Event, library: &Library) -> Self {
-        let keys = parts(event, library).filter(|part| part.is_key);
-        Self::without_keys(event, library).with_keys(keys.map(|part| part.text))
+    pub fn new(event: &Event, library: &Library) -> Self {
+        let keys = identifying_texts(event, library).filter(|text| text.is_key);
+        Self::without_keys(event, library).with_keys(keys.map(|text| text.bytes))
     }
 
+    /// The identity before the keys are added to its signature. It is the same for all records that fit a
+    /// shape.
     pub fn without_keys(event: &Event, library: &Library) -> Self {
         let mut hasher = FixedState::default().build_hasher();
         let matched = || event.matches.iter().map(|found| found.pattern);
         let last = |is: fn(&Pattern) -> bool| matched().rfind(|&index| is(&library.patterns[index]));
         let fault =
             last(|pattern| pattern.role == Role::Cause).or(last(|pattern| pattern.role == Role::Symptom));
-        let turn = last(|pattern| pattern.outcome.is_some() || pattern.role == Role::Outcome)
+        let effect = last(|pattern| pattern.outcome.is_some() || pattern.role == Role::Outcome)
             .or(last(|pattern| pattern.mark.is_some()));
-        (fault, turn.or(matched().next()), event.level, event.thread, event.links.is_empty())
+        (fault, effect.or(matched().next()), event.level, event.thread, event.links.is_empty())
             .hash(&mut hasher);
         let family = hasher.finish();
         matched().for_each(|pattern| pattern.hash(&mut hasher));
-        // Two settings with one value are not a repetition.
+        // The names count, because two different settings with the same value are not a repetition.
         event.matches.iter().flat_map(Match::captures).for_each(|(name, _)| name.hash(&mut hasher));
-        let said = parts(event, library).filter(|part| !part.is_key);
-        said.flat_map(|part| stable_words(part.text)).for_each(|word| word.hash(&mut hasher));
+        let messages = identifying_texts(event, library).filter(|text| !text.is_key);
+        messages.flat_map(|text| stable_words(text.bytes)).for_each(|word| word.hash(&mut hasher));
 
         let mut roles = event.matches.iter().map(|found| library.patterns[found.pattern].role);
         let is_problem = event.matches.is_empty()
@@ -70,31 +77,39 @@ impl Identity {
     }
 }
 
-pub(super) fn parts<'a>(event: &'a Event, library: &'a Library) -> impl Iterator<Item = Part<'a>> {
+/// The texts that identify an event: its captures and its exceptions or, if it has no match and no exception,
+/// its headline. Captures that only measure something are left out.
+pub(super) fn identifying_texts<'a>(
+    event: &'a Event,
+    library: &'a Library,
+) -> impl Iterator<Item = IdentifyingText<'a>> {
     let captures = event.matches.iter().flat_map(|found| {
         let pattern = &library.patterns[found.pattern];
         found.captures().filter(|(name, _)| !pattern.measures(name)).map(|(name, range)| {
             let place = found.excerpt.place;
-            Part {
+            IdentifyingText {
                 place: LinePosition { column: place.column + range.start, ..place },
-                text: found.excerpt.raw_part(&range),
-                is_key: pattern.role == Role::Fact || KEYS.contains(&name),
+                bytes: found.excerpt.raw_focus_part(&range),
+                is_key: pattern.role == Role::Fact || KEY_CAPTURES.contains(&name),
             }
         })
     });
     let headline = (event.links.is_empty() && event.matches.is_empty()).then_some(&event.headline);
     let statements = event.links.iter().map(|link| &link.excerpt).chain(headline);
-    let statements =
-        statements.map(|line| Part { place: line.place, text: line.raw_statement(), is_key: false });
-    captures.chain(statements).filter(|part| !part.text.is_empty())
+    let statements = statements.map(|line| IdentifyingText {
+        place: line.place,
+        bytes: line.raw_statement(),
+        is_key: false,
+    });
+    captures.chain(statements).filter(|text| !text.bytes.is_empty())
 }
 
-/// Runs of letters and digits, and an empty one between any two other bytes.
+/// Splits at every ASCII byte that is not a letter or a digit. Two such bytes in a row give an empty word.
 pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric())
 }
 
-/// The words of a message that hold no digit: what stays the same when it is logged again.
+/// The words of a message that contain no digit. They stay the same when it is logged again.
 pub(crate) fn stable_words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     words(text).filter(|word| !word.is_empty() && !word.iter().any(u8::is_ascii_digit))
 }

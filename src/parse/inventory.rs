@@ -1,6 +1,6 @@
-//! What a run was given: the jars in its containers and, on request, its settings and versions.
+//! The inventory of a run: the jars in its containers and, on request, its settings and versions.
 //!
-//! Every container repeats these, so they are kept once for an application and not as events.
+//! Every container repeats these, so they are kept once for each application and not as events.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -15,7 +15,8 @@ use crate::pattern::{Pattern, Role};
 use crate::privacy::secrets;
 use crate::text::LazyRegex;
 
-/// The workers of an application all get the same files, so a lane of inputs reads only this many listings.
+/// How many workers' directory listings are read for an application in each lane. A few are enough, since all
+/// workers get the same files.
 const WORKERS_LISTED: usize = 2;
 /// The most jars, and the most settings, that are kept for an application.
 const MAX_ITEMS: usize = 10_000;
@@ -23,56 +24,58 @@ const MAX_ITEMS: usize = 10_000;
 pub(crate) const MAX_VALUES: usize = 3;
 const MAX_VALUE_CHARS: usize = 2000;
 
-/// An application, or a text that names no container.
+/// What an inventory belongs to: an application, or else a text that names no container.
 pub(crate) type Source = Result<ApplicationId, Owner>;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Inventory {
-    /// Sizes, by path in the container's folder.
+    /// The size of each jar, by its path in the container's folder.
     pub jars: BTreeMap<String, u64>,
-    /// At most one value more than `MAX_VALUES` for each.
-    pub settings: BTreeMap<Key, BTreeSet<Value>>,
+    /// The values of each setting. At most `MAX_VALUES + 1` are kept, which is enough to show that there are
+    /// too many.
+    pub settings: BTreeMap<SettingKey, BTreeSet<Value>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Key {
+pub(crate) struct SettingKey {
     /// The pattern that found it, as an index into the library.
     pub pattern: usize,
     pub is_version: bool,
-    /// Whether a container's log has it that is not the first of its attempt.
+    /// Whether it was found in a worker's log, which is that of any container but the first of its attempt.
     pub in_worker: bool,
     pub name: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Value {
-    /// Masked, and cut if it is long.
+    /// The value with secrets masked, and cut if it is long.
     pub shown: String,
-    /// Tells values apart that are shown alike. It never reaches the output.
+    /// Distinguishes values that look the same once masked or cut. It never reaches the output.
     pub hash: u64,
 }
 
 /// Decides which logs are read for the inventory.
-pub(super) struct Stocktaker {
+pub(super) struct InventoryPlanner {
     with_settings: bool,
     workers_listed: HashMap<Source, usize>,
 }
 
-/// What to take from one log.
+/// What to collect from one log.
 #[derive(Clone)]
-pub(super) struct Order {
+pub(super) struct InventoryRequest {
     source: Source,
     name: LogName,
     jars: bool,
     settings: bool,
 }
 
-impl Stocktaker {
+impl InventoryPlanner {
     pub fn new(with_settings: bool) -> Self {
         Self { with_settings, workers_listed: HashMap::new() }
     }
 
-    pub fn order(&mut self, section: &Section) -> Option<Order> {
+    /// Returns what to collect from the section, or `None` if nothing.
+    pub fn plan(&mut self, section: &Section) -> Option<InventoryRequest> {
         let name = &section.name;
         let source = name.application().ok_or(section.owner());
         let mut jars = name.log_type.as_deref() == Some("directory.info");
@@ -81,7 +84,7 @@ impl Stocktaker {
             *listed += 1;
             jars = *listed <= WORKERS_LISTED;
         }
-        (jars || self.with_settings).then(|| Order {
+        (jars || self.with_settings).then(|| InventoryRequest {
             source,
             name: name.clone(),
             jars,
@@ -90,8 +93,8 @@ impl Stocktaker {
     }
 }
 
-impl Order {
-    pub fn take(&self, library: &Library, text: &[u8]) -> (Source, Inventory) {
+impl InventoryRequest {
+    pub fn collect(&self, library: &Library, text: &[u8]) -> (Source, Inventory) {
         let mut inventory = Inventory::default();
         if self.jars {
             inventory.jars.extend(text.lines().filter_map(listed_jar));
@@ -106,7 +109,7 @@ impl Order {
         for (index, pattern) in library.patterns.iter().enumerate().filter(|(_, pattern)| is_wanted(pattern))
         {
             for (name, value, is_version) in text.lines().flat_map(|line| settings_in(pattern, line)) {
-                let key = Key { pattern: index, is_version, in_worker: self.name.is_workers(), name };
+                let key = SettingKey { pattern: index, is_version, in_worker: self.name.is_workers(), name };
                 inventory.set(key, value);
             }
         }
@@ -115,7 +118,8 @@ impl Order {
 }
 
 impl Inventory {
-    /// Past the bounds the least are kept, so the order of adding changes nothing.
+    /// Merges another inventory into this one. Beyond the limits, the entries that sort first are kept, so
+    /// the order of merging doesn't matter.
     pub fn add(&mut self, mut other: Self) {
         if self.jars.is_empty() && other.jars.len() <= MAX_ITEMS {
             std::mem::swap(&mut self.jars, &mut other.jars);
@@ -131,7 +135,7 @@ impl Inventory {
         }
     }
 
-    fn set(&mut self, key: Key, value: Value) {
+    fn set(&mut self, key: SettingKey, value: Value) {
         let values = self.settings.entry(key).or_default();
         values.insert(value);
         if values.len() > MAX_VALUES + 1 {
@@ -143,7 +147,8 @@ impl Inventory {
     }
 }
 
-/// A line of the `find -L . -ls` that `ContainerLaunch` runs: the size is its seventh field.
+/// Parses a jar's path and size from a line of `directory.info`. That is the output of the `find -L . -ls`
+/// that YARN's `ContainerLaunch` runs, in which the size is the seventh field.
 fn listed_jar(line: &[u8]) -> Option<(String, u64)> {
     let line = line.trim_ascii_end();
     let mut dots = line.ends_with(b".jar").then(|| memchr::memchr_iter(b'.', line))?;
@@ -154,10 +159,10 @@ fn listed_jar(line: &[u8]) -> Option<(String, u64)> {
     Some((secrets::masked(path, 0..path.len()), bytes))
 }
 
-/// Names and values, and whether each is a version.
+/// The settings that `pattern` finds in a line: each one's name, its value, and whether it is a version.
 pub(crate) fn settings_in(pattern: &Pattern, line: &[u8]) -> Vec<(String, Value, bool)> {
     let (line, regex) = (line.trim_ascii(), pattern.regex.regex());
-    let is_in = |expression: &LazyRegex, text| expression.regex().is_match(text);
+    let is_in = |condition: &LazyRegex, text| condition.regex().is_match(text);
     if !regex.is_match(line) || pattern.context.as_ref().is_some_and(|context| !is_in(context, line)) {
         return Vec::new();
     }

@@ -1,7 +1,8 @@
-//! Gives back the plain text of a record that was logged as one line of JSON, or put into one.
+//! Recovers the plain text of a record that was logged as a line of JSON, or of a log that was embedded in
+//! JSON.
 //!
-//! The keys are those of Spark's `SparkLayout.json`, log4j's `JsonLayout` and its templates for
-//! Logstash and ECS, and logstash-logback-encoder.
+//! The keys are those of Spark's `SparkLayout.json`, log4j's `JsonLayout` and its templates for Logstash and
+//! ECS, and logstash-logback-encoder.
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -25,7 +26,8 @@ const MESSAGE: [&str; 2] = ["msg", "message"];
 const TRACE: [&str; 6] =
     ["exception", "thrown", "stack_trace", "stackTrace", "error.stack_trace", "throwable"];
 
-/// A job's data is JSON too. A record's first key is one that a layout begins with.
+/// Matches the start of a record. A job's data can be JSON too, so the first key must be one that a known
+/// layout begins with.
 static START: LazyLock<LazyRegex> = LazyLock::new(|| {
     LazyRegex::new(
         r#"(?x) ^\{\x20?"(?:
@@ -36,18 +38,20 @@ static START: LazyLock<LazyRegex> = LazyLock::new(|| {
     )
 });
 
-/// Shows that a line is a string of JSON that holds lines of a log, and not one that merely mentions `\n`.
-pub(super) static ESCAPED: LazyLock<LazyRegex> =
+/// Matches a line in which a JSON string holds several lines of a log, but not one that only mentions `\n`.
+pub(super) static ESCAPED_LOG: LazyLock<LazyRegex> =
     LazyLock::new(|| LazyRegex::new(r#"\\n(?:\\tat |Caused by: |  File \\?"|[\[\d][\d/-]+ \d\d:\d\d:\d\d)"#));
-/// Shows that a line holds a log as a list of its lines, as Livy and Ansible give it.
-static LISTED: LazyLock<LazyRegex> =
+/// Matches a line that holds a log as a JSON list of its lines, as Livy and Ansible print it.
+static LISTED_LOG: LazyLock<LazyRegex> =
     LazyLock::new(|| LazyRegex::new(r#"", ?"(?:\\tat |\d[\d/-]+ \d\d:\d\d:\d\d\S* \[?[A-Z]{4})"#));
-/// What stands between the lines of such a list, before the first, and after a last one that is a frame.
+/// Matches what comes between the lines of such a list, before the first line, and after the last one if that
+/// is a stack frame.
 static SEPARATOR: LazyLock<LazyRegex> = LazyLock::new(|| LazyRegex::new(r#"", ?"|": ?\["|(\))"\]"#));
-/// An escape, unless it is one of the many newlines and tabs.
+/// Matches the JSON escapes that are undone. Newlines and tabs are not among them.
 static ESCAPE: LazyLock<LazyRegex> = LazyLock::new(|| LazyRegex::new(r#"\\(?:["/\\]|u[[:xdigit:]]{4})"#));
 
-/// The start of [`LISTED`]: a quote, a comma, and within three bytes a quote before an escape or a date.
+/// Finds where [`LISTED_LOG`] may start: a quote, a comma, and within three bytes a quote before an escape or
+/// a date.
 struct MayBeListed;
 
 impl Test for MayBeListed {
@@ -63,7 +67,7 @@ impl Test for MayBeListed {
     }
 }
 
-/// Whether a record starts with these bytes.
+/// Whether a line that begins with `head` is a record in JSON.
 pub(super) fn starts_record(head: &[u8]) -> bool {
     // The level may come after a message that is longer than the head.
     head.starts_with(b"{") && (has_level(head) || head.len() >= MAX_HEADER) && START.regex().is_match(head)
@@ -73,17 +77,18 @@ fn has_level(text: &[u8]) -> bool {
     text.contains_str("level\":") || text.contains_str("\"severity\":")
 }
 
-/// `text` with each such line written out. It stays one line: its own lines end in carriage returns.
-pub(super) fn written_out(text: &[u8]) -> Cow<'_, [u8]> {
+/// Rewrites each JSON record in `text` in a plain layout. The lines of its message and stack trace are
+/// separated by carriage returns, so that it stays one line and the line numbers don't change.
+pub(super) fn expand_records(text: &[u8]) -> Cow<'_, [u8]> {
     if !text.starts_with(b"{") && !text.contains_str("\n{\"") {
         return text.into();
     }
     let mut out = Vec::with_capacity(text.len());
     for line in text.lines_with_terminator() {
-        let own = line.trim_ascii_end();
-        match own.starts_with(b"{").then(|| plain(own)).flatten() {
+        let content = line.trim_ascii_end();
+        match content.starts_with(b"{").then(|| format_record(content)).flatten() {
             Some(plain) => out.extend(
-                plain.trim_end().replace('\n', "\r").bytes().chain(line[own.len()..].iter().copied()),
+                plain.trim_end().replace('\n', "\r").bytes().chain(line[content.len()..].iter().copied()),
             ),
             None => out.extend(line),
         }
@@ -91,32 +96,33 @@ pub(super) fn written_out(text: &[u8]) -> Cow<'_, [u8]> {
     out.into()
 }
 
-/// `text` with each list of lines joined into one string.
-pub(super) fn joined(text: &[u8]) -> Cow<'_, [u8]> {
+/// Joins each JSON list of log lines in `text` into one string with escaped newlines.
+pub(super) fn join_line_lists(text: &[u8]) -> Cow<'_, [u8]> {
     // The regex would stop at every `","` in a line of JSON.
     if search::find::<MayBeListed>(text, text.len(), |_| true).is_none() {
         return text.into();
     }
-    in_lines_with(&LISTED, text, |line| SEPARATOR.regex().replace_all(line, &b"${1}\\n"[..]))
+    change_matching_lines(&LISTED_LOG, text, |line| SEPARATOR.regex().replace_all(line, &b"${1}\\n"[..]))
 }
 
-fn in_lines_with<'a>(
-    sign: &LazyRegex,
+/// Applies `change` to the lines that `selector` matches.
+fn change_matching_lines<'a>(
+    selector: &LazyRegex,
     text: &'a [u8],
     change: impl Fn(&'a [u8]) -> Cow<'a, [u8]>,
 ) -> Cow<'a, [u8]> {
-    if !sign.regex().is_match(text) {
+    if !selector.regex().is_match(text) {
         return text.into();
     }
     let lines = text
         .lines_with_terminator()
-        .map(|line| if sign.regex().is_match(line) { change(line) } else { line.into() });
+        .map(|line| if selector.regex().is_match(line) { change(line) } else { line.into() });
     lines.collect::<Vec<_>>().concat().into()
 }
 
-/// `text` with the quotes and other characters restored in each line that is a log inside a string.
-/// Newlines and tabs stay escaped, so that it stays one line.
-pub(super) fn unescaped(text: &[u8]) -> Cow<'_, [u8]> {
+/// Undoes the escapes in each line that holds a log inside a JSON string. Newlines and tabs stay escaped, so
+/// that it stays one line.
+pub(super) fn unescape_logs(text: &[u8]) -> Cow<'_, [u8]> {
     let restore =
         |escape: &Captures| match serde_json::from_slice::<char>(&[b"\"", &escape[0], b"\""].concat()) {
             Ok(character) if character != '\\' && !character.is_control() => {
@@ -124,7 +130,7 @@ pub(super) fn unescaped(text: &[u8]) -> Cow<'_, [u8]> {
             }
             _ => escape[0].to_vec(),
         };
-    in_lines_with(&ESCAPED, text, |line| ESCAPE.regex().replace_all(line, restore))
+    change_matching_lines(&ESCAPED_LOG, text, |line| ESCAPE.regex().replace_all(line, restore))
 }
 
 fn field<'a>(object: &'a Value, keys: &[&str]) -> Option<&'a Value> {
@@ -135,8 +141,9 @@ fn text<'a>(object: &'a Value, keys: &[&str]) -> Option<&'a str> {
     field(object, keys)?.as_str()
 }
 
-fn plain(line: &[u8]) -> Option<String> {
-    // Tez logs its whole configuration as one line of JSON, with levels and no message.
+/// Formats one JSON record as a plain layout would. Returns `None` if the line is not a record.
+fn format_record(line: &[u8]) -> Option<String> {
+    // Tez logs its whole configuration as one line of JSON, which has levels but no message.
     let may_be_record = has_level(line) && MESSAGE.iter().any(|key| line.contains_str(format!("\"{key}\"")));
     let record: Value = may_be_record.then(|| serde_json::from_str(&line.to_str_lossy()).ok())??;
     let message = text(&record, &MESSAGE)?;
@@ -153,11 +160,11 @@ fn plain(line: &[u8]) -> Option<String> {
 }
 
 fn time(value: &Value) -> Option<String> {
-    let of_instant = || {
+    let from_instant = || {
         let part = |key| value.get(key)?.as_i64();
         part("epochSecond")?.checked_mul(1000)?.checked_add(part("nanoOfSecond")? / 1_000_000)
     };
-    let milliseconds = value.as_i64().or_else(of_instant).or_else(|| value.as_str()?.parse().ok());
+    let milliseconds = value.as_i64().or_else(from_instant).or_else(|| value.as_str()?.parse().ok());
     match milliseconds {
         Some(milliseconds) => Some(format!("{:.3}", Timestamp::from_millisecond(milliseconds).ok()?)),
         None => value.as_str().map(Into::into),

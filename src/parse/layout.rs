@@ -1,10 +1,10 @@
-//! The start of a log record in the usual layouts: a time and a level.
+//! Reads a record's header, which is its time and level, in the common log4j and logback layouts.
 
 use std::sync::LazyLock;
 
 use jiff::civil::DateTime;
 
-use super::time::{date_time, fits, year_digits};
+use super::time::{date_time, starts_like, year_digits};
 use crate::text::LazyRegex;
 use crate::text::prefix;
 
@@ -22,16 +22,16 @@ pub(super) struct Header {
     pub level: Level,
 }
 
-/// How far into a line the level may stand, after a long thread name.
+/// The level must be within this many bytes of the line's start, which leaves space for a long thread name.
 const LEVEL_WITHIN: usize = 140;
 
-/// How much of a line decides whether it starts a record.
+/// How many bytes of a line decide whether it starts a record.
 pub(super) const MAX_HEADER: usize = 512;
-/// Flink names a thread after all the operators that it runs.
+/// The longest thread name. Flink names a thread after all the operators that it runs.
 const MAX_THREAD_NAME: usize = 16 << 10;
 
 /// The rarer layouts: a thread or the time since the start comes first, or the date has another form.
-pub(super) static OTHER: LazyLock<LazyRegex> = LazyLock::new(|| {
+pub(super) static RARE_LAYOUTS: LazyLock<LazyRegex> = LazyLock::new(|| {
     LazyRegex::new(
         r"(?x) ^(?:
             (?:\d+\x20+)? \[[^\]]+\]\x20+ (?:(?<time>\d+[-/]\d\d[-/]\d\d[\x20T]\d\d:\d\d:\d\d\S*)\x20+)?
@@ -46,9 +46,9 @@ pub(super) fn payload(line: &[u8]) -> &[u8] {
     line[prefix::end(line)..].trim_ascii_start()
 }
 
-/// False for most lines without a header, by their first bytes.
+/// A quick test on a line's first bytes, which rules out most lines without a header.
 pub(super) fn may_have_header(line: &[u8]) -> bool {
-    prefix::may_start(line)
+    prefix::may_have_prefix(line)
         || !matches!(line, [b'a'..=b'z' | b'|' | b'+' | b'-' | b'\n', ..] | [b'A'..=b'Z', b'a'..=b'z', ..])
 }
 
@@ -57,18 +57,20 @@ pub(super) fn header(text: &[u8]) -> Option<Header> {
     Some(Header { time: date_time(time), level })
 }
 
-/// A record starts with a level, or with a time that a level follows. A time alone is not enough:
-/// YARN's diagnostics and the data in a message have those. Also gives the text from where a time would be.
+/// If `text` starts with a header, returns its level and the text from where its time would begin.
+///
+/// A header is a level, or a time that a level follows. A time alone is not enough, because lines of YARN's
+/// diagnostics and of a job's data also start with one.
 pub(super) fn level_and_time(text: &[u8]) -> Option<(Level, &[u8])> {
     in_usual_layout(text).or_else(|| {
-        let found = may_be_other(text).then(|| OTHER.regex().captures(text))??;
+        let found = may_be_rare_layout(text).then(|| RARE_LAYOUTS.regex().captures(text))??;
         let time = found.name("time").or(found.name("time_2")).map_or(&b""[..], |time| time.as_bytes());
         Some((level(&found["level"])?, time))
     })
 }
 
-/// False for most lines that are not in an [`OTHER`] layout.
-fn may_be_other(text: &[u8]) -> bool {
+/// A quick test that rules out most lines that are not in one of the [`RARE_LAYOUTS`].
+fn may_be_rare_layout(text: &[u8]) -> bool {
     let start = &text[..text.len().min(LEVEL_WITHIN)];
     matches!(text, [b'[' | b'0'..=b'9', ..])
         && start.windows(3).any(|three| three.iter().all(u8::is_ascii_uppercase))
@@ -99,7 +101,9 @@ fn in_usual_layout(text: &[u8]) -> Option<(Level, &[u8])> {
         b'0'..=b'9' => {
             let past_time = match year_digits(text) {
                 Some(digits) => digits + "-12-31 03:12:07".len(),
-                None if fits(text, b"00:00:00") || fits(text, b"00-00 00:00:00") => "03:12:07".len(),
+                None if starts_like(text, b"00:00:00") || starts_like(text, b"00-00 00:00:00") => {
+                    "03:12:07".len()
+                }
                 None => return None,
             };
             let mut rest = &text[past_time..text.len().min(LEVEL_WITHIN)];
@@ -112,7 +116,7 @@ fn in_usual_layout(text: &[u8]) -> Option<(Level, &[u8])> {
                 }
                 if std::mem::take(&mut is_first)
                     && gap.ends_with(b" [")
-                    && let Some(level) = after_thread(text)
+                    && let Some(level) = level_after_thread(text)
                 {
                     return Some((level, text));
                 }
@@ -123,21 +127,23 @@ fn in_usual_layout(text: &[u8]) -> Option<(Level, &[u8])> {
     }
 }
 
-/// The level in logback's usual layout. A thread's name can hold brackets and any word.
-fn after_thread(text: &[u8]) -> Option<Level> {
+/// Finds the level after the thread's name, as in logback's usual layout. The name can contain brackets and
+/// any word.
+fn level_after_thread(text: &[u8]) -> Option<Level> {
     let start = &text[..text.len().min(MAX_THREAD_NAME)];
     let mut ends = memchr::memchr_iter(b']', start).filter_map(|end| start[end + 1..].strip_prefix(b" "));
-    // Of a line's head alone, it matters only that it starts a record.
+    // If `text` is only the start of a line, the level may be beyond it. The caller then asks only whether a
+    // record starts here, so any level will do.
     let is_cut = (MAX_HEADER - 1..=MAX_HEADER).contains(&text.len());
     ends.find_map(|rest| level(first_word(rest).0)).or(is_cut.then_some(Level::Info))
 }
 
-/// Where the time starts, if `text` is all that comes before a level and ends with one.
+/// If `text`, which is everything before a level, ends with a time, returns the offset of that time.
 pub(super) fn time_before(text: &[u8]) -> Option<usize> {
     let text = text.strip_suffix(b"[").unwrap_or(text).trim_ascii_end();
-    let shapes =
+    let examples =
         ["2025-12-31 03:12:07,120", "25/12/31 03:12:07.120", "2025-12-31 03:12:07", "25/12/31 03:12:07"];
-    let mut starts = shapes.into_iter().filter_map(|shape| text.len().checked_sub(shape.len()));
+    let mut starts = examples.into_iter().filter_map(|example| text.len().checked_sub(example.len()));
     starts.find(|&start| year_digits(&text[start..]).is_some())
 }
 

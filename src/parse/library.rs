@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use sha2::{Digest, Sha256};
 
-use super::{Matcher, inventory};
+use super::{Prefilter, inventory};
 use crate::pattern::check::{self, Flaw};
 use crate::pattern::{self, Pattern, Role};
 use crate::source::store::Place;
@@ -14,9 +14,9 @@ use crate::{Error, Result, suggest};
 /// The patterns in use, ready to be searched for.
 pub struct Library {
     pub(crate) patterns: Vec<Pattern>,
-    pub(super) matcher: Matcher,
-    /// Has taken in the texts of the user's files.
-    own_texts: Sha256,
+    pub(super) prefilter: Prefilter,
+    /// A hash state that has been fed the contents of the user's pattern files.
+    user_files_hash: Sha256,
 }
 
 impl Library {
@@ -31,20 +31,21 @@ impl Library {
         Self::with_places(&folders.iter().map(|folder| folder.as_path().into()).collect::<Vec<_>>())
     }
 
-    /// The same as [`Self::with_folders`], in any store.
+    /// The same as [`Self::with_folders`], but the folders may also be on HDFS or S3.
     #[doc(hidden)]
     pub fn with_places(folders: &[Place]) -> Result<Self> {
-        let (patterns, own_texts) = pattern::with_own_patterns(folders)?;
-        Ok(Self { own_texts, ..Self::new(patterns) })
+        let (patterns, user_files_hash) = pattern::with_own_patterns(folders)?;
+        Ok(Self { user_files_hash, ..Self::new(patterns) })
     }
 
     fn new(patterns: Vec<Pattern>) -> Self {
-        Self { matcher: Matcher::new(&patterns), patterns, own_texts: Sha256::new() }
+        Self { prefilter: Prefilter::new(&patterns), patterns, user_files_hash: Sha256::new() }
     }
 
-    /// Has taken in all that defines the patterns.
+    /// A hash state that has been fed everything that defines the patterns, both the user's and the built-in
+    /// ones.
     pub(crate) fn hasher(&self) -> Sha256 {
-        pattern::hash_with_built_in(self.own_texts.clone())
+        pattern::hash_with_built_in(self.user_files_hash.clone())
     }
 
     #[doc(hidden)]
@@ -56,19 +57,19 @@ impl Library {
     pub fn get(&self, id: &str) -> Result<&Pattern> {
         let missing = || {
             let ids = || self.patterns.iter().map(|pattern| pattern.id.as_str());
-            let mut holding: Vec<_> = ids().filter(|own| own.contains(&id.to_lowercase())).collect();
-            // Only a few are listed, and the shortest are the nearest.
-            holding.sort_by_key(|own| own.len());
+            let mut containing: Vec<_> = ids().filter(|known| known.contains(&id.to_lowercase())).collect();
+            // Only a few ids are listed, and the shortest are the closest to what was typed.
+            containing.sort_by_key(|known| known.len());
             let advice = match suggest::nearest(id, ids()) {
                 _ if id.starts_with("unknown.") => {
-                    "a verdict says so of a fault that no pattern knows".into()
+                    "verdicts use such an id for an error that no pattern matches".into()
                 }
-                Some(own) => format!("did you mean {own}?"),
-                None if holding.is_empty() => "`yarndiag patterns list` names them".into(),
+                Some(nearest) => format!("did you mean {nearest}?"),
+                None if containing.is_empty() => "`yarndiag patterns list` names them".into(),
                 None => format!(
                     "there {} {}",
-                    if holding.len() == 1 { "is" } else { "are" },
-                    words::list(holding)
+                    if containing.len() == 1 { "is" } else { "are" },
+                    words::list(containing)
                 ),
             };
             Error::NotFound(format!("there is no pattern {id}; {advice}"))
@@ -76,7 +77,7 @@ impl Library {
         self.patterns.iter().find(|pattern| pattern.id == id).ok_or_else(missing)
     }
 
-    /// Checks every pattern's fields and runs its own lines. Gives one message for each failure.
+    /// Checks every pattern's fields and runs its example lines. Returns one message for each failure.
     pub fn test(&self) -> Vec<String> {
         let failures = |(index, pattern): (usize, &Pattern)| {
             let flaws = check::fields(pattern, &self.patterns).map_or_else(
@@ -93,7 +94,7 @@ impl Library {
         self.patterns.iter().enumerate().flat_map(failures).collect()
     }
 
-    /// Runs a pattern's example lines through the real parser, prefilter and all.
+    /// Runs a pattern's example lines through the real parser, including the prefilter.
     fn flaws_in_examples(&self, index: usize) -> Vec<Flaw<'_>> {
         let pattern = &self.patterns[index];
         let found = |text: &str| match pattern.role {
@@ -104,10 +105,10 @@ impl Library {
                 .any(|event| event.matches.iter().any(|found| found.pattern == index)),
         };
         let missed = pattern.matches.iter().filter(|text| !found(text));
-        let taken = pattern.near_misses.iter().filter(|text| found(text));
+        let wrongly_matched = pattern.near_misses.iter().filter(|text| found(text));
         missed
             .map(|text| ("matches", format!("should match {text:?}")))
-            .chain(taken.map(|text| ("near_misses", format!("should not match {text:?}"))))
+            .chain(wrongly_matched.map(|text| ("near_misses", format!("should not match {text:?}"))))
             .collect()
     }
 }

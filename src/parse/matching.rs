@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use super::excerpt::Excerpt;
 use super::segment::Segment;
-use super::{Library, signs, trace};
+use super::{Library, error_markers, trace};
 use crate::text::LazyRegex;
 
 /// How many matches of one pattern an event keeps: the first and the latest ones. It equals the limit on
@@ -32,7 +32,7 @@ impl Match {
     /// The text that the named group captured, with secrets masked.
     pub fn capture(&self, name: &str) -> Option<String> {
         let (_, range) = self.captures().find(|&(group, _)| group == name)?;
-        Some(self.excerpt.part(&range))
+        Some(self.excerpt.focus_part(&range))
     }
 
     pub(super) fn captures(&self) -> impl Iterator<Item = (&str, Range<usize>)> {
@@ -76,7 +76,7 @@ impl Candidates {
     fn for_text(self, text: &[u8], library: &Library) -> Vec<usize> {
         let patterns = &library.patterns;
         match self {
-            Self::Prefiltered => library.matcher.candidates(text),
+            Self::Prefiltered => library.prefilter.candidates(text),
             Self::All => (0..patterns.len()).filter(|&index| patterns[index].role.makes_events()).collect(),
         }
     }
@@ -114,7 +114,7 @@ pub(super) fn find_matches(
                     regex.regex().is_match(&joined)
                 };
                 // No change of digits can add or remove an error marker, so the observer isn't told of that test.
-                let is_met = (!pattern.only_in_errors || signs::find(&joined).is_some())
+                let is_met = (!pattern.only_in_errors || error_markers::find(&joined).is_some())
                     && pattern.context.as_ref().is_none_or(&mut is_in_event)
                     && !pattern.unless.as_ref().is_some_and(&mut is_in_event);
                 conditions_met.push((index, is_met));

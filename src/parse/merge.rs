@@ -1,4 +1,4 @@
-//! Adds up the pieces, in the input's order, to a digest of each log.
+//! Adds up the results of the pieces, in input order, to one digest for each log.
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
@@ -7,34 +7,35 @@ use std::io;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use super::crowd::{Crowd, Worker};
-use super::digest::{Elsewhere, EventGroup, LogDigest};
+use super::digest::{CountedOnly, EventGroup, LogDigest};
+use super::event_counter::{EventCounter, NORMAL_LIMITS, TIGHT_LIMITS};
+use super::event_run::EventRun;
+use super::interner::Interner;
 use super::inventory::{Inventory, Source};
 use super::piece::PieceDigest;
-use super::pool::Pool;
-use super::relevance::{self, Named};
-use super::streak::Streak;
+use super::relevance::{self, Mentions};
 use super::surroundings::Stretch;
-use super::tally::{ROOMY, TIGHT, Tally};
+use super::worker_sampler::{WorkerLogs, WorkerSampler};
 use super::{Digests, copies};
 use crate::Library;
 use crate::format::{FileId, LogName, Section, Warning};
 use crate::privacy::secrets::Known;
 
-/// Once the input has so many, workers get tight bounds and join the crowd, so that each costs little.
+/// Once the input has this many events, further workers get tight limits and go through the
+/// [`WorkerSampler`], so that each of them takes little memory.
 const MANY_EVENTS: usize = 10_000;
 
-/// With fewer logs and events than this, keeping equal lines once would save too little to pay.
-const WORTH_SHARING: usize = 500;
+/// With fewer logs and events than this, interning their lines would cost more time than the memory is worth.
+const WORTH_INTERNING: usize = 500;
 
-/// Once the surroundings in workers' logs take this many bytes, further ones keep only their own lines.
-/// The crowd has its own bounds.
-const WORKERS_SURROUNDINGS: usize = 6 << 20;
+/// Once the passages in workers' logs take this many bytes, further ones are kept without their neighbouring
+/// lines. Sampled workers are not counted here, since the sampler limits them.
+const MAX_WORKER_PASSAGE_BYTES: usize = 6 << 20;
 
-/// All that a thread made of one piece.
-pub(super) struct Findings {
+/// Everything that a thread found in one piece.
+pub(super) struct PieceResult {
     /// The section, if it starts here. Otherwise the piece continues the one before it.
-    pub opens: Option<Section>,
+    pub new_section: Option<Section>,
     pub digest: PieceDigest,
     pub inventory: Option<(Source, Inventory)>,
     pub secrets: Known,
@@ -44,31 +45,31 @@ pub(super) struct Findings {
 pub(super) struct Merger<'a> {
     library: &'a Library,
     logs: Vec<LogDigest>,
-    /// For each name, the place in `logs` of its latest copy.
+    /// For each log name, the index in `logs` of its latest copy.
     by_key: HashTable<usize>,
     hasher: RandomState,
-    names: Pool<str>,
-    lines: Pool<[u8]>,
-    /// The log that is being read, and its latest section.
-    open: Option<(usize, Section, Tally<'a>)>,
-    /// How many events the other logs have brought.
+    names: Interner<str>,
+    lines: Interner<[u8]>,
+    /// The log that is being read: its index in `logs`, its latest section and its events so far.
+    open: Option<(usize, Section, EventCounter<'a>)>,
+    /// How many distinct events the other logs had.
     events: usize,
-    /// The bytes that count against `WORKERS_SURROUNDINGS`.
-    surroundings: usize,
-    crowd: Crowd,
-    /// The one whose logs are being read, if it is to join the crowd.
-    worker: Option<Worker>,
+    /// The bytes that count against [`MAX_WORKER_PASSAGE_BYTES`].
+    passage_bytes: usize,
+    sampler: WorkerSampler,
+    /// The worker whose logs are being read, if it is going to be sampled.
+    worker: Option<WorkerLogs>,
     inventories: BTreeMap<Source, Inventory>,
     secrets: Known,
     /// The first failed read of each file.
     errors: BTreeMap<FileId, Warning>,
-    /// By places in `logs`.
-    named: BTreeMap<usize, Named>,
+    /// The applications that each log mentions, by the log's index in `logs`.
+    mentions: BTreeMap<usize, Mentions>,
 }
 
 impl<'a> Merger<'a> {
     pub fn new(library: &'a Library) -> Self {
-        let (logs, by_key, hasher, names, lines, crowd, inventories, errors, named) = Default::default();
+        let (logs, by_key, hasher, names, lines, sampler, inventories, errors, mentions) = Default::default();
         Self {
             library,
             logs,
@@ -78,37 +79,38 @@ impl<'a> Merger<'a> {
             lines,
             open: None,
             events: 0,
-            surroundings: 0,
-            crowd,
+            passage_bytes: 0,
+            sampler,
             worker: None,
             inventories,
             secrets: Known::default(),
             errors,
-            named,
+            mentions,
         }
     }
 
-    pub fn add(&mut self, Findings { opens, digest: piece, inventory, secrets, error }: Findings) {
+    pub fn add(&mut self, result: PieceResult) {
+        let PieceResult { new_section, digest: piece, inventory, secrets, error } = result;
         self.secrets.join(secrets);
-        if let Some(section) = opens {
+        if let Some(section) = new_section {
             self.close();
             self.open(section);
         }
         if let Some((source, inventory)) = inventory {
             self.inventories.entry(source).or_default().add(inventory);
         }
-        let (index, section, tally) = self.open.as_mut().expect("the first piece opens a section");
+        let (index, section, counter) = self.open.as_mut().expect("the first piece opens a section");
         if let Some(error) = error {
             let warning = || Warning::unreadable(&section.origin.name, section.name.application(), &error);
             self.errors.entry(section.origin.id).or_insert_with(warning);
         }
-        if !piece.named.is_empty() {
-            self.named.entry(*index).or_default().add(piece.named);
+        if !piece.mentions.is_empty() {
+            self.mentions.entry(*index).or_default().add(piece.mentions);
         }
         let log = &mut self.logs[*index];
-        for mut streak in piece.streaks {
-            streak.shift(log.bytes, log.newlines);
-            tally.add(streak);
+        for mut run in piece.runs {
+            run.shift(log.bytes, log.newlines);
+            counter.add(run);
         }
         if let Some(mut line) = piece.last_line {
             if let Some(line) = &mut line {
@@ -123,9 +125,10 @@ impl<'a> Merger<'a> {
         log.newlines += piece.newlines;
     }
 
+    /// Starts a section, which either continues an earlier log of the same name or begins a new one.
     fn open(&mut self, mut section: Section) {
         let LogName { node, log_type, .. } = &mut section.name;
-        node.iter_mut().chain(log_type).for_each(|name| self.names.share(name));
+        node.iter_mut().chain(log_type).for_each(|name| self.names.intern(name));
         let (key, key_at) = (section.name_key(), |&index: &usize| self.logs[index].section.name_key());
         let hash_at = |index: &usize| self.hasher.hash_one(key_at(index));
         let entry = self.by_key.entry(self.hasher.hash_one(&key), |index| key_at(index) == key, hash_at);
@@ -134,65 +137,80 @@ impl<'a> Merger<'a> {
             *latest = self.logs.len();
         }
         let index = *latest;
-        let is_crowded = section.name.is_workers() && self.events >= MANY_EVENTS;
+        let is_sampled = section.name.is_workers() && self.events >= MANY_EVENTS;
         if let Some(worker) = self.worker.take_if(|worker| Some(worker.id) != section.name.container) {
-            self.crowd.add(worker, &mut self.logs);
+            self.sampler.add(worker, &mut self.logs);
         }
         if index < self.logs.len() {
-            // The rest of its container stays too, if it is still at hand.
+            // A continued log is exempt from sampling. So are its container's other logs, if they haven't
+            // been handed to the sampler yet.
             self.worker = None;
-            self.crowd.spare(index);
+            self.sampler.exempt(index);
         } else {
-            let is_next =
+            let starts_container =
                 self.logs.last().is_none_or(|last| last.section.name.container != section.name.container);
-            if let Some(id) = section.name.container.filter(|_| is_crowded && is_next) {
-                self.worker = Some(Worker { id, logs: Vec::new() });
+            if let Some(id) = section.name.container.filter(|_| is_sampled && starts_container) {
+                self.worker = Some(WorkerLogs { id, logs: Vec::new() });
             }
             self.logs.push(LogDigest::new(section.clone()));
         }
         let earlier = std::mem::take(&mut self.logs[index].seen);
         self.events -= earlier.len();
-        self.open =
-            Some((index, section, Tally::new(self.library, earlier, if is_crowded { TIGHT } else { ROOMY })));
+        let limits = if is_sampled { TIGHT_LIMITS } else { NORMAL_LIMITS };
+        self.open = Some((index, section, EventCounter::new(self.library, earlier, limits)));
     }
 
+    /// Ends the open section, and stores its events in its log's digest.
     fn close(&mut self) {
-        let Some((index, _, tally)) = self.open.take() else { return };
-        let (log, (mut streaks, dropped)) = (&mut self.logs[index], tally.finish());
+        let Some((index, _, counter)) = self.open.take() else { return };
+        let (log, (mut runs, dropped)) = (&mut self.logs[index], counter.finish());
         if let Some(worker) = &mut self.worker {
-            worker.logs.push((index, streaks.iter().map(|streak| streak.identity.kind).collect()));
+            worker.logs.push((index, runs.iter().map(|run| run.identity.kind).collect()));
         }
         if log.section.name.is_workers() {
-            let mut is_too_much = |stretch: &Stretch| {
-                self.surroundings += stretch.size();
-                self.surroundings > WORKERS_SURROUNDINGS
+            let mut exceeds_budget = |stretch: &Stretch| {
+                self.passage_bytes += stretch.size();
+                self.passage_bytes > MAX_WORKER_PASSAGE_BYTES
             };
-            let lasting =
-                streaks.iter_mut().filter(|_| self.worker.is_none()).flat_map(Streak::stretches_mut);
-            lasting.filter(|stretch| is_too_much(stretch)).for_each(Stretch::forget_neighbours);
-            log.last_line.iter_mut().for_each(|line| drop(line.stretch.take_if(|own| is_too_much(own))));
+            let unsampled =
+                runs.iter_mut().filter(|_| self.worker.is_none()).flat_map(EventRun::stretches_mut);
+            unsampled.filter(|stretch| exceeds_budget(stretch)).for_each(Stretch::drop_neighbours);
+            log.last_line
+                .iter_mut()
+                .for_each(|line| drop(line.stretch.take_if(|stretch| exceeds_budget(stretch))));
         }
-        self.events += streaks.len();
+        self.events += runs.len();
         log.dropped += dropped;
-        let shares = index + self.events >= WORTH_SHARING;
-        let seen = |mut streak: Streak| {
-            streak.excerpts_mut().take_while(|_| shares).for_each(|excerpt| excerpt.share(&mut self.lines));
-            let Streak { first, last, count, .. } = streak;
-            EventGroup { first: *first, repeat: last, count, elsewhere: Elsewhere::default() }
+        let should_intern = index + self.events >= WORTH_INTERNING;
+        let into_group = |mut run: EventRun| {
+            run.excerpts_mut()
+                .take_while(|_| should_intern)
+                .for_each(|excerpt| excerpt.intern(&mut self.lines));
+            let EventRun { first, last, count, .. } = run;
+            EventGroup { first: *first, repeat: last, count, elsewhere: CountedOnly::default() }
         };
-        log.seen = streaks.into_iter().map(seen).collect();
-        log.last_line.iter_mut().filter(|_| shares).for_each(|line| line.excerpt.share(&mut self.lines));
+        log.seen = runs.into_iter().map(into_group).collect();
+        log.last_line
+            .iter_mut()
+            .filter(|_| should_intern)
+            .for_each(|line| line.excerpt.intern(&mut self.lines));
     }
 
-    /// `warnings` are those of the format stage. `met_others` says that other applications' logs were left out.
-    pub fn finish(mut self, mut warnings: Vec<Warning>, met_others: bool) -> Digests {
+    /// `warnings` are those of the format stage. `skipped_other_applications` says that the input also had
+    /// logs of other applications than the one that was asked for.
+    pub fn finish(mut self, mut warnings: Vec<Warning>, skipped_other_applications: bool) -> Digests {
         self.close();
-        self.crowd.finish(&mut self.logs);
+        self.sampler.finish(&mut self.logs);
         // The thread that cuts chunks may have met the same error.
         self.errors.retain(|_, error| warnings.iter().all(|known| known.text != error.text));
         warnings.extend(self.errors.into_values());
-        number_parts(&mut self.logs, met_others);
-        relevance::settle(&mut self.logs, &self.named, met_others, &mut warnings);
+        number_parts(&mut self.logs, skipped_other_applications);
+        relevance::assign_applications(
+            &mut self.logs,
+            &self.mentions,
+            skipped_other_applications,
+            &mut warnings,
+        );
         copies::remove(&mut self.logs);
         Digests {
             logs: self.logs,
@@ -204,15 +222,17 @@ impl<'a> Merger<'a> {
     }
 }
 
-/// Numbers the logs that their names don't tell apart: later copies, and texts that aren't alone in their files.
-fn number_parts(logs: &mut [LogDigest], met_others: bool) {
+/// Numbers the logs that can't be told apart by name: later copies of a log, and texts outside any container
+/// that share their file with other logs.
+fn number_parts(logs: &mut [LogDigest], skipped_other_applications: bool) {
     let texts = logs.iter().filter(|log| log.section.name.container.is_none());
     let mut counts: BTreeMap<_, _> = texts.map(|text| (text.section.origin.id, 0_usize)).collect();
     for log in logs.iter() {
         counts.entry(log.section.origin.id).and_modify(|count| *count += 1);
     }
     for LogDigest { section, part, .. } in logs {
-        let has_company = section.name.container.is_none() && (met_others || counts[&section.origin.id] > 1);
-        *part = Some(section.part()).filter(|&part| part > 1 || has_company);
+        let shares_file = section.name.container.is_none()
+            && (skipped_other_applications || counts[&section.origin.id] > 1);
+        *part = Some(section.part()).filter(|&part| part > 1 || shares_file);
     }
 }

@@ -1,12 +1,29 @@
-//! The scan stage: sections become bounded digests of events, in parallel.
+//! The parse stage: it reads the logs in parallel and reduces each to a digest of bounded size.
+//!
+//! These terms are used throughout, from the largest to the smallest:
+//!
+//! - A *lane* is a list of inputs that are read one after another. Different lanes can be read at the same
+//!   time.
+//! - A *section* is a run of one log's bytes, as the format stage delivers it. A log can have several.
+//! - A *chunk* is what a thread parses at a time, about 1 MiB. A *piece* is one section's part of a chunk.
+//! - A *record* is a line with a header (a level, and usually a time) and the lines without one that follow.
+//! - A *segment* is a line of a record or, where newlines were lost, what would have been a line.
+//! - An *event* is a message with its stack trace and the patterns that it matches.
+//! - A *digest* holds the first and the last occurrence of each distinct event in a log, with a count.
+//!
+//! To follow the data, start at [`threads::digest`]. It cuts chunks with [`chunk`], finds each piece's events
+//! with [`piece`], and adds up the results in input order with [`merge`].
 
 mod chunk;
 mod copies;
-mod crowd;
 mod digest;
+mod error_markers;
 mod event;
+mod event_counter;
+mod event_run;
 mod excerpt;
 mod identity;
+mod interner;
 mod inventory;
 mod json;
 mod layout;
@@ -14,23 +31,21 @@ mod library;
 mod matching;
 mod merge;
 mod piece;
-mod pool;
+mod plain_text;
+mod prefilter;
 mod record;
 mod relevance;
+mod reorder;
 mod repeats;
-mod search;
 mod segment;
-mod signs;
 mod stack;
-mod streak;
 mod surroundings;
-mod tally;
 #[cfg(test)]
 mod tests;
 mod threads;
 mod time;
 mod trace;
-mod turns;
+mod worker_sampler;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -43,25 +58,28 @@ pub(crate) use self::inventory::{Inventory, MAX_VALUES, Source, Value};
 pub(crate) use self::layout::Level;
 pub use self::library::Library;
 pub(crate) use self::matching::Match;
-use self::piece::Scanner;
-use self::search::Matcher;
+use self::piece::PieceParser;
+use self::prefilter::Prefilter;
+pub(crate) use self::reorder::lock;
 pub(crate) use self::stack::{Thread, engine_of};
 pub(crate) use self::surroundings::{Line, Stretch};
 pub use self::threads::MAX_THREADS;
 pub(crate) use self::threads::{SerialParser, digest};
 pub(crate) use self::trace::tagged_jar;
-pub(crate) use self::turns::lock;
 use crate::format::Warning;
 use crate::privacy::secrets::Known;
 
-/// Choices that change how fast the scan is and never which events it finds.
+/// Options for parsing. They change its speed and which extras it keeps, but never which events it finds.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tuning {
+    /// About how many bytes a thread parses at a time.
     pub chunk_bytes: usize,
+    /// If false, every record is parsed and every regex is tried. Tests compare the two ways.
     pub prefilter: bool,
-    /// How often a record is parsed before its shape is learned, which costs about as much.
-    pub patience: u32,
-    /// Whether the inventory takes settings, which costs another pass.
+    /// How many times a repeated record is parsed before its shape is learned (see [`repeats`]). Learning
+    /// costs about as much as that many parses.
+    pub parses_before_learning: u32,
+    /// Whether the inventory collects settings, which costs another pass over the text.
     pub settings: bool,
     /// Whether events keep their text and the lines around it.
     pub surroundings: bool,
@@ -69,24 +87,32 @@ pub(crate) struct Tuning {
 
 impl Default for Tuning {
     fn default() -> Self {
-        // Smaller chunks make the threads wait for each other; larger ones leave the cache.
-        Self { chunk_bytes: 1 << 20, prefilter: true, patience: 8, settings: false, surroundings: false }
+        // Smaller chunks make the threads wait for each other, and larger ones don't fit in the CPU's cache.
+        Self {
+            chunk_bytes: 1 << 20,
+            prefilter: true,
+            parses_before_learning: 8,
+            settings: false,
+            surroundings: false,
+        }
     }
 }
 
+/// The result of the parse stage.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Digests {
     pub logs: Vec<LogDigest>,
+    /// The jars and settings of each application.
     pub inventories: BTreeMap<Source, Inventory>,
-    /// The secrets that any line marks.
+    /// The values that any line marks as secret, so that they can be masked wherever else they appear.
     pub secrets: Known,
     pub warnings: Vec<Warning>,
     /// The user that the first aggregated file names.
     pub user: Option<Arc<str>>,
 }
 
-/// The events of a short text.
+/// Parses a short text, such as a pattern's example, and returns its events.
 fn events_in(library: &Library, text: &[u8]) -> Vec<Event> {
-    let streaks = Scanner::new(library, Tuning::default()).digest(text, Default::default(), None).streaks;
-    streaks.into_iter().map(|streak| *streak.first).collect()
+    let runs = PieceParser::new(library, Tuning::default()).digest(text, Default::default(), None).runs;
+    runs.into_iter().map(|run| *run.first).collect()
 }

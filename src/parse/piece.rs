@@ -1,4 +1,7 @@
 //! Finds the events in one piece of a log.
+//!
+//! The prefilter skips to the next record that is worth reading. That record is recognised by its shape if
+//! possible, and parsed otherwise.
 
 use std::ops::Range;
 
@@ -7,74 +10,82 @@ use jiff::civil::DateTime;
 
 use super::digest::{LastLine, LineKind};
 use super::event::Event;
+use super::event_run::{Continuation, EventRun, Occurrence, RunCollector};
 use super::excerpt::Excerpt;
 use super::identity::Identity;
 use super::matching::{Candidates, Unobserved};
-use super::relevance::{Named, Relevance};
-use super::repeats::Repeats;
-use super::search::Sweeper;
+use super::prefilter::TriggerSearcher;
+use super::relevance::{Mentions, Relevance};
+use super::repeats::ShapeCache;
 use super::segment::{Kind, Segment};
-use super::streak::{Division, Occurrence, Streak, Streaks};
-use super::surroundings::{Keeper, Kept, Margins};
-use super::{Tuning, layout, record, segment, signs, trace};
+use super::surroundings::{Margins, PassageCollector, PieceContext};
+use super::{Tuning, layout, plain_text, record, segment, trace};
 use crate::Library;
 use crate::text::prefix;
 use crate::text::search::count_newlines;
 
-/// A longer last line is data, not a message.
+/// A last line that is longer than this is taken to be data, and not a message.
 const MAX_LAST_LINE: usize = 1024;
 
 /// What one piece of a chunk holds. Its line numbers count from the piece's start.
 pub(super) struct PieceDigest {
     pub bytes: u64,
     pub newlines: u64,
-    pub streaks: Vec<Streak>,
-    /// `None` if the piece is blank, and `Some(None)` if its last line is no message.
+    pub runs: Vec<EventRun>,
+    /// `None` if the piece is blank, and `Some(None)` if its last line is too long to be a message.
     pub last_line: Option<Option<LastLine>>,
     pub first_time: Option<DateTime>,
     pub last_time: Option<DateTime>,
-    pub named: Named,
+    /// The applications that its events' records mention.
+    pub mentions: Mentions,
 }
 
-/// One thread's means to scan pieces.
-pub(super) struct Scanner<'a> {
+/// Parses pieces. Each thread has one, and keeps what it has learned from one piece to the next.
+pub(super) struct PieceParser<'a> {
     library: &'a Library,
-    /// Without it every record is parsed and every regex tried. Tests compare the two.
+    /// See [`Tuning::prefilter`].
     prefilter: bool,
-    sweeper: Sweeper<'a>,
-    repeats: Repeats,
-    keeper: Keeper,
+    trigger_searcher: TriggerSearcher<'a>,
+    repeats: ShapeCache,
+    passages: PassageCollector,
 }
 
-impl<'a> Scanner<'a> {
+impl<'a> PieceParser<'a> {
     pub fn new(library: &'a Library, tuning: Tuning) -> Self {
-        let (sweeper, repeats) = (library.matcher.sweeper(), Repeats::new(tuning.patience));
-        Self { library, prefilter: tuning.prefilter, sweeper, repeats, keeper: Keeper::default() }
+        let (trigger_searcher, repeats) =
+            (library.prefilter.trigger_searcher(), ShapeCache::new(tuning.parses_before_learning));
+        Self {
+            library,
+            prefilter: tuning.prefilter,
+            trigger_searcher,
+            repeats,
+            passages: PassageCollector::default(),
+        }
     }
 
-    /// With `margins`, events keep their surroundings.
+    /// Finds the events in `text`. If `margins` are given, the events also keep their passages.
     pub fn digest(&mut self, text: &[u8], relevance: Relevance, margins: Option<&Margins>) -> PieceDigest {
-        let (mut triggers, mut streaks) = (self.sweeper.triggers(text), Streaks::default());
-        let (mut done, mut newlines, mut named) = (0, 0, Named::default());
+        let (mut triggers, mut runs) = (self.trigger_searcher.triggers(text), RunCollector::default());
+        let (mut done, mut newlines, mut mentions) = (0, 0, Mentions::default());
         while done < text.len() {
-            let (hit, passed) = if self.prefilter { triggers.next(done) } else { (done, 0) };
-            newlines += passed;
+            let (hit, newlines_skipped) = if self.prefilter { triggers.next(done) } else { (done, 0) };
+            newlines += newlines_skipped;
             if hit == text.len() {
                 break;
             }
-            let record = record::around(text, done, hit);
+            let record = record::containing(text, done, hit);
             let line = newlines - count_newlines(&text[record.start..hit]);
             (done, newlines) = (record.end, newlines + count_newlines(&text[hit..record.end]));
             let (order, repeats) = (record.start as u64, self.prefilter.then_some(&mut self.repeats));
-            let (counts, its_names) = relevance.judge(&text[record.clone()]);
-            if counts || !relevance.is_sparse() {
+            let (is_relevant, record_mentions) = relevance.check(&text[record.clone()]);
+            if is_relevant || !relevance.is_sparse() {
                 if margins.is_some() {
-                    self.keeper.note_record(record.clone(), line + 1);
+                    self.passages.note_record(record.clone(), line + 1);
                 }
-                read(&text[record], order, line, self.library, repeats, |streak| {
-                    named.add(its_names);
-                    if counts {
-                        streaks.add(streak);
+                read_record(&text[record], order, line, self.library, repeats, |run| {
+                    mentions.add(record_mentions);
+                    if is_relevant {
+                        runs.add(run);
                     }
                 });
             }
@@ -82,45 +93,45 @@ impl<'a> Scanner<'a> {
         let end = Some(text).filter(|_| !relevance.is_sparse());
         let (mut last_line, last_time) =
             (end.and_then(|text| last_line(text, newlines)), end.and_then(record::last_time));
-        let mut streaks = streaks.finish();
+        let mut runs = runs.finish();
         if let Some(margins) = margins {
-            // In a server's log the neighbours are about other applications.
-            let piece = Kept { text, margins, with_neighbours: !relevance.is_sparse() };
-            self.keeper.surround(&mut streaks, piece, self.library);
-            if let Some(Some((line, own))) = &mut last_line {
-                self.keeper.surround_last(line, own.clone(), piece);
+            // In a daemon's log, the neighbouring lines are about other applications.
+            let piece = PieceContext { text, margins, with_neighbours: !relevance.is_sparse() };
+            self.passages.attach_to_events(&mut runs, piece, self.library);
+            if let Some(Some((line, range))) = &mut last_line {
+                self.passages.attach_to_last_line(line, range.clone(), piece);
             }
         }
         PieceDigest {
             bytes: text.len() as u64,
             newlines,
-            streaks,
+            runs,
             last_line: last_line.map(|line| Some(line?.0)),
             first_time: last_time.and_then(|_| record::first_time(text)),
             last_time,
-            named,
+            mentions,
         }
     }
 }
 
-/// Gives a record's events to `add`, numbered from `order`. Its first line has the number `line`,
-/// counted from 0. Without `repeats`, it does without the prefilter too.
-fn read<'t>(
+/// Passes each of a record's events to `add`, with order numbers that start at `order`. `line` is the number
+/// of the record's first line, counted from 0. Without a shape cache, the prefilter isn't used either.
+fn read_record<'t>(
     record: &'t [u8],
     order: u64,
     line: u64,
     library: &Library,
-    repeats: Option<&mut Repeats>,
-    mut add: impl FnMut(Streak<Occurrence<'t>>),
+    repeats: Option<&mut ShapeCache>,
+    mut add: impl FnMut(EventRun<Occurrence<'t>>),
 ) {
-    let (is_rest, may_go_on) = (is_rest_of_trace(record), record::may_go_on(record));
-    let (record, prefilter) = (signs::plain(record), repeats.is_some());
-    let repeats = repeats.filter(|_| !is_rest && !may_go_on);
-    if let Some(models) = repeats.and_then(|repeats| repeats.recognise(&record, library)) {
-        for (order, model) in (order..).zip(models) {
-            add(Streak::new(
-                model.identity(&record),
-                Occurrence::Like(model.clone(), record.clone(), line),
+    let (continues_previous, may_continue) = (starts_inside_trace(record), record::may_continue(record));
+    let (record, prefilter) = (plain_text::restore(record), repeats.is_some());
+    let repeats = repeats.filter(|_| !continues_previous && !may_continue);
+    if let Some(prototypes) = repeats.and_then(|repeats| repeats.recognise(&record, library)) {
+        for (order, prototype) in (order..).zip(prototypes) {
+            add(EventRun::new(
+                prototype.identity(&record),
+                Occurrence::Recognised(prototype.clone(), record.clone(), line),
                 order,
             ));
         }
@@ -128,25 +139,28 @@ fn read<'t>(
     }
     let candidates = if prefilter { Candidates::Prefiltered } else { Candidates::All };
     let segments = segment::segments(&record, line);
-    let parts = trace::events(&segments);
+    let parts = trace::split_into_events(&segments);
     for (nth, &part) in parts.iter().enumerate() {
         let Some(event) = Event::parse(part, library, candidates, &mut Unobserved) else { continue };
-        let division =
-            Division { is_rest: is_rest && nth == 0, goes_on: may_go_on && nth + 1 == parts.len() };
-        let identity = Identity::of(&event, library);
-        add(Streak {
-            division,
-            ..Streak::new(identity, Occurrence::Parsed(Box::new(event)), order + nth as u64)
+        let continuation = Continuation {
+            continues_previous: continues_previous && nth == 0,
+            may_continue: may_continue && nth + 1 == parts.len(),
+        };
+        let identity = Identity::new(&event, library);
+        add(EventRun {
+            continuation,
+            ..EventRun::new(identity, Occurrence::Parsed(Box::new(event)), order + nth as u64)
         });
     }
 }
 
-fn is_rest_of_trace(record: &[u8]) -> bool {
+fn starts_inside_trace(record: &[u8]) -> bool {
     let start = record.trim_ascii_start();
     [&b"at "[..], b"... ", b"Caused by:"].iter().any(|word| start.starts_with(word))
 }
 
-/// What closes a block of code in a ticket or a chat, or is all that a quotation leaves of a blank line.
+/// Whether the line was added by pasting: it closes a code block in a ticket or a chat, or it is a quoted
+/// blank line.
 fn is_decoration(line: &[u8]) -> bool {
     matches!(
         layout::payload(&prefix::without_colour(line)),
@@ -154,22 +168,23 @@ fn is_decoration(line: &[u8]) -> bool {
     )
 }
 
-/// With its place in `text`.
+/// Finds the last line that is not blank, and its range in `text`. See [`PieceDigest::last_line`] for the two
+/// levels of `Option`.
 fn last_line(text: &[u8], newlines: u64) -> Option<Option<(LastLine, Range<usize>)>> {
-    let mut filled = text.trim_ascii_end();
+    let mut trimmed = text.trim_ascii_end();
     let line = loop {
-        let near_end =
-            Some(&filled[filled.len().saturating_sub(MAX_LAST_LINE + 1)..]).filter(|end| !end.is_empty())?;
+        let near_end = Some(&trimmed[trimmed.len().saturating_sub(MAX_LAST_LINE + 1)..])
+            .filter(|end| !end.is_empty())?;
         match near_end.rsplit_str("\n").next().filter(|line| line.len() <= MAX_LAST_LINE) {
             Some(line) if is_decoration(line) => {
-                filled = filled[..filled.len() - line.len()].trim_ascii_end()
+                trimmed = trimmed[..trimmed.len() - line.len()].trim_ascii_end()
             }
             line => break line,
         }
     };
     Some(line.and_then(|line| {
-        let (own, line) = (filled.len() - line.len()..filled.len(), signs::plain(line));
-        let segments = segment::segments(&line, newlines - count_newlines(&text[filled.len()..]));
+        let (range, line) = (trimmed.len() - line.len()..trimmed.len(), plain_text::restore(line));
+        let segments = segment::segments(&line, newlines - count_newlines(&text[trimmed.len()..]));
         let segment = segments.first()?;
         let kind = match segment.kind {
             _ if line.contains(&b'\r') && segments.last().is_some_and(Segment::is_frame) => LineKind::Frame,
@@ -177,6 +192,6 @@ fn last_line(text: &[u8], newlines: u64) -> Option<Option<(LastLine, Range<usize
             _ if segments.iter().any(Segment::is_frame) => LineKind::Frame,
             _ => LineKind::Plain,
         };
-        Some((LastLine { excerpt: Excerpt::whole(segment), kind, stretch: None }, own))
+        Some((LastLine { excerpt: Excerpt::whole(segment), kind, stretch: None }, range))
     }))
 }

@@ -1,7 +1,7 @@
-//! Divides a log into records: a line with a header, and the lines without one that follow.
+//! Divides a log into records. A record is a line with a header, and the lines without one that follow it.
 //!
-//! The division depends only on the log's bytes. Chunks are cut between records, so no chunk size
-//! or thread count can change what is found.
+//! The division depends only on the log's bytes. Chunks are cut between records, so no chunk size or thread
+//! count can change what is found.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -13,16 +13,17 @@ use memchr::{memchr, memchr_iter, memchr2, memrchr_iter};
 
 use super::layout::{self, MAX_HEADER};
 use super::segment::TRACEBACK;
-use super::{json, signs};
+use super::{error_markers, json};
 use crate::text::prefix;
 use crate::text::search::{self, Test, View};
 
-/// A longer record is divided.
+/// A record that is longer than this is split into several.
 const MAX_RECORD: usize = 256 << 10;
-/// How far from a sign a line is cut, if it can be.
+/// When a line has to be split, the cut keeps this many bytes away from any error marker, if it can.
 const CLEARANCE: usize = 2048;
 
-/// As much of the line as decides, unless it surely has no header.
+/// The start of the line at offset `line`, without colour codes: as much as decides whether it starts a
+/// record. Returns `None` if the first bytes already rule out a header.
 fn head_at(text: &[u8], line: usize) -> Option<Cow<'_, [u8]>> {
     let head =
         Some(&text[line..text.len().min(line + MAX_HEADER)]).filter(|head| layout::may_have_header(head))?;
@@ -54,24 +55,25 @@ pub(super) fn first_time(text: &[u8]) -> Option<DateTime> {
 fn time_at(text: &[u8], line: usize) -> Option<DateTime> {
     let mut head = head_at(text, line)?;
     if json::starts_record(&head) {
-        // A longer line may have been divided.
-        let most = &text[line..text.len().min(line + MAX_RECORD / 4)];
-        head = json::written_out(&most[..memchr(b'\n', most).unwrap_or(most.len())]);
+        // A longer line may have been split, so reading further would make the result depend on the chunks.
+        let window = &text[line..text.len().min(line + MAX_RECORD / 4)];
+        head = json::expand_records(&window[..memchr(b'\n', window).unwrap_or(window.len())]);
     }
     layout::header(layout::payload(&head))?.time
 }
 
-/// The first place where a record surely starts, in `text` from anywhere in a log that goes on.
+/// The first offset at which a record certainly starts. `text` may begin anywhere in a log, and the log
+/// continues after it.
 pub(super) fn first_start(text: &[u8]) -> Option<usize> {
-    let sure = text.len().checked_sub(MAX_HEADER)?;
-    memchr_iter(b'\n', &text[..sure]).map(|newline| newline + 1).find(|&line| starts_record(text, line))
+    let decidable = text.len().checked_sub(MAX_HEADER)?;
+    memchr_iter(b'\n', &text[..decidable]).map(|newline| newline + 1).find(|&line| starts_record(text, line))
 }
 
-/// The record that holds `position`. A record is known to start at `floor`.
-pub(super) fn around(text: &[u8], floor: usize, position: usize) -> Range<usize> {
+/// The range of the record that contains `position`. The caller knows that a record starts at `floor`.
+pub(super) fn containing(text: &[u8], floor: usize, position: usize) -> Range<usize> {
     let mut start = header_before(text, floor, position);
     loop {
-        let end = end_of(text, start);
+        let end = record_end(text, start);
         if end > position {
             return start..end;
         }
@@ -79,24 +81,25 @@ pub(super) fn around(text: &[u8], floor: usize, position: usize) -> Range<usize>
     }
 }
 
-/// The last line with a header that starts no later than `position`, or else `floor`.
+/// The offset of the last line with a header that starts no later than `position`, or `floor` if there is
+/// none.
 fn header_before(text: &[u8], floor: usize, position: usize) -> usize {
     let mut lines = memrchr_iter(b'\n', &text[floor..position]).map(|newline| floor + newline + 1);
     lines.find(|&line| starts_record(text, line)).unwrap_or(floor)
 }
 
-fn end_of(text: &[u8], start: usize) -> usize {
-    let most = &text[start..text.len().min(start + MAX_RECORD)];
-    match search::find::<MayEndRecord>(&text[start..], most.len(), |newline| {
+fn record_end(text: &[u8], start: usize) -> usize {
+    let window = &text[start..text.len().min(start + MAX_RECORD)];
+    match search::find::<MayEndRecord>(&text[start..], window.len(), |newline| {
         starts_record(text, start + newline + 1)
     }) {
         Some(newline) => start + newline + 1,
-        None if start + most.len() == text.len() => text.len(),
-        None => start + least_harmful_cut(most),
+        None if start + window.len() == text.len() => text.len(),
+        None => start + least_harmful_cut(window),
     }
 }
 
-/// A newline that neither a frame nor an empty line follows.
+/// Finds a newline that is followed by neither a stack frame nor an empty line.
 struct MayEndRecord;
 
 impl Test for MayEndRecord {
@@ -108,16 +111,16 @@ impl Test for MayEndRecord {
     }
 }
 
-/// Where to divide a record that goes on beyond `text`, in its second half: between traces, or else
-/// between lines, or else away from any sign.
+/// Chooses where to split a record that continues beyond `text`. The cut is in the second half of `text`:
+/// between two stack traces if possible, otherwise between two lines, otherwise away from any error marker.
 fn least_harmful_cut(text: &[u8]) -> usize {
     let half = text.len() / 2;
     let mut lines = memrchr_iter(b'\n', &text[half..]).map(|newline| half + newline + 1).peekable();
     let Some(&last_line) = lines.peek() else {
         let last = text.len() - CLEARANCE;
-        let mut places = (half + 1..=last).rev().step_by(CLEARANCE);
-        return places
-            .find(|at| signs::find(&text[at - CLEARANCE..at + CLEARANCE]).is_none())
+        let mut cuts = (half + 1..=last).rev().step_by(CLEARANCE);
+        return cuts
+            .find(|at| error_markers::find(&text[at - CLEARANCE..at + CLEARANCE]).is_none())
             .unwrap_or(last);
     };
     let is_indented = |line: &[u8]| matches!(line, [b' ' | b'\t', ..]);
@@ -128,22 +131,24 @@ fn least_harmful_cut(text: &[u8]) -> usize {
             && !is_indented(next)
             && !next.starts_with(b"Caused by")
             && (is_after_trace
-                || !(is_indented(before) || signs::find(before).is_some() || before.starts_with(TRACEBACK)))
+                || !(is_indented(before)
+                    || error_markers::find(before).is_some()
+                    || before.starts_with(TRACEBACK)))
     });
     between_traces.map_or(last_line, |(line, _)| line)
 }
 
-/// Whether a record may have been divided at its end.
-pub(super) fn may_go_on(record: &[u8]) -> bool {
+/// Whether the record is so long that it may be the first part of one that was split.
+pub(super) fn may_continue(record: &[u8]) -> bool {
     record.len() >= MAX_RECORD / 2
 }
 
-/// How much of `text`, the start of a log that goes on, consists of whole records.
-pub(super) fn complete(text: &[u8]) -> usize {
+/// How many bytes of `text` are whole records. `text` starts with a record, and the log continues after it.
+pub(super) fn complete_length(text: &[u8]) -> usize {
     // The last lines may be too incomplete to tell whether they start a record.
     let mut start = header_before(text, 0, text.len().saturating_sub(MAX_HEADER));
     while text.len() > start + MAX_RECORD + MAX_HEADER {
-        start = end_of(text, start);
+        start = record_end(text, start);
     }
     start
 }

@@ -1,6 +1,7 @@
 //! Keeps what a text says about other applications out of one application's verdict.
 //!
-//! A server's log is about all applications, and a scheduler's can be about several.
+//! This concerns only texts outside any container. The log of a daemon, such as a ResourceManager or a
+//! NodeManager, is about all applications, and the log of a workflow scheduler can be about several.
 
 use std::collections::BTreeMap;
 
@@ -8,48 +9,57 @@ use super::digest::LogDigest;
 use crate::format::{Section, Warning};
 use crate::ids::ApplicationId;
 
-/// Which records of a text count.
+/// Decides which records of a text are relevant.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Relevance {
+    /// The application that was asked for. It is `None` for a container's log, in which every record is
+    /// relevant.
     wanted: Option<ApplicationId>,
-    is_daemons: bool,
+    is_daemon_log: bool,
 }
 
-/// The applications that a text's records name.
+/// The applications that a text's records mention.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Named {
+pub(super) struct Mentions {
+    /// Whether the application that was asked for is among them.
     wanted: bool,
     first_other: Option<ApplicationId>,
     several_others: bool,
 }
 
 impl Relevance {
-    pub fn of(Section { name, origin, .. }: &Section) -> Self {
-        let is_daemons = origin.is_daemons && name.is_bare_text();
-        Self { wanted: origin.wanted.filter(|_| name.container.is_none()), is_daemons }
+    pub fn for_section(Section { name, origin, .. }: &Section) -> Self {
+        let is_daemon_log = origin.is_daemons && name.is_bare_text();
+        Self { wanted: origin.wanted.filter(|_| name.container.is_none()), is_daemon_log }
     }
 
-    /// Whether only some scattered records count, so that the text's last line means nothing.
+    /// Whether only scattered records are relevant, so that the text's last line says nothing about the
+    /// application.
     pub fn is_sparse(self) -> bool {
-        self.is_daemons && self.wanted.is_some()
+        self.is_daemon_log && self.wanted.is_some()
     }
 
-    /// Gives whether the record counts, and whom it names.
-    pub fn judge(self, record: &[u8]) -> (bool, Named) {
-        let mut named = Named::default();
-        if self.is_daemons || self.wanted.is_some() {
+    /// Returns whether the record is relevant, and which applications it mentions.
+    pub fn check(self, record: &[u8]) -> (bool, Mentions) {
+        let mut mentions = Mentions::default();
+        if self.is_daemon_log || self.wanted.is_some() {
             for id in ApplicationId::all_in(record) {
                 let wanted = Some(id) == self.wanted;
-                named.add(Named { wanted, first_other: (!wanted).then_some(id), several_others: false });
+                mentions.add(Mentions {
+                    wanted,
+                    first_other: (!wanted).then_some(id),
+                    several_others: false,
+                });
             }
         }
-        (self.wanted.is_none() || named.wanted || !(self.is_daemons || named.first_other.is_some()), named)
+        let may_be_about_others = self.is_daemon_log || mentions.first_other.is_some();
+        (self.wanted.is_none() || mentions.wanted || !may_be_about_others, mentions)
     }
 }
 
-impl Named {
+impl Mentions {
     pub fn add(&mut self, later: Self) {
-        let differs = self.first_other.zip(later.first_other).is_some_and(|(own, other)| own != other);
+        let differs = self.first_other.zip(later.first_other).is_some_and(|(first, second)| first != second);
         self.wanted |= later.wanted;
         self.several_others |= later.several_others || differs;
         self.first_other = self.first_other.or(later.first_other);
@@ -60,41 +70,43 @@ impl Named {
     }
 }
 
-/// Says which application each text is about, and removes those that can't be used. `named` is by
-/// the logs' places.
-pub(super) fn settle(
+/// Sets the application that each text is about, and removes the texts that can't be used. The keys of
+/// `mentions` are indexes into `logs`.
+pub(super) fn assign_applications(
     logs: &mut Vec<LogDigest>,
-    named: &BTreeMap<usize, Named>,
-    met_others: bool,
+    mentions: &BTreeMap<usize, Mentions>,
+    skipped_other_applications: bool,
     warnings: &mut Vec<Warning>,
 ) {
-    let has_others = logs.iter().any(|log| !Relevance::of(&log.section).is_daemons);
-    let is_of_another =
-        |(&place, named): (&usize, &Named)| !named.wanted && !logs[place].section.origin.is_daemons;
-    let met_others = met_others || named.iter().any(is_of_another);
-    let mut places = 0..;
+    let has_other_logs = logs.iter().any(|log| !Relevance::for_section(&log.section).is_daemon_log);
+    let is_about_another =
+        |(&index, mentions): (&usize, &Mentions)| !mentions.wanted && !logs[index].section.origin.is_daemons;
+    let skipped_other_applications = skipped_other_applications || mentions.iter().any(is_about_another);
+    let mut indexes = 0..;
     logs.retain_mut(|log| {
-        let named = places.next().and_then(|place| named.get(&place)).copied().unwrap_or_default();
-        let Relevance { wanted, is_daemons } = Relevance::of(&log.section);
-        log.about = wanted.or(named.first_other);
+        let mentions = indexes.next().and_then(|index| mentions.get(&index)).copied().unwrap_or_default();
+        let Relevance { wanted, is_daemon_log } = Relevance::for_section(&log.section);
+        log.about = wanted.or(mentions.first_other);
         if wanted.is_some() {
-            // Text that names no application joins the only one there is.
-            let joins = named.is_empty() && !is_daemons;
-            if joins && met_others && !log.seen.is_empty() {
+            // A text that mentions no application is taken to be about the wanted one, unless the input has
+            // others.
+            let is_unattributed = mentions.is_empty() && !is_daemon_log;
+            if is_unattributed && skipped_other_applications && !log.seen.is_empty() {
                 warnings.push(Warning::passed_over(format!(
                     "{} is left out, since it doesn't say which application it is about",
                     log.section.origin.name
                 )));
             }
-            return named.wanted || (joins && !met_others);
+            return mentions.wanted || (is_unattributed && !skipped_other_applications);
         }
-        if named.several_others {
+        if mentions.several_others {
             warnings.push(Warning::passed_over(format!(
                 "{} is a server's log about several applications, and is read only with --app ID",
                 log.section.origin.name
             )));
         }
-        // A server's own troubles are not an application's. Alone, they are what the user asks about.
-        !(named.several_others || (is_daemons && named.is_empty() && has_others))
+        // A daemon's own errors are not an application's. But if the input has nothing else, they are what
+        // the user is asking about.
+        !(mentions.several_others || (is_daemon_log && mentions.is_empty() && has_other_logs))
     });
 }

@@ -1,40 +1,45 @@
-//! Divides a record into segments: its lines or, where newlines were lost or escaped, what would
-//! have been its lines.
+//! Divides a record into segments. A segment is normally a line. Where a log's newlines were lost or escaped,
+//! as in a paste or a JSON string, it is the part of a line that was once a line of its own.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 
-use super::json::ESCAPED;
+use super::json::ESCAPED_LOG;
 use super::layout::{self, Header};
 use crate::text::LazyRegex;
 use crate::text::prefix;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Kind {
+    /// The first line of a record.
     Header(Header),
     /// `Exception in thread "main" …`
     Uncaught,
     CausedBy,
     Suppressed,
+    /// A Java stack frame.
     Frame,
     /// `... 12 more`
     Elided,
+    /// The line that begins a Python traceback.
     Traceback,
     PythonFrame,
+    /// Any other line.
     Text,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Segment<'a> {
     pub kind: Kind,
+    /// The whole line that the segment is part of.
     pub line: &'a [u8],
-    /// Counts from 0 in the scanned text.
+    /// The line's number, counted from 0 at the start of the piece.
     pub number: u64,
-    /// Its place in the line, without white space around it.
+    /// Its range in the line, without the white space around it.
     pub range: Range<usize>,
-    /// How far it is indented; 0 where a newline was lost.
+    /// How many bytes it is indented by. This is 0 where the newline before it was lost.
     pub indent: usize,
 }
 
@@ -50,9 +55,9 @@ impl<'a> Segment<'a> {
 
 pub(super) const TRACEBACK: &[u8] = b"Traceback (most recent call last)";
 
-/// What starts a line of its own in an intact log. Frames are matched whole. Each alternative
-/// begins with a literal, which lets the regex skip ahead; `landmark_start` checks what precedes.
-pub(super) static LANDMARK: LazyLock<LazyRegex> = LazyLock::new(|| {
+/// Matches text that would start a line in an intact log. Frames are matched whole. Each alternative begins
+/// with a literal, which lets the regex skip ahead, and [`lost_line_start`] checks what comes before it.
+pub(super) static LINE_START: LazyLock<LazyRegex> = LazyLock::new(|| {
     LazyRegex::new(
         r#"(?x)
             at\x20[\w$./@<>-]+\((?:[\w$<>\x20-]*\.?\w*:-?\d+|Native\x20Method|Unknown\x20Source|\w+\.(?:java|scala))\)
@@ -72,54 +77,57 @@ pub(super) fn segments(record: &[u8], first: u64) -> Vec<Segment<'_>> {
     for (number, line) in (first..).zip(record.lines()) {
         let mut start = prefix::end(line);
         if is_lone_frame(trim_start(&line[start..])) {
-            divide(line, number, start..line.len(), &mut segments);
+            push_segments(line, number, start..line.len(), &mut segments);
             continue;
         }
-        // A progress bar returns the carriage, and other output follows on the same line.
-        let is_escaped = line.contains(&b'\\') && ESCAPED.regex().is_match(line);
+        // Carriage returns and escaped newlines also end a segment. A progress bar prints a carriage return,
+        // and other output then follows on the same line.
+        let is_escaped = line.contains(&b'\\') && ESCAPED_LOG.regex().is_match(line);
         let breaks = memchr::memchr2_iter(b'\r', b'\\', line)
             .filter(|&at| line[at] == b'\r' || (is_escaped && line[at..].starts_with(b"\\n")));
         for end in breaks.chain([line.len()]) {
-            divide(line, number, start.min(end)..end, &mut segments);
+            push_segments(line, number, start.min(end)..end, &mut segments);
             start = start.max(end + if line.get(end) == Some(&b'\\') { 2 } else { 1 });
         }
     }
     segments
 }
 
-/// Adds the segments in a stretch of a line.
-fn divide<'a>(line: &'a [u8], number: u64, stretch: Range<usize>, segments: &mut Vec<Segment<'a>>) {
-    let start = stretch.end - trim_start(&line[stretch.clone()]).len();
+/// Adds the segments in the part `span` of a line.
+fn push_segments<'a>(line: &'a [u8], number: u64, span: Range<usize>, segments: &mut Vec<Segment<'a>>) {
+    let start = span.end - trim_start(&line[span.clone()]).len();
     let mut push = |range: Range<usize>, kind: Option<Kind>| {
         let from = range.end - trim_start(&line[range.clone()]).len();
         let text = trim_end(&line[from..range.end]);
         if !text.is_empty() {
-            let indent = if from == start { start - stretch.start } else { 0 };
-            let kind = kind.unwrap_or_else(|| kind_of(text));
+            let indent = if from == start { start - span.start } else { 0 };
+            let kind = kind.unwrap_or_else(|| classify(text));
             segments.push(Segment { kind, line, number, range: from..from + text.len(), indent });
         }
     };
-    let (mut at, text) = (start, &line[start..stretch.end]);
+    let (mut at, text) = (start, &line[start..span.end]);
     if is_lone_frame(text) {
-        return push(start..stretch.end, Some(Kind::Frame));
+        return push(start..span.end, Some(Kind::Frame));
     }
-    for landmark in LANDMARK.regex().find_iter(text) {
-        let from = landmark_start(text, &landmark).map(|from| start + from);
+    for found in LINE_START.regex().find_iter(text) {
+        let from = lost_line_start(text, &found).map(|from| start + from);
         let Some(from) = from.filter(|&from| from >= at) else { continue };
         push(at..from, None);
         at = from;
-        if let Some(kind) = frame_kind(landmark.as_bytes()) {
-            at = start + landmark.end();
+        if let Some(kind) = frame_kind(found.as_bytes()) {
+            at = start + found.end();
             push(from..at, Some(kind));
         }
     }
-    push(at..stretch.end, None);
+    push(at..span.end, None);
 }
 
-/// Where the lost line began: after white space, and for a level at the time before it.
-fn landmark_start(text: &[u8], landmark: &regex::bytes::Match) -> Option<usize> {
-    let before = &text[..landmark.start()];
-    let is_level = landmark.as_bytes().iter().all(u8::is_ascii_uppercase);
+/// Where the lost line began, given a match of [`LINE_START`]. If the match is a level, the line began at the
+/// time before it. Returns `None` unless white space, its escaped form or the start of a JSON string comes
+/// before that.
+fn lost_line_start(text: &[u8], found: &regex::bytes::Match) -> Option<usize> {
+    let before = &text[..found.start()];
+    let is_level = found.as_bytes().iter().all(u8::is_ascii_uppercase);
     let start = if is_level { layout::time_before(before)? } else { before.len() };
     matches!(
         text[..start],
@@ -131,7 +139,8 @@ fn landmark_start(text: &[u8], landmark: &regex::bytes::Match) -> Option<usize> 
     .then_some(start)
 }
 
-/// The commonest line of a trace, told without a regex.
+/// Whether `text` is exactly one Java stack frame. This is the commonest line in a trace, so it is recognised
+/// without a regex.
 pub(super) fn is_lone_frame(text: &[u8]) -> bool {
     let Some(call) = text.strip_prefix(b"at ") else { return false };
     let (Some(open), Some(close)) = (call.find_byte(b'('), call.find_byte(b')')) else { return false };
@@ -140,8 +149,8 @@ pub(super) fn is_lone_frame(text: &[u8]) -> bool {
         && (tag.is_empty() || (tag.ends_with(b"]") && !tag.contains(&b' ')))
 }
 
-fn frame_kind(landmark: &[u8]) -> Option<Kind> {
-    match landmark {
+fn frame_kind(found: &[u8]) -> Option<Kind> {
+    match found {
         [b'a', ..] => Some(Kind::Frame),
         [b'.', ..] => Some(Kind::Elided),
         [b'F', b'i', ..] => Some(Kind::PythonFrame),
@@ -150,7 +159,7 @@ fn frame_kind(landmark: &[u8]) -> Option<Kind> {
     }
 }
 
-fn kind_of(text: &[u8]) -> Kind {
+fn classify(text: &[u8]) -> Kind {
     if text.starts_with(b"Caused by:") {
         Kind::CausedBy
     } else if text.starts_with(b"Suppressed:") {
@@ -162,7 +171,7 @@ fn kind_of(text: &[u8]) -> Kind {
     }
 }
 
-/// Without white space and its escaped forms.
+/// Trims white space, including its escaped forms.
 fn trim_start(mut text: &[u8]) -> &[u8] {
     while let [b' ' | b'\t' | b'\r' | 0, rest @ ..] | [b'\\', b'n' | b't', rest @ ..] = text {
         text = rest;

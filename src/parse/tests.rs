@@ -1,4 +1,6 @@
-//! Tuning never changes what the scan finds, nor the verdict.
+//! Tests that no chunk size, thread count, prefilter or shape changes the digests or the verdict.
+//!
+//! Each test compares some ways of parsing with a reference. The large versions are in [`slow`].
 
 use std::io::{Cursor, Read};
 use std::sync::LazyLock;
@@ -21,20 +23,27 @@ pub(super) static LINES: LazyLock<Vec<&String>> = LazyLock::new(|| {
         .collect()
 });
 
+/// One way of parsing the same input.
 #[derive(Clone, Copy, Debug)]
-struct Way {
+struct Config {
     chunk_bytes: usize,
     threads: usize,
     prefilter: bool,
-    patience: u32,
+    parses_before_learning: u32,
     from_file: bool,
 }
 
-/// In one piece, with every record parsed and every regex tried.
-const PLAIN: Way = Way { chunk_bytes: 64 << 20, threads: 1, prefilter: false, patience: 0, from_file: false };
+/// The reference: the input is one chunk, every record is parsed and every regex is tried.
+const REFERENCE: Config = Config {
+    chunk_bytes: 64 << 20,
+    threads: 1,
+    prefilter: false,
+    parses_before_learning: 0,
+    from_file: false,
+};
 
-fn digests(texts: &[&[u8]], way: Way) -> (Digests, Vec<Verdict>) {
-    let Way { chunk_bytes, threads, prefilter, patience, from_file } = way;
+fn digests(texts: &[&[u8]], config: Config) -> (Digests, Vec<Verdict>) {
+    let Config { chunk_bytes, threads, prefilter, parses_before_learning, from_file } = config;
     let folder = tempfile::tempdir().unwrap();
     let input = |(number, text): (usize, &&[u8])| {
         let (name, path) = (number.to_string(), folder.path().join(number.to_string()));
@@ -48,28 +57,37 @@ fn digests(texts: &[&[u8]], way: Way) -> (Digests, Vec<Verdict>) {
     };
     let (inputs, library) = (texts.iter().enumerate().map(input).collect(), &*LIBRARY);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-    let tuning = Tuning { chunk_bytes, prefilter, patience, settings: true, surroundings: true };
+    let tuning =
+        Tuning { chunk_bytes, prefilter, parses_before_learning, settings: true, surroundings: true };
     let digests = pool.install(|| digest(inputs, library, tuning)).unwrap();
     let verdicts = diagnose::verdicts(&digests, library, &Extras { passages: true, ..Extras::default() });
     (digests, verdicts)
 }
 
-fn assert_all_like(reference: Way, texts: &[&[u8]]) -> Digests {
+/// Checks that several ways of parsing give the same result as `reference`, and returns that result.
+fn assert_all_like(reference: Config, texts: &[&[u8]]) -> Digests {
     let expected = digests(texts, reference);
     assert!(expected.0.logs.iter().any(|log| !log.seen.is_empty()));
     for (chunk_bytes, threads, from_file) in
         [(1, 1, false), (7, 4, true), (1000, 2, true), (20_000, 3, false), (1 << 20, 2, true)]
     {
-        let way = Way { chunk_bytes, threads, prefilter: true, patience: threads as u32 - 1, from_file };
-        assert!(digests(texts, way) == expected, "{way:?}");
+        let config = Config {
+            chunk_bytes,
+            threads,
+            prefilter: true,
+            parses_before_learning: threads as u32 - 1,
+            from_file,
+        };
+        assert!(digests(texts, config) == expected, "{config:?}");
     }
     expected.0
 }
 
 fn assert_unaffected(text: &[u8]) {
-    assert_all_like(PLAIN, &[text]);
+    assert_all_like(REFERENCE, &[text]);
 }
 
+/// Wraps `text` as `yarn logs` prints a log of the container with that number.
 fn in_dump(number: usize, name: &str, text: &str) -> String {
     format!(
         "Container: container_1700000000000_0007_01_{number:06} on worker{}_8041\n====\nLogType:{name}\n\
@@ -79,7 +97,8 @@ fn in_dump(number: usize, name: &str, text: &str) -> String {
     )
 }
 
-/// The text with about one digit in `rarity` replaced, and as many of the letters `a` to `f` beside a digit.
+/// Replaces about one digit in `rarity` at random. The letters `a` to `f` count as digits where they are
+/// beside one.
 pub(super) fn renumbered(text: &[u8], mut seed: u64, rarity: u64) -> Vec<u8> {
     let replace = |(at, &byte): (usize, &u8)| {
         seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
@@ -107,7 +126,7 @@ fn as_json(line: &str) -> String {
     )
 }
 
-/// A pattern's line in some setting.
+/// One of the patterns' example lines, in a random layout.
 fn record() -> impl Strategy<Value = String> {
     let starts = [
         "2025-12-31 03:12:07,120 ERROR Task 5f0c9d2e7b1a - ",
@@ -135,7 +154,8 @@ fn record() -> impl Strategy<Value = String> {
     )
 }
 
-/// A few records that come again and again with other numbers, in logs of which some are rolled.
+/// A dump in which a few records come again and again with other numbers, and some logs have several
+/// sections.
 fn dump() -> impl Strategy<Value = String> {
     let log = (1..4usize, prop::collection::vec((any::<Index>(), any::<u64>()), 0..60));
     (prop::collection::vec(record(), 1..8), prop::collection::vec(log, 1..5)).prop_map(|(records, logs)| {
@@ -151,10 +171,10 @@ proptest! {
     fn on_random_dumps(
         dump in dump(),
         chunk_bytes in prop_oneof![1..100usize, 100..20_000usize],
-        (threads, prefilter, patience, from_file) in (1..5usize, prop::bool::weighted(0.9), 0..3u32, any::<bool>()),
+        (threads, prefilter, parses_before_learning, from_file) in (1..5usize, prop::bool::weighted(0.9), 0..3u32, any::<bool>()),
     ) {
-        let way = Way { chunk_bytes, threads, prefilter, patience, from_file };
-        prop_assert!(digests(&[dump.as_bytes()], way) == digests(&[dump.as_bytes()], PLAIN), "{way:?}");
+        let config = Config { chunk_bytes, threads, prefilter, parses_before_learning, from_file };
+        prop_assert!(digests(&[dump.as_bytes()], config) == digests(&[dump.as_bytes()], REFERENCE), "{config:?}");
     }
 }
 
@@ -164,7 +184,7 @@ fn on_the_test_data() {
     for file in files.map(walkdir::DirEntry::into_path) {
         let is_case = file.with_file_name("label.json").exists();
         if is_case && file.extension().is_some_and(|end| end == "txt" || end == "log") {
-            // A bare message makes no event.
+            // A bare message makes no event, so an exception is appended.
             assert_unaffected(&[std::fs::read(file).unwrap(), b"\na.OddException\n".into()].concat());
         // The runs that kept their aggregated files cover every engine, and are few enough.
         } else if file.ends_with("yarn-logs.txt.xz") && file.with_file_name("aggregated").exists() {
@@ -187,8 +207,14 @@ fn on_every_patterns_lines_at_every_alignment() {
 #[test]
 fn on_every_patterns_lines_as_json() {
     let text: String = LINES.iter().map(|line| as_json(line)).collect();
-    let way = Way { chunk_bytes: 20_000, threads: 2, prefilter: true, patience: 8, from_file: true };
-    assert!(digests(&[text.as_bytes()], way) == digests(&[text.as_bytes()], PLAIN));
+    let config = Config {
+        chunk_bytes: 20_000,
+        threads: 2,
+        prefilter: true,
+        parses_before_learning: 8,
+        from_file: true,
+    };
+    assert!(digests(&[text.as_bytes()], config) == digests(&[text.as_bytes()], REFERENCE));
 }
 
 #[test]
@@ -211,8 +237,8 @@ fn on_neighbours_that_reach_across_chunks() {
     };
     for lengths in [0..20, 2010..2030, 4055..4075] {
         let text: String = lengths.map(record).collect();
-        let digests = assert_all_like(PLAIN, &[in_dump(1, "stderr", &text).as_bytes()]);
-        assert!(digests.logs[0].seen.iter().all(|seen| seen.first.stretches[0].lines().len() > 1));
+        let digests = assert_all_like(REFERENCE, &[in_dump(1, "stderr", &text).as_bytes()]);
+        assert!(digests.logs[0].seen.iter().all(|group| group.first.stretches[0].lines().len() > 1));
     }
 }
 
@@ -224,7 +250,7 @@ fn on_records_that_end_at_the_bound() {
     };
     let records =
         [0, 1, 2, 3, 500].map(|beyond| [record(beyond).trim_end_with(|c| c == '\n'), b"\n"].concat());
-    assert_all_like(Way { prefilter: true, ..PLAIN }, &[&records.concat()]);
+    assert_all_like(Config { prefilter: true, ..REFERENCE }, &[&records.concat()]);
 }
 
 #[test]
@@ -233,13 +259,13 @@ fn on_more_events_and_workers_than_are_kept_in_several_lanes() {
         |number: usize| number.to_string().bytes().map(|digit| char::from(digit + 55)).collect::<String>();
     let error =
         |number| format!("2025-12-31 03:00:00,000 ERROR a.OddException: {} {:200}\n", word(number), "");
-    // Some come back soon, and some only after they were let go.
+    // Some errors come back soon, and some only after they were dropped.
     let errors = |count, range| (0..count).map(|at: usize| error(at * at / 7 % range)).collect::<String>();
     let worker =
         |number| in_dump(number, "stderr", &if number < 140 { errors(200, 150) } else { errors(25, 7) });
     let texts = [2..100, 100..400, 400..500].map(|numbers| numbers.map(worker).collect::<String>());
     let digests = assert_all_like(
-        Way { prefilter: true, patience: u32::MAX >> 8, ..PLAIN },
+        Config { prefilter: true, parses_before_learning: u32::MAX >> 8, ..REFERENCE },
         &texts.each_ref().map(|text| text.as_bytes()),
     );
     assert!(digests.logs[200].dropped > 0 && digests.logs.iter().any(|log| log.seen.is_empty()));

@@ -1,4 +1,4 @@
-//! Groups segments into events, and reads an event's chain of Java or Python exceptions.
+//! Groups a record's segments into events, and reads an event's chain of Java or Python exceptions.
 
 use std::ops::Range;
 
@@ -8,32 +8,32 @@ use super::event::Link;
 use super::excerpt::Excerpt;
 use super::layout::Level;
 use super::segment::{Kind, Segment};
-use super::{signs, stack};
+use super::{error_markers, stack};
 use crate::pattern::packages::{self, LIBRARY_PACKAGES, PYTHON_LIBRARIES, RUNTIME_PACKAGES};
 use crate::privacy::secrets;
 
-/// Of a longer chain, the outermost link and the deepest ones are kept.
+/// How many exceptions of a chain are kept: the outermost one and the deepest ones.
 pub(super) const MAX_LINKS: usize = 16;
 
 /// How Python announces an exception in a destructor or an exit handler.
-const IGNORED: &[u8] = b"Exception ignored ";
+const EXCEPTION_IGNORED: &[u8] = b"Exception ignored ";
 
 const MAX_JARS: usize = 32;
 const MAX_JAR_NAME: usize = 255;
 
-/// The segments that may make one event.
+/// The segments that may turn out to be one event.
 #[derive(Clone, Copy)]
-pub(super) struct Part<'s, 'a> {
+pub(super) struct EventSegments<'s, 'a> {
     /// The segment before them in their record.
     pub before: Option<&'s Segment<'a>>,
     pub segments: &'s [Segment<'a>],
 }
 
-/// Divides a record's segments into events. A record without headers, such as a stretch of
-/// standard error, can hold many.
-pub(super) fn events<'s, 'a>(segments: &'s [Segment<'a>]) -> Vec<Part<'s, 'a>> {
+/// Divides a record's segments into events. A record without headers, such as a part of standard error, can
+/// hold many.
+pub(super) fn split_into_events<'s, 'a>(segments: &'s [Segment<'a>]) -> Vec<EventSegments<'s, 'a>> {
     let mut cuts = vec![0];
-    // The first segment after a trace's last frame, while no more of that trace has come.
+    // The index of the segment after a trace's latest frame. The event ends there unless the trace continues.
     let mut after_frames = None;
     for (index, segment) in segments.iter().enumerate() {
         match segment.kind {
@@ -45,17 +45,18 @@ pub(super) fn events<'s, 'a>(segments: &'s [Segment<'a>]) -> Vec<Part<'s, 'a>> {
             }
             Kind::Frame | Kind::Elided => after_frames = Some(index + 1),
             Kind::CausedBy | Kind::Suppressed | Kind::PythonFrame => after_frames = None,
-            Kind::Text if after_frames.is_some() && thrown(segment.text(), false).is_some() => {
+            Kind::Text if after_frames.is_some() && thrown_class(segment.text(), false).is_some() => {
                 cuts.extend(after_frames.take());
             }
-            // Flink's client rules off its last log line from the exception that ends it.
+            // Flink's client prints a line of dashes between its last log line and the exception that ends
+            // it.
             Kind::Text
                 if segment.text().starts_with(b"--------")
                     && matches!(segments[cuts[cuts.len() - 1]].kind, Kind::Header(_)) =>
             {
                 cuts.extend(after_frames.take().into_iter().chain([index]));
             }
-            Kind::Text if segment.text().starts_with(IGNORED) => {
+            Kind::Text if segment.text().starts_with(EXCEPTION_IGNORED) => {
                 cuts.extend(after_frames.take().into_iter().chain([index]));
             }
             Kind::Text => {}
@@ -64,24 +65,25 @@ pub(super) fn events<'s, 'a>(segments: &'s [Segment<'a>]) -> Vec<Part<'s, 'a>> {
     cuts.extend(after_frames.into_iter().chain([segments.len()]));
     cuts.dedup();
     cuts.windows(2)
-        .map(|cut| Part { before: segments[..cut[0]].last(), segments: &segments[cut[0]..cut[1]] })
+        .map(|cut| EventSegments { before: segments[..cut[0]].last(), segments: &segments[cut[0]..cut[1]] })
         .collect()
 }
 
-/// Whether a traceback that begins with `frame` belongs to the segment `before` it: as a part of its
-/// message, chained to an earlier traceback, or as the caught exception that a record logs.
+/// Whether a Python traceback that begins with `frame` belongs to the same event as the segment `before` it.
+/// It does if it is part of that segment's message, if it is chained to an earlier traceback, or if it is a
+/// caught exception that the segment logs.
 fn belongs_to(before: &Segment, frame: Option<&Segment>) -> bool {
     let text = before.text();
-    let of_error = text.contains_str("xception") || text.contains_str("Error");
+    let mentions_error = text.contains_str("xception") || text.contains_str("Error");
     let is_logged = matches!(before.kind, Kind::Header(header) if header.level >= Level::Warn)
         && frame.is_some_and(|frame| frame.kind == Kind::PythonFrame && !stack::starts_program(frame.text()));
     is_logged
-        || text.starts_with(IGNORED)
-        || (of_error && (text.ends_with(b":") || text.ends_with(b"stack trace below.")))
+        || text.starts_with(EXCEPTION_IGNORED)
+        || (mentions_error && (text.ends_with(b":") || text.ends_with(b"stack trace below.")))
 }
 
 /// The event's segments without its suppressed exceptions, which are by-products of the real one.
-pub(super) fn unsuppressed<'s, 'a>(event: &'s [Segment<'a>]) -> Vec<&'s Segment<'a>> {
+pub(super) fn without_suppressed<'s, 'a>(event: &'s [Segment<'a>]) -> Vec<&'s Segment<'a>> {
     let mut suppressed_at = None;
     let kept = |segment: &&Segment| {
         match segment.kind {
@@ -116,18 +118,20 @@ pub(super) fn links(event: &[&Segment]) -> Vec<Link> {
                 }
             }
             (_, frames) => {
-                let framed = event.get(index + 1).is_some_and(|next| next.kind == Kind::Frame);
+                let has_frames = event.get(index + 1).is_some_and(|next| next.kind == Kind::Frame);
                 let class = match frames {
-                    Some(_) => leading_class(segment.text(), 0).or_else(|| thrown(segment.text(), true)),
-                    None => java_class(segment, framed),
+                    Some(_) => {
+                        leading_class(segment.text(), 0).or_else(|| thrown_class(segment.text(), true))
+                    }
+                    None => java_class(segment, has_frames),
                 };
                 let Some(class) = class else { continue };
                 let is_message =
-                    |next: &&&Segment| next.kind == Kind::Text && thrown(next.text(), false).is_none();
-                let announces = segment.text().ends_with(b":");
+                    |next: &&&Segment| next.kind == Kind::Text && thrown_class(next.text(), false).is_none();
+                let ends_with_colon = segment.text().ends_with(b":");
                 let more = event
                     .get(index + 1)
-                    .filter(|_| announces)
+                    .filter(|_| ends_with_colon)
                     .filter(is_message)
                     .filter(|next| !secrets::spills_into(segment.text(), next.text()))
                     .map(|next| Box::new(Excerpt::whole(next)));
@@ -141,6 +145,7 @@ pub(super) fn links(event: &[&Segment]) -> Vec<Link> {
     links
 }
 
+/// Appends an exception. If the chain is full, the second one is dropped.
 pub(super) fn add_link(links: &mut Vec<Link>, link: Link) {
     if links.len() == MAX_LINKS {
         links.remove(1);
@@ -167,14 +172,17 @@ pub(super) fn jars(event: &[&Segment]) -> Vec<String> {
     jars
 }
 
-fn java_class(segment: &Segment, framed: bool) -> Option<Range<usize>> {
+/// The range of the exception class that a segment names. `has_frames` says that a stack frame follows it.
+fn java_class(segment: &Segment, has_frames: bool) -> Option<Range<usize>> {
     let text = segment.text();
-    // Any class can be thrown. One with an unusual name is known by its place in the trace.
-    thrown(text, false).or_else(|| match segment.kind {
+    // Any class can be thrown. One whose name doesn't end in `Exception` or `Error` is recognised by its
+    // position in the trace.
+    thrown_class(text, false).or_else(|| match segment.kind {
         Kind::CausedBy => leading_class(text, "Caused by: ".len()),
         Kind::Uncaught => leading_class(text, text.find("\" ")? + 2),
-        // YARN quotes a log's tail, which may begin in a frame: `FileSystem.java:1757)` is no class.
-        Kind::Text if framed => leading_class(text, 0).filter(|class| {
+        // YARN quotes a log's tail, which may begin inside a frame, and `FileSystem.java:1757)` is not a
+        // class.
+        Kind::Text if has_frames => leading_class(text, 0).filter(|class| {
             text[class.clone()]
                 .rsplit_once_str(".")
                 .is_some_and(|(_, name)| name.first().is_some_and(u8::is_ascii_uppercase))
@@ -183,28 +191,33 @@ fn java_class(segment: &Segment, framed: bool) -> Option<Range<usize>> {
     })
 }
 
-/// The last exception class in `text`: a message often quotes its cause. A class without a package
-/// counts only at the start, unless `anywhere`.
-fn thrown(text: &[u8], anywhere: bool) -> Option<Range<usize>> {
+/// The range of the last exception class in `text`. The last is taken because a message often quotes its
+/// cause. A class without a package counts only at the start of the text, unless `anywhere` is set.
+fn thrown_class(text: &[u8], anywhere: bool) -> Option<Range<usize>> {
     let in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_$.".contains(byte);
     let (mut end, mut last) = (0, None);
-    while let Some(sign) = signs::find(&text[end..]).map(|at| end + at) {
-        let start = text[..sign].iter().rposition(|byte| !in_name(byte)).map_or(0, |at| at + 1);
-        end = text[sign..].iter().position(|byte| !in_name(byte)).map_or(text.len(), |at| sign + at);
+    while let Some(marker) = error_markers::find(&text[end..]).map(|at| end + at) {
+        let start = text[..marker].iter().rposition(|byte| !in_name(byte)).map_or(0, |at| at + 1);
+        end = text[marker..].iter().position(|byte| !in_name(byte)).map_or(text.len(), |at| marker + at);
         let (before, class, after) = (&text[..start], &text[start..end], &text[end..]);
         let simple = &class[class.rfind_byte(b'.').map_or(0, |dot| dot + 1)..];
         let named = simple
             .split(|&byte| byte == b'$')
             .any(|name| name.ends_with(b"Exception") || name.ends_with(b"Error"));
-        let leads = anywhere || before.is_empty() || before == b"Caused by: ";
-        let placed = simple.len() < class.len() || (leads && !matches!(class, b"Exception" | b"Error"));
-        // What follows tells a class that was thrown from one that is merely mentioned.
-        let stated = match after {
+        let is_at_start = anywhere || before.is_empty() || before == b"Caused by: ";
+        let is_plausible =
+            simple.len() < class.len() || (is_at_start && !matches!(class, b"Exception" | b"Error"));
+        // What follows the name distinguishes a class that was thrown from one that is only mentioned.
+        let is_thrown = match after {
             [] | [b':', ..] | [b')', b':', ..] => true,
-            [b'(', argument @ ..] => is_remote(argument),
+            [b'(', argument @ ..] => is_remote_argument(argument),
             _ => false,
         };
-        if named && placed && stated && before.last().is_none_or(|byte| b" \t:[(=,\"'<".contains(byte)) {
+        if named
+            && is_plausible
+            && is_thrown
+            && before.last().is_none_or(|byte| b" \t:[(=,\"'<".contains(byte))
+        {
             last = Some(start..end);
         }
     }
@@ -212,21 +225,22 @@ fn thrown(text: &[u8], anywhere: bool) -> Option<Range<usize>> {
 }
 
 /// Hadoop writes `RemoteException(org.….Class): …`, and Thrift `MetaException(message:…)`.
-fn is_remote(argument: &[u8]) -> bool {
+fn is_remote_argument(argument: &[u8]) -> bool {
     argument.starts_with(b"org.") || argument.starts_with(b"java.") || argument.starts_with(b"message:")
 }
 
-/// A class name at `start` that a colon or the end follows.
+/// The range of a class name that begins at `start` and is followed by a colon or the end of the text.
 fn leading_class(text: &[u8], start: usize) -> Option<Range<usize>> {
     let rest = text.get(start..)?;
     let name = &rest[..rest.iter().position(|&byte| byte == b':').unwrap_or(rest.len())];
     let named = name.first()?.is_ascii_uppercase() || (name[0].is_ascii_alphabetic() && name.contains(&b'.'));
     let plain = name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"._$".contains(byte));
-    // In a thread dump, a thread's state stands above its frames as an exception would.
+    // In a thread dump, a thread's state is printed above its frames, where an exception would be.
     (named && plain && name != b"java.lang.Thread.State").then(|| start..start + name.len())
 }
 
-/// Keeps a link's innermost frame outside the language's runtime, and the innermost of the user's.
+/// Takes note of an exception's next frame, going outwards. The first one outside the language's runtime
+/// becomes its origin, and the first one in the job's own code becomes its user frame.
 fn note_frame(link: &mut Link, frame: &Segment) {
     let text = frame.text();
     // Most frames are the engine's, and only the first of those is wanted.

@@ -1,36 +1,40 @@
-//! The literal text that a regex cannot match without. The prefilter is derived from it.
-//! The build script includes this file too.
+//! Finds the literal text that a regex cannot match without. The prefilter is derived from it.
+//!
+//! The build script includes this file too, so it must not import anything from this crate.
 
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
-/// Past this, an alternation is treated as unknown text instead of being multiplied out.
+/// If multiplying out an alternation would give more branches than this, it is treated as unknown text.
 const MAX_BRANCHES: usize = 64;
 
-/// Words that mark trouble. Every record that has one is parsed.
-pub(crate) const SIGNS: [&[u8]; 3] = [b"Exception", b"Error", b"ERROR"];
+/// The words that mark an error. Every record that contains one is parsed.
+pub(crate) const ERROR_MARKERS: [&[u8]; 3] = [b"Exception", b"Error", b"ERROR"];
 
 /// Runs of literal bytes, with unknown text between them.
-type Pieces = Vec<Vec<u8>>;
+type Branch = Vec<Vec<u8>>;
 
-/// For each way in which a regex can match: its longest literal, and whether such a match holds a sign.
+/// For each branch of a regex, returns its longest literal, and whether every match of that branch contains
+/// an error marker. A branch is one choice in each of the regex's alternations.
 pub(crate) fn needed(regex: &str) -> Vec<(Vec<u8>, bool)> {
     let parsed = ParserBuilder::new().unicode(false).utf8(false).build().parse(regex);
-    let has_sign =
-        |piece: &Vec<u8>| SIGNS.iter().any(|sign| piece.windows(sign.len()).any(|part| part == *sign));
-    let need = |pieces: Pieces| {
-        let is_signed = pieces.iter().any(has_sign);
-        (pieces.into_iter().max_by_key(Vec::len).unwrap_or_default(), is_signed)
+    let contains_marker = |literal: &Vec<u8>| {
+        ERROR_MARKERS.iter().any(|marker| literal.windows(marker.len()).any(|part| part == *marker))
     };
-    parsed.map_or_else(|_| unknown(), |hir| expand(&hir)).into_iter().map(need).collect()
+    let summarize = |branch: Branch| {
+        let has_marker = branch.iter().any(contains_marker);
+        (branch.into_iter().max_by_key(Vec::len).unwrap_or_default(), has_marker)
+    };
+    parsed.map_or_else(|_| unknown(), |hir| expand(&hir)).into_iter().map(summarize).collect()
 }
 
-fn unknown() -> Vec<Pieces> {
+/// One branch that consists of unknown text.
+fn unknown() -> Vec<Branch> {
     vec![vec![Vec::new(), Vec::new()]]
 }
 
-/// The ways in which it can match. Any match holds all pieces of at least one.
-fn expand(hir: &Hir) -> Vec<Pieces> {
+/// The branches of a regex. Any match contains all the literals of at least one branch.
+fn expand(hir: &Hir) -> Vec<Branch> {
     match hir.kind() {
         HirKind::Empty | HirKind::Look(_) => vec![vec![Vec::new()]],
         HirKind::Literal(literal) => vec![vec![literal.0.to_vec()]],
@@ -40,18 +44,19 @@ fn expand(hir: &Hir) -> Vec<Pieces> {
         HirKind::Concat(parts) => parts.iter().fold(vec![vec![Vec::new()]], |heads, part| {
             let tails = Some(expand(part)).filter(|tails| heads.len() * tails.len() <= MAX_BRANCHES);
             let tails = tails.unwrap_or_else(unknown);
-            heads.iter().flat_map(|head| tails.iter().map(|tail| joined(head, tail))).collect()
+            heads.iter().flat_map(|head| tails.iter().map(|tail| concatenate(head, tail))).collect()
         }),
     }
 }
 
-fn joined(head: &Pieces, tail: &Pieces) -> Pieces {
-    let mut pieces = head.clone();
-    if let (Some(last), Some((first, rest))) = (pieces.last_mut(), tail.split_first()) {
+/// Concatenates two branches. The last literal of `head` and the first of `tail` become one.
+fn concatenate(head: &Branch, tail: &Branch) -> Branch {
+    let mut branch = head.clone();
+    if let (Some(last), Some((first, rest))) = (branch.last_mut(), tail.split_first()) {
         last.extend(first);
-        pieces.extend_from_slice(rest);
+        branch.extend_from_slice(rest);
     }
-    pieces
+    branch
 }
 
 #[cfg(test)]

@@ -1,9 +1,12 @@
-//! Works out which digits of a text a regex cares about.
+//! Works out which digits of a text a regex depends on.
 //!
-//! The regex's automaton is run over the text with each free byte standing for any of its digits.
-//! That gives every path by which some variant of the text could match. A step on such a path that
-//! accepts only some of a byte's digits narrows them to those that it treats like the real byte.
-//! All variants that are left have the same paths, and so the same matches and groups.
+//! Each byte of the text comes with a set of digits that may replace it. A *variant* is the text with any
+//! such replacements. The regex's automaton is run over all variants at once, by letting a byte stand for
+//! every digit in its set. That gives every path by which some variant could match.
+//!
+//! If a step on such a path accepts only some of a byte's digits, the set is narrowed to those that the step
+//! treats like the real byte. All remaining variants then have the same paths, and so the same matches and
+//! groups.
 
 use std::collections::HashSet;
 
@@ -12,11 +15,12 @@ use regex_automata::util::look::LookSet;
 use regex_automata::util::primitives::StateID;
 use regex_automata::util::syntax;
 
-/// A regex with more steps than this, or a text with more that could be taken, is not worked out.
+/// If a regex has more steps than this, or a text could take more, the analysis gives up and no digit may
+/// change.
 const MAX_STEPS: usize = 200_000;
 
-/// A set of the hexadecimal digits `0` to `f`. They are all word characters, so putting one for
-/// another changes no `\b`, `^` or `$`.
+/// A set of the hexadecimal digits `0` to `f`. They are all word characters, so replacing one with another
+/// doesn't affect `\b`, `^` or `$`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Digits(u16);
 
@@ -33,40 +37,45 @@ impl Digits {
 
 /// A regex's automaton without its empty transitions. State 0 is the start.
 #[derive(Debug)]
-pub(super) struct Paths {
+pub(super) struct DigitAnalyzer {
     nfa: NFA,
-    states: Vec<Ways>,
-    /// Takes what any step from the start takes.
+    states: Vec<Transitions>,
+    /// A step that accepts every byte that can begin a match. It lets most positions be skipped quickly.
     opening: Step,
 }
 
+/// The ways to leave one state.
 #[derive(Debug, Default)]
-struct Ways {
+struct Transitions {
     steps: Vec<Step>,
-    /// The match is complete if any of these holds.
+    /// The match is complete in this state if any of these sets of assertions holds.
     ends: Vec<LookSet>,
 }
 
+/// A transition that consumes one byte.
 #[derive(Debug)]
 struct Step {
+    /// The assertions, such as `\b`, that must hold before the byte.
     looks: LookSet,
+    /// The bytes that it accepts, as a bit set.
     bytes: [u128; 2],
+    /// The hexadecimal digits among those bytes.
     digits: Digits,
     to: usize,
 }
 
 impl Step {
-    fn takes(&self, byte: u8) -> bool {
+    fn accepts(&self, byte: u8) -> bool {
         self.bytes[usize::from(byte >> 7)] >> (byte & 127) & 1 == 1
     }
 
-    /// Whether it takes this byte, or a digit that may stand in its place.
-    fn may_take(&self, byte: u8, free: Digits) -> bool {
-        self.takes(byte) || self.digits.0 & free.0 != 0
+    /// Whether it accepts this byte, or a digit that may replace it.
+    fn may_accept(&self, byte: u8, free: Digits) -> bool {
+        self.accepts(byte) || self.digits.0 & free.0 != 0
     }
 }
 
-impl Paths {
+impl DigitAnalyzer {
     pub fn new(regex: &str) -> Option<Self> {
         let nfa = NFA::compiler()
             .syntax(syntax::Config::new().unicode(false).utf8(false))
@@ -74,16 +83,16 @@ impl Paths {
             .build(regex)
             .ok()?;
         let (mut states, mut work) = (Vec::new(), 0);
-        // The automaton's states that a byte leads to, and the number that each has here.
+        // The NFA's states that a byte leads to, and the number that each has in `states`.
         let (mut reached, mut numbers) = (vec![nfa.start_anchored()], vec![None; nfa.states().len()]);
         while let Some(&from) = reached.get(states.len()) {
-            let mut ways = Ways::default();
-            for (state, looks) in without_a_byte(&nfa, from) {
+            let mut transitions = Transitions::default();
+            for (state, looks) in epsilon_closure(&nfa, from) {
                 let ranges = match state {
                     State::ByteRange { trans } => std::slice::from_ref(trans),
                     State::Sparse(sparse) => &sparse.transitions,
                     State::Match { .. } => {
-                        ways.ends.push(looks);
+                        transitions.ends.push(looks);
                         continue;
                     }
                     State::Fail => continue,
@@ -100,15 +109,15 @@ impl Paths {
                     }
                     let digits = b"0123456789abcdef".iter().rev();
                     step.digits =
-                        Digits(digits.fold(0, |set, &digit| set << 1 | u16::from(step.takes(digit))));
-                    ways.steps.push(step);
+                        Digits(digits.fold(0, |set, &digit| set << 1 | u16::from(step.accepts(digit))));
+                    transitions.steps.push(step);
                 }
             }
-            work += ways.steps.len();
+            work += transitions.steps.len();
             if work > MAX_STEPS {
                 return None;
             }
-            states.push(ways);
+            states.push(transitions);
         }
         let mut opening = Step { looks: LookSet::empty(), bytes: [0; 2], digits: Digits::NONE, to: 0 };
         for Step { bytes, digits, .. } in &states[0].steps {
@@ -124,12 +133,12 @@ impl Paths {
             |looks: LookSet, at| looks.is_empty() || self.nfa.look_matcher().matches_set(looks, text, at);
         let ends = |state: usize, at| self.states[state].ends.iter().any(|&looks| holds(looks, at));
 
-        // Forwards: the steps that some variant takes, with their places and their states.
+        // The forward pass collects the steps that some variant takes, each with its position and its state.
         let (mut taken, mut may_match) = (Vec::new(), false);
         let (mut states, mut next, mut entered) = (Vec::new(), Vec::new(), vec![0; self.states.len()]);
         for at in 0..=text.len() {
             let may_open = !self.states[0].ends.is_empty()
-                || text.get(at).is_some_and(|&byte| self.opening.may_take(byte, free[at]));
+                || text.get(at).is_some_and(|&byte| self.opening.may_accept(byte, free[at]));
             if states.is_empty() && !may_open {
                 continue;
             }
@@ -137,7 +146,7 @@ impl Paths {
                 may_match |= ends(state, at);
                 let Some(&byte) = text.get(at) else { continue };
                 for step in &self.states[state].steps {
-                    if step.may_take(byte, free[at]) && holds(step.looks, at) {
+                    if step.may_accept(byte, free[at]) && holds(step.looks, at) {
                         taken.push((at, state, step));
                         if std::mem::replace(&mut entered[step.to], at + 1) != at + 1 {
                             next.push(step.to);
@@ -152,20 +161,21 @@ impl Paths {
             std::mem::swap(&mut states, &mut next);
         }
 
-        // Backwards: only the steps that lead to a match count. A state notes the latest two places
-        // from which it does, one even and one odd.
+        // The backward pass keeps only the steps that lead to a match. For each state, `leads` holds the last
+        // two positions from which it was found to lead to one: an even position and an odd one.
         let mut leads = vec![[usize::MAX; 2]; self.states.len()];
         for &(at, state, step) in taken.iter().rev().filter(|_| may_match) {
             if leads[step.to][(at + 1) % 2] == at + 1 || ends(step.to, at + 1) {
                 leads[state][at % 2] = at;
-                free[at].0 &= if step.takes(text[at]) { step.digits.0 } else { !step.digits.0 };
+                free[at].0 &= if step.accepts(text[at]) { step.digits.0 } else { !step.digits.0 };
             }
         }
     }
 }
 
-/// The states that take a byte or match, reached from `from` without one, and what must hold on the way.
-fn without_a_byte(nfa: &NFA, from: StateID) -> Vec<(&State, LookSet)> {
+/// The states that consume a byte or match and that can be reached from `from` without consuming one. Each
+/// comes with the assertions that must hold on the way.
+fn epsilon_closure(nfa: &NFA, from: StateID) -> Vec<(&State, LookSet)> {
     let (mut found, mut stack, mut seen) = (Vec::new(), vec![(from, LookSet::empty())], HashSet::new());
     while let Some((id, looks)) = stack.pop() {
         let state = nfa.state(id);
@@ -190,7 +200,8 @@ mod tests {
     use super::*;
     use crate::text::LazyRegex;
 
-    /// The text with `.` for each byte that may still be any digit, and `?` for one that may be some.
+    /// Shows the result: `.` for each byte that may still be any digit, and `?` for one that may be some
+    /// digits.
     fn narrowed(regex: &str, text: &str) -> String {
         let given = |byte: u8| if byte.is_ascii_digit() { Digits::DECIMAL } else { Digits::NONE };
         let mut free: Vec<_> = text.bytes().map(given).collect();
@@ -228,12 +239,12 @@ mod tests {
         #![proptest_config(ProptestConfig::with_cases(2000))]
         #[test]
         fn every_variant_that_is_left_matches_alike(regex in regexes(), text in "[01af9 x]{0,12}", others in "[019abf]{96}") {
-            let (expression, text) = (LazyRegex::new(&regex), text.as_bytes());
+            let (lazy_regex, text) = (LazyRegex::new(&regex), text.as_bytes());
             let given = |&byte: &u8| if Digits::HEX.has(byte) { Digits::HEX } else { Digits::NONE };
             let mut free: Vec<_> = text.iter().map(given).collect();
-            expression.narrow(text, &mut free);
+            lazy_regex.narrow(text, &mut free);
             let groups = |text: &[u8]| -> Vec<_> {
-                let matches = expression.regex().captures_iter(text);
+                let matches = lazy_regex.regex().captures_iter(text);
                 matches.flat_map(|found| found.iter().map(|group| Some(group?.range())).collect::<Vec<_>>()).collect()
             };
             for other in others.as_bytes().chunks(12) {

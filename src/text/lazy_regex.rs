@@ -5,8 +5,9 @@ use std::sync::{Arc, OnceLock};
 use regex::bytes::{Regex, RegexBuilder};
 use serde::Deserialize;
 
-use super::digit_analysis::{Digits, Paths};
+use super::digit_analysis::{DigitAnalyzer, Digits};
 
+/// A regex over bytes, with Unicode classes turned off.
 #[derive(Debug, Deserialize)]
 #[serde(from = "String")]
 pub(crate) struct LazyRegex {
@@ -18,7 +19,8 @@ pub(crate) struct LazyRegex {
 struct Compiled {
     regex: Result<Regex, regex::Error>,
     names: Vec<(usize, Arc<str>)>,
-    paths: OnceLock<Option<Paths>>,
+    /// `None` inside if the regex can't be analysed, usually because it is too large.
+    analyzer: OnceLock<Option<DigitAnalyzer>>,
 }
 
 impl From<String> for LazyRegex {
@@ -38,11 +40,12 @@ impl LazyRegex {
             let name =
                 |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('_').into();
             let groups = regex.iter().flat_map(Regex::capture_names).enumerate();
-            let names = groups.filter_map(|(index, own)| Some((index, name(own?)))).collect();
-            Box::new(Compiled { regex, names, paths: OnceLock::new() })
+            let names = groups.filter_map(|(index, group_name)| Some((index, name(group_name?)))).collect();
+            Box::new(Compiled { regex, names, analyzer: OnceLock::new() })
         })
     }
 
+    /// The compiled regex, or the reason why it is invalid.
     pub fn compile(&self) -> Result<&Regex, &regex::Error> {
         self.compiled().regex.as_ref()
     }
@@ -52,15 +55,16 @@ impl LazyRegex {
         &self.compiled().names
     }
 
+    /// The compiled regex. It panics if the regex is invalid, so call [`Self::compile`] first on a user's.
     pub fn regex(&self) -> &Regex {
         self.compile().expect("users' patterns are compiled on loading, built-in ones by the tests")
     }
 
-    /// Narrows what each byte of `text` may be replaced by, until no replacement changes whether or
-    /// where the regex and its groups match.
+    /// `free` holds, for each byte of `text`, the digits that may replace it. This removes digits from those
+    /// sets until no replacement can change whether or where the regex and its groups match.
     pub fn narrow(&self, text: &[u8], free: &mut [Digits]) {
-        match self.compiled().paths.get_or_init(|| Paths::new(&self.source)) {
-            Some(paths) => paths.narrow(text, free),
+        match self.compiled().analyzer.get_or_init(|| DigitAnalyzer::new(&self.source)) {
+            Some(analyzer) => analyzer.narrow(text, free),
             None => free.fill(Digits::NONE),
         }
     }

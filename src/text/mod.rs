@@ -1,4 +1,4 @@
-//! What several stages do with text, and that knows nothing of YARN.
+//! Text utilities that several stages share. Nothing here knows about YARN.
 
 mod digit_analysis;
 mod lazy_regex;

@@ -1,13 +1,16 @@
-//! What a scheduler, a terminal or a quotation adds to each line that it passes on.
+//! Recognises what a workflow scheduler, a terminal or a quotation adds to each log line that it passes on:
+//! prefixes and colour codes.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use crate::text::LazyRegex;
 
+/// The byte that starts a colour code.
 pub(crate) const ESCAPE: u8 = 0x1b;
 
-/// The prefixes that are known wherever they stand. `format/quoting.rs` learns others from a file.
+/// The prefixes that are recognised in any input. The module `format::quoting` learns further ones from the
+/// file at hand.
 pub(crate) static PREFIX: LazyLock<LazyRegex> = LazyLock::new(|| {
     LazyRegex::new(
         r"(?x) ^(?:
@@ -29,10 +32,11 @@ static SEQUENCE: LazyLock<LazyRegex> = LazyLock::new(|| LazyRegex::new(r"\x1b\[[
 
 /// Where a line's own text starts, after any known prefix.
 pub(crate) fn end(line: &[u8]) -> usize {
-    may_start(line).then(|| PREFIX.regex().find(line)).flatten().map_or(0, |prefix| prefix.end())
+    may_have_prefix(line).then(|| PREFIX.regex().find(line)).flatten().map_or(0, |prefix| prefix.end())
 }
 
-pub(crate) fn may_start(line: &[u8]) -> bool {
+/// A quick test that rules out most lines without a known prefix.
+pub(crate) fn may_have_prefix(line: &[u8]) -> bool {
     matches!(line, [b'[' | b'>', ..] | [_, _, b'-', ..] | [b'S', b't', b'd', ..])
         || line.get("2025-12-31 03:12:07.120 INFO  ".len()..).is_some_and(|rest| rest.starts_with(b"-  ->"))
 }

@@ -8,6 +8,7 @@ use bstr::ByteSlice;
 pub(crate) const TYPESET: [(&str, &str); 5] =
     [("\u{a0}", " "), ("‘", "'"), ("’", "'"), ("“", "\""), ("”", "\"")];
 
+/// Replaces each of the [`TYPESET`] characters with its plain form.
 pub(crate) fn untypeset(text: &[u8]) -> Cow<'_, [u8]> {
     if text.is_ascii() {
         return text.into();

@@ -1,7 +1,13 @@
-//! Finds which digits of a record can change while its events stay the same in all else.
+//! Learns a record's shape: which digits can change without changing anything else about its events.
 //!
-//! It starts with all of them, and lets every regex that the parser would try keep those that it cares
-//! about. Where the parser's own code tells one digit from another, a regex here stands for that.
+//! A digit that may change is called *free*. At first all digits are free. Each regex that the parser runs on
+//! the record then *narrows* them: it restricts the digits that it depends on to the values that give the
+//! same result.
+//!
+//! The patterns' regexes are reported by the real matcher, through [`MatchObserver`]. The code that splits
+//! lines and reads stack traces is partly written by hand. Wherever it tells one digit from another, a regex
+//! in this file has to stand for it. Debug builds catch a missing one, by parsing every record that they
+//! recognise.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -9,30 +15,31 @@ use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 
-use super::model::Model;
+use super::prototype::EventPrototype;
 use super::shape::Shape;
 use crate::Library;
 use crate::parse::event::Event;
 use crate::parse::identity::{self, Identity};
-use crate::parse::json::ESCAPED;
-use crate::parse::layout::OTHER;
+use crate::parse::json::ESCAPED_LOG;
+use crate::parse::layout::RARE_LAYOUTS;
 use crate::parse::matching::{Candidates, MatchObserver};
-use crate::parse::segment::{self, LANDMARK, Segment};
+use crate::parse::segment::{self, LINE_START, Segment};
 use crate::parse::trace;
 use crate::pattern::packages;
 use crate::text::prefix::{self, PREFIX};
 use crate::text::{Digits, LazyRegex};
 
-/// Shorter words of digits and the letters `a` to `f` are seldom ids.
-const MIN_ID: usize = 4;
+/// The shortest word of digits and the letters `a` to `f` that is treated as a hexadecimal id.
+const MIN_ID_LENGTH: usize = 4;
 
-/// A time in any layout of `layout.rs`.
+/// Stands for the code in `layout.rs` and `time.rs` that recognises a time, in any layout.
 static TIME: LazyLock<LazyRegex> =
     LazyLock::new(|| LazyRegex::new(r"(?:(?:\d{2,4}[-/])?\d\d[-/]\d\d[ T_])?\d\d:\d\d:\d\d"));
-/// What `trace::leading_class` takes for a name only if it starts with a letter.
+/// Stands for `trace::leading_class`, which takes a word for a class name only if it starts with a letter.
 static CLASS: LazyLock<LazyRegex> = LazyLock::new(|| LazyRegex::new(r#"(?:^|Caused by: |" )[a-f][\w$]*\."#));
-/// What has a digit and tells `trace::note_frame` and `stack` whose a frame is.
-static OWNER: LazyLock<LazyRegex> = LazyLock::new(|| {
+/// Stands for `trace::note_frame` and `stack`, which decide whose code a frame is. It matches those of their
+/// package names that contain a digit.
+static PACKAGE_WITH_DIGIT: LazyLock<LazyRegex> = LazyLock::new(|| {
     let all = [
         packages::RUNTIME_PACKAGES,
         packages::LIBRARY_PACKAGES,
@@ -44,46 +51,56 @@ static OWNER: LazyLock<LazyRegex> = LazyLock::new(|| {
     ];
     let engines = packages::ENGINE_PACKAGES.iter().map(|(package, _)| *package);
     let all = all.concat().into_iter().chain(engines);
-    let numbered = all.filter(|name| name.contains(|c: char| c.is_ascii_digit()));
-    LazyRegex::new(&numbered.map(regex::escape).collect::<Vec<_>>().join("|"))
+    let with_digit = all.filter(|name| name.contains(|c: char| c.is_ascii_digit()));
+    LazyRegex::new(&with_digit.map(regex::escape).collect::<Vec<_>>().join("|"))
 });
 
 struct Learner<'a> {
     record: &'a [u8],
+    /// For each byte of the record, the digits that may replace it.
     free: Vec<Digits>,
-    /// Where each line starts.
-    lines: Vec<usize>,
+    /// The offset at which each line starts.
+    line_starts: Vec<usize>,
 }
 
-pub(super) fn shape(record: &[u8], library: &Library) -> Shape {
-    let lines =
+/// Parses `record` once, and returns the shape of all the records that would parse like it.
+pub(super) fn learn_shape(record: &[u8], library: &Library) -> Shape {
+    let line_starts =
         [0].into_iter().chain(memchr::memchr_iter(b'\n', record).map(|newline| newline + 1)).collect();
-    let mut learner = Learner { record, free: numbers_and_ids(record), lines };
+    let mut learner = Learner { record, free: initially_free_digits(record), line_starts };
     let segments = segment::segments(record, 0);
-    learner.keep_segments(&segments);
+    learner.fix_segmentation(&segments);
 
-    let (mut models, mut numbered) = (Vec::new(), Vec::new());
-    for part in trace::events(&segments) {
+    let (mut prototypes, mut ids) = (Vec::new(), Vec::new());
+    for part in trace::split_into_events(&segments) {
         let segments = part.segments;
         let Some(mut event) = Event::parse(part, library, Candidates::Prefiltered, &mut learner) else {
             continue;
         };
         let mut keys = Vec::new();
-        for part in identity::parts(&event, library) {
-            let start = learner.lines[part.place.line as usize - 1] + part.place.column;
-            let range = start..start + part.text.len();
-            if part.is_key { keys.push(range) } else { numbered.extend(learner.keep_words(range)) }
+        for text in identity::identifying_texts(&event, library) {
+            let start = learner.line_starts[text.place.line as usize - 1] + text.place.column;
+            let range = start..start + text.bytes.len();
+            if text.is_key { keys.push(range) } else { ids.extend(learner.fix_stable_words(range)) }
         }
         if !event.jars.is_empty() {
-            learner.keep_tags(segments);
+            learner.fix_jar_tags(segments);
         }
-        let lines =
-            event.excerpts_mut().map(|excerpt| learner.lines[excerpt.place.line as usize - 1]).collect();
-        models.push(Rc::new(Model { identity: Identity::without_keys(&event, library), event, keys, lines }));
+        let line_starts = event
+            .excerpts_mut()
+            .map(|excerpt| learner.line_starts[excerpt.place.line as usize - 1])
+            .collect();
+        prototypes.push(Rc::new(EventPrototype {
+            identity: Identity::without_keys(&event, library),
+            event,
+            keys,
+            line_starts,
+        }));
     }
-    Shape::new(record, &learner.free, numbered, models)
+    Shape::new(record, &learner.free, ids, prototypes)
 }
 
+/// The ranges of the words in that part of the record.
 fn words_in(record: &[u8], range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     identity::words(&record[range.clone()]).scan(range.start, |at, word| {
         let start = std::mem::replace(at, *at + word.len() + 1);
@@ -91,8 +108,9 @@ fn words_in(record: &[u8], range: Range<usize>) -> impl Iterator<Item = Range<us
     })
 }
 
-/// Any digit may become another, and a byte of an id any hexadecimal one.
-fn numbers_and_ids(record: &[u8]) -> Vec<Digits> {
+/// The starting point: a decimal digit may become any other, and a byte of a hexadecimal id may become any
+/// hexadecimal digit.
+fn initially_free_digits(record: &[u8]) -> Vec<Digits> {
     let mut free: Vec<_> = record
         .iter()
         .map(|byte| if byte.is_ascii_digit() { Digits::DECIMAL } else { Digits::NONE })
@@ -101,7 +119,7 @@ fn numbers_and_ids(record: &[u8]) -> Vec<Digits> {
         word.start += if record[word.clone()].starts_with(b"0x") { 2 } else { 0 };
         let text = &record[word.clone()];
         let is_mixed = text.iter().any(u8::is_ascii_digit) && text.iter().any(u8::is_ascii_lowercase);
-        if text.len() >= MIN_ID && is_mixed && text.iter().all(|&byte| Digits::HEX.has(byte)) {
+        if text.len() >= MIN_ID_LENGTH && is_mixed && text.iter().all(|&byte| Digits::HEX.has(byte)) {
             free[word].fill(Digits::HEX);
         }
     }
@@ -109,28 +127,30 @@ fn numbers_and_ids(record: &[u8]) -> Vec<Digits> {
 }
 
 impl Learner<'_> {
-    fn narrow(&mut self, expression: &LazyRegex, range: Range<usize>) {
-        expression.narrow(&self.record[range.clone()], &mut self.free[range]);
+    fn narrow(&mut self, regex: &LazyRegex, range: Range<usize>) {
+        regex.narrow(&self.record[range.clone()], &mut self.free[range]);
     }
 
+    /// Where the segment is in the record.
     fn range_of(&self, segment: &Segment) -> Range<usize> {
-        let line = self.lines[segment.number as usize];
+        let line = self.line_starts[segment.number as usize];
         line + segment.range.start..line + segment.range.end
     }
 
-    fn keep_segments(&mut self, segments: &[Segment]) {
+    /// Fixes the digits that decide how the record is split into segments, and what kind each of them is.
+    fn fix_segmentation(&mut self, segments: &[Segment]) {
         for (number, line) in self.record.lines().enumerate() {
-            let range = self.lines[number]..self.lines[number] + line.len();
+            let range = self.line_starts[number]..self.line_starts[number] + line.len();
             if line.starts_with(b"\tat ") && segment::is_lone_frame(&line[1..]) {
                 continue;
             }
-            if prefix::may_start(line) {
+            if prefix::may_have_prefix(line) {
                 self.narrow(&PREFIX, range.clone());
             }
             if line.contains(&b'\\') {
-                self.narrow(&ESCAPED, range.clone());
+                self.narrow(&ESCAPED_LOG, range.clone());
             }
-            self.narrow(&LANDMARK, range.clone());
+            self.narrow(&LINE_START, range.clone());
             if self.free[range.clone()].contains(&Digits::HEX) {
                 self.narrow(&TIME, range);
             }
@@ -140,34 +160,35 @@ impl Learner<'_> {
             if self.free[range.clone()].contains(&Digits::HEX) {
                 self.narrow(&CLASS, range.clone());
                 if !segment.is_frame() {
-                    self.narrow(&OTHER, range.clone());
+                    self.narrow(&RARE_LAYOUTS, range.clone());
                 }
             }
             if segment.is_frame() {
-                self.narrow(&OWNER, range);
+                self.narrow(&PACKAGE_WITH_DIGIT, range);
             }
         }
     }
 
-    /// Keeps what follows each frame's call: its jar, with the version.
-    fn keep_tags(&mut self, segments: &[Segment]) {
+    /// Fixes what follows each frame's closing parenthesis: the name and version of its jar.
+    fn fix_jar_tags(&mut self, segments: &[Segment]) {
         for frame in segments.iter().filter(|segment| segment.is_frame()) {
             let range = self.range_of(frame);
             self.free[range][frame.text().rfind_byte(b')').unwrap_or(0)..].fill(Digits::NONE);
         }
     }
 
-    /// Keeps the stable words in `range` as they are, and gives the ids that must keep a digit.
-    fn keep_words(&mut self, range: Range<usize>) -> Vec<Range<usize>> {
-        let mut numbered = Vec::new();
+    /// Fixes the words without a digit in `range`, because an event's identity depends on them. Returns the
+    /// hexadecimal ids in it. Each of those must keep at least one digit, or it would become such a word.
+    fn fix_stable_words(&mut self, range: Range<usize>) -> Vec<Range<usize>> {
+        let mut ids = Vec::new();
         for word in words_in(self.record, range) {
             if !self.record[word.clone()].iter().any(u8::is_ascii_digit) {
                 self.free[word].fill(Digits::NONE);
             } else if self.free[word.clone()].contains(&Digits::HEX) {
-                numbered.push(word);
+                ids.push(word);
             }
         }
-        numbered
+        ids
     }
 }
 

@@ -1,11 +1,14 @@
 //! Recognises a record that was logged before with other numbers, without parsing it.
 //!
-//! Parsing a trace takes ten microseconds, and a restart loop logs a few of them a million times.
-//! A record that keeps coming gets a shape, and whatever fits the shape is only counted. Each thread
-//! learns on its own; that changes no result, because a shape admits only what would parse alike.
+//! Parsing a stack trace takes ten microseconds, and a job in a restart loop logs the same few traces a
+//! million times. So a record that keeps coming gets a *shape*: a description of all the records that differ
+//! from it only in digits that don't affect parsing. A record that fits a shape is only counted.
+//!
+//! Each thread learns its own shapes. That changes no result, because a shape admits only records that parse
+//! the same way.
 
 mod learn;
-mod model;
+mod prototype;
 mod shape;
 
 use std::hash::BuildHasher;
@@ -15,7 +18,7 @@ use bstr::ByteSlice;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
-pub(super) use self::model::Model;
+pub(super) use self::prototype::EventPrototype;
 use self::shape::Shape;
 use super::event::Event;
 use super::identity::Identity;
@@ -23,71 +26,83 @@ use super::matching::{Candidates, Unobserved};
 use super::{segment, threads, trace};
 use crate::Library;
 
-/// How much of a record's start says where its shape is looked for.
+/// How many bytes at a record's start go into the key under which its shapes are stored.
 const KEY_BYTES: usize = 512;
-/// Records that start alike can still differ later, or in a digit that matters.
-const MAX_SHAPES_OF_KEY: usize = 8;
-/// What the shapes of all threads may take together.
+/// One key can need several shapes, because records that start alike can differ further on, or in a digit
+/// that matters.
+const MAX_SHAPES_PER_KEY: usize = 8;
+/// The memory limit for the shapes of all threads together.
 const MAX_BYTES: usize = 24 << 20;
-/// With no room left, all is forgotten once there were this many misses for each shape. So where
-/// shapes can't all be kept, learning them again costs little beside the parsing.
+/// A full cache is cleared after this many misses per shape. If a log has more shapes than fit, the time
+/// spent on learning them again then stays small compared with the time spent on parsing.
 const MISSES_WHEN_FULL: usize = 200;
 /// Past this many keys, those without a shape are forgotten.
 const MAX_UNLEARNED: usize = 20_000;
 
-/// The text with every hexadecimal digit as `0`: equal for all records that fit one shape.
-pub(super) fn folded(text: &[u8]) -> impl Iterator<Item = u8> {
+/// Replaces every hexadecimal digit with `0`. The result is equal for all records that fit one shape.
+pub(super) fn fold_digits(text: &[u8]) -> impl Iterator<Item = u8> {
     text.iter().map(|&byte| if byte.is_ascii_digit() | matches!(byte, b'a'..=b'f') { b'0' } else { byte })
 }
 
-pub(super) struct Repeats {
-    by_key: HashMap<u64, Known>,
-    shapes: usize,
+/// The shapes that one thread has learned.
+pub(super) struct ShapeCache {
+    by_key: HashMap<u64, Bucket>,
+    shape_count: usize,
     /// How many more bytes the shapes may take.
-    room: usize,
+    free_bytes: usize,
     misses_when_full: usize,
-    /// How often a record is parsed before its shape is learned.
-    patience: u32,
+    /// See [`super::Tuning::parses_before_learning`].
+    parses_before_learning: u32,
 }
 
+/// What is known about the records that have one key.
 #[derive(Default)]
-struct Known {
+struct Bucket {
     shapes: Vec<Shape>,
+    /// How many records fitted none of the shapes.
     misses: u32,
 }
 
-impl Repeats {
-    pub fn new(patience: u32) -> Self {
-        let room = MAX_BYTES / threads::count();
-        Self { by_key: HashMap::default(), shapes: 0, room, misses_when_full: 0, patience }
+impl ShapeCache {
+    pub fn new(parses_before_learning: u32) -> Self {
+        let free_bytes = MAX_BYTES / threads::count();
+        Self {
+            by_key: HashMap::default(),
+            shape_count: 0,
+            free_bytes,
+            misses_when_full: 0,
+            parses_before_learning,
+        }
     }
 
-    /// A model for each of the record's events, if it need not be parsed.
-    pub fn recognise(&mut self, record: &[u8], library: &Library) -> Option<&[Rc<Model>]> {
-        if self.misses_when_full > self.shapes * MISSES_WHEN_FULL {
-            *self = Self::new(self.patience);
-        } else if self.by_key.len() > self.shapes + MAX_UNLEARNED {
-            self.by_key.retain(|_, known| !known.shapes.is_empty());
+    /// Returns a prototype for each of the record's events if the record fits a shape, which may be one that
+    /// is learned in this call. Returns `None` if the caller has to parse the record.
+    pub fn recognise(&mut self, record: &[u8], library: &Library) -> Option<&[Rc<EventPrototype>]> {
+        if self.misses_when_full > self.shape_count * MISSES_WHEN_FULL {
+            *self = Self::new(self.parses_before_learning);
+        } else if self.by_key.len() > self.shape_count + MAX_UNLEARNED {
+            self.by_key.retain(|_, bucket| !bucket.shapes.is_empty());
         }
-        let known = self.by_key.entry(key(record)).or_default();
-        let fitting = known.shapes.iter().position(|shape| shape.fits(record));
+        let bucket = self.by_key.entry(key(record)).or_default();
+        let fitting = bucket.shapes.iter().position(|shape| shape.fits(record));
         if fitting.is_none() {
-            known.misses = known.misses.saturating_add(1);
-            self.misses_when_full += usize::from(self.room == 0);
-            // Each further shape takes twice the patience, in case shapes never pay here.
-            let is_due = known.misses > self.patience << known.shapes.len();
-            if !is_due || known.shapes.len() == MAX_SHAPES_OF_KEY || self.room == 0 {
+            bucket.misses = bucket.misses.saturating_add(1);
+            self.misses_when_full += usize::from(self.free_bytes == 0);
+            // Each further shape of a key needs twice as many misses, in case shapes never pay off for it.
+            let is_due = bucket.misses > self.parses_before_learning << bucket.shapes.len();
+            if !is_due || bucket.shapes.len() == MAX_SHAPES_PER_KEY || self.free_bytes == 0 {
                 return None;
             }
-            let shape = learn::shape(record, library);
-            (self.shapes, self.room) = (self.shapes + 1, self.room.saturating_sub(shape.size()));
-            known.shapes.push(shape);
+            let shape = learn::learn_shape(record, library);
+            (self.shape_count, self.free_bytes) =
+                (self.shape_count + 1, self.free_bytes.saturating_sub(shape.size()));
+            bucket.shapes.push(shape);
         }
-        let shape = &known.shapes[fitting.unwrap_or(known.shapes.len() - 1)];
+        let shape = &bucket.shapes[fitting.unwrap_or(bucket.shapes.len() - 1)];
         if cfg!(debug_assertions) {
             assert_same_as_parsed(shape, record, library);
         }
-        Some(&shape.models)
+        Some(&shape.prototypes)
     }
 }
 
@@ -101,16 +116,19 @@ fn assert_same_as_parsed(shape: &Shape, record: &[u8], library: &Library) {
     const FIRST_LINE: u64 = 5;
     let segments = segment::segments(record, FIRST_LINE);
     let parse = |part| Event::parse(part, library, Candidates::Prefiltered, &mut Unobserved);
-    let events = trace::events(&segments).into_iter().filter_map(parse);
-    let parsed: Vec<_> = events.map(|event| (Identity::of(&event, library), event)).collect();
-    let built: Vec<_> =
-        shape.models.iter().map(|model| (model.identity(record), model.event(record, FIRST_LINE))).collect();
+    let events = trace::split_into_events(&segments).into_iter().filter_map(parse);
+    let parsed: Vec<_> = events.map(|event| (Identity::new(&event, library), event)).collect();
+    let built: Vec<_> = shape
+        .prototypes
+        .iter()
+        .map(|prototype| (prototype.identity(record), prototype.event(record, FIRST_LINE)))
+        .collect();
     assert_eq!(built, parsed, "the shape and the parser disagree on {:?}", record.as_bstr());
 }
 
 fn key(record: &[u8]) -> u64 {
     let mut start = [0; KEY_BYTES];
-    start.iter_mut().zip(folded(record)).for_each(|(place, byte)| *place = byte);
+    start.iter_mut().zip(fold_digits(record)).for_each(|(slot, byte)| *slot = byte);
     FixedState::with_seed(record.len() as u64).hash_one(&start[..record.len().min(KEY_BYTES)])
 }
 
@@ -121,7 +139,8 @@ mod tests {
 
     const FRAMES: &str = "\n\tat okhttp3.Call.run(Call.java:7) ~[okhttp-4.9.jar:4.9]\n\tat a.Job$$Lambda$65/0x7f9c.apply(Job.java:9)";
 
-    /// Whether `variant` fits the shape. If so, it must be read as the parser reads it.
+    /// Whether `variant` fits the shape. If it does, this also checks the shape's events against the
+    /// parser's.
     fn fits(shape: &Shape, variant: &[u8]) -> bool {
         let is_fitting = shape.fits(variant);
         if is_fitting {
@@ -131,14 +150,14 @@ mod tests {
     }
 
     #[test]
-    fn what_fits_a_shape_parses_like_its_models() {
+    fn a_record_that_fits_a_shape_parses_like_its_prototypes() {
         let (mut tried, mut fitted) = (0, 0);
         for (number, line) in LINES.iter().enumerate() {
             let start =
                 ["2025-12-31 03:12:07,120 ERROR Task 5f0c9d2e - ", "a.OddException: 7a3f\nCaused by: "]
                     [number % 2];
             let record = format!("{start}{line}{FRAMES}\n").into_bytes();
-            let shape = learn::shape(&record, &LIBRARY);
+            let shape = learn::learn_shape(&record, &LIBRARY);
             assert!(fits(&shape, &record));
             for seed in 0..12 {
                 tried += 1;
@@ -161,7 +180,7 @@ mod tests {
             ("ERROR ApplicationMaster: RECEIVED SIGNAL 15: SIGTERM", ["15", "16"], false),
             ("java.lang.ClassCastException: a.Row1 cannot be cast to a.Row2", ["Row2", "Row1"], false),
         ] {
-            let shape = learn::shape(record.as_bytes(), &LIBRARY);
+            let shape = learn::learn_shape(record.as_bytes(), &LIBRARY);
             assert_eq!(fits(&shape, record.replace(old, new).as_bytes()), is_free, "{record}: {new}");
         }
     }
@@ -185,7 +204,7 @@ mod tests {
         std::fs::write(folder.path().join("site.toml"), patterns).unwrap();
         let library = Library::with_folders(&[folder.path().into()]).unwrap();
         let record = "ERROR the ledger refused the entry 77\nstatus 423 in attempt 2\n";
-        let shape = learn::shape(record.as_bytes(), &library);
+        let shape = learn::learn_shape(record.as_bytes(), &library);
         for (old, new, is_free) in
             [("77", "88", true), ("423", "424", false), ("attempt 2", "attempt 1", false)]
         {
@@ -196,7 +215,7 @@ mod tests {
     #[test]
     #[should_panic(expected = "the shape and the parser disagree")]
     fn the_check_catches_a_shape_that_is_used_for_the_wrong_record() {
-        let shape = learn::shape(b"ERROR ApplicationMaster: RECEIVED SIGNAL 15: SIGTERM", &LIBRARY);
+        let shape = learn::learn_shape(b"ERROR ApplicationMaster: RECEIVED SIGNAL 15: SIGTERM", &LIBRARY);
         assert_same_as_parsed(&shape, b"ERROR ApplicationMaster: RECEIVED SIGNAL 16: SIGTERM", &LIBRARY);
     }
 }

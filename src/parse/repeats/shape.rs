@@ -1,61 +1,73 @@
-//! All the records that parse like one of them: those with other digits where that changes nothing.
+//! A shape describes a set of records that all parse the same way. They have the same length, and differ only
+//! in digits that don't affect parsing.
 
 use std::ops::Range;
 use std::rc::Rc;
 
 use fearless_simd::{Level, dispatch};
 
-use super::model::Model;
+use super::prototype::EventPrototype;
 use crate::text::Digits;
 
-const STRETCH: usize = 512;
+/// How many bytes are compared between two checks for a mismatch.
+const BLOCK_BYTES: usize = 512;
 
 pub(super) struct Shape {
-    /// A byte is `least` or up to `spread` more or, where `letters` is not zero, one of `a` to `f`.
-    least: Vec<u8>,
+    /// These three have an entry for each byte. The byte must be between `lowest` and `lowest + spread` or,
+    /// where `letters` is not zero, one of `a` to `f`.
+    lowest: Vec<u8>,
     spread: Vec<u8>,
     letters: Vec<u8>,
-    /// Words that would count for an identity if they had only letters.
-    numbered: Vec<Range<usize>>,
-    pub models: Vec<Rc<Model>>,
+    /// The hexadecimal ids that must contain a digit. With only letters they would count as words, and so
+    /// change an event's identity.
+    ids: Vec<Range<usize>>,
+    pub prototypes: Vec<Rc<EventPrototype>>,
 }
 
 impl Shape {
-    pub fn new(record: &[u8], free: &[Digits], numbered: Vec<Range<usize>>, models: Vec<Rc<Model>>) -> Self {
-        let (mut least, mut spread, mut letters) =
+    /// `free` gives, for each byte of `record`, the digits that may replace it.
+    pub fn new(
+        record: &[u8],
+        free: &[Digits],
+        ids: Vec<Range<usize>>,
+        prototypes: Vec<Rc<EventPrototype>>,
+    ) -> Self {
+        let (mut lowest, mut spread, mut letters) =
             (record.to_vec(), vec![0; record.len()], vec![0; record.len()]);
         for (at, (&byte, &free)) in record.iter().zip(free).enumerate() {
             if free == Digits::HEX {
-                (least[at], spread[at], letters[at]) = (b'0', 9, 6);
+                (lowest[at], spread[at], letters[at]) = (b'0', 9, 6);
             } else if byte.is_ascii_digit() {
                 let count = |digits: &mut dyn Iterator<Item = u8>| {
                     digits.take_while(|&digit| free.has(digit)).count() as u8
                 };
                 let (below, above) = (count(&mut (b'0'..byte).rev()), count(&mut (byte + 1..=b'9')));
-                (least[at], spread[at]) = (byte - below, below + above);
+                (lowest[at], spread[at]) = (byte - below, below + above);
             }
         }
-        Self { least, spread, letters, numbered, models }
+        Self { lowest, spread, letters, ids, prototypes }
     }
 
     pub fn fits(&self, record: &[u8]) -> bool {
-        record.len() == self.least.len()
-            && dispatch!(Level::new(), _ => self.has_bytes(record))
-            && self.numbered.iter().all(|word| record[word.clone()].iter().any(u8::is_ascii_digit))
+        record.len() == self.lowest.len()
+            && dispatch!(Level::new(), _ => self.allows_bytes(record))
+            && self.ids.iter().all(|word| record[word.clone()].iter().any(u8::is_ascii_digit))
     }
 
-    /// It gives up early, since the shapes of one key are tried in turn.
+    /// Whether every byte is one that is allowed at its position. It stops at the first block with a
+    /// mismatch, since the shapes of one key are tried one after another.
     #[inline(always)]
-    fn has_bytes(&self, record: &[u8]) -> bool {
-        for (start, part) in (0..).step_by(STRETCH).zip(record.chunks(STRETCH)) {
-            let bounds = self.least[start..].iter().zip(&self.spread[start..]).zip(&self.letters[start..]);
-            // Without a branch, so that the compiler vectorizes it.
-            let mut strays = 0;
-            for (&byte, ((&least, &spread), &letters)) in part.iter().zip(bounds) {
-                let from_range = byte.wrapping_sub(least).saturating_sub(spread);
-                strays |= from_range.min(byte.wrapping_sub(b'a').saturating_add(1).saturating_sub(letters));
+    fn allows_bytes(&self, record: &[u8]) -> bool {
+        for (start, block) in (0..).step_by(BLOCK_BYTES).zip(record.chunks(BLOCK_BYTES)) {
+            let bounds = self.lowest[start..].iter().zip(&self.spread[start..]).zip(&self.letters[start..]);
+            // This loop has no branch, so that the compiler vectorizes it.
+            let mut mismatches = 0;
+            for (&byte, ((&lowest, &spread), &letters)) in block.iter().zip(bounds) {
+                let from_range = byte.wrapping_sub(lowest).saturating_sub(spread);
+                mismatches |=
+                    from_range.min(byte.wrapping_sub(b'a').saturating_add(1).saturating_sub(letters));
             }
-            if strays != 0 {
+            if mismatches != 0 {
                 return false;
             }
         }
@@ -64,6 +76,8 @@ impl Shape {
 
     /// About how much memory it takes.
     pub fn size(&self) -> usize {
-        size_of::<Self>() + 3 * self.least.len() + self.models.iter().map(|model| model.size()).sum::<usize>()
+        size_of::<Self>()
+            + 3 * self.lowest.len()
+            + self.prototypes.iter().map(|prototype| prototype.size()).sum::<usize>()
     }
 }

@@ -1,4 +1,4 @@
-//! What comes just before and after a piece of a log.
+//! The margins of a piece: the bytes of its log just before and after it, which may be in other chunks.
 
 use std::borrow::Cow;
 
@@ -8,40 +8,45 @@ use crate::source::Span;
 
 /// How many bytes before and after an event its neighbours may lie.
 pub(super) const REACH: usize = 4 << 10;
-/// One more byte tells whether the section goes on.
+/// The length of a margin. The extra byte shows whether the section continues beyond the reach.
 pub(in crate::parse) const MARGIN: usize = REACH + 1;
 
-/// The containers after so many mostly repeat the earlier ones.
+/// Containers with a higher number than this mostly repeat what the earlier ones logged.
 const EARLY_CONTAINERS: u64 = 200;
 
 pub(in crate::parse) struct Margins {
-    /// Each is `MARGIN` long, unless the section begins or ends there.
+    /// Each margin has [`MARGIN`] bytes, or fewer if the section begins or ends within it.
     before: Vec<u8>,
     after: Vec<u8>,
     is_workers: bool,
+    /// Whether the log is one of the [`OUTPUT_LOGS`].
     is_output: bool,
-    /// Only its faults are worth their surroundings.
-    pub(super) is_one_of_many: bool,
+    /// Whether the container's number is above [`EARLY_CONTAINERS`]. Then only its faults get passages.
+    pub(super) is_late_container: bool,
 }
 
 impl Margins {
-    /// For a section's first piece. A launch script has none, since it is all environment and credentials.
-    pub fn of(Section { name, origin, .. }: &Section) -> Option<Self> {
+    /// The margins for a section's first piece. Returns `None` for a launch script, which gets no passages
+    /// because it consists of environment variables and credentials.
+    pub fn for_section(Section { name, origin, .. }: &Section) -> Option<Self> {
         let log = name.log_type.as_deref().or(origin.name.rsplit('/').next()).unwrap_or_default();
         (!log.starts_with("launch_container")).then(|| Self {
             before: Vec::new(),
             after: Vec::new(),
             is_workers: name.is_workers(),
             is_output: OUTPUT_LOGS.contains(&log),
-            is_one_of_many: name.container.is_some_and(|id| id.number > EARLY_CONTAINERS),
+            is_late_container: name.container.is_some_and(|id| id.number > EARLY_CONTAINERS),
         })
     }
 
-    /// Completes those of a piece that the section goes on after, and gives those of the next. The
-    /// piece's text is `held` and then `unread`, and what follows it is `carried` or else `rest`.
-    pub fn pass(
+    /// Fills in the trailing margin of a piece after which the section continues, and returns the margins for
+    /// the next piece.
+    ///
+    /// The piece's text is `buffered` followed by `unread`. The text after it is in `rest` if the section is
+    /// read as a range of a file, and otherwise in `carried`.
+    pub fn advance(
         &mut self,
-        (held, unread): (&[u8], Option<&Span>),
+        (buffered, unread): (&[u8], Option<&Span>),
         carried: &[u8],
         rest: Option<&Span>,
     ) -> Self {
@@ -49,16 +54,16 @@ impl Margins {
         let after = rest.map_or(carried, |rest| rest.peek(0, &mut scratch));
         self.after = after[..after.len().min(MARGIN)].to_vec();
         let end = unread.map(|span| span.peek(span.len().saturating_sub(MARGIN as u64), &mut scratch));
-        let before = [&self.before, last(held, MARGIN), end.unwrap_or_default()].concat();
+        let before = [&self.before, last(buffered, MARGIN), end.unwrap_or_default()].concat();
         Self { before: last(&before, MARGIN).to_vec(), after: Vec::new(), ..*self }
     }
 
     /// Whether a last line of this kind can be evidence.
-    pub(super) fn wants_last(&self, kind: &LineKind) -> bool {
+    pub(super) fn wants_last_line(&self, kind: &LineKind) -> bool {
         !self.is_workers || (self.is_output && *kind == LineKind::Plain)
     }
 
-    /// Up to `MARGIN` bytes that end with `text`, the piece's start.
+    /// Up to [`MARGIN`] bytes of the log that end where `text` does. `text` must begin at the piece's start.
     pub(super) fn leading<'a>(&self, text: &'a [u8]) -> Cow<'a, [u8]> {
         match MARGIN.saturating_sub(text.len()).min(self.before.len()) {
             0 => last(text, MARGIN).into(),
@@ -66,7 +71,7 @@ impl Margins {
         }
     }
 
-    /// Up to `MARGIN` bytes that begin with `text`, the piece's end.
+    /// Up to [`MARGIN`] bytes of the log that begin where `text` does. `text` must end at the piece's end.
     pub(super) fn trailing<'a>(&self, text: &'a [u8]) -> Cow<'a, [u8]> {
         match MARGIN.saturating_sub(text.len()).min(self.after.len()) {
             0 => text[..text.len().min(MARGIN)].into(),

@@ -1,12 +1,13 @@
-//! Keeps the text of an event and the lines around it, since a pipe can't be read again.
+//! Keeps *passages*: an event's full text with the lines around it. They have to be kept while parsing, since
+//! a pipe can't be read again.
 //!
-//! What is kept depends only on the log's bytes: it reaches no further than the margins that come
-//! with each piece.
+//! What is kept depends only on the log's bytes, and not on where chunks were cut. Each piece comes with
+//! *margins*, which are the bytes just before and after it, and a passage never reaches further than those.
 
-mod keeper;
+mod collector;
 mod margins;
 mod stretch;
 
-pub(super) use self::keeper::{Keeper, Kept};
+pub(super) use self::collector::{PassageCollector, PieceContext};
 pub(super) use self::margins::{MARGIN, Margins};
 pub(crate) use self::stretch::{Line, Stretch};

@@ -1,4 +1,7 @@
-//! Consecutive lines of a log, as they were logged. They come out only with secrets masked.
+//! The raw text of a passage: consecutive lines of a log, as they were logged. They can be read only with
+//! secrets masked.
+//!
+//! A passage's *main* lines are those of its event. Its *neighbours* are a few lines before and after them.
 
 use std::sync::Arc;
 
@@ -6,126 +9,144 @@ use bstr::ByteSlice;
 use memchr::{memchr_iter, memrchr_iter};
 
 use super::margins::REACH;
-use crate::parse::pool::Pool;
-use crate::parse::signs;
+use crate::parse::interner::Interner;
+use crate::parse::plain_text;
 use crate::privacy::secrets;
 use crate::text::search::count_newlines;
 use crate::text::words;
 
-/// How many lines are shown before and after an event's own.
+/// How many neighbours are shown before and after the main lines.
 const BEFORE: usize = 5;
 const AFTER: usize = 3;
-/// Kept before those that are shown, because what marks a secret can stand some lines above it.
-const UNSHOWN: usize = 3;
-/// Not shown of a line whose end is missing, because what marks a secret can come after it.
-const UNSURE_END: usize = 512;
+/// This many more lines are kept before those that are shown, because the text that marks a secret can be
+/// some lines above it.
+const HIDDEN_BEFORE: usize = 3;
+/// If a line was cut, this many bytes before the cut are hidden, because the text that marks a secret can
+/// come after it.
+const HIDDEN_BEFORE_CUT: usize = 512;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Stretch {
-    /// The number of the first of its own lines.
+    /// The number of the first main line.
     pub(in crate::parse) line: u64,
-    /// How many there are.
+    /// How many main lines there are.
     count: u32,
-    /// Its own lines, but for the runs of frames. Those repeat, so they are shared, each with its place here.
+    /// The main lines, without the runs of stack frames.
     text: Arc<[u8]>,
+    /// Each run of frames, with the offset in `text` at which it belongs. Many events have the same frames,
+    /// so these are shared.
     frames: Box<[(u32, Arc<[u8]>)]>,
+    /// The edges of the main lines, which apply once the neighbours have been dropped.
     edges: Edges,
     neighbours: Option<Neighbours>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 struct Neighbours {
-    /// Those before, and from `after` on those after.
+    /// The lines before the main ones and then, from the offset `after`, the lines after them.
     text: Arc<[u8]>,
     after: u32,
     edges: Edges,
 }
 
+/// What has to be hidden at a passage's two ends, so that no secret is shown without the text that marks it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Edges {
-    /// How many of the first lines only serve to mask the others. What marks their own secrets may be missing.
+    /// How many of the first lines are not shown. They are kept only to find secrets in the other lines, and
+    /// what marks their own secrets may be missing.
     hidden: u8,
+    /// Whether the end of the last line is missing.
     cuts_last: bool,
 }
 
+/// A line of a passage, with secrets masked.
 pub(crate) struct Line {
     pub number: u64,
     pub text: String,
-    /// The line goes on beyond `text`.
+    /// Whether the line continues beyond `text`.
     pub is_cut: bool,
 }
 
 impl Stretch {
-    /// `leading` and `trailing` are the margins of `own`. `scratch` is any buffer.
+    /// `main` is the text of the main lines, and `leading` and `trailing` are the text before and after it.
+    /// `scratch` is a buffer to reuse.
     pub(super) fn new(
         line: u64,
-        [leading, own, trailing]: [&[u8]; 3],
-        pool: &mut Pool<[u8]>,
+        [leading, main, trailing]: [&[u8]; 3],
+        interner: &mut Interner<[u8]>,
         scratch: &mut Vec<u8>,
     ) -> Self {
         let (mut frames, mut count, mut start, mut in_frames) = (Vec::new(), 1, 0, false);
         scratch.clear();
-        for next in memchr_iter(b'\n', own).map(|newline| newline + 1).chain([own.len()]) {
-            count += u32::from(next < own.len());
-            if next < own.len() && matches!(own[next], b'\t' | b' ') == in_frames {
+        for next in memchr_iter(b'\n', main).map(|newline| newline + 1).chain([main.len()]) {
+            count += u32::from(next < main.len());
+            if next < main.len() && matches!(main[next], b'\t' | b' ') == in_frames {
                 continue;
             }
-            match &own[start..next] {
+            match &main[start..next] {
                 [] => {}
-                run if in_frames => frames.push((scratch.len() as u32, pool.shared(run))),
+                run if in_frames => frames.push((scratch.len() as u32, interner.intern_slice(run))),
                 run => scratch.extend_from_slice(run),
             }
             (start, in_frames) = (next, !in_frames);
         }
         let edges = Edges {
-            hidden: begins_in_line(leading).into(),
-            cuts_last: !trailing.is_empty() && !own.ends_with(b"\n"),
+            hidden: ends_mid_line(leading).into(),
+            cuts_last: !trailing.is_empty() && !main.ends_with(b"\n"),
         };
         let text = scratch.as_slice().into();
         let neighbours = Some(Neighbours::new(leading, trailing, scratch));
         Self { line, count, text, frames: frames.into(), edges, neighbours }
     }
 
-    /// Whether that line is one of its own.
+    /// Whether the line with that number is one of the main lines.
     pub fn holds(&self, line: u64) -> bool {
         (self.line..self.line + u64::from(self.count)).contains(&line)
     }
 
-    /// The bytes that it shares with no other.
+    /// The bytes of memory that it takes, without the shared frames.
     pub(in crate::parse) fn size(&self) -> usize {
-        size_of::<Self>() + self.text.len() + self.neighbours.as_ref().map_or(0, |near| near.text.len())
+        size_of::<Self>()
+            + self.text.len()
+            + self.neighbours.as_ref().map_or(0, |neighbours| neighbours.text.len())
     }
 
-    pub(in crate::parse) fn forget_neighbours(&mut self) {
+    pub(in crate::parse) fn drop_neighbours(&mut self) {
         self.neighbours = None;
     }
 
-    /// In the plain form that evidence has.
+    /// The lines to show: converted to plain text like evidence, and with secrets masked.
     pub fn lines(&self) -> Vec<Line> {
-        let near = self.neighbours.as_ref();
-        let (before, after) = near.map(|near| near.text.split_at(near.after as usize)).unwrap_or_default();
-        let Edges { hidden, cuts_last } = near.map_or(self.edges, |near| near.edges);
+        let neighbours = self.neighbours.as_ref();
+        let (before, after) = neighbours
+            .map(|neighbours| neighbours.text.split_at(neighbours.after as usize))
+            .unwrap_or_default();
+        let Edges { hidden, cuts_last } = neighbours.map_or(self.edges, |neighbours| neighbours.edges);
         let (mut text, mut at) = (before.to_vec(), 0);
-        for (place, frames) in &self.frames {
-            text.extend_from_slice(&self.text[std::mem::replace(&mut at, *place as usize)..at]);
+        for (offset, frames) in &self.frames {
+            text.extend_from_slice(&self.text[std::mem::replace(&mut at, *offset as usize)..at]);
             text.extend_from_slice(frames);
         }
         text.extend_from_slice(&self.text[at..]);
         text.extend_from_slice(after);
 
-        let plain: Vec<_> = text.lines().map(signs::plain).collect();
+        let plain: Vec<_> = text.lines().map(plain_text::restore).collect();
         let masked =
             secrets::masked_lines(&plain.iter().map(|line| line.trim_ascii_end()).collect::<Vec<_>>());
         let line = |(number, text): (u64, String)| {
-            // Carriage returns part the lines of a record that was logged as JSON, and those of a progress bar.
+            // Carriage returns separate the lines of a record that was logged as JSON, and those of a
+            // progress bar.
             Line { number, text: text.trim_start_matches('\0').replace('\r', " "), is_cut: false }
         };
         let mut lines: Vec<_> = (self.line - count_newlines(before)..).zip(masked).map(line).collect();
         if cuts_last && let Some(last) = lines.last_mut() {
             // JSON that is cut can't be decoded, and its escapes could hide what marks a secret.
-            let sure =
-                if last.text.starts_with('{') { 0 } else { last.text.len().saturating_sub(UNSURE_END) };
-            last.text.truncate(words::start(&last.text, sure).len());
+            let safe_length = if last.text.starts_with('{') {
+                0
+            } else {
+                last.text.len().saturating_sub(HIDDEN_BEFORE_CUT)
+            };
+            last.text.truncate(words::start(&last.text, safe_length).len());
             last.is_cut = true;
         }
         lines.drain(..lines.len().min(hidden.into()));
@@ -135,7 +156,7 @@ impl Stretch {
 
 impl Neighbours {
     fn new(leading: &[u8], trailing: &[u8], scratch: &mut Vec<u8>) -> Self {
-        let start = memrchr_iter(b'\n', leading).nth(BEFORE + UNSHOWN).map(|newline| newline + 1);
+        let start = memrchr_iter(b'\n', leading).nth(BEFORE + HIDDEN_BEFORE).map(|newline| newline + 1);
         let start = start.unwrap_or(leading.len().saturating_sub(REACH));
         let reached = &trailing[..trailing.len().min(REACH)];
         let end = memchr_iter(b'\n', reached).nth(AFTER - 1).map_or(reached.len(), |newline| newline + 1);
@@ -145,7 +166,7 @@ impl Neighbours {
         let before = count_newlines(&leading[start..]) as usize;
         let hidden = match start {
             0 => before.saturating_sub(BEFORE),
-            _ => before.min(UNSHOWN).max(begins_in_line(leading).into()),
+            _ => before.min(HIDDEN_BEFORE).max(ends_mid_line(leading).into()),
         };
         let edges =
             Edges { hidden: hidden as u8, cuts_last: end < trailing.len() && !scratch.ends_with(b"\n") };
@@ -153,7 +174,7 @@ impl Neighbours {
     }
 }
 
-/// Whether what follows this text is not the start of a line.
-fn begins_in_line(leading: &[u8]) -> bool {
+/// Whether the text after `leading` starts in the middle of a line.
+fn ends_mid_line(leading: &[u8]) -> bool {
     leading.last().is_some_and(|&byte| byte != b'\n')
 }

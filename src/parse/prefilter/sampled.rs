@@ -1,18 +1,21 @@
 //! Searches for hundreds of long literals at once by looking at only some positions.
 //!
-//! SIMD searchers slow down past a few dozen literals, and an automaton reads byte by byte. But a
-//! literal of 18 bytes, wherever it stands, covers the 7 bytes at one of every twelfth position. So
-//! each such word is looked up among the 12 that each literal could show there.
+//! SIMD searchers slow down past a few dozen literals, and an automaton reads byte by byte. This search
+//! samples instead. Call 7 consecutive bytes a *word*. With a stride of 12, it reads only the word at every
+//! twelfth position of the text. A literal of 18 bytes always covers one of those words completely, wherever
+//! it starts. So each sampled word is looked up among the 12 words that each literal contains.
 //!
-//! Logs share their vocabulary with the literals, so of each the least ordinary 18 bytes are taken:
-//! its window. Still a few words in a hundred pass. Each is looked up again with the bytes beside it,
-//! then the 12 windows around it are, and what is left is verified.
+//! A longer literal is represented by 18 of its bytes, its *window*. Logs use the same vocabulary as the
+//! literals, so the window is the part that is rarest in the text. A few words in a hundred still pass the
+//! first lookup. Each of those is looked up again together with the bytes beside it, which is called a
+//! *phrase*. Then the 12 windows that could contain it are looked up, and what remains is compared byte for
+//! byte.
 
-use super::words::{WORD, Words, eight};
+use super::word_filter::{WORD_BYTES, WordFilter, load_u64};
 
 const SLOTS: usize = 1 << 12;
 
-/// About how often each word stands in some text.
+/// An estimate of how often each word occurs in some text.
 pub(super) struct Vocabulary(Vec<u16>);
 
 impl Vocabulary {
@@ -23,7 +26,7 @@ impl Vocabulary {
     }
 
     pub fn add(&mut self, text: &[u8]) {
-        for at in 0..text.len().saturating_sub(WORD) {
+        for at in 0..text.len().saturating_sub(WORD_BYTES) {
             let count = &mut self.0[(word(text, at) >> (64 - Self::BITS)) as usize];
             *count = count.saturating_add(1);
         }
@@ -34,13 +37,15 @@ impl Vocabulary {
     }
 }
 
-pub(super) struct Sampled<const STRIDE: usize> {
+/// A search for a set of literals that reads one word in every `STRIDE` bytes.
+pub(super) struct SampledSearcher<const STRIDE: usize> {
     literals: Vec<Literal>,
-    pub words: Words,
-    /// Words together with the word that overlaps their start or their end.
-    phrases: Filter,
-    windows: Filter,
-    /// For each slot, the latest literal whose window has it.
+    /// The words in the literals' windows.
+    pub words: WordFilter,
+    /// The phrases in the windows: each word together with the word that overlaps its start or its end.
+    phrases: HashFilter,
+    windows: HashFilter,
+    /// A hash table of windows. Each slot has the index of the last literal that was added to it.
     chains: Vec<Option<u32>>,
 }
 
@@ -49,18 +54,19 @@ struct Literal {
     /// Where its window starts, and the window's hash.
     offset: usize,
     window: u64,
+    /// The previous literal in the same slot of the table.
     earlier: Option<u32>,
 }
 
-/// A set of hashes that may wrongly say yes. A slot holds the bits that none of its hashes has, so
-/// that a lookup is one shift and one test.
-struct Filter(Box<[u64; SLOTS]>);
+/// A set of hashes that can give false positives, like a Bloom filter. A slot stores the bits that are set in
+/// none of its hashes, so that a lookup is one shift and one test.
+struct HashFilter(Box<[u64; SLOTS]>);
 
 fn slot(hash: u64) -> usize {
     (hash >> (64 - SLOTS.ilog2())) as usize
 }
 
-impl Filter {
+impl HashFilter {
     fn new() -> Self {
         Self(vec![u64::MAX; SLOTS].try_into().expect("the same length"))
     }
@@ -78,37 +84,39 @@ impl Filter {
 /// A hash of the word at `at`, which differs for every word.
 #[inline(always)]
 fn word(bytes: &[u8], at: usize) -> u64 {
-    // The factor's low zeros push out the eighth byte.
-    eight(bytes, at).wrapping_mul(0x9e37_79b9_7f4a_7c15 << (64 - 8 * WORD))
+    // The factor's low zero bits shift the eighth byte out of the result.
+    load_u64(bytes, at).wrapping_mul(0x9e37_79b9_7f4a_7c15 << (64 - 8 * WORD_BYTES))
 }
 
-/// A hash of the word at `at` and the one `apart` bytes on.
+/// A hash of the word at `at` and the word `apart` bytes later.
 #[inline(always)]
 fn two_words(bytes: &[u8], at: usize, apart: usize) -> u64 {
-    // Every filter has a hash of zero, which a log's hole of NUL bytes would give.
+    // A hash of zero passes every filter. Without the negation, a run of NUL bytes in a log would give it.
     !(word(bytes, at).rotate_left(24) ^ word(bytes, at + apart))
 }
 
-impl<const STRIDE: usize> Sampled<STRIDE> {
+impl<const STRIDE: usize> SampledSearcher<STRIDE> {
     /// The length of a window.
-    pub const MIN_LITERAL: usize = WORD + STRIDE - 1;
+    pub const MIN_LITERAL: usize = WORD_BYTES + STRIDE - 1;
 
     /// A window has at least this many bytes on one side of each of its words.
     const BESIDE: usize = STRIDE / 2;
 
-    /// Every literal is at least [`Self::MIN_LITERAL`] bytes long. `ordinary` changes only the speed.
-    pub fn new(literals: impl Iterator<Item = Vec<u8>>, ordinary: Option<&Vocabulary>) -> Self {
-        let (mut words, mut phrases, mut windows) = (Words::new(), Filter::new(), Filter::new());
+    /// Every literal must be at least [`Self::MIN_LITERAL`] bytes long. A vocabulary helps to choose rare
+    /// windows, which changes only the speed.
+    pub fn new(literals: impl Iterator<Item = Vec<u8>>, vocabulary: Option<&Vocabulary>) -> Self {
+        let (mut words, mut phrases, mut windows) = (WordFilter::new(), HashFilter::new(), HashFilter::new());
         let mut chains = vec![None; SLOTS];
         let literal = |(index, bytes): (u32, Vec<u8>)| {
             let mut offsets = 0..=bytes.len() - Self::MIN_LITERAL;
-            let offset = match ordinary {
-                Some(ordinary) => {
+            let offset = match vocabulary {
+                Some(vocabulary) => {
                     let counts: Vec<_> =
-                        (0..=bytes.len() - WORD).map(|at| ordinary.count(word(&bytes, at))).collect();
+                        (0..=bytes.len() - WORD_BYTES).map(|at| vocabulary.count(word(&bytes, at))).collect();
                     offsets.min_by_key(|&at| counts[at..at + STRIDE].iter().sum::<u32>())
                 }
-                // Many begin alike, and a window that two have would be verified for both.
+                // Many literals begin alike. Prefer a window that no other has, since a shared one has to be
+                // verified for each of them.
                 None => offsets.rfind(|&at| !windows.has(Self::window(&bytes, at))),
             };
             let offset = offset.unwrap_or(0);
@@ -122,9 +130,9 @@ impl<const STRIDE: usize> Sampled<STRIDE> {
         Self { literals, words, phrases, windows, chains }
     }
 
-    /// The same search, made quick for text with this vocabulary.
-    pub fn tuned(&self, ordinary: &Vocabulary) -> Self {
-        Self::new(self.literals.iter().map(|literal| literal.bytes.clone()), Some(ordinary))
+    /// The same search, with its windows chosen to be rare in text that has this vocabulary.
+    pub fn tuned(&self, vocabulary: &Vocabulary) -> Self {
+        Self::new(self.literals.iter().map(|literal| literal.bytes.clone()), Some(vocabulary))
     }
 
     #[inline(always)]
@@ -151,18 +159,20 @@ impl<const STRIDE: usize> Sampled<STRIDE> {
         }
     }
 
-    /// False for most words that are not a literal's, even if `words` has them.
+    /// The second lookup. It rejects most of the words that pass [`Self::words`] without being part of a
+    /// literal.
     #[inline(always)]
     pub fn has_phrase(&self, text: &[u8], at: usize) -> bool {
         let has = |text, at| self.phrases.has(Self::phrase(text, at));
         match at.checked_sub(Self::BESIDE).and_then(|before| text[before..].first_chunk::<32>()) {
-            // With a known length, no bounds are checked.
+            // The slice has a known length, so the compiler leaves out the bounds checks.
             Some(around) => has(around, 0) | has(around, Self::BESIDE),
             None => true,
         }
     }
 
-    /// Whether `wanted` is true of a literal whose window covers the word at `at`.
+    /// Calls `wanted` for each literal that occurs with its window over the word at `at`, until it returns
+    /// true. Returns whether it did.
     #[inline(always)]
     pub fn covers(&self, text: &[u8], at: usize, mut wanted: impl FnMut(usize) -> bool) -> bool {
         let first = at.saturating_sub(STRIDE - 1);
@@ -177,6 +187,7 @@ impl<const STRIDE: usize> Sampled<STRIDE> {
         starts != 0
     }
 
+    /// The same as [`Self::covers`], for the literals whose window starts at `at`.
     #[inline(always)]
     fn verify(&self, text: &[u8], at: usize, wanted: &mut impl FnMut(usize) -> bool) -> bool {
         let window = Self::window(text, at);
@@ -207,14 +218,14 @@ mod tests {
         #[test]
         fn finds_what_a_plain_search_finds(
             text in "[ab]{40,200}|[abc]{2200,2500}",
-            cuts in prop::collection::vec((0..2500usize, Sampled::<12>::MIN_LITERAL..40), 1..8),
+            cuts in prop::collection::vec((0..2500usize, SampledSearcher::<12>::MIN_LITERAL..40), 1..8),
             other in "[ab]{18,24}",
         ) {
             let text = text.as_bytes();
             let cut = |&(at, length): &(usize, usize)| text[at % (text.len() - length + 1)..][..length].to_vec();
             let literals: Vec<_> = cuts.iter().map(cut).chain([other.into_bytes()]).collect();
             let expected: Vec<_> = literals.iter().map(|literal| text.contains_str(literal)).collect();
-            let (sampled, mut vocabulary) = (Sampled::<12>::new(literals.into_iter(), None), Vocabulary::new());
+            let (sampled, mut vocabulary) = (SampledSearcher::<12>::new(literals.into_iter(), None), Vocabulary::new());
             vocabulary.add(text);
             for search in [sampled.tuned(&vocabulary), sampled] {
                 let mut seen = vec![false; expected.len()];

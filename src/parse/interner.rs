@@ -1,27 +1,28 @@
-//! Keeps equal texts once. Thousands of containers have the same names, frames and messages.
+//! Stores equal texts only once, since thousands of containers log the same names, frames and messages.
 
 use std::hash::Hash;
 use std::sync::Arc;
 
 use foldhash::HashSet;
 
-/// Past this it starts again. What is common soon comes back, and the rest was of no use.
+/// The interner is emptied when it holds more than this. Common texts soon come back, and the others saved
+/// nothing.
 const MAX_BYTES: usize = 1 << 20;
 
-pub(super) struct Pool<T: ?Sized> {
+pub(super) struct Interner<T: ?Sized> {
     texts: HashSet<Arc<T>>,
     bytes: usize,
 }
 
-impl<T: ?Sized> Default for Pool<T> {
+impl<T: ?Sized> Default for Interner<T> {
     fn default() -> Self {
         Self { texts: HashSet::default(), bytes: 0 }
     }
 }
 
-impl<T: ?Sized + Hash + Eq> Pool<T> {
-    /// Points `text` at an equal one, if there is one.
-    pub fn share(&mut self, text: &mut Arc<T>) {
+impl<T: ?Sized + Hash + Eq> Interner<T> {
+    /// Replaces `text` with an equal one that is already stored, or else stores it.
+    pub fn intern(&mut self, text: &mut Arc<T>) {
         if let Some(known) = self.texts.get(&**text) {
             *text = known.clone();
             return;
@@ -38,9 +39,9 @@ impl<T: ?Sized + Hash + Eq> Pool<T> {
     }
 }
 
-impl Pool<[u8]> {
-    /// An equal text, which is copied only if it is new.
-    pub fn shared(&mut self, text: &[u8]) -> Arc<[u8]> {
+impl Interner<[u8]> {
+    /// Returns the stored text that equals `text`. It allocates only if there is none yet.
+    pub fn intern_slice(&mut self, text: &[u8]) -> Arc<[u8]> {
         self.texts.get(text).cloned().unwrap_or_else(|| {
             let new = text.into();
             self.add(&new);

@@ -2,29 +2,30 @@
 
 use aho_corasick::AhoCorasick;
 
-use super::sampled::{Sampled, Vocabulary};
-use super::sieve::{STRIDE, Tile};
-use crate::parse::signs;
+use super::sampled::{SampledSearcher, Vocabulary};
+use super::tile::{STRIDE, Tile};
+use crate::parse::error_markers;
 use crate::text::search::count_newlines;
 
-/// One byte in so many is counted for the vocabulary.
+/// One byte in every so many is added to the vocabulary.
 const SAMPLED_SHARE: usize = 1024;
-/// The search is tuned to the vocabulary after this many bytes, and whenever they have grown eightfold.
+/// The search is tuned to the vocabulary after this many bytes, and again whenever the total has grown
+/// eightfold.
 const FIRST_TUNING: usize = 16 << 20;
 
 /// One thread's search for triggers. It adapts to the words of the logs that it has seen.
-pub(in crate::parse) struct Sweeper<'a> {
-    long: &'a Sampled<STRIDE>,
+pub(in crate::parse) struct TriggerSearcher<'a> {
+    long: &'a SampledSearcher<STRIDE>,
     short: Option<&'a AhoCorasick>,
-    tuned: Option<Sampled<STRIDE>>,
+    tuned: Option<SampledSearcher<STRIDE>>,
     tile: Tile,
     vocabulary: Vocabulary,
     bytes: usize,
     next_tuning: usize,
 }
 
-impl<'a> Sweeper<'a> {
-    pub(super) fn new(long: &'a Sampled<STRIDE>, short: Option<&'a AhoCorasick>) -> Self {
+impl<'a> TriggerSearcher<'a> {
+    pub(super) fn new(long: &'a SampledSearcher<STRIDE>, short: Option<&'a AhoCorasick>) -> Self {
         Self {
             long,
             short,
@@ -36,6 +37,7 @@ impl<'a> Sweeper<'a> {
         }
     }
 
+    /// Starts a search in `text`.
     pub fn triggers<'t>(&'t mut self, text: &'t [u8]) -> Triggers<'t> {
         self.vocabulary.add(&text[text.len() / 2..][..text.len() / SAMPLED_SHARE]);
         self.bytes = self.bytes.saturating_add(text.len());
@@ -49,19 +51,20 @@ impl<'a> Sweeper<'a> {
     }
 }
 
-/// The triggers in a text.
+/// A search in progress in one text.
 pub(in crate::parse) struct Triggers<'a> {
     text: &'a [u8],
-    long: &'a Sampled<STRIDE>,
+    long: &'a SampledSearcher<STRIDE>,
     short: Option<&'a AhoCorasick>,
     tile: &'a mut Tile,
-    /// The next short trigger, or the text's length.
+    /// The offset of the next short trigger, or the text's length if there is none. `None` before the first
+    /// search.
     next_short: Option<usize>,
 }
 
 impl Triggers<'_> {
-    /// A position inside the first line at or after `from` that holds a trigger, or else the text's
-    /// length. And the number of newlines from `from` to there.
+    /// Returns an offset inside the first line at or after `from` that has a trigger, or the text's length if
+    /// there is none. Also returns the number of newlines between `from` and that offset.
     pub fn next(&mut self, mut from: usize) -> (usize, u64) {
         let (text, mut newlines) = (self.text, 0);
         let short = self.next_short.filter(|&at| at >= from).unwrap_or_else(|| {
@@ -72,7 +75,7 @@ impl Triggers<'_> {
         self.next_short = Some(short);
         while from < short {
             if from >= self.tile.range.end {
-                self.tile.sift(self.long, text, from);
+                self.tile.scan(self.long, text, from);
             }
             let end = self.next_in_tile(from).min(short);
             let is_whole = self.tile.range == (from..end);
@@ -85,21 +88,22 @@ impl Triggers<'_> {
         (from, newlines)
     }
 
-    /// The first sign or long trigger, or else the tile's end.
+    /// The offset of the first error marker or long trigger at or after `from`, or else the tile's end.
     fn next_in_tile(&mut self, mut from: usize) -> usize {
-        let Tile { range, may_have_sign, suspects, .. } = self.tile;
+        let Tile { range, may_have_marker, possible_triggers, .. } = self.tile;
         loop {
-            while suspects.pop_if(|suspect| *suspect < from).is_some() {}
-            let until = suspects.last().copied().unwrap_or(range.end);
-            if let Some(sign) =
-                may_have_sign.then(|| signs::find_with_typeset(self.text, from..until)).flatten()
+            while possible_triggers.pop_if(|offset| *offset < from).is_some() {}
+            let until = possible_triggers.last().copied().unwrap_or(range.end);
+            if let Some(marker) = may_have_marker
+                .then(|| error_markers::find_marker_or_formatting(self.text, from..until))
+                .flatten()
             {
-                return sign;
+                return marker;
             }
             if until == range.end || self.long.covers(self.text, until, |_| true) {
                 return until;
             }
-            suspects.pop();
+            possible_triggers.pop();
             from = until;
         }
     }

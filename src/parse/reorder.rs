@@ -1,4 +1,7 @@
 //! Puts the results of parallel work back into order, and keeps that work from running far ahead.
+//!
+//! The results, called items, are ordered by lane and then by their number in the lane. Each has a *weight*,
+//! which stands for the memory that it takes while it waits.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -6,50 +9,51 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 /// How many items may wait for an earlier one of their own lane.
 const MAX_WAITING: usize = 16;
-/// While all that waits weighs this much, only one may, and no later lane is worked on.
+/// While the waiting items weigh this much together, only one may wait, and no later lane is worked on.
 const MAX_WEIGHT: usize = 10_000;
-/// How many later lanes may be worked on.
+/// How many lanes beyond the current one may be worked on.
 const MAX_AHEAD: usize = 64;
 
 /// A lane, and an item's number in it.
-pub(super) type Turn = (usize, usize);
+pub(super) type Sequence = (usize, usize);
 
-/// Hands items to a sink in the order of their turns, from whichever thread brings the next one.
-/// The other threads meanwhile leave theirs and go on.
-pub(super) struct Turns<T, S> {
+/// Hands items to a sink in order. The thread that submits the next item does that work, and the other
+/// threads meanwhile leave their items waiting and carry on.
+pub(super) struct ReorderBuffer<T, S> {
     state: Mutex<State<T, S>>,
     progress: Condvar,
     lanes: usize,
 }
 
 struct State<T, S> {
-    /// Absent while a thread uses it.
+    /// `None` while a thread is using it.
     sink: Option<S>,
-    next: Turn,
-    /// With their weights. No item stands for the end of its lane.
-    waiting: BTreeMap<Turn, Option<(T, usize)>>,
+    next: Sequence,
+    /// The waiting items with their weights. `None` marks the end of a lane.
+    waiting: BTreeMap<Sequence, Option<(T, usize)>>,
     weight: usize,
     sleepers: usize,
     is_abandoned: bool,
 }
 
+/// Locks a mutex even if it is poisoned. The panic that poisoned it is reported by its own thread.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl<T, S> Turns<T, S> {
+impl<T, S> ReorderBuffer<T, S> {
     pub fn new(sink: S, lanes: usize) -> Self {
         let (sink, waiting) = (Some(sink), BTreeMap::new());
         let state = State { sink, next: (0, 0), waiting, weight: 0, sleepers: 0, is_abandoned: false };
         Self { state: Mutex::new(state), progress: Condvar::new(), lanes }
     }
 
-    /// Waits for room, and for the sink to reach the lane `from`. Gives the lanes that may be worked
-    /// on, unless all is done.
+    /// Waits until few enough items are waiting and the sink has reached the lane `from`. Returns the lanes
+    /// that may be worked on, or `None` when the work is over.
     pub fn open_lanes(&self, from: usize) -> Option<Range<usize>> {
         let must_wait = |state: &mut State<T, S>| {
-            let most = if state.weight < MAX_WEIGHT { MAX_WAITING } else { 1 };
-            let is_full = state.waiting.keys().nth(most).is_some_and(|turn| turn.0 == state.next.0);
+            let limit = if state.weight < MAX_WEIGHT { MAX_WAITING } else { 1 };
+            let is_full = state.waiting.keys().nth(limit).is_some_and(|sequence| sequence.0 == state.next.0);
             (is_full || state.next.0 < from) && !state.is_abandoned
         };
         let mut state = lock(&self.state);
@@ -60,10 +64,12 @@ impl<T, S> Turns<T, S> {
         (first < self.lanes && !state.is_abandoned).then(|| first..self.lanes.min(first + 1 + ahead))
     }
 
-    pub fn bring(&self, turn: Turn, item: Option<(T, usize)>, add: impl Fn(&mut S, T)) {
+    /// Submits an item with its weight, or `None` for the end of a lane. If it is the next in order, this
+    /// calls `add` for it and for the waiting items that follow it.
+    pub fn submit(&self, sequence: Sequence, item: Option<(T, usize)>, add: impl Fn(&mut S, T)) {
         let mut state = lock(&self.state);
         state.weight += item.as_ref().map_or(0, |(_, weight)| *weight);
-        state.waiting.insert(turn, item);
+        state.waiting.insert(sequence, item);
         while state.waiting.contains_key(&state.next)
             && let Some(mut sink) = state.sink.take()
         {
@@ -83,7 +89,7 @@ impl<T, S> Turns<T, S> {
         }
     }
 
-    /// For a thread that panicked: its item will never come, so nobody may wait for it.
+    /// Releases all waiting threads. A thread calls this when it panics, since its item will never come.
     pub fn abandon(&self) {
         lock(&self.state).is_abandoned = true;
         self.progress.notify_all();

@@ -1,31 +1,33 @@
-//! A set of words of seven bytes that may wrongly say yes, and is asked about eight at once.
+//! A set of seven-byte words that can give false positives, and that can look up eight words at once.
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
-pub(super) const WORD: usize = 7;
+pub(super) const WORD_BYTES: usize = 7;
 /// The slots take 32 KiB, and so mostly stay in the first-level cache.
 const SLOT_BITS: u32 = 13;
-/// For a word's first four bytes, and for the next. The low zeros push out the eighth byte.
+/// The hash factors for a word's first four bytes and for its next four. The low zero bits of the second
+/// shift the eighth byte out of the result.
 const FACTORS: [u32; 2] = [0x9e37_79b1, 0x85eb_ca6b << 8];
 
 const _: () = assert!(cfg!(target_endian = "little"), "the lanes of a vector are read as little-endian");
 
-/// A word picks a slot, and has a mask. A slot holds the bits that none of its words' masks has.
+/// Each word hashes to a slot and a mask. A slot stores the bits that are set in none of its words' masks, so
+/// a word may be in the set only if its mask has none of them.
 ///
-/// There is room for any `u16`, which spares a check of bounds. The excess is never touched.
-pub(super) struct Words(Box<[u32; 1 << 16]>);
+/// The array is large enough for any `u16` index, which saves a bounds check. The excess is never touched.
+pub(super) struct WordFilter(Box<[u32; 1 << 16]>);
 
 /// The slots and the masks of eight words.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Hashed {
+pub(super) struct HashedWords {
     slots: [u32; 8],
     masks: [u32; 8],
 }
 
 /// The eight bytes at `at`, with zeros past the end.
 #[inline(always)]
-pub(super) fn eight(bytes: &[u8], at: usize) -> u64 {
+pub(super) fn load_u64(bytes: &[u8], at: usize) -> u64 {
     let padded = || {
         std::hint::cold_path();
         std::array::from_fn(|index| bytes.get(at + index).map_or(0, |&byte| byte))
@@ -35,14 +37,14 @@ pub(super) fn eight(bytes: &[u8], at: usize) -> u64 {
 
 #[inline(always)]
 fn slot_and_mask(bytes: &[u8], at: usize) -> (usize, u32) {
-    let word = eight(bytes, at);
+    let word = load_u64(bytes, at);
     let mask = (word as u32).wrapping_mul(FACTORS[0]);
     let hash = mask.wrapping_add(((word >> 32) as u32).wrapping_mul(FACTORS[1]));
     ((hash >> (32 - SLOT_BITS)) as usize, mask)
 }
 
-impl Hashed {
-    /// From each word's first four bytes and its next four.
+impl HashedWords {
+    /// Hashes eight words, given the first four bytes of each and the next four.
     #[inline(always)]
     pub fn new<S: Simd>(starts: u32x8<S>, ends: u32x8<S>) -> Self {
         let masks = starts * FACTORS[0];
@@ -50,7 +52,7 @@ impl Hashed {
     }
 }
 
-impl Words {
+impl WordFilter {
     pub fn new() -> Self {
         let mut slots = vec![0; 1 << 16];
         slots[..1 << SLOT_BITS].fill(u32::MAX);
@@ -68,9 +70,9 @@ impl Words {
         self.0[slot] & mask == 0
     }
 
-    /// A bit for each of the words that it has.
+    /// Looks up eight words, and returns a bit for each one that may be in the set.
     #[inline(always)]
-    pub fn has_each<S: Simd>(&self, simd: S, words: &Hashed) -> u8 {
+    pub fn has_each<S: Simd>(&self, simd: S, words: &HashedWords) -> u8 {
         let mut slots = [0; 8];
         for (slot, &index) in slots.iter_mut().zip(&words.slots) {
             *slot = self.0[usize::from(index as u16)];
