@@ -3,9 +3,10 @@
 //! Each test compares some ways of parsing with a reference. The large versions are in [`slow`].
 
 use std::io::{Cursor, Read};
+use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use bstr::ByteSlice;
 use lzma_rust2::XzReader;
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -165,48 +166,53 @@ fn dump() -> impl Strategy<Value = String> {
     })
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig::with_cases(100))]
-    #[test]
-    fn on_random_dumps(
-        dump in dump(),
-        chunk_bytes in prop_oneof![1..100usize, 100..20_000usize],
-        (threads, prefilter, parses_before_learning, from_file) in (1..5usize, prop::bool::weighted(0.9), 0..3u32, any::<bool>()),
-    ) {
-        let config = Config { chunk_bytes, threads, prefilter, parses_before_learning, from_file };
-        prop_assert!(digests(&[dump.as_bytes()], config) == digests(&[dump.as_bytes()], REFERENCE), "{config:?}");
+fn config() -> impl Strategy<Value = Config> {
+    let chunk_bytes = prop_oneof![1..100usize, 100..20_000usize];
+    (chunk_bytes, 1..5usize, prop::bool::weighted(0.9), 0..3u32, any::<bool>()).prop_map(
+        |(chunk_bytes, threads, prefilter, parses_before_learning, from_file)| Config {
+            chunk_bytes,
+            threads,
+            prefilter,
+            parses_before_learning,
+            from_file,
+        },
+    )
+}
+
+fn check_random_dumps(cases: u32) {
+    proptest!(ProptestConfig::with_cases(cases), |(dump in dump(), config in config())| {
+        prop_assert!(digests(&[dump.as_bytes()], config) == digests(&[dump.as_bytes()], REFERENCE));
+    });
+}
+
+/// The files of the labelled cases in `testdata/`, in a fixed order.
+fn case_files() -> impl Iterator<Item = PathBuf> {
+    let files = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/testdata")).sort_by_file_name();
+    let paths = files.into_iter().flatten().map(walkdir::DirEntry::into_path);
+    paths.filter(|file| file.with_file_name("label.json").exists())
+}
+
+/// Checks every `step`th of the cases' uncompressed logs.
+fn check_plain_case_files(step: usize) {
+    let is_plain = |file: &PathBuf| file.extension().is_some_and(|end| end == "txt" || end == "log");
+    for file in case_files().filter(is_plain).step_by(step) {
+        // A bare message makes no event, so an exception is appended.
+        assert_unaffected(&[std::fs::read(file).unwrap(), b"\na.OddException\n".into()].concat());
     }
 }
 
-#[test]
-fn on_the_test_data() {
-    let files = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/testdata")).into_iter().flatten();
-    for file in files.map(walkdir::DirEntry::into_path) {
-        let is_case = file.with_file_name("label.json").exists();
-        if is_case && file.extension().is_some_and(|end| end == "txt" || end == "log") {
-            // A bare message makes no event, so an exception is appended.
-            assert_unaffected(&[std::fs::read(file).unwrap(), b"\na.OddException\n".into()].concat());
-        // The runs that kept their aggregated files cover every engine, and are few enough.
-        } else if file.ends_with("yarn-logs.txt.xz") && file.with_file_name("aggregated").exists() {
-            let mut text = Vec::new();
-            XzReader::new(Cursor::new(std::fs::read(file).unwrap()), false).read_to_end(&mut text).unwrap();
-            assert_unaffected(&text);
-        }
-    }
-}
-
-#[test]
-fn on_every_patterns_lines_at_every_alignment() {
+/// Checks every `step`th example line at each of the 12 offsets that the prefilter's sampling can give it.
+fn check_example_lines_at_every_alignment(step: usize) {
     let record =
         |line| (0..12).map(move |pad| format!("2025-12-31 03:00:00,000 INFO {}\n{line}\n", "x".repeat(pad)));
-    let text: String = LINES.iter().flat_map(record).collect();
+    let text: String = LINES.iter().step_by(step).flat_map(record).collect();
     assert_unaffected(text.as_bytes());
     assert_unaffected(text.replace("e ", "e\u{a0}").replace('\'', "’").as_bytes());
 }
 
-#[test]
-fn on_every_patterns_lines_as_json() {
-    let text: String = LINES.iter().map(|line| as_json(line)).collect();
+/// Checks every `step`th example line as the message of a JSON record.
+fn check_example_lines_as_json(step: usize) {
+    let text: String = LINES.iter().step_by(step).map(|line| as_json(line)).collect();
     let config = Config {
         chunk_bytes: 20_000,
         threads: 2,
@@ -217,15 +223,70 @@ fn on_every_patterns_lines_as_json() {
     assert!(digests(&[text.as_bytes()], config) == digests(&[text.as_bytes()], REFERENCE));
 }
 
+/// Checks records whose lengths are near the limit: two bytes below it, plus each of `excesses`.
+fn check_records_near_the_limit(excesses: &[usize], filler: &str) {
+    let long =
+        format!("2025-12-31 03:00:00,000 ERROR a.LongException: \n{}", filler.repeat(280_000 / filler.len()));
+    let record = |excess: &usize| format!("{}\n", long[..(256 << 10) - 2 + excess].trim_end_matches('\n'));
+    let text: String = excesses.iter().map(record).collect();
+    assert_all_like(Config { prefilter: true, ..REFERENCE }, &[text.as_bytes()]);
+}
+
+/// Checks one input for each range of container numbers. A container below 140 logs more distinct errors
+/// than are kept, and each later one logs a few.
+fn check_many_events(containers: [Range<usize>; 3]) -> Digests {
+    let word =
+        |number: usize| number.to_string().bytes().map(|digit| char::from(digit + 55)).collect::<String>();
+    let error =
+        |number| format!("2025-12-31 03:00:00,000 ERROR a.OddException: {} {:200}\n", word(number), "");
+    // Some errors come back soon, and some only after they were dropped.
+    let errors = |count, range| (0..count).map(|at: usize| error(at * at / 7 % range)).collect::<String>();
+    let worker =
+        |number| in_dump(number, "stderr", &if number < 140 { errors(200, 150) } else { errors(25, 7) });
+    let texts = containers.map(|numbers| numbers.map(worker).collect::<String>());
+    assert_all_like(
+        Config { prefilter: true, parses_before_learning: u32::MAX >> 8, ..REFERENCE },
+        &texts.each_ref().map(|text| text.as_bytes()),
+    )
+}
+
 #[test]
-fn on_records_and_lines_beyond_the_bounds() {
-    let frames = "\tat com.acme.Deep.call(Deep.java:7)\n".repeat(20_000);
-    let (line, output) =
-        ("w".repeat(600_000), "printed\na.SmallError: x\n\tat a.B.c(B.java:1)\n".repeat(7000));
-    let text = format!(
-        "a.TopException: x\n{frames}Caused by: a.EndException: y\n{line} a.FarError: z\n{output}{line}"
-    );
-    assert_unaffected(in_dump(1, "stderr", &text).as_bytes());
+fn on_a_few_random_dumps() {
+    check_random_dumps(3);
+}
+
+#[test]
+fn on_a_sample_of_the_test_data() {
+    check_plain_case_files(60);
+}
+
+#[test]
+fn on_a_sample_of_example_lines_at_every_alignment() {
+    check_example_lines_at_every_alignment(200);
+}
+
+#[test]
+fn on_a_sample_of_example_lines_as_json() {
+    check_example_lines_as_json(40);
+}
+
+#[test]
+fn on_a_trace_that_is_split_between_two_records() {
+    let frames = format!("\tat com.acme.Deep.{}(Deep.java:7)\n", "call".repeat(50)).repeat(1200);
+    let text = format!("a.TopException: x\n{frames}Caused by: a.EndException: y\n");
+    let digests = assert_all_like(REFERENCE, &[text.as_bytes()]);
+    assert_eq!(digests.logs[0].seen[0].first.links.len(), 2);
+}
+
+#[test]
+fn on_a_record_just_beyond_the_limit() {
+    check_records_near_the_limit(&[2], &format!("{}\n", "x".repeat(200)));
+}
+
+#[test]
+fn on_more_events_than_are_kept_in_several_lanes() {
+    let digests = check_many_events([2..3, 3..4, 140..142]);
+    assert!(digests.logs[0].dropped > 0);
 }
 
 #[test]
@@ -242,31 +303,63 @@ fn on_neighbours_that_reach_across_chunks() {
     }
 }
 
-#[test]
-fn on_records_that_end_at_the_bound() {
-    let header = "2025-12-31 03:00:00,000 ERROR a.LongException: ";
-    let record = |beyond: usize| {
-        format!("{header}\n{}", "x\n".repeat(140_000)).as_bytes()[..(256 << 10) - 2 + beyond].to_vec()
-    };
-    let records =
-        [0, 1, 2, 3, 500].map(|beyond| [record(beyond).trim_end_with(|c| c == '\n'), b"\n"].concat());
-    assert_all_like(Config { prefilter: true, ..REFERENCE }, &[&records.concat()]);
-}
+/// The full versions of the tests above. Run them with `cargo test slow:: -- --ignored`.
+mod slow {
+    use super::*;
 
-#[test]
-fn on_more_events_and_workers_than_are_kept_in_several_lanes() {
-    let word =
-        |number: usize| number.to_string().bytes().map(|digit| char::from(digit + 55)).collect::<String>();
-    let error =
-        |number| format!("2025-12-31 03:00:00,000 ERROR a.OddException: {} {:200}\n", word(number), "");
-    // Some errors come back soon, and some only after they were dropped.
-    let errors = |count, range| (0..count).map(|at: usize| error(at * at / 7 % range)).collect::<String>();
-    let worker =
-        |number| in_dump(number, "stderr", &if number < 140 { errors(200, 150) } else { errors(25, 7) });
-    let texts = [2..100, 100..400, 400..500].map(|numbers| numbers.map(worker).collect::<String>());
-    let digests = assert_all_like(
-        Config { prefilter: true, parses_before_learning: u32::MAX >> 8, ..REFERENCE },
-        &texts.each_ref().map(|text| text.as_bytes()),
-    );
-    assert!(digests.logs[200].dropped > 0 && digests.logs.iter().any(|log| log.seen.is_empty()));
+    #[test]
+    #[ignore = "slow"]
+    fn on_random_dumps() {
+        check_random_dumps(100);
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn on_the_test_data() {
+        check_plain_case_files(1);
+        // The runs that kept their aggregated files cover every engine, and are few enough.
+        let has_aggregated = |file: &PathBuf| file.with_file_name("aggregated").exists();
+        for file in case_files().filter(|file| file.ends_with("yarn-logs.txt.xz")).filter(has_aggregated) {
+            let mut text = Vec::new();
+            XzReader::new(Cursor::new(std::fs::read(file).unwrap()), false).read_to_end(&mut text).unwrap();
+            assert_unaffected(&text);
+        }
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn on_every_example_line_at_every_alignment() {
+        check_example_lines_at_every_alignment(1);
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn on_every_example_line_as_json() {
+        check_example_lines_as_json(1);
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn on_records_and_lines_beyond_the_limit() {
+        let frames = "\tat com.acme.Deep.call(Deep.java:7)\n".repeat(20_000);
+        let (line, output) =
+            ("w".repeat(600_000), "printed\na.SmallError: x\n\tat a.B.c(B.java:1)\n".repeat(7000));
+        let text = format!(
+            "a.TopException: x\n{frames}Caused by: a.EndException: y\n{line} a.FarError: z\n{output}{line}"
+        );
+        assert_unaffected(in_dump(1, "stderr", &text).as_bytes());
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn on_records_that_end_near_the_limit() {
+        check_records_near_the_limit(&[0, 1, 2, 3, 500], "x\n");
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn on_more_events_and_workers_than_are_kept_in_several_lanes() {
+        let digests = check_many_events([2..100, 100..400, 400..500]);
+        assert!(digests.logs[200].dropped > 0 && digests.logs.iter().any(|log| log.seen.is_empty()));
+    }
 }
