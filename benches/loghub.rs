@@ -1,6 +1,7 @@
-//! How often the problems that name a host agree with the faults that Loghub's authors injected.
+//! Measures how often the problems for which yarndiag names a host agree with the faults that Loghub's
+//! authors injected.
 //!
-//! `cargo bench --bench loghub -- DIR`, where DIR is Loghub's unpacked Hadoop data set
+//! Run it as `cargo bench --bench loghub -- DIR`, where DIR is Loghub's unpacked Hadoop data set
 //! (github.com/logpai/loghub). `docs/accuracy.md` has the method.
 
 use std::collections::BTreeMap;
@@ -27,21 +28,21 @@ fn main() -> Result<(), Box<dyn Error>> {
             continue;
         };
         let verdict = yarndiag::explain(Input::from_path(&logs)?, &library)?.remove(0);
-        let located: Vec<_> =
+        let with_hosts: Vec<_> =
             verdict.other_problems.iter().filter(|problem| !problem.hosts.is_empty()).collect();
-        let has = |category| located.iter().any(|problem: &&Finding| problem.category == category);
+        let has = |category| with_hosts.iter().any(|problem: &&Finding| problem.category == category);
         let agrees = match label {
             "Machine down" => has(Category::Node),
             "Network disconnection" => has(Category::Network),
             "Disk full" => has(Category::Storage),
-            _ => located.is_empty(),
+            _ => with_hosts.is_empty(),
         };
-        let counts = [true, agrees, !located.is_empty(), verdict.root_cause.is_some()];
+        let counts = [true, agrees, !with_hosts.is_empty(), verdict.root_cause.is_some()];
         rows.entry(label).or_default().iter_mut().zip(counts).for_each(|(sum, yes)| *sum += u32::from(yes));
     }
     println!("{:22} runs  agrees  names a host  root cause", "label");
-    for (label, [runs, agrees, located, caused]) in rows {
-        println!("{label:22} {runs:4}  {agrees:6}  {located:12}  {caused:10}");
+    for (label, [runs, agrees, with_hosts, with_cause]) in rows {
+        println!("{label:22} {runs:4}  {agrees:6}  {with_hosts:12}  {with_cause:10}");
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Writes what `yarn logs` prints.
+//! Writes a dump: a file in the format that `yarn logs` prints.
 
 use std::fs::File;
 use std::io::{BufWriter, Seek, SeekFrom, Write};
@@ -12,21 +12,27 @@ pub const NODES: u64 = 8;
 pub struct Dump(BufWriter<File>);
 
 impl Dump {
-    /// It is written in pieces of 64 KiB, as Hadoop does. Their size decides how the page cache
-    /// holds the file, and so how fast `rg` can map it.
+    /// Creates a dump that is written in pieces of 64 KiB, as Hadoop writes it. The size of the pieces
+    /// decides how the page cache holds the file, and so how fast `rg` can map it.
     pub fn create(path: &Path) -> Result<Self> {
         Ok(Self(BufWriter::with_capacity(64 << 10, File::create(path)?)))
     }
 
-    pub fn log(&mut self, container: &str, node: &str, name: &str, bytes: &[u8]) -> Result<()> {
-        self.header(container, node, name, &bytes.len().to_string())?;
+    pub fn write_log(&mut self, container: &str, node: &str, name: &str, bytes: &[u8]) -> Result<()> {
+        self.write_header(container, node, name, &bytes.len().to_string())?;
         bytes.chunks(32 << 10).try_for_each(|part| self.0.write_all(part))?;
-        self.end(name)
+        self.write_footer(name)
     }
 
-    /// A log of the invented application, which may be too long to hold.
-    pub fn streamed(&mut self, number: u64, name: &str, parts: impl Iterator<Item = String>) -> Result<()> {
-        self.header(&container(number), &node(number), name, &format!("{:012}", 0))?;
+    /// Writes a log of container `number` that may be too long to hold in memory. Its length is filled into
+    /// the header afterwards.
+    pub fn write_streamed_log(
+        &mut self,
+        number: u64,
+        name: &str,
+        parts: impl Iterator<Item = String>,
+    ) -> Result<()> {
+        self.write_header(&container(number), &node(number), name, &format!("{:012}", 0))?;
         let mut length = 0;
         for part in parts {
             self.0.write_all(part.as_bytes())?;
@@ -35,10 +41,10 @@ impl Dump {
         self.0.seek(SeekFrom::Current(-((length + "000000000000\nLogContents:\n".len()) as i64)))?;
         write!(self.0, "{length:012}")?;
         self.0.seek(SeekFrom::End(0))?;
-        self.end(name)
+        self.write_footer(name)
     }
 
-    fn header(&mut self, container: &str, node: &str, name: &str, length: &str) -> Result<()> {
+    fn write_header(&mut self, container: &str, node: &str, name: &str, length: &str) -> Result<()> {
         let banner = format!("Container: {container} on {node}");
         Ok(write!(
             self.0,
@@ -48,11 +54,11 @@ impl Dump {
         )?)
     }
 
-    fn end(&mut self, name: &str) -> Result<()> {
+    fn write_footer(&mut self, name: &str) -> Result<()> {
         Ok(write!(self.0, "\nEnd of LogType:{name}\n{}\n\n", "*".repeat(name.len() + 65))?)
     }
 
-    /// Waits for the disk, so that writing doesn't go on during the measurement.
+    /// Waits until the file is on the disk, so that writing it doesn't slow down the measurement.
     pub fn finish(self) -> Result<()> {
         Ok(self.0.into_inner()?.sync_all()?)
     }

@@ -1,17 +1,18 @@
-//! The lines of an invented Flink job. No two are equal.
+//! Generates the log lines of an invented Flink job. No two lines are equal.
 
 use std::fmt::Write;
 
 /// The class whose absence ends the job.
-pub const PLANTED: &str = "com.example.geo.RegionIndex";
-const END: &str = "2025-12-31 03:00:00,000";
-const TASK: &str = "org.apache.flink.runtime.taskmanager.Task                    [] -";
-const GRAPH: &str = "org.apache.flink.runtime.executiongraph.ExecutionGraph       [] -";
+pub const MISSING_CLASS: &str = "com.example.geo.RegionIndex";
+const END_TIME: &str = "2025-12-31 03:00:00,000";
+const TASK_LOGGER: &str = "org.apache.flink.runtime.taskmanager.Task                    [] -";
+const GRAPH_LOGGER: &str = "org.apache.flink.runtime.executiongraph.ExecutionGraph       [] -";
 
+/// A seeded random number generator, so that every run measures the same input.
 pub struct Random(pub u64);
 
 impl Random {
-    /// SplitMix64.
+    /// The next number, by the SplitMix64 algorithm.
     pub fn next(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -32,16 +33,17 @@ impl Random {
     }
 }
 
-/// Makes a record without its time.
-pub type Kind = fn(&mut Random) -> String;
+/// Makes one log record, without its timestamp.
+pub type RecordMaker = fn(&mut Random) -> String;
 
-/// Records of about this many bytes, over the hour before the end.
-pub fn records(kind: Kind, bytes: u64, seed: u64) -> impl Iterator<Item = String> {
+/// Makes records of about `bytes` in all, with timestamps spread over the hour before the job ends.
+pub fn records(make_record: RecordMaker, bytes: u64, seed: u64) -> impl Iterator<Item = String> {
     let (mut random, mut written) = (Random(seed), 0);
     std::iter::from_fn(move || {
         let time = (written < bytes).then(|| written * 3_600_000 / bytes)?;
         let (minute, second, milli) = (time / 60_000, time / 1000 % 60, time % 1000);
-        let record = format!("2025-12-31 02:{minute:02}:{second:02},{milli:03} {}\n", kind(&mut random));
+        let record =
+            format!("2025-12-31 02:{minute:02}:{second:02},{milli:03} {}\n", make_record(&mut random));
         written += record.len() as u64;
         Some(record)
     })
@@ -58,8 +60,8 @@ fn frames(count: u64) -> String {
     (0..count).map(frame).collect()
 }
 
-/// Ordinary lines, and in every two thousand a trace that is of no consequence.
-pub fn chatter(random: &mut Random) -> String {
+/// An ordinary line. One record in two thousand is a harmless stack trace instead.
+pub fn routine(random: &mut Random) -> String {
     let (small, large) = (random.below(300), random.below(20_000_000));
     if random.below(2000) == 0 {
         return format!(
@@ -70,7 +72,7 @@ pub fn chatter(random: &mut Random) -> String {
     }
     match random.below(6) {
         0 => format!(
-            "INFO  {TASK} Window(regions) -> Sink ({small}/300)#0 ({}) switched from INITIALIZING to RUNNING.",
+            "INFO  {TASK_LOGGER} Window(regions) -> Sink ({small}/300)#0 ({}) switched from INITIALIZING to RUNNING.",
             random.id()
         ),
         1 => format!(
@@ -95,12 +97,12 @@ pub fn chatter(random: &mut Random) -> String {
     }
 }
 
-/// A restart loop: four bytes in five are traces.
+/// A record of a job in a restart loop, where stack traces make up four fifths of the bytes.
 pub fn storm(random: &mut Random) -> String {
-    if random.below(5) > 0 { chatter(random) } else { failure(random) }
+    if random.below(5) > 0 { routine(random) } else { failure(random) }
 }
 
-/// One of three faults that tasks keep failing with.
+/// A task failure, with one of three recurring exceptions.
 pub fn failure(random: &mut Random) -> String {
     let (small, large) = (random.below(300), random.below(20_000_000));
     let trace = match random.below(3) {
@@ -127,15 +129,15 @@ pub fn failure(random: &mut Random) -> String {
 fn task_failed(random: &mut Random, trace: &str) -> String {
     let (task, attempt, id) = (random.below(300), random.below(5000), random.id());
     format!(
-        "WARN  {TASK} Sink ({task}/300)#{attempt} ({id}) switched from RUNNING to FAILED with failure cause:\n{trace}"
+        "WARN  {TASK_LOGGER} Sink ({task}/300)#{attempt} ({id}) switched from RUNNING to FAILED with failure cause:\n{trace}"
     )
 }
 
-/// An exception whose class and message no other has.
-pub fn novelty(random: &mut Random) -> String {
-    let (class, said) = (random.word(), random.word());
+/// An exception whose class and message occur nowhere else.
+pub fn unique_exception(random: &mut Random) -> String {
+    let (class, noun) = (random.word(), random.word());
     format!(
-        "ERROR com.example.geo.Locate [] - Dropped a trip\ncom.example.geo.X{class}Exception: no {said} here{}",
+        "ERROR com.example.geo.Locate [] - Dropped a trip\ncom.example.geo.X{class}Exception: no {noun} here{}",
         frames(2)
     )
 }
@@ -153,7 +155,8 @@ pub fn debug(random: &mut Random) -> String {
     }
 }
 
-pub fn complaint(random: &mut Random) -> String {
+/// An ERROR line without an exception.
+pub fn error(random: &mut Random) -> String {
     let (small, large) = (random.below(300), random.below(20_000_000));
     match random.below(3) {
         0 => {
@@ -168,16 +171,16 @@ pub fn complaint(random: &mut Random) -> String {
     }
 }
 
-/// What the job dies of, behind these frames of its wrapper.
+/// The stack trace that ends the job: an outer exception with these `frames`, caused by the missing class.
 pub fn cause(frames: impl Iterator<Item = String>) -> impl Iterator<Item = String> {
     let wrapper = task_failed(&mut Random(0), "java.lang.RuntimeException: Could not open the sink");
     let cause = format!(
-        "\nCaused by: java.lang.ClassNotFoundException: {PLANTED}\n\tat com.example.geo.Sink.open(Sink.java:31)\n"
+        "\nCaused by: java.lang.ClassNotFoundException: {MISSING_CLASS}\n\tat com.example.geo.Sink.open(Sink.java:31)\n"
     );
-    [format!("{END} {wrapper}")].into_iter().chain(frames).chain([cause])
+    [format!("{END_TIME} {wrapper}")].into_iter().chain(frames).chain([cause])
 }
 
-/// The master's log, in which the job is given up with `trace`.
+/// The JobManager's log, in which the job fails for good with `trace`.
 pub fn master(trace: impl Iterator<Item = String>) -> impl Iterator<Item = String> {
     let (mut text, job) = (String::new(), Random(1).id());
     let entry = "org.apache.flink.runtime.entrypoint.ClusterEntrypoint        [] -";
@@ -186,15 +189,15 @@ pub fn master(trace: impl Iterator<Item = String>) -> impl Iterator<Item = Strin
             "2025-12-31 02:00:00,000 INFO  {entry}  Starting YarnApplicationClusterEntryPoint (Version: 1.20.1, Scala: 2.12)"
         ),
         format!(
-            "2025-12-31 02:00:00,000 INFO  {GRAPH} Job regions ({job}) switched from state CREATED to RUNNING."
+            "2025-12-31 02:00:00,000 INFO  {GRAPH_LOGGER} Job regions ({job}) switched from state CREATED to RUNNING."
         ),
-        format!("{END} INFO  {GRAPH} Job regions ({job}) switched from state FAILING to FAILED."),
+        format!("{END_TIME} INFO  {GRAPH_LOGGER} Job regions ({job}) switched from state FAILING to FAILED."),
     ] {
-        writeln!(text, "{line}").expect("a string takes all");
+        writeln!(text, "{line}").expect("writing to a string can't fail");
     }
     text += "org.apache.flink.runtime.JobException: Recovery is suppressed by FixedDelayRestartBackoffTimeStrategy";
     let end = format!(
-        "{END} INFO  {entry} Shutting YarnApplicationClusterEntryPoint down with application status FAILED.\n"
+        "{END_TIME} INFO  {entry} Shutting YarnApplicationClusterEntryPoint down with application status FAILED.\n"
     );
     [text].into_iter().chain(trace).chain([end])
 }

@@ -1,7 +1,8 @@
-//! Times whole diagnoses beside their peers, and prints the tables of `docs/performance.md`.
+//! Times whole runs of yarndiag against other tools on the same input, and prints the tables of
+//! `docs/performance.md`, with a goal for each ratio.
 //!
-//! `cargo bench --bench speed` runs every part. After `--` can come the names of some parts, or
-//! dumps of your own.
+//! `cargo bench --bench speed` runs every part. To run only some, name them after `--`. A word there that is
+//! not the name of a part is taken for the path of a dump to measure.
 
 #[path = "../../tests/common/mod.rs"]
 mod common;
@@ -11,23 +12,25 @@ mod history;
 mod lines;
 mod measure;
 mod recorded;
-mod shapes;
+mod synthetic;
 mod table;
 mod tree;
 
 use std::path::Path;
 
-use self::lines::PLANTED;
-use self::measure::{Job, seconds};
+use self::lines::MISSING_CLASS;
+use self::measure::{TimedCommand, median_seconds};
 use self::table::Goal::{AtMost, Faster};
-use self::table::{row, time};
+use self::table::{format_time, print_row};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
-/// Measures something, with its input at the given path.
+/// One part of the benchmark. It writes its input to the given path, measures, and prints its rows.
 type Part = fn(&Path) -> Result<()>;
 
 const GB: u64 = 1_000_000_000;
+/// The goal for the peak memory of one diagnosis.
 const MAX_MIB: f64 = 128.0;
+/// The size of one worker's log.
 const WORKER_BYTES: u64 = 4_000_000;
 const PARTS: [(&str, Part); 10] = [
     ("plain", plain),
@@ -45,7 +48,7 @@ const PARTS: [(&str, Part); 10] = [
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     if let [first, file] = &arguments[..]
-        && first == measure::READ
+        && first == measure::BARE_READ_FLAG
     {
         return measure::bare_read(Path::new(file));
     }
@@ -58,60 +61,77 @@ fn main() -> Result<()> {
     if wanted.is_empty() {
         wanted = PARTS.map(|(name, _)| name).into();
     }
-    table::head_of_goals();
+    table::print_comparison_header();
     for word in wanted {
         let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
         match PARTS.iter().find(|(name, _)| *name == word) {
             Some((_, part)) => part(&folder.path().join("dump.txt"))?,
-            None => like_plain(word, Path::new(word), "")?,
+            None => compare_three_ways(word, Path::new(word), "")?,
         }
     }
     Ok(())
 }
 
-fn ours(input: &Path) -> Job {
-    Job::yarndiag("2").on(input)
+/// The command that is measured: a diagnosis of `input` on two threads.
+fn diagnosis(input: &Path) -> TimedCommand {
+    TimedCommand::yarndiag("2").arg(input)
 }
 
-/// The memory that a diagnosis takes. It must find the cause whose title holds `cause`.
-fn resident(job: &Job, cause: &str) -> Result<f64> {
-    let (resident, printed) = job.resident()?;
+/// Runs a diagnosis and returns its peak memory. It fails unless the title of the root cause contains
+/// `cause`, so that a fast but wrong run can't count.
+fn checked_peak_mib(command: &TimedCommand, cause: &str) -> Result<f64> {
+    let (peak_mib, printed) = command.peak_memory()?;
     let verdict: yarndiag::Verdict = serde_json::from_slice(&printed)?;
     let title = verdict.root_cause.map(|found| found.title).unwrap_or_default();
     if title.contains(cause) {
-        Ok(resident)
+        Ok(peak_mib)
     } else {
         Err(format!("missed the cause: {}", verdict.summary).into())
     }
 }
 
-fn beside(work: &str, job: &Job, (name, peer): (&str, &Job), goal: table::Goal, cause: &str) -> Result<()> {
-    let [own, theirs] = seconds([job, peer])?;
-    row(work, own, (name, theirs), goal, (resident(job, cause)?, MAX_MIB));
+/// Times `command` against another tool, its peer, and prints one row.
+fn compare(
+    label: &str,
+    command: &TimedCommand,
+    (name, peer): (&str, &TimedCommand),
+    goal: table::Goal,
+    cause: &str,
+) -> Result<()> {
+    let [ours, theirs] = median_seconds([command, peer])?;
+    print_row(label, ours, (name, theirs), goal, (checked_peak_mib(command, cause)?, MAX_MIB));
     Ok(())
 }
 
-fn like_plain(work: &str, dump: &Path, cause: &str) -> Result<()> {
-    let (job, alone) = (ours(dump), Job::yarndiag("1").on(dump));
-    let [own, grep, read, one] = seconds([&job, &Job::grep().on(dump), &Job::bare_read(dump)?, &alone])?;
-    let resident = (resident(&job, cause)?, MAX_MIB);
-    row(work, own, ("`rg`", grep), AtMost(1.0), resident);
-    row("", own, ("bare read", read), AtMost(2.0), resident);
-    row("", own, ("1 thread", one), Faster(1.7), resident);
+/// Times the diagnosis of `dump` against `rg`, a bare read and itself on one thread, and prints a row for
+/// each.
+fn compare_three_ways(label: &str, dump: &Path, cause: &str) -> Result<()> {
+    let (command, single_threaded) = (diagnosis(dump), TimedCommand::yarndiag("1").arg(dump));
+    let [ours, grep, read, one_thread] = median_seconds([
+        &command,
+        &TimedCommand::ripgrep().arg(dump),
+        &TimedCommand::bare_read(dump)?,
+        &single_threaded,
+    ])?;
+    let peak_mib = (checked_peak_mib(&command, cause)?, MAX_MIB);
+    print_row(label, ours, ("`rg`", grep), AtMost(1.0), peak_mib);
+    print_row("", ours, ("bare read", read), AtMost(2.0), peak_mib);
+    print_row("", ours, ("1 thread", one_thread), Faster(1.7), peak_mib);
     Ok(())
 }
 
-fn wide(dump: &Path, bytes: u64) -> Result<()> {
-    shapes::workers(dump, bytes / WORKER_BYTES, lines::chatter, bytes)
+/// Writes a "wide" dump: ordinary lines, spread over many workers. A "tall" one has them all in one log.
+fn write_wide(dump: &Path, bytes: u64) -> Result<()> {
+    synthetic::workers(dump, bytes / WORKER_BYTES, lines::routine, bytes)
 }
 
 fn plain(dump: &Path) -> Result<()> {
-    wide(dump, GB)?;
-    like_plain("1 GB in 250 containers (wide)", dump, PLANTED)?;
-    shapes::workers(dump, 1, lines::chatter, GB)?;
-    like_plain("1 GB in one log (tall)", dump, PLANTED)?;
+    write_wide(dump, GB)?;
+    compare_three_ways("1 GB in 250 containers (wide)", dump, MISSING_CLASS)?;
+    synthetic::workers(dump, 1, lines::routine, GB)?;
+    compare_three_ways("1 GB in one log (tall)", dump, MISSING_CLASS)?;
     let copy = dump.with_file_name("copy.txt");
-    Job::new(&[
+    TimedCommand::new(&[
         "dd",
         "bs=8M",
         "conv=fsync",
@@ -119,12 +139,18 @@ fn plain(dump: &Path) -> Result<()> {
         &format!("of={}", copy.display()),
     ])
     .output()?;
-    like_plain("Tall, written in pieces of 8 MiB", &copy, PLANTED)
+    compare_three_ways("Tall, written in pieces of 8 MiB", &copy, MISSING_CLASS)
 }
 
 fn storm(dump: &Path) -> Result<()> {
-    shapes::workers(dump, GB / WORKER_BYTES, lines::storm, GB)?;
-    beside("1 GB restart storm", &ours(dump), ("`rg`", &Job::grep().on(dump)), AtMost(3.0), PLANTED)
+    synthetic::workers(dump, GB / WORKER_BYTES, lines::storm, GB)?;
+    compare(
+        "1 GB restart storm",
+        &diagnosis(dump),
+        ("`rg`", &TimedCommand::ripgrep().arg(dump)),
+        AtMost(3.0),
+        MISSING_CLASS,
+    )
 }
 
 fn recorded(dump: &Path) -> Result<()> {
@@ -133,57 +159,82 @@ fn recorded(dump: &Path) -> Result<()> {
         ("Spark", "spark-python-module-missing"),
         ("MapReduce", "mapreduce-heap-full"),
     ];
-    for (how, longer) in [("long logs", WORKER_BYTES as usize), ("many containers", 0)] {
+    for (how, padding_bytes) in [("long logs", WORKER_BYTES as usize), ("many containers", 0)] {
         for (engine, case) in runs {
-            let run = recorded::Run::open(case)?;
-            run.scale(dump, GB, longer)?;
+            let run = recorded::RecordedRun::open(case)?;
+            run.write_scaled(dump, GB, padding_bytes)?;
             let cause = run.cause.ok_or("the run has no cause")?;
-            let work = format!("1 GB of recorded {engine}, {how}");
-            beside(&work, &ours(dump), ("`rg`", &Job::grep().on(dump)), AtMost(1.0), &cause)?;
+            let label = format!("1 GB of recorded {engine}, {how}");
+            compare(
+                &label,
+                &diagnosis(dump),
+                ("`rg`", &TimedCommand::ripgrep().arg(dump)),
+                AtMost(1.0),
+                &cause,
+            )?;
         }
     }
     Ok(())
 }
 
 fn streams(dump: &Path) -> Result<()> {
-    wide(dump, GB)?;
-    let (job, grep) = (Job::yarndiag("2").behind_cat(dump), Job::grep().behind_cat(dump));
-    beside("1 GB through a pipe", &job, ("`cat \\| rg`", &grep), AtMost(1.25), PLANTED)?;
+    write_wide(dump, GB)?;
+    let (command, grep) =
+        (TimedCommand::yarndiag("2").piped_from(dump), TimedCommand::ripgrep().piped_from(dump));
+    compare("1 GB through a pipe", &command, ("`cat \\| rg`", &grep), AtMost(1.25), MISSING_CLASS)?;
     let bundle = dump.with_file_name("bundle.tar.zst");
-    Job::new(&["tar", "--zstd", "-cPf"]).on(&bundle).on(dump).output()?;
-    let unpacking = Job::new(&["tar", "--zstd", "-tPf"]).on(&bundle);
-    beside("1 GB in a `.tar.zst`", &ours(&bundle), ("`tar -t`", &unpacking), AtMost(1.0), PLANTED)?;
-    Job::new(&["gzip"]).on(dump).output()?;
-    let zipped = dump.with_added_extension("gz");
-    beside(
-        "1 GB, gzipped",
-        &ours(&zipped),
-        ("`zcat`", &Job::new(&["zcat"]).on(&zipped)),
+    TimedCommand::new(&["tar", "--zstd", "-cPf"]).arg(&bundle).arg(dump).output()?;
+    let unpacking = TimedCommand::new(&["tar", "--zstd", "-tPf"]).arg(&bundle);
+    compare(
+        "1 GB in a `.tar.zst`",
+        &diagnosis(&bundle),
+        ("`tar -t`", &unpacking),
         AtMost(1.0),
-        PLANTED,
+        MISSING_CLASS,
+    )?;
+    TimedCommand::new(&["gzip"]).arg(dump).output()?;
+    let gzipped = dump.with_added_extension("gz");
+    compare(
+        "1 GB, gzipped",
+        &diagnosis(&gzipped),
+        ("`zcat`", &TimedCommand::new(&["zcat"]).arg(&gzipped)),
+        AtMost(1.0),
+        MISSING_CLASS,
     )
 }
 
 fn tfiles(dump: &Path) -> Result<()> {
     hadoop::build()?;
-    wide(dump, GB)?;
+    write_wide(dump, GB)?;
     for (codec, goal) in [("none", 10.0), ("gz", 3.0)] {
         let folder = dump.with_file_name(codec);
         hadoop::aggregate(dump, codec, &folder)?;
-        let work = format!("1 GB in {} TFiles, `{codec}`", dump::NODES);
-        beside(&work, &ours(&folder), ("Hadoop", &hadoop::printing(&folder)), Faster(goal), PLANTED)?;
+        let label = format!("1 GB in {} TFiles, `{codec}`", dump::NODES);
+        compare(
+            &label,
+            &diagnosis(&folder),
+            ("Hadoop", &hadoop::print_command(&folder)),
+            Faster(goal),
+            MISSING_CLASS,
+        )?;
     }
     Ok(())
 }
 
 fn small(dump: &Path) -> Result<()> {
-    shapes::workers(dump, 3, lines::storm, 100_000)?;
-    beside("100 KB", &ours(dump), ("`rg`", &Job::grep().on(dump)), AtMost(10.0), PLANTED)?;
+    synthetic::workers(dump, 3, lines::storm, 100_000)?;
+    compare(
+        "100 KB",
+        &diagnosis(dump),
+        ("`rg`", &TimedCommand::ripgrep().arg(dump)),
+        AtMost(10.0),
+        MISSING_CLASS,
+    )?;
     let example = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/testdata/example/yarn-logs.txt"));
-    beside(
+    compare(
         "The README's example, 260 KB",
-        &ours(example),
-        ("`rg`", &Job::grep().on(example)),
+        &diagnosis(example),
+        ("`rg`", &TimedCommand::ripgrep().arg(example)),
         AtMost(10.0),
         "JedisPool",
     )
@@ -191,34 +242,41 @@ fn small(dump: &Path) -> Result<()> {
 
 fn large(dump: &Path) -> Result<()> {
     let tenth = dump.with_file_name("tenth.txt");
-    wide(dump, 10 * GB)?;
-    wide(&tenth, GB)?;
-    beside("10 GB (wide)", &ours(dump), ("1 GB", &ours(&tenth)), AtMost(11.0), PLANTED)
+    write_wide(dump, 10 * GB)?;
+    write_wide(&tenth, GB)?;
+    compare("10 GB (wide)", &diagnosis(dump), ("1 GB", &diagnosis(&tenth)), AtMost(11.0), MISSING_CLASS)
 }
 
-/// Each shape at its full size and at a quarter of it, to show how time and memory grow.
+/// Measures extreme inputs, each at its full size and at a quarter of it, to show how time and memory grow.
 fn awkward(dump: &Path) -> Result<()> {
-    type Shape = fn(&Path, u64) -> Result<()>;
-    let awkward: [(&str, u64, Shape); 7] = [
-        ("100,000 containers, each with a failure", 100_000, shapes::crowd),
+    type WriteDump = fn(&Path, u64) -> Result<()>;
+    let awkward: [(&str, u64, WriteDump); 7] = [
+        ("100,000 containers, each with a failure", 100_000, synthetic::many_containers),
         ("A million distinct exceptions", 1_000_000, |path, count| {
-            shapes::workers(path, 1, lines::novelty, count * 385)
+            synthetic::workers(path, 1, lines::unique_exception, count * 385)
         }),
-        ("A 1 GB line", GB, shapes::one_line),
-        ("A trace of a million frames", 1_000_000, shapes::deep_trace),
-        ("1 GB, all DEBUG", GB, |path, bytes| shapes::workers(path, 1, lines::debug, bytes)),
-        ("1 GB, all ERROR", GB, |path, bytes| shapes::workers(path, 1, lines::complaint, bytes)),
-        ("1 GB without times or levels", GB, shapes::bare_lines),
+        ("A 1 GB line", GB, synthetic::one_line),
+        ("A trace of a million frames", 1_000_000, synthetic::deep_trace),
+        ("1 GB, all DEBUG", GB, |path, bytes| synthetic::workers(path, 1, lines::debug, bytes)),
+        ("1 GB, all ERROR", GB, |path, bytes| synthetic::workers(path, 1, lines::error, bytes)),
+        ("1 GB without times or levels", GB, synthetic::bare_lines),
     ];
-    table::head(&["shape", "size", "yarndiag", "`rg`", "resident", "at a quarter of the size"]);
+    table::print_header(&["input", "size", "yarndiag", "`rg`", "peak memory", "at a quarter of the size"]);
     let quarter = dump.with_file_name("quarter.txt");
     for (name, size, write) in awkward {
         write(dump, size)?;
         write(&quarter, size / 4)?;
-        let [own, grep, less] = seconds([&ours(dump), &Job::grep().on(dump), &ours(&quarter)])?.map(time);
-        let (most, least) = (resident(&ours(dump), PLANTED)?, resident(&ours(&quarter), PLANTED)?);
+        let [ours, grep, quarter_time] =
+            median_seconds([&diagnosis(dump), &TimedCommand::ripgrep().arg(dump), &diagnosis(&quarter)])?
+                .map(format_time);
+        let (full_mib, quarter_mib) = (
+            checked_peak_mib(&diagnosis(dump), MISSING_CLASS)?,
+            checked_peak_mib(&diagnosis(&quarter), MISSING_CLASS)?,
+        );
         let megabytes = dump.metadata()?.len() / 1_000_000;
-        println!("| {name} | {megabytes} MB | {own} | {grep} | {most:.0} MiB | {less}, {least:.0} MiB |");
+        println!(
+            "| {name} | {megabytes} MB | {ours} | {grep} | {full_mib:.0} MiB | {quarter_time}, {quarter_mib:.0} MiB |"
+        );
     }
     Ok(())
 }

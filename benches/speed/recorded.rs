@@ -1,4 +1,4 @@
-//! Real runs from `testdata/recorded`, scaled up.
+//! Scales up the real runs in `testdata/recorded`.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -13,16 +13,17 @@ use crate::common::{LIBRARY, testdata};
 use crate::dump::Dump;
 use crate::lines::Random;
 
-pub struct Run {
-    /// What its verdict says at any size.
+pub struct RecordedRun {
+    /// The title of the root cause, which must stay the same at any size.
     pub cause: Option<String>,
     pub outcome: Outcome,
-    pub containers: Vec<(Container, Vec<Log>)>,
+    pub containers: Vec<(Container, Vec<NamedLog>)>,
 }
 
-type Log = (String, Vec<u8>);
+/// The name and the bytes of a log.
+type NamedLog = (String, Vec<u8>);
 
-impl Run {
+impl RecordedRun {
     pub fn open(case: &str) -> Result<Self> {
         let path = testdata("recorded").join(case).join("yarn-logs.txt.xz");
         let input = || Result::Ok(vec![Input::from_reader(case, XzReader::new(File::open(&path)?, false))]);
@@ -41,22 +42,24 @@ impl Run {
         Ok(Self { cause, outcome: verdict.outcome, containers })
     }
 
-    /// The run, and copies of its workers under new ids until there are `bytes`. A copy's main log
-    /// begins with `longer` bytes of its own INFO lines, in a new order and at new milliseconds.
-    pub fn scale(&self, path: &Path, bytes: u64, longer: usize) -> Result<()> {
+    /// Writes a dump of the run, followed by copies of its workers under new ids until the dump has `bytes`.
+    /// The main log of each copy is preceded by `padding_bytes` of its own INFO lines.
+    pub fn write_scaled(&self, path: &Path, bytes: u64, padding_bytes: usize) -> Result<()> {
         let (mut dump, mut random) = (Dump::create(path)?, Random(1));
         let workers = self.containers.iter().filter(|(container, _)| container.role == Some(Role::Worker));
         let copies = workers.cycle().zip((1000..).map(Some));
-        for ((container, logs), number) in self.containers.iter().map(|own| (own, None)).chain(copies) {
+        for ((container, logs), number) in
+            self.containers.iter().map(|original| (original, None)).chain(copies)
+        {
             let old = container.container.as_deref().unwrap_or_default();
             let id = number.map_or(old.into(), |number| format!("{}{number:06}", &old[..old.len() - 6]));
             let main = logs.iter().max_by_key(|(_, text)| text.find_iter(" INFO ").count());
             for log @ (name, text) in logs {
                 let mut text = text.replace(old, &id);
                 if number.is_some() && main == Some(log) {
-                    text.splice(..0, more_like(&text, longer, &mut random));
+                    text.splice(..0, routine_lines(&text, padding_bytes, &mut random));
                 }
-                dump.log(&id, container.node.as_deref().unwrap_or_default(), name, &text)?;
+                dump.write_log(&id, container.node.as_deref().unwrap_or_default(), name, &text)?;
             }
             if path.metadata()?.len() >= bytes {
                 break;
@@ -66,9 +69,10 @@ impl Run {
     }
 }
 
-fn more_like(log: &[u8], bytes: usize, random: &mut Random) -> Vec<u8> {
+/// Draws about `bytes` of INFO lines from `log` at random, and gives each new milliseconds.
+fn routine_lines(log: &[u8], bytes: usize, random: &mut Random) -> Vec<u8> {
     let is_routine = |line: &&[u8]| line.contains_str(" INFO ") && !line.contains_str("FAILED");
-    // Its last lines tell of its end.
+    // The last quarter is left out, because it tells how the process ended.
     let lines: Vec<_> = log[..log.len() * 3 / 4]
         .lines_with_terminator()
         .filter(is_routine)

@@ -1,4 +1,5 @@
-//! Writes a cluster's history, in which the runs in `testdata/recorded` recur under new ids and dates.
+//! Writes the log folder of a cluster, as the input of a scan. Its applications are copies of the runs in
+//! `testdata/recorded`, with new ids and dates.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -12,16 +13,18 @@ use yarndiag::verdict::Outcome;
 use crate::Result;
 use crate::common::{self, Log, testdata};
 use crate::lines::Random;
-use crate::measure::Job;
-use crate::recorded::Run;
+use crate::measure::TimedCommand;
+use crate::recorded::RecordedRun;
 
-/// One application in so many doesn't succeed.
-const FAILING: u64 = 5;
-const OF_DAY: u64 = 100;
-/// So that a number keeps its four digits, the ResourceManager restarts after this many.
-const OF_CLUSTER: u64 = 9999;
+/// One application in this many does not succeed.
+const FAILING_ONE_IN: u64 = 5;
+const APPLICATIONS_PER_DAY: u64 = 100;
+/// The ResourceManager restarts after this many applications, so that the sequence number in an id keeps its
+/// four digits.
+const APPLICATIONS_PER_RESTART: u64 = 9999;
 const USERS: u64 = 20;
-/// What differs from run to run: the application's id, the date in two layouts, and Flink's random ids.
+/// Matches what differs from run to run: the application's id, the date in two layouts, and Flink's random
+/// ids.
 const VARYING: &str = r"(?m-u)\d{13}_\d{4}|^\d{4}-\d\d-\d\d|^\d\d/\d\d/\d\d|\b[0-9a-f]{32}";
 
 #[derive(Clone, Copy)]
@@ -32,35 +35,38 @@ pub enum Layout {
     Userlogs,
 }
 
-struct Model {
+/// A recorded run from which applications are copied.
+struct RunTemplate {
     outcome: Outcome,
-    /// Each with the parts of it that vary.
+    /// Each log, with the ranges in it that match [`VARYING`].
     logs: Vec<(Log, Vec<std::ops::Range<usize>>)>,
 }
 
-fn models() -> Result<Vec<Model>> {
-    let (varying, mut models) = (Regex::new(VARYING)?, Vec::new());
+fn templates() -> Result<Vec<RunTemplate>> {
+    let (varying, mut templates) = (Regex::new(VARYING)?, Vec::new());
     for dump in common::files::under(&testdata("recorded")).filter(|file| file.ends_with("yarn-logs.txt.xz"))
     {
         let case = dump.iter().nth_back(1).ok_or("no folder")?.to_string_lossy();
-        let (run, mut logs) = (Run::open(&case)?, Vec::new());
-        for (container, own) in run.containers {
+        let (run, mut logs) = (RecordedRun::open(&case)?, Vec::new());
+        for (container, named_logs) in run.containers {
             let (container, host) = container.container.zip(container.node).ok_or("no node")?;
-            for (name, bytes) in own {
+            for (name, bytes) in named_logs {
                 let parts = varying.find_iter(&bytes).map(|part| part.range()).collect();
                 logs.push((Log { container: container.clone(), host: host.clone(), name, bytes }, parts));
             }
         }
-        models.push(Model { outcome: run.outcome, logs });
+        templates.push(RunTemplate { outcome: run.outcome, logs });
     }
-    // Only a dump can say that its containers still run.
-    models.retain(|model| model.outcome != Outcome::Running);
-    Ok(models)
+    // Only a dump can say that its containers are still running, so a copy in these layouts would get another
+    // outcome.
+    templates.retain(|template| template.outcome != Outcome::Running);
+    Ok(templates)
 }
 
-impl Model {
+impl RunTemplate {
+    /// The logs of the application `id`, which is the `number`th in the tree.
     fn copy(&self, id: &str, number: u64, random: &mut Random) -> Vec<Log> {
-        let day = date(2024, 1, 1) + ((number / OF_DAY) as i64).days();
+        let day = date(2024, 1, 1) + ((number / APPLICATIONS_PER_DAY) as i64).days();
         let (long, short) = (day.to_string(), day.strftime("%y/%m/%d").to_string());
         let key: Vec<_> = (0..32).map(|_| random.below(16) as u32).collect();
         let copy = |(log, parts): &(Log, Vec<std::ops::Range<usize>>)| {
@@ -83,22 +89,24 @@ impl Model {
     }
 }
 
-/// Gives each application's outcome, in the order of their ids, and the bytes of all logs.
+/// Writes `count` applications below `root`. Returns their outcomes in the order of their ids, and the total
+/// size of their logs.
 pub fn write(root: &Path, layout: Layout, count: u64) -> Result<(Vec<Outcome>, usize)> {
-    let (good, bad): (Vec<_>, Vec<_>) =
-        models()?.into_iter().partition(|own| own.outcome == Outcome::Succeeded);
+    let (succeeded, failed): (Vec<_>, Vec<_>) =
+        templates()?.into_iter().partition(|template| template.outcome == Outcome::Succeeded);
     let (mut random, mut outcomes, mut bytes) = (Random(1), Vec::new(), 0);
     for number in 0..count {
-        let models = if random.below(FAILING) == 0 { &bad } else { &good };
-        let model = &models[random.below(models.len() as u64) as usize];
-        let (cluster, own) = (1_700_000_000_000 + number / OF_CLUSTER, 1 + number % OF_CLUSTER);
-        let (id, user) = (format!("{cluster}_{own:04}"), random.below(USERS));
+        let templates = if random.below(FAILING_ONE_IN) == 0 { &failed } else { &succeeded };
+        let template = &templates[random.below(templates.len() as u64) as usize];
+        let (cluster, sequence) =
+            (1_700_000_000_000 + number / APPLICATIONS_PER_RESTART, 1 + number % APPLICATIONS_PER_RESTART);
+        let (id, user) = (format!("{cluster}_{sequence:04}"), random.below(USERS));
         let mut files = BTreeMap::<_, Vec<_>>::new();
-        for log in model.copy(&id, number, &mut random) {
+        for log in template.copy(&id, number, &mut random) {
             bytes += log.bytes.len();
             let path = match layout {
                 Layout::Aggregated => {
-                    format!("user{user}/bucket-logs-tfile/{own:04}/application_{id}/{}", log.host)
+                    format!("user{user}/bucket-logs-tfile/{sequence:04}/application_{id}/{}", log.host)
                 }
                 Layout::Userlogs => format!("application_{id}/{}/{}", log.container, log.name),
             };
@@ -112,9 +120,9 @@ pub fn write(root: &Path, layout: Layout, count: u64) -> Result<(Vec<Outcome>, u
                 Layout::Userlogs => fs::write(path, logs.remove(0).bytes)?,
             }
         }
-        outcomes.push(model.outcome);
+        outcomes.push(template.outcome);
     }
-    // So that writing doesn't go on during the measurement.
-    Job::new(&["sync", "--file-system"]).on(root).output()?;
+    // Wait for the disk, so that writing doesn't slow down the measurement.
+    TimedCommand::new(&["sync", "--file-system"]).arg(root).output()?;
     Ok((outcomes, bytes))
 }

@@ -1,9 +1,11 @@
-//! Undoes one round of escaping for a URL, JSON, XML or a terminal, and remembers where each byte was.
+//! Undoes one layer of URL, JSON or XML escaping and removes terminal colour codes, so that escaped secrets
+//! can be found. It remembers where each byte came from, so that they can be masked in the original text.
 
 use std::ops::Range;
 
-/// Typeset quotes and Chinese punctuation are no escapes, but hide a secret's marks as well.
-const SPELLINGS: [(&str, u8); 20] = [
+/// The escapes that have no number in them, each with the byte that it stands for. Typographic quotes and
+/// Chinese punctuation are not escapes, but they hide the syntax around a secret in the same way.
+const FIXED_ESCAPES: [(&str, u8); 20] = [
     ("\\n", b'\n'),
     ("\\r", b' '),
     ("\\t", b'\t'),
@@ -26,40 +28,43 @@ const SPELLINGS: [(&str, u8); 20] = [
     ("＝", b'='),
 ];
 
+/// A text with one layer of escapes undone.
 pub(super) struct Unescaped {
     pub text: Vec<u8>,
-    /// After each escape: the length of `text`, and how much of the original had been read.
-    marks: Vec<(usize, usize)>,
+    /// For each escape, the offset just after it in `text` and in the original.
+    offsets: Vec<(usize, usize)>,
 }
 
 impl Unescaped {
-    /// `None` if nothing is escaped.
+    /// Unescapes `original`. Returns `None` if it has no escapes.
     pub fn of(original: &[u8]) -> Option<Self> {
-        let (mut text, mut marks, mut read) = (Vec::new(), Vec::new(), 0);
+        let (mut text, mut offsets, mut read) = (Vec::new(), Vec::new(), 0);
         for (at, byte) in original.iter().enumerate() {
             if matches!(byte, b'\\' | b'%' | b'&' | 0x1b | 0xe2 | 0xef)
                 && at >= read
-                && let Some((length, plain)) = escape(&original[at..])
+                && let Some((length, plain)) = leading_escape(&original[at..])
             {
                 text.extend(original[read..at].iter().copied().chain(plain));
                 read = at + length;
-                marks.push((text.len(), read));
+                offsets.push((text.len(), read));
             }
         }
-        (read > 0).then(|| Self { text: [&text, &original[read..]].concat(), marks })
+        (read > 0).then(|| Self { text: [&text, &original[read..]].concat(), offsets })
     }
 
+    /// Maps a range of the unescaped text to the range of the original that it came from.
     pub fn origin(&self, range: Range<usize>) -> Range<usize> {
-        let place = |at: usize| {
-            let before = &self.marks[..self.marks.partition_point(|mark| mark.0 <= at)];
+        let original_offset = |at: usize| {
+            let before = &self.offsets[..self.offsets.partition_point(|(length, _)| *length <= at)];
             before.last().map_or(at, |(length, read)| read + at - length)
         };
-        place(range.start)..place(range.end)
+        original_offset(range.start)..original_offset(range.end)
     }
 }
 
-/// The length of the escape that starts the text, and its byte. A colour has none.
-fn escape(text: &[u8]) -> Option<(usize, Option<u8>)> {
+/// If `text` starts with an escape, returns its length and the byte that it stands for. A colour code stands
+/// for no byte.
+fn leading_escape(text: &[u8]) -> Option<(usize, Option<u8>)> {
     let number = |digits: Range<usize>, radix| {
         u8::from_str_radix(str::from_utf8(text.get(digits)?).ok()?, radix).ok().filter(u8::is_ascii)
     };
@@ -71,7 +76,9 @@ fn escape(text: &[u8]) -> Option<(usize, Option<u8>)> {
         [b'&', b'#', b'x', ..] => (end(b';', 8)? + 1, number(3..end(b';', 8)?, 16)?),
         [b'&', b'#', ..] => (end(b';', 8)? + 1, number(2..end(b';', 8)?, 10)?),
         _ => {
-            SPELLINGS.iter().find(|own| text.starts_with(own.0.as_bytes())).map(|own| (own.0.len(), own.1))?
+            let (escape, byte) =
+                FIXED_ESCAPES.iter().find(|(escape, _)| text.starts_with(escape.as_bytes()))?;
+            (escape.len(), *byte)
         }
     };
     Some((length, Some(byte)))

@@ -1,4 +1,8 @@
-//! What a key, such as `--db-password` or `DB_PASSWORD_RO`, says about its value.
+//! Recognises the keys whose values are secret.
+//!
+//! A *key* here is the name of a setting, an option or a variable, such as `--db-password` or
+//! `DB_PASSWORD_RO`. It is recognised by a *secret word* inside it, such as `password` or `token`. The parts
+//! around that word decide whether the value really is a secret: that of `password.file` is not.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -9,16 +13,19 @@ use regex::bytes::Captures;
 use crate::text::LazyRegex;
 use crate::text::words::{is_among, parts_of_name};
 
-/// One of these is in every word for a secret.
+/// Every match of [`SECRET_WORD`] contains one of these strings, so a text without any needs no search.
 #[rustfmt::skip]
 pub(super) const TRIGGERS: &[&str] = &[
     "pass", "pw", "psw", "mima", "secret", "token", "cred", "delegation", "sig", "r.info", "r_info", "userinfo",
     "r-info", "key", "auth", "sessionid", ".sas.", "ak", "sk", "密码", "密碼", "口令", "密钥", "秘钥", "私钥", "令牌",
 ];
 
-/// A word for a secret. The group `password` has those that mean nothing else, while prose and parsers
-/// also speak of tokens and signatures. A `short` one counts only with a value that looks like a secret.
-static WORD: LazyLock<LazyRegex> = LazyLock::new(|| {
+/// Matches a secret word.
+///
+/// The group `password` holds the words that mean nothing else. Words outside it, such as "token" and
+/// "signature", also occur in prose and in the errors of parsers. The group `short` holds abbreviations such
+/// as `sk`, which count only if the value looks like a secret too.
+static SECRET_WORD: LazyLock<LazyRegex> = LazyLock::new(|| {
     LazyRegex::new(
         r"(?ix)
           account[._-]key\.[\w.-]+ | \.sas\.[\w.-]+\.net
@@ -35,10 +42,11 @@ static WORD: LazyLock<LazyRegex> = LazyLock::new(|| {
     )
 });
 
-/// After the word for a secret, these change nothing.
-const NEUTRAL: &str = "id value base64 json string str data pem prod test dev";
-/// After the word for a secret, these say that the value is about a secret, and not the secret itself.
-const ABOUT: &str = "age algorithm algorithms alias arn attempts bits bytes cache callback changed charset check \
+/// Parts that can follow a secret word without changing its meaning, as in `password_base64`.
+const NEUTRAL_SUFFIXES: &str = "id value base64 json string str data pem prod test dev";
+/// Parts that, after a secret word, show that the value describes a secret and is not one, as in
+/// `token.lifetime`.
+const METADATA_SUFFIXES: &str = "age algorithm algorithms alias arn attempts bits bytes cache callback changed charset check \
     class cmd col column columns command config count date days dir directory duration enable enabled encoder \
     encoding endpoint env error exception expiration expired expires expiry factory field fields file filename \
     files filter folder format handler header hint host hours identifier impl interval iterations java jar keytab \
@@ -47,44 +55,50 @@ const ABOUT: &str = "age algorithm algorithms alias arn attempts bits bytes cach
     prompt property protocol provider providers py ratio ref regex region renewer required reset retries scala \
     scheme scope scopes script sec seconds secs serializer service size source state status stdin store strategy \
     strength suffix table time timeout timestamp ttl type uri url user username util utils validity var version";
-/// Before "token", these mean a place in a text or in a list of results.
-const OTHER_TOKENS: &str = "bos cls continuation eos fencing mask next pad page resume sep unk";
+/// Parts that, before "token", show that it is a position in a text or in a list of results, as in
+/// `next_token`.
+const HARMLESS_TOKEN_PREFIXES: &str = "bos cls continuation eos fencing mask next pad page resume sep unk";
 
-/// No key is longer.
+/// The longest key that is looked for.
 pub(super) const MAX_BYTES: usize = 200;
 
+/// How sure a key makes it that its value is a secret.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Meaning {
-    /// Its value is a secret, in prose too.
+pub(super) enum KeyKind {
+    /// The value is a secret, even if the key stands in a sentence.
     Password,
-    /// Its value is a secret where it is plainly a setting's value.
+    /// The value is a secret if the syntax clearly assigns it to the key.
     Token,
-    /// Its value is a secret only if it looks like one.
+    /// The value is a secret only if it also looks like one.
     Doubtful,
 }
 
-pub(super) struct Key {
+/// A key with a secret word, as found in a text.
+pub(super) struct KeyMatch {
     pub range: Range<usize>,
-    pub meaning: Meaning,
-    /// Whether more follows the word for a secret, as in `password.mysql`.
+    pub kind: KeyKind,
+    /// Whether the key goes on after its secret word with parts that are not neutral, as `password.mysql`
+    /// does.
     pub is_qualified: bool,
 }
 
-/// Nearly every log has one of the triggers.
+/// Compiles the regex ahead of time. Nearly every log contains one of the triggers, so it will be needed.
 pub(super) fn prepare() {
-    WORD.regex();
+    SECRET_WORD.regex();
 }
 
-/// Each key in the text that has a word for a secret, once for each such word.
-pub(super) fn all_in(text: &[u8]) -> impl Iterator<Item = Key> {
+/// Finds the keys in `text` whose values may be secret. A key with several secret words is returned once for
+/// each.
+pub(super) fn find_all(text: &[u8]) -> impl Iterator<Item = KeyMatch> {
     let mut from = 0;
     std::iter::from_fn(move || {
         loop {
-            // Most texts have none, and this search needs no memory.
-            let start = WORD.regex().find_at(text, from)?.start();
-            let found = WORD.regex().captures_at(text, start)?;
-            let key = around(text, &found);
-            // A word that is refused, such as the `_PASS` of `DB_PASSWORD`, may overlap one that counts.
+            // Most texts have no secret word, so search first without captures, which allocates nothing.
+            let start = SECRET_WORD.regex().find_at(text, from)?.start();
+            let found = SECRET_WORD.regex().captures_at(text, start)?;
+            let key = key_around(text, &found);
+            // A rejected word, such as the `_PASS` of `DB_PASSWORD`, may overlap one that counts, so the
+            // search goes on one byte after its start.
             from = if key.is_some() { found.get_match().end() } else { found.get_match().start() + 1 };
             if key.is_some() {
                 return key;
@@ -93,54 +107,58 @@ pub(super) fn all_in(text: &[u8]) -> impl Iterator<Item = Key> {
     })
 }
 
-/// Whether the text has a word for a secret, whatever the key around it says.
-pub(super) fn has_word(text: &[u8]) -> bool {
-    WORD.regex().is_match(text)
+/// Whether `text` has a secret word, whatever the rest of its key says.
+pub(super) fn has_secret_word(text: &[u8]) -> bool {
+    SECRET_WORD.regex().is_match(text)
 }
 
-/// The key that this word is a part of, unless its value can't be a secret.
-fn around(text: &[u8], found: &Captures) -> Option<Key> {
-    let (word, is) = (found.get_match().range(), |group| found.name(group).is_some());
-    let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || b"._-".contains(byte);
+/// Extends the secret word in `found` to the whole key. Returns `None` if the rest of the key shows that the
+/// value is not a secret.
+fn key_around(text: &[u8], found: &Captures) -> Option<KeyMatch> {
+    let (word, matched) = (found.get_match().range(), |group| found.name(group).is_some());
+    let is_key_byte = |byte: &&u8| byte.is_ascii_alphanumeric() || b"._-".contains(byte);
     let from = word.start + usize::from(b"?&".contains(&text[word.start]));
-    let start = from - text[..from].iter().rev().take(MAX_BYTES).take_while(is_part).count();
+    let start = from - text[..from].iter().rev().take(MAX_BYTES).take_while(is_key_byte).count();
     let is_chinese = !text[word.start].is_ascii();
-    let rest = text[word.end..].iter().take(MAX_BYTES).take_while(|byte| is_part(byte) && !is_chinese);
-    let tail = text[word.end..word.end + rest.count()].trim_end_with(|own| ".-".contains(own));
+    let rest = text[word.end..].iter().take(MAX_BYTES).take_while(|byte| is_key_byte(byte) && !is_chinese);
+    let tail = text[word.end..word.end + rest.count()].trim_end_with(|c| ".-".contains(c));
     let is_word = |part: &&str| part.starts_with(char::is_alphabetic);
     let parts: Vec<_> = parts_of_name(tail.to_str().ok()?).filter(is_word).collect();
-    let is_qualified = !parts.iter().all(|part| is_among(NEUTRAL, part));
-    let is_about = |part: &&str| is_among(ABOUT, part);
+    let is_qualified = !parts.iter().all(|part| is_among(NEUTRAL_SUFFIXES, part));
+    let is_metadata = |part: &&str| is_among(METADATA_SUFFIXES, part);
 
     // `tokenizer` and `AUTHOR` are other words, but `passwordmysql` is a password.
-    let is_glued = tail.first().is_some_and(|next| {
+    let continues_word = tail.first().is_some_and(|next| {
         next.is_ascii_lowercase() || (next.is_ascii_uppercase() && text[word.end - 1].is_ascii_uppercase())
     });
-    let is_other_word = is_glued && is_qualified && !text[word].to_ascii_lowercase().ends_with(b"word");
+    let is_other_word = continues_word && is_qualified && !text[word].to_ascii_lowercase().ends_with(b"word");
     let previous = parts_of_name(text[start..from].to_str().ok()?).last().unwrap_or_default();
-    let is_about_chinese = ["长度", "文件", "路径", "类型"]
+    // These mean length, file, path and type.
+    let is_chinese_metadata = ["长度", "文件", "路径", "类型"]
         .iter()
-        .any(|own| text[found.get_match().end()..].starts_with_str(own));
-    let is_other_token = is_among(OTHER_TOKENS, previous) && found[0].eq_ignore_ascii_case(b"token");
+        .any(|word| text[found.get_match().end()..].starts_with_str(word));
+    let is_harmless_token =
+        is_among(HARMLESS_TOKEN_PREFIXES, previous) && found[0].eq_ignore_ascii_case(b"token");
     if is_other_word
-        || is_other_token
-        || is_about_chinese
-        || parts.last().is_some_and(is_about)
-        || (is("short") && (is_glued || parts.len() > 1))
+        || is_harmless_token
+        || is_chinese_metadata
+        || parts.last().is_some_and(is_metadata)
+        || (matched("short") && (continues_word || parts.len() > 1))
     {
         return None;
     }
-    // A secret's id is its name at AWS, and a secret in Vault. Azure puts an account's name last, with any words.
-    let meaning = if is("password") && parts.last().is_some_and(|own| own.eq_ignore_ascii_case("id")) {
-        Meaning::Doubtful
-    } else if is("password") && (tail.ends_with(b".net") || !parts.iter().any(is_about)) {
-        Meaning::Password
-    } else if is_qualified || is("short") {
-        Meaning::Doubtful
+    // A secret id is only a name at AWS, but is itself a secret in Vault, so its value has to decide. Azure's
+    // keys end in an account's host name, whose words say nothing about the value.
+    let kind = if matched("password") && parts.last().is_some_and(|part| part.eq_ignore_ascii_case("id")) {
+        KeyKind::Doubtful
+    } else if matched("password") && (tail.ends_with(b".net") || !parts.iter().any(is_metadata)) {
+        KeyKind::Password
+    } else if is_qualified || matched("short") {
+        KeyKind::Doubtful
     } else {
-        Meaning::Token
+        KeyKind::Token
     };
-    Some(Key { range: start..found.get_match().end() + tail.len(), meaning, is_qualified })
+    Some(KeyMatch { range: start..found.get_match().end() + tail.len(), kind, is_qualified })
 }
 
 /// Whether a setting or a capture of this name holds a secret, whatever its value looks like.
@@ -148,12 +166,12 @@ pub(crate) fn is_name(name: &str) -> bool {
     is_last_in(name.as_bytes())
 }
 
-/// Whether the text ends with such a name, but for a colon.
+/// Whether `text` ends with a name for which [`is_name`] is true. A colon may follow the name.
 pub(super) fn is_last_in(text: &[u8]) -> bool {
     let text = text.strip_suffix(b":").unwrap_or(text);
     let word = text.rsplit(|&byte| byte == b' ').next().unwrap_or(text);
     let word = &word[word.len().saturating_sub(MAX_BYTES)..];
     let lower = word.to_ascii_lowercase();
-    TRIGGERS.iter().any(|own| lower.contains_str(own))
-        && all_in(word).any(|key| key.range.end == word.len() && key.meaning != Meaning::Doubtful)
+    TRIGGERS.iter().any(|trigger| lower.contains_str(trigger))
+        && find_all(word).any(|key| key.range.end == word.len() && key.kind != KeyKind::Doubtful)
 }

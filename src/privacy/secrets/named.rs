@@ -1,18 +1,23 @@
-//! Secrets that are known by the key that they are given under.
+//! Finds secrets by their key, as in `password=hunter2` and `--token hunter2`.
+//!
+//! [`key`] finds the keys, and [`value`] finds where a value ends. This module decides whether the text after
+//! a key is its value at all, since words such as "password" and "token" also occur in ordinary sentences.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 
-use super::key::{self, Key, Meaning};
+use super::key::{self, KeyKind, KeyMatch};
 use super::{looks, value};
 use crate::privacy::stock;
 use crate::text::LazyRegex;
 use crate::text::words::is_among;
 
-/// What stands between a key and its value. Each group is a way of giving it.
-static LINK: LazyLock<LazyRegex> = LazyLock::new(|| {
+/// Matches what separates a key from its value. Each group is one syntax: `property` is Hadoop's XML,
+/// `assigned` is `key=value`, `colon` is `key: value`, `listed` is `key, value`, `spaced` is `key value` and
+/// `called` is `key(value)`.
+static SEPARATOR: LazyLock<LazyRegex> = LazyLock::new(|| {
     LazyRegex::new(
         r#"(?x) \A (?:
             (?<property> </(?:name|key)> \s{0,200} <value> )
@@ -30,105 +35,119 @@ static LINK: LazyLock<LazyRegex> = LazyLock::new(|| {
     )
 });
 
-/// A shorter value in quotes, as in `token 'abc'`, is taken for a word of a statement.
-const MIN_CITED: usize = 8;
-/// After these, a token is a parser's.
+/// A quoted value that is shorter than this, as in `token 'abc'`, is taken for a word that a parser quotes.
+const MIN_QUOTED_BYTES: usize = 8;
+/// After one of these words, "token" means a token of a parser and not a credential.
 const PARSER_WORDS: &str = "current encountered expected found illegal last near next stray unclosed unexpected \
     unknown unrecognised unrecognized unsupported";
 
 pub(super) fn find(text: &[u8]) -> Vec<Range<usize>> {
     let mut secrets: Vec<Range<usize>> = Vec::new();
-    for key in key::all_in(text) {
+    for key in key::find_all(text) {
         if secrets.last().is_none_or(|latest| latest.end < key.range.end) {
-            let name = Name::of(text, key);
-            secrets.extend(name.value_before().or_else(|| name.value()));
+            let key = KeyInText::new(text, key);
+            secrets.extend(key.value_before().or_else(|| key.value_after()));
         }
     }
     secrets
 }
 
-/// A key in its text.
-struct Name<'t> {
+/// A key with the text around it.
+struct KeyInText<'t> {
     text: &'t [u8],
-    word: &'t [u8],
+    /// The whole key.
+    key: &'t [u8],
+    /// The offset in `text` at which the key ends.
     end: usize,
-    /// The end of its line before it.
+    /// What precedes the key on its line, at most [`key::MAX_BYTES`] of it.
     before: &'t [u8],
-    meaning: Meaning,
+    kind: KeyKind,
     is_qualified: bool,
 }
 
-impl<'t> Name<'t> {
-    fn of(text: &'t [u8], Key { range, meaning, is_qualified }: Key) -> Self {
+impl<'t> KeyInText<'t> {
+    fn new(text: &'t [u8], KeyMatch { range, kind, is_qualified }: KeyMatch) -> Self {
         let before = &text[range.start.saturating_sub(key::MAX_BYTES)..range.start];
         let before = before.rsplit_once_str("\n").map_or(before, |parts| parts.1);
-        Self { text, end: range.end, word: &text[range], before, meaning, is_qualified }
+        Self { text, end: range.end, key: &text[range], before, kind, is_qualified }
     }
 
-    fn follows(&self, marks: &[&str]) -> bool {
-        marks.iter().any(|mark| self.before.ends_with(mark.as_bytes()))
+    /// Whether the text just before the key ends with one of `endings`.
+    fn follows(&self, endings: &[&str]) -> bool {
+        endings.iter().any(|ending| self.before.ends_with(ending.as_bytes()))
     }
 
-    fn value(&self) -> Option<Range<usize>> {
-        let (text, link) = (self.text, LINK.regex().captures(&self.text[self.end..])?);
-        let (at, is) = (self.end + link.get_match().end(), |way| link.name(way).is_some());
-        if let Some(at) = is("property").then_some(at).or_else(|| self.end_of_tag()) {
-            return value::of_element(text, at, is("property"))
-                .filter(|own| self.is_plausible(&text[own.clone()]));
+    /// The value after the key, if there is one and it is a secret.
+    fn value_after(&self) -> Option<Range<usize>> {
+        let (text, separator) = (self.text, SEPARATOR.regex().captures(&self.text[self.end..])?);
+        let (at, matched) = (self.end + separator.get_match().end(), |group| separator.name(group).is_some());
+        if let Some(at) = matched("property").then_some(at).or_else(|| self.end_of_tag()) {
+            return value::element_text(text, at, matched("property"))
+                .filter(|range| self.is_plausible(&text[range.clone()]));
         }
-        let is_password = self.meaning == Meaning::Password;
-        // A class or a file may have such a word inside its name, and a colon or a space after it.
+        let is_password = self.kind == KeyKind::Password;
+        // The name of a class or a file can contain a secret word and be followed by a colon or a space. So
+        // those two separators are trusted only if the key ends with its secret word.
         let is_plain_password = is_password && !self.is_qualified;
-        let (is_option, is_setting) = (self.word.starts_with(b"-"), self.follows(&["property: "]));
+        let (is_option, is_flink_property) = (self.key.starts_with(b"-"), self.follows(&["property: "]));
         let is_quoted = text.get(self.end).is_some_and(|next| b"\"'`".contains(next));
-        let is_key = is_quoted || (self.word.find_byteset("._-").is_some() && !looks::is_class(self.word));
-        let starts_line = self.before.trim_with(|own| " \t->|".contains(own)).is_empty();
-        let reach = match self.before.trim_end().last() {
-            _ if is("chinese") || (is("spaced") && !self.word.is_ascii()) => value::Reach::Ascii,
-            _ if is_option && text[at - 1] == b';' => value::Reach::Argument,
-            _ if is_setting || (starts_line && is_password && !is_option) => value::Reach::Line,
-            Some(b'?' | b'&' | b';') => value::Reach::Parameter,
-            Some(b'{' | b'(' | b'[' | b',') if !is_option => value::Reach::Item,
-            Some(&quote @ (b'"' | b'\'')) if !is_quoted && !self.follows(&[" "]) => {
-                value::Reach::Quote(quote)
+        let is_clearly_key =
+            is_quoted || (self.key.find_byteset("._-").is_some() && !looks::is_class(self.key));
+        let starts_line = self.before.trim_with(|c| " \t->|".contains(c)).is_empty();
+        let syntax = match self.before.trim_end().last() {
+            _ if matched("chinese") || (matched("spaced") && !self.key.is_ascii()) => {
+                value::Syntax::ChineseSentence
             }
-            _ => value::Reach::Word,
+            _ if is_option && text[at - 1] == b';' => value::Syntax::SemicolonList,
+            _ if is_flink_property || (starts_line && is_password && !is_option) => value::Syntax::Line,
+            Some(b'?' | b'&' | b';') => value::Syntax::Parameter,
+            Some(b'{' | b'(' | b'[' | b',') if !is_option => value::Syntax::Item,
+            Some(&quote @ (b'"' | b'\'')) if !is_quoted && !self.follows(&[" "]) => {
+                value::Syntax::SharedQuotes(quote)
+            }
+            _ => value::Syntax::Word,
         };
-        // What proves no secret is read again for the keys in it, so only its start is looked at.
+        // Judge the value by its start alone. A value that is not a secret is searched again for the keys
+        // inside it, so reading all of it here would take quadratic time.
         let near = &text[..text.len().min(at + key::MAX_BYTES)];
-        let secret = value::at(near, at, reach, self.before)?;
+        let secret = value::find(near, at, syntax, self.before)?;
         let (value, is_literal) = (&text[secret.clone()], b"\"'".contains(&text[secret.start - 1]));
-        let is_tight = secret.start == at;
-        let is_secret = if self.is_no_secret(value) || !self.is_plausible(value) {
+        let is_adjacent = secret.start == at;
+        let is_secret = if self.is_harmless(value) || !self.is_plausible(value) {
             false
-        } else if is("assigned") {
+        } else if matched("assigned") {
             !text[at..].starts_with(b"=") && (is_literal || !looks::is_code(&near[secret.start..]))
-        } else if is("colon") {
-            let is_yaml = starts_line && !self.word[0].is_ascii_uppercase();
-            let is_said = !is_literal && looks::is_sentence(&near[secret.start..]);
-            let is_marked = is_plain_password || is_key || is_yaml || looks::is_no_word(value);
+        } else if matched("colon") {
+            let is_yaml = starts_line && !self.key[0].is_ascii_uppercase();
+            let is_sentence = !is_literal && looks::is_sentence(&near[secret.start..]);
+            let is_marked = is_plain_password || is_clearly_key || is_yaml || looks::is_unlike_prose(value);
             is_marked
                 && !value.starts_with(b":")
-                && !is_said
+                && !is_sentence
                 && !looks::is_type(value)
-                && !self.is_parsers(value)
-        } else if is_option && (is("listed") || is("spaced")) {
+                && !self.is_parser_token(value)
+        } else if is_option && (matched("listed") || matched("spaced")) {
             !value.starts_with(b"--")
-        } else if is("listed") {
-            let is_pair = self.follows(&["(", "(\"", "('"]) && (is_tight || is_literal);
+        } else if matched("listed") {
+            let is_pair = self.follows(&["(", "(\"", "('"]) && (is_adjacent || is_literal);
             let is_argument = is_quoted && is_literal && looks::is_key(value);
-            (is_setting || is_argument || (is_pair && (is_key || is_password))) && !looks::is_type(value)
-        } else if !self.word.is_ascii() {
-            let is_stated = ["是", "为", ":", "="].iter().any(|own| text[..at].trim_end().ends_with_str(own));
-            let is_next = text[self.end..at].trim_with(|own| " :=[".contains(own)).len() <= "设置为".len();
-            (is_stated && is_next && !looks::is_sentence(&near[secret.start..])) || looks::is_key(value)
-        } else if is("spaced") {
+            (is_flink_property || is_argument || (is_pair && (is_clearly_key || is_password)))
+                && !looks::is_type(value)
+        } else if !self.key.is_ascii() {
+            // The Chinese words here mean "is", and the one below "is set to".
+            let is_stated =
+                ["是", "为", ":", "="].iter().any(|sign| text[..at].trim_end().ends_with_str(sign));
+            let is_near_key = text[self.end..at].trim_with(|c| " :=[".contains(c)).len() <= "设置为".len();
+            (is_stated && is_near_key && !looks::is_sentence(&near[secret.start..])) || looks::is_key(value)
+        } else if matched("spaced") {
             let is_sql =
-                is_literal && is_among("password secret secret_access_key", &self.word.to_str_lossy());
-            let is_cited =
-                is_literal && !self.is_qualified && value.len() >= MIN_CITED && !looks::is_of_message(value);
-            let is_told = if is_plain_password {
-                looks::is_no_word(value) || looks::is_unknown_word(value)
+                is_literal && is_among("password secret secret_access_key", &self.key.to_str_lossy());
+            let is_long_literal = is_literal
+                && !self.is_qualified
+                && value.len() >= MIN_QUOTED_BYTES
+                && !looks::is_of_message(value);
+            let looks_secret = if is_plain_password {
+                looks::is_unlike_prose(value) || looks::is_unknown_word(value)
             } else {
                 looks::is_key(value)
             };
@@ -136,89 +155,86 @@ impl<'t> Name<'t> {
                 value.split_once_str("=").is_some_and(|(name, _)| stock::is_word(&name.to_str_lossy()));
             !is_quoted
                 && !is_next_setting
-                && (is_sql || is_cited || is_told)
+                && (is_sql || is_long_literal || looks_secret)
                 && !looks::is_type(value)
-                && !self.is_parsers(value)
+                && !self.is_parser_token(value)
         } else {
-            let is_setter = self.word.starts_with(b".") || self.word.contains_str("set");
-            let is_taken = looks::is_key(value)
-                || ((is_setter || self.word.eq_ignore_ascii_case(b"password")) && !self.is_qualified);
-            is("called") && is_literal && is_taken && !self.word.contains_str("get")
+            let is_setter = self.key.starts_with(b".") || self.key.contains_str("set");
+            let takes_secret = looks::is_key(value)
+                || ((is_setter || self.key.eq_ignore_ascii_case(b"password")) && !self.is_qualified);
+            matched("called") && is_literal && takes_secret && !self.key.contains_str("get")
         };
-        is_secret.then(|| value::at(text, at, reach, self.before))?
+        is_secret.then(|| value::find(text, at, syntax, self.before))?
     }
 
-    /// Under a doubtful key, a value must look like a secret by itself.
+    /// Whether the key is strong enough for this value. After a doubtful key, the value must look like a
+    /// secret by itself.
     fn is_plausible(&self, value: &[u8]) -> bool {
-        self.meaning != Meaning::Doubtful || looks::is_key(value)
+        self.kind != KeyKind::Doubtful || looks::is_key(value)
     }
 
-    /// If this is the name of an XML element, where its text starts.
+    /// If the key is the name of an XML element, returns the offset at which the text of the element starts.
     fn end_of_tag(&self) -> Option<usize> {
         let before = self
             .before
             .strip_suffix(b":")
-            .map_or(self.before, |own| own.trim_end_with(char::is_alphanumeric));
+            .map_or(self.before, |prefix| prefix.trim_end_with(char::is_alphanumeric));
         let rest = &self.text[self.end..self.text.len().min(self.end + key::MAX_BYTES)];
         let attributes = &rest[..rest.find_byte(b'>').filter(|_| before.ends_with(b"<"))?];
         let is_open = attributes.is_empty() || (attributes.starts_with(b" ") && attributes.ends_with(b"\""));
         is_open.then_some(self.end + attributes.len() + 1)
     }
 
-    fn is_no_secret(&self, value: &[u8]) -> bool {
-        let is_folder = self.word.to_ascii_lowercase().ends_with(b"pwd")
-            && (self.follows(&["$", "${"]) || (self.word.len() <= "OLDPWD".len() && value.starts_with(b"/")));
+    /// Whether the value is of a kind that follows a secret word without being a secret.
+    fn is_harmless(&self, value: &[u8]) -> bool {
+        let is_working_directory = self.key.to_ascii_lowercase().ends_with(b"pwd")
+            && (self.follows(&["$", "${"]) || (self.key.len() <= "OLDPWD".len() && value.starts_with(b"/")));
         let first = value.fields().next().unwrap_or_default();
-        // Hadoop describes a token without its password, and a file by where it is.
-        let is_described = ["Kind:", "Token", "resource"].iter().any(|own| first == own.as_bytes())
+        // Hadoop logs a description of a token, which leaves out its password, and of a file, which is its
+        // location.
+        let is_description = ["Kind:", "Token", "resource"].iter().any(|word| first == word.as_bytes())
             || first.starts_with(b"#Tokens=");
         let after = &self.text[self.end..];
-        let folder = self
-            .before
-            .rsplit_str(" ")
-            .next()
-            .unwrap_or_default()
-            .trim_start_with(|own| "\"'(".contains(own));
+        let folder =
+            self.before.rsplit_str(" ").next().unwrap_or_default().trim_start_with(|c| "\"'(".contains(c));
         let is_file = self.follows(&["/"])
             && looks::is_path(folder)
             && (after.starts_with(b": ") || after.starts_with(b" "));
-        // A count, a share, or the number of one of Hadoop's keys.
+        // A number may be a count, a fraction, or the id of one of Hadoop's master keys.
         let digits = first.iter().filter(|byte| byte.is_ascii_digit()).count();
-        let is_measure = self.meaning != Meaning::Password
+        let is_number = self.kind != KeyKind::Password
             && first.iter().all(|byte| byte.is_ascii_digit() || *byte == b'.')
-            && (digits <= 3 || digits < first.len() || self.word.to_ascii_lowercase().ends_with(b"id"));
-        // As in a usage message.
+            && (digits <= 3 || digits < first.len() || self.key.to_ascii_lowercase().ends_with(b"id"));
+        // A usage message has placeholders such as `--password PASSWORD`.
         let is_placeholder = !first.iter().any(u8::is_ascii_lowercase) && first.ends_with(b"PASSWORD");
-        let is_place = if self.meaning == Meaning::Password {
-            looks::is_in_system(first)
-        } else {
-            looks::is_path(first)
-        };
-        is_measure
+        let is_path =
+            if self.kind == KeyKind::Password { looks::is_system_path(first) } else { looks::is_path(first) };
+        is_number
             || is_placeholder
-            || is_folder
-            || is_described
+            || is_working_directory
+            || is_description
             || is_file
-            || is_place
+            || is_path
             || looks::is_class(first)
             || looks::is_blank(first)
     }
 
     /// Whether this is a parser's token, as in `Unexpected token: FOO_BAR1`.
-    fn is_parsers(&self, value: &[u8]) -> bool {
+    fn is_parser_token(&self, value: &[u8]) -> bool {
         let previous = self.before.fields().last().unwrap_or_default();
         let is_constant = value.contains(&b'_') && !value.iter().any(u8::is_ascii_lowercase);
-        self.word.eq_ignore_ascii_case(b"token")
+        self.key.eq_ignore_ascii_case(b"token")
             && (is_constant || is_among(PARSER_WORDS, &previous.to_str_lossy()))
     }
 
-    /// Flink's and Kafka's `Invalid value … for configuration NAME`.
+    /// The value in a message that names it before its key: Flink's `Could not parse value '…' for key 'KEY'`
+    /// and Kafka's `Invalid value … for configuration KEY`.
     fn value_before(&self) -> Option<Range<usize>> {
-        let marks = ["' for key '", " for configuration "];
-        let quoted = marks.iter().find_map(|mark| self.before.strip_suffix(mark.as_bytes()))?;
-        let start = self.end - self.word.len() - self.before.len();
+        let endings = ["' for key '", " for configuration "];
+        let quoted = endings.iter().find_map(|ending| self.before.strip_suffix(ending.as_bytes()))?;
+        let start = self.end - self.key.len() - self.before.len();
         let value = quoted.find("value ")? + "value ".len();
         let range = start + value + usize::from(quoted[value..].starts_with(b"'"))..start + quoted.len();
-        Some(range).filter(|own| self.is_plausible(&self.text[own.clone()]))
+        Some(range).filter(|range| self.is_plausible(&self.text[range.clone()]))
     }
 }

@@ -1,4 +1,7 @@
-//! Secrets that are known by their place or their form, and the words that make a search worthwhile.
+//! Runs every kind of search for secrets over a text, and holds the rules that are plain regexes.
+//!
+//! Compiling and running all the regexes would be slow. So each rule has *triggers*, short strings of which
+//! every match contains one. A single pass finds the triggers, and only their rules are run.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -8,19 +11,21 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use super::{addresses, calls, key, named, random};
 use crate::text::LazyRegex;
 
-/// An argument of a command, which is a secret.
+/// Matches an argument of a command, quoted or not, and captures it as the secret.
 const ARGUMENT: &str = r#"(?:'([^'\n]*)|"([^"\n]*)|([^\s'"-](?:[^\s'"]*[^\s'",\]])?))"#;
-/// What stands between two arguments, in a shell or in a printed list.
+/// Matches what separates two arguments, in a shell command or in a printed list.
 const GAP: &str = r#"(?:['"]?,?\x20+)"#;
-/// Any other arguments of the same command.
-const OTHERS: &str = r"(?:§(?:[^;|&\n]|[;|&][^\s&])*?)??";
+/// Matches any further arguments of the same command.
+const OTHER_ARGUMENTS: &str = r"(?:§(?:[^;|&\n]|[;|&][^\s&])*?)??";
 
-/// Words, in any case, of which every match has one, and a regex whose groups are secrets. In a regex,
-/// `¶` stands for [`ARGUMENT`], `§` for [`GAP`] and `¦` for [`OTHERS`].
-type Shape = (&'static [&'static str], &'static str);
+/// The triggers of a rule, which are matched in any case, and its regex. The first group that takes part in a
+/// match is the secret. In the regex, `¶` stands for [`ARGUMENT`], `§` for [`GAP`] and `¦` for
+/// [`OTHER_ARGUMENTS`].
+type SecretRule = (&'static [&'static str], &'static str);
 
-/// Secrets that the text around them marks. Each needs a stem in the [sweep](super::sweep).
-const MARKS: &[Shape] = &[
+/// Rules for secrets that are recognised by the text around them, such as a header or the option of a
+/// command. Each rule needs a stem in the [sweep](super::sweep).
+const CONTEXT_RULES: &[SecretRule] = &[
     (
         &["authorization"],
         r#"(?ix) authorization ["']? \x20? [:=,] [^\w\n]{0,5}
@@ -89,8 +94,8 @@ const MARKS: &[Shape] = &[
     ),
 ];
 
-/// Secrets that show by their own form.
-const FORMS: &[Shape] = &[
+/// Rules for secrets that are recognised by their own format, such as a vendor's prefix.
+const FORMAT_RULES: &[SecretRule] = &[
     (
         &["akia", "asia", "abia", "acca", "ltai", "akid", "aklt", "aiza", "ya29.", "gocspx-", "sts."],
         r"(?x) \b( (?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16} | LTAI[A-Za-z0-9]{12,} | AK(?:ID|LT)[\w-]{18,} | STS\.[A-Za-z0-9]{20,}
@@ -147,57 +152,69 @@ const FORMS: &[Shape] = &[
     (&["eyj"], r"\b(eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?)"),
 ];
 
-const SHAPES: usize = MARKS.len() + FORMS.len();
+const RULE_COUNT: usize = CONTEXT_RULES.len() + FORMAT_RULES.len();
 
-struct Finder {
+struct SecretFinder {
     triggers: AhoCorasick,
-    /// For each trigger, its place among the marks and the forms. Those of keys and of calls come after them.
-    shapes: Vec<usize>,
+    /// For each trigger, the index of its rule in `regexes`. The two indexes past the end stand for the
+    /// searches in [`named`] and in [`calls`].
+    rule_by_trigger: Vec<usize>,
     regexes: Vec<LazyRegex>,
 }
 
-static FINDER: LazyLock<Finder> = LazyLock::new(|| {
-    let all = || MARKS.iter().chain(FORMS);
-    let lists = all().map(|shape| shape.0).chain([key::TRIGGERS, calls::TRIGGERS]).enumerate();
-    let (shapes, words): (_, Vec<&str>) =
-        lists.flat_map(|(shape, words)| words.iter().map(move |word| (shape, word))).unzip();
-    let regex =
-        |source: &str| LazyRegex::new(&source.replace('¦', OTHERS).replace('¶', ARGUMENT).replace('§', GAP));
-    Finder {
+static FINDER: LazyLock<SecretFinder> = LazyLock::new(|| {
+    let all = || CONTEXT_RULES.iter().chain(FORMAT_RULES);
+    let lists = all().map(|rule| rule.0).chain([key::TRIGGERS, calls::TRIGGERS]).enumerate();
+    let (rule_by_trigger, words): (_, Vec<&str>) =
+        lists.flat_map(|(rule, words)| words.iter().map(move |word| (rule, word))).unzip();
+    let regex = |source: &str| {
+        LazyRegex::new(&source.replace('¦', OTHER_ARGUMENTS).replace('¶', ARGUMENT).replace('§', GAP))
+    };
+    SecretFinder {
         triggers: AhoCorasick::builder()
             .ascii_case_insensitive(true)
             .kind(Some(AhoCorasickKind::DFA))
             .build(words)
             .expect("a few short words"),
-        shapes,
-        regexes: all().map(|shape| regex(shape.1)).collect(),
+        rule_by_trigger,
+        regexes: all().map(|rule| regex(rule.1)).collect(),
     }
 });
 
+/// Builds the searcher for the triggers ahead of time.
 pub(super) fn prepare() {
     LazyLock::force(&FINDER);
 }
 
-/// Whether the text has a word of one of the `MARKS`.
-pub(super) fn has_trigger(text: &[u8]) -> bool {
-    FINDER.triggers.find_overlapping_iter(text).any(|word| FINDER.shapes[word.pattern()] < MARKS.len())
+/// Whether `text` has a trigger of one of the [`CONTEXT_RULES`].
+pub(super) fn has_context_trigger(text: &[u8]) -> bool {
+    FINDER
+        .triggers
+        .find_overlapping_iter(text)
+        .any(|word| FINDER.rule_by_trigger[word.pattern()] < CONTEXT_RULES.len())
 }
 
+/// The ranges of the secrets in `text`, which is not unescaped first. They come in no order and may overlap.
 pub(super) fn find(text: &[u8]) -> Vec<Range<usize>> {
-    let mut wanted = [false; SHAPES + 2];
-    FINDER.triggers.find_overlapping_iter(text).for_each(|word| wanted[FINDER.shapes[word.pattern()]] = true);
+    let mut wanted = [false; RULE_COUNT + 2];
+    FINDER
+        .triggers
+        .find_overlapping_iter(text)
+        .for_each(|word| wanted[FINDER.rule_by_trigger[word.pattern()]] = true);
     let mut secrets = [addresses::find(text), random::find(text)].concat();
-    for (find, _) in [named::find, calls::find].iter().zip(&wanted[SHAPES..]).filter(|own| *own.1) {
+    for (find, _) in
+        [named::find, calls::find].iter().zip(&wanted[RULE_COUNT..]).filter(|(_, is_wanted)| **is_wanted)
+    {
         secrets.extend(find(text));
     }
-    for (shape, _) in FINDER.regexes.iter().zip(wanted).filter(|(_, is_wanted)| *is_wanted) {
-        let found = shape.regex().captures_iter(text);
+    for (regex, _) in FINDER.regexes.iter().zip(wanted).filter(|(_, is_wanted)| *is_wanted) {
+        let found = regex.regex().captures_iter(text);
         secrets.extend(found.filter_map(|found| Some(found.iter().skip(1).flatten().next()?.range())));
     }
     secrets
 }
 
 #[cfg(test)]
-pub(super) fn words_of_marks() -> impl Iterator<Item = &'static &'static str> {
-    MARKS.iter().flat_map(|mark| mark.0)
+pub(super) fn context_triggers() -> impl Iterator<Item = &'static &'static str> {
+    CONTEXT_RULES.iter().flat_map(|rule| rule.0)
 }

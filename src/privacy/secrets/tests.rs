@@ -1,3 +1,5 @@
+//! Tests of what is masked and what must stay readable.
+
 use super::*;
 
 fn mask(text: &str) -> String {
@@ -7,7 +9,7 @@ fn mask(text: &str) -> String {
     masked
 }
 
-/// Base64 as a key has it.
+/// Random Base64 of this length, as in a key.
 fn random(length: usize, seed: u8) -> String {
     use base64::Engine;
     use sha2::Digest;
@@ -16,7 +18,7 @@ fn random(length: usize, seed: u8) -> String {
     base64::prelude::BASE64_STANDARD.encode(bytes)[..length].to_owned()
 }
 
-/// Texts that mark a secret with `hunter2` in it.
+/// Texts that each show a value to be a secret. Every such value contains `hunter2`.
 const MARKED: &[&str] = &[
     "jdbc:mysql://db:3306/shop?user=etl&password=hunter2&ssl=true",
     "jdbc:mysql://db:3306/shop?password=a&hunter2",
@@ -227,7 +229,8 @@ fn secrets_are_masked() {
     assert_eq!(mask("'password' = 'x', 'user' = 'etl'"), "'password' = '******', 'user' = 'etl'");
 }
 
-/// The sweep reads only some lines of a log, and a secret that it misses would be printed in an echo.
+/// The sweep searches only some lines of a log. If it missed a secret, a verdict would print that value
+/// wherever it appears without its key.
 #[test]
 fn the_sweep_learns_what_the_full_search_learns() {
     let is_missed = |text: &&&str| {
@@ -254,10 +257,10 @@ fn the_sweep_finds_a_call_whose_last_argument_is_long() {
     assert_eq!(echo, "****** was refused");
 }
 
-/// So a new kind of mark can't be added without the test above.
+/// A new rule must have an example in `MARKED`, so that the sweep is tested with it.
 #[test]
-fn every_word_of_a_mark_has_an_example() {
-    let words = shapes::words_of_marks().chain(key::TRIGGERS).chain(calls::TRIGGERS);
+fn every_trigger_has_an_example() {
+    let words = shapes::context_triggers().chain(key::TRIGGERS).chain(calls::TRIGGERS);
     let is_missing = |word: &&&str| !MARKED.iter().any(|text| text.to_lowercase().contains(**word));
     assert_eq!(words.filter(is_missing).collect::<Vec<_>>(), Vec::<&&str>::new());
 }
@@ -381,7 +384,7 @@ fn past_the_limit_whatever_looks_like_a_secret_is_an_echo() {
 }
 
 #[test]
-fn random_keys_are_masked_without_a_mark() {
+fn random_keys_are_masked_without_a_name() {
     let missed = (0..=u8::MAX)
         .filter(|&seed| mask(&format!("request with {}", random(40, seed))) != format!("request with {MASK}"))
         .count();
@@ -402,7 +405,7 @@ fn a_private_key_is_masked_whichever_of_its_lines_are_seen() {
 }
 
 #[test]
-fn the_librarys_own_words_stay() {
+fn the_texts_of_built_in_patterns_are_not_masked() {
     for pattern in crate::Library::built_in().patterns() {
         for text in pattern.texts().flat_map(|text| text.zh.into_iter().chain([text.english])) {
             assert_eq!(mask(text), text);

@@ -1,13 +1,13 @@
-//! Invented dumps. In each the job fails for want of `PLANTED`, which one worker met.
+//! Writes invented dumps. In each of them the job fails because [`MISSING_CLASS`] is not found.
 
 use std::iter::repeat_n;
 use std::path::Path;
 
 use crate::Result;
 use crate::dump::{Dump, container, node};
-use crate::lines::{self, Kind, PLANTED, Random};
+use crate::lines::{self, MISSING_CLASS, Random, RecordMaker};
 
-/// How many frames stand before the cause, as a rule.
+/// The usual number of stack frames before the `Caused by` line.
 const FRAMES: u64 = 14;
 
 fn cause(frames: u64) -> impl Iterator<Item = String> {
@@ -15,17 +15,21 @@ fn cause(frames: u64) -> impl Iterator<Item = String> {
 }
 
 fn master(dump: &mut Dump, frames: u64) -> Result<()> {
-    dump.streamed(1, "jobmanager.log", lines::master(cause(frames).skip(1)))
+    dump.write_streamed_log(1, "jobmanager.log", lines::master(cause(frames).skip(1)))
 }
 
-/// The workers' logs have about `bytes` in all. The one in the middle ends with the cause, and the
-/// master, which follows it, repeats that.
-pub fn workers(path: &Path, count: u64, kind: Kind, bytes: u64) -> Result<()> {
+/// Writes `count` workers whose logs have about `bytes` in all. The log of the middle worker ends with the
+/// cause. The JobManager's log comes next and repeats it.
+pub fn workers(path: &Path, count: u64, make_record: RecordMaker, bytes: u64) -> Result<()> {
     let mut dump = Dump::create(path)?;
     for index in 0..count {
         let is_middle = index == count / 2;
         let end = is_middle.then(|| cause(FRAMES)).into_iter().flatten();
-        dump.streamed(index + 2, "taskmanager.log", lines::records(kind, bytes / count, index).chain(end))?;
+        dump.write_streamed_log(
+            index + 2,
+            "taskmanager.log",
+            lines::records(make_record, bytes / count, index).chain(end),
+        )?;
         if is_middle {
             master(&mut dump, FRAMES)?;
         }
@@ -33,24 +37,24 @@ pub fn workers(path: &Path, count: u64, kind: Kind, bytes: u64) -> Result<()> {
     dump.finish()
 }
 
-/// Every container has the usual short logs, and a task that failed.
-pub fn crowd(path: &Path, count: u64) -> Result<()> {
+/// Writes `count` containers. Each worker has the usual three short logs and one failed task.
+pub fn many_containers(path: &Path, count: u64) -> Result<()> {
     let mut dump = Dump::create(path)?;
     for number in 2..count + 1 {
         let container = container(number);
-        let log: String = lines::records(lines::chatter, 4000, number)
+        let log: String = lines::records(lines::routine, 4000, number)
             .chain(lines::records(lines::failure, 1, number))
             .collect();
         let logs =
             [("prelaunch.err", ""), ("prelaunch.out", "Launching container\n"), ("taskmanager.log", &log)];
         logs.iter()
-            .try_for_each(|(name, text)| dump.log(&container, &node(number), name, text.as_bytes()))?;
+            .try_for_each(|(name, text)| dump.write_log(&container, &node(number), name, text.as_bytes()))?;
     }
     master(&mut dump, FRAMES)?;
     dump.finish()
 }
 
-/// The only log is one line of data, with the cause in its middle.
+/// Writes a single log that is one line of data, with the cause in its middle.
 pub fn one_line(path: &Path, bytes: u64) -> Result<()> {
     let data = |seed| {
         let mut random = Random(seed);
@@ -58,24 +62,28 @@ pub fn one_line(path: &Path, bytes: u64) -> Result<()> {
             format!("{{\"trip\":{:012},\"km\":{:04}}},", random.below(1 << 39), random.below(9999))
         })
     };
-    let cause = format!(" Exception in thread \"main\" java.lang.ClassNotFoundException: {PLANTED} ");
+    let cause = format!(" Exception in thread \"main\" java.lang.ClassNotFoundException: {MISSING_CLASS} ");
     let mut dump = Dump::create(path)?;
-    dump.streamed(1, "stderr", data(1).chain([cause]).chain(data(2)))?;
+    dump.write_streamed_log(1, "stderr", data(1).chain([cause]).chain(data(2)))?;
     dump.finish()
 }
 
-/// The master's last trace, which alone has the cause, has this many frames before it.
+/// Writes only the JobManager's log, whose stack trace has `frames` frames before the cause.
 pub fn deep_trace(path: &Path, frames: u64) -> Result<()> {
     let mut dump = Dump::create(path)?;
     master(&mut dump, frames)?;
     dump.finish()
 }
 
-/// A worker prints ordinary lines without a time or a level to its standard output.
+/// Writes a worker whose standard output has ordinary lines without a timestamp or a level.
 pub fn bare_lines(path: &Path, bytes: u64) -> Result<()> {
     let mut dump = Dump::create(path)?;
     let bare = |record: String| record["2025-12-31 02:00:00,000 INFO  ".len()..].to_owned();
-    dump.streamed(2, "taskmanager.out", lines::records(lines::chatter, bytes * 6 / 5, 1).map(bare))?;
+    dump.write_streamed_log(
+        2,
+        "taskmanager.out",
+        lines::records(lines::routine, bytes * 6 / 5, 1).map(bare),
+    )?;
     master(&mut dump, FRAMES)?;
     dump.finish()
 }
