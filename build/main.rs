@@ -1,5 +1,6 @@
 //! Turns the data files into what the library includes. Each module writes its files into Cargo's `OUT_DIR`.
 
+mod messages;
 mod patterns;
 
 use std::env;
@@ -8,5 +9,6 @@ use std::path::PathBuf;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    patterns::prepare(&out)
+    let languages = messages::prepare(&out)?;
+    patterns::prepare(&out, &languages)
 }

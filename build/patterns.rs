@@ -10,7 +10,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-pub fn prepare(out: &Path) -> Result<(), Box<dyn Error>> {
+pub fn prepare(out: &Path, languages: &[String]) -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=patterns");
     let mut files = Vec::new();
     for entry in walkdir::WalkDir::new("patterns") {
@@ -31,6 +31,7 @@ pub fn prepare(out: &Path) -> Result<(), Box<dyn Error>> {
                 needed.into_iter().map(|(literal, signed)| Ok((String::from_utf8(literal)?, signed)));
             let needed = needed.collect::<Result<Vec<_>, Box<dyn Error>>>()?;
             let mut pattern = pattern.clone();
+            gather_translations(&mut pattern, languages);
             let places = ["fix", "matches", "near_misses"].map(|field| {
                 let (start, items) = (deferred.len(), std::mem::replace(&mut pattern[field], json!([])));
                 deferred += &if items.is_null() { json!([]) } else { items }.to_string();
@@ -41,4 +42,14 @@ pub fn prepare(out: &Path) -> Result<(), Box<dyn Error>> {
     }
     fs::write(out.join("deferred.txt"), deferred)?;
     Ok(fs::write(out.join("patterns.jsonl"), prepared)?)
+}
+
+/// In a pattern and in its fixes and details, moves the keys that are languages' codes into `translations`.
+fn gather_translations(table: &mut Value, languages: &[String]) {
+    let Some(table) = table.as_object_mut() else { return };
+    for item in table.values_mut().filter_map(Value::as_array_mut).flatten() {
+        gather_translations(item, languages);
+    }
+    let found = languages.iter().filter_map(|code| table.remove_entry(code)).collect();
+    table.insert("translations".into(), Value::Object(found));
 }

@@ -44,6 +44,8 @@ pub mod history;
 #[doc(hidden)]
 pub mod ids;
 mod language;
+#[allow(dead_code, unused_imports)]
+mod message;
 mod parse;
 #[doc(hidden)]
 pub mod pattern;

@@ -7,7 +7,6 @@
 mod phrasebook;
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
 use self::phrasebook::Phrasebook;
 pub(crate) use self::phrasebook::templates;
@@ -77,25 +76,5 @@ fn translate_finding(finding: &mut Finding, book: &Phrasebook) {
     for fix in &mut finding.fixes {
         book.put("fix", &mut fix.text);
         fix.risk.iter_mut().for_each(|risk| book.put("risk", risk));
-    }
-}
-
-impl Language {
-    /// A heading or other words that a renderer adds, given in English.
-    pub(crate) fn label(self, english: &str) -> String {
-        static BOOK: LazyLock<Phrasebook> = LazyLock::new(|| Phrasebook::chinese(&[]));
-        debug_assert!(BOOK.translated("label", english).is_some(), "data/zh.toml lacks {english:?}");
-        let translated = (self == Self::Chinese).then(|| BOOK.translated("label", english));
-        translated.flatten().unwrap_or_else(|| english.to_owned())
-    }
-
-    /// What stands between two sentences.
-    pub(crate) fn space(self) -> &'static str {
-        if self == Self::Chinese { "" } else { " " }
-    }
-
-    /// What stands between the items of a list.
-    pub(crate) fn comma(self) -> &'static str {
-        if self == Self::Chinese { "，" } else { ", " }
     }
 }

@@ -26,8 +26,9 @@ pub(super) struct Phrasebook<'a> {
 impl<'a> Phrasebook<'a> {
     pub fn chinese(patterns: &'a [Pattern]) -> Self {
         // A text without a translation stands for itself, lest a vaguer one be taken for it.
-        let of_patterns = patterns.iter().flat_map(Pattern::texts);
-        let of_patterns = of_patterns.map(|text| (text.kind, text.english, text.zh.unwrap_or(text.english)));
+        let of_patterns = patterns.iter().flat_map(Pattern::templates);
+        let of_patterns = of_patterns
+            .map(|text| (text.kind, text.english, text.in_language(crate::message::Language::Chinese)));
         let others = CHINESE.iter().flat_map(|(kind, phrases)| {
             phrases.iter().map(|(english, chinese)| (kind.as_str(), english.as_str(), chinese.as_str()))
         });
@@ -68,41 +69,3 @@ impl<'a> Phrasebook<'a> {
 
 /// Phrases hold phrases, and a log can be written so that they would do so without end.
 const MAX_DEPTH: usize = 8;
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::Library;
-    use crate::pattern::template::fill;
-
-    /// Neither is another template taken for it, nor do its values end in the wrong place.
-    #[test]
-    fn every_text_of_a_pattern_gets_its_own_translation() {
-        let library = Library::built_in();
-        let (book, mut wrong) = (Phrasebook::chinese(library.patterns()), Vec::new());
-        let size_of = |name: &str| Some(format!("{}m", 4096 * name.len()));
-        for text in library.patterns().iter().flat_map(Pattern::texts) {
-            for value_of in [&size_of as &dyn Fn(&str) -> _, &|_| None] {
-                let Some(english) = fill(text.english, value_of) else { continue };
-                let got = book.translated(text.kind, &english).unwrap_or_default().replace(' ', "");
-                // Two patterns may say the same in English, and differ in Chinese.
-                let alike = library
-                    .patterns()
-                    .iter()
-                    .flat_map(Pattern::texts)
-                    .filter(|own| own.english == text.english);
-                if !alike.filter_map(|own| fill(own.zh?, value_of)).any(|own| own.replace(' ', "") == got) {
-                    wrong.push(format!("{english} → {got}"));
-                }
-            }
-        }
-        assert!(wrong.is_empty(), "{wrong:#?}");
-    }
-
-    #[test]
-    fn other_phrases_keep_their_placeholders() {
-        for (english, chinese) in CHINESE.values().flatten() {
-            assert!(Form::of(english).has_placeholders_of(chinese), "{english}");
-        }
-    }
-}

@@ -3,8 +3,9 @@
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
-use super::template::{self, Form};
+use super::template;
 use super::{Pattern, Role};
+use crate::message::{Language, signature};
 use crate::verdict::Category;
 
 /// A field's name or other text by which to find the line, and what is wrong there.
@@ -71,20 +72,25 @@ pub(crate) fn slips<'a>(pattern: &'a Pattern, all: &[Pattern]) -> Vec<Flaw<'a>> 
     if let Some(id) = pattern.echoes.as_ref().filter(|id| all.iter().all(|other| other.id != **id)) {
         flaws.push(("echoes", format!("there is no pattern {id}")));
     }
-    for text in pattern.texts() {
-        match text.zh {
-            Some(zh) if !Form::of(text.english).has_placeholders_of(zh) => {
-                flaws.push((zh, format!("the {} has other placeholders in Chinese", text.kind)));
+    for language in Language::all() {
+        // A user's pattern needs no translation, but one that is begun should be whole.
+        let is_begun = pattern.templates().any(|template| template.translations.contains_key(&language));
+        let is_needed = is_begun || (pattern.origin.is_none() && language.is_complete());
+        for template in pattern.templates() {
+            let kind = template.kind;
+            match template.translations.get(&language) {
+                Some(translation) if signature(translation) != signature(template.english) => {
+                    flaws.push((translation, format!("the {kind} has other placeholders in {language:?}")));
+                }
+                None if is_needed => {
+                    flaws.push((template.english, format!("the {kind} has no {language:?} translation")));
+                }
+                _ => {}
             }
-            // A user's own needs no translation, but one that is begun should be whole.
-            None if pattern.origin.is_none() || pattern.texts().any(|other| other.zh.is_some()) => {
-                flaws.push((text.english, format!("the {} has no Chinese translation", text.kind)));
-            }
-            _ => {}
         }
     }
     let settings = pattern.fixes.iter().flat_map(|fix| fix.settings.values().map(String::as_str));
-    let texts = pattern.texts().map(|text| text.english).chain(settings);
+    let texts = pattern.templates().map(|text| text.english).chain(settings);
     let filters = texts.filter_map(template::unknown_filter);
     flaws.extend(filters.map(|filter| (filter, format!("a placeholder has the unknown filter `{filter}`"))));
     flaws

@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use toml::Spanned;
+use toml::de::{DeTable, DeValue};
 
 use super::check::Flaw;
 use super::{Pattern, literals};
+use crate::message::Language;
 use crate::text::search::count_newlines;
 use crate::text::typeset::untypeset;
 use crate::{Error, Result};
@@ -60,7 +62,9 @@ pub(super) fn read(path: &Path, text: &str) -> Result<Vec<Pattern>> {
             format!("format {} needs a newer yarndiag; this one reads format {FORMAT}", format.get_ref());
         return Err(error_at(format.span().start, reason));
     }
-    let file: PatternFile = toml::from_str(text).map_err(not_toml)?;
+    let mut document = DeTable::parse(text).map_err(not_toml)?;
+    gather_translations(document.get_mut());
+    let file = PatternFile::deserialize(toml::Deserializer::from(document)).map_err(not_toml)?;
     let ends: Vec<_> =
         file.pattern.iter().skip(1).map(|next| next.span().start).chain([text.len()]).collect();
     let text = Arc::<str>::from(text);
@@ -79,6 +83,26 @@ pub(super) fn read(path: &Path, text: &str) -> Result<Vec<Pattern>> {
         Pattern { needed: literals::needed(&pattern.regex.source), ..pattern }
     };
     Ok(file.pattern.into_iter().zip(ends).map(placed).collect())
+}
+
+/// In each pattern, fix and detail, moves the keys that are languages' codes into one table, `translations`.
+fn gather_translations(parent: &mut DeTable) {
+    for (_, value) in parent.iter_mut() {
+        let DeValue::Array(items) = value.get_mut() else { continue };
+        for item in items.iter_mut() {
+            let span = item.span();
+            let DeValue::Table(table) = item.get_mut() else { continue };
+            gather_translations(table);
+            let found: DeTable =
+                Language::all().filter_map(|language| table.remove_entry(language.code())).collect();
+            if !found.is_empty() {
+                table.insert(
+                    Spanned::new(span.clone(), "translations".into()),
+                    Spanned::new(span, DeValue::Table(found)),
+                );
+            }
+        }
+    }
 }
 
 /// The error for a flaw, at the first line of the pattern's table that has the flaw's text.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::template::Values;
+use super::texts::{FixTranslation, Translations};
 use crate::text::LazyRegex;
 use crate::verdict::{Engine, Role};
 
@@ -29,20 +30,13 @@ pub(crate) struct Fix {
     /// What applying it can lose or expose.
     pub risk: Option<String>,
     #[serde(default)]
-    pub(super) zh: Translation,
+    pub(super) translations: Translations<FixTranslation>,
     #[serde(default)]
     pub settings: BTreeMap<String, String>,
     /// The settings are computed, to give a Flink process more of this memory.
     pub grows: Option<Pool>,
     /// Overrules the pattern's own field in the situation that this fix is for.
     pub retryable: Option<bool>,
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Translation {
-    pub text: Option<String>,
-    pub risk: Option<String>,
 }
 
 /// A part of a Flink process's memory.

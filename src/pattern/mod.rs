@@ -22,7 +22,7 @@ pub(crate) use self::file::wrong;
 use self::fix::Stated;
 pub(crate) use self::fix::{Fix, Pool};
 pub(crate) use self::load::{built_in_patterns, hash_with_built_in, with_own_patterns};
-use self::texts::{Description, Sentence};
+use self::texts::{DetailTranslation, PatternTranslation, Translations};
 use crate::text::LazyRegex;
 use crate::verdict::{self, Category, Engine, Outcome, Owner};
 
@@ -91,7 +91,7 @@ pub struct Pattern {
     pub title: Option<String>,
     pub explanation: Option<String>,
     #[serde(default)]
-    zh: Description,
+    translations: Translations<PatternTranslation>,
     #[serde(default, rename = "fix")]
     pub(crate) fixes: Deferred<Fix>,
     #[serde(default, rename = "detail")]
@@ -249,5 +249,6 @@ pub(crate) struct Detail {
     #[serde(default)]
     pub times: u64,
     pub text: String,
-    zh: Option<Sentence>,
+    #[serde(default)]
+    translations: Translations<DetailTranslation>,
 }

@@ -1,50 +1,85 @@
-//! A pattern's texts for people, each with its translation.
+//! A pattern's texts for people. Each is the template of a message, with its translations.
+
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
 use super::Pattern;
+use crate::message::{Language, signature};
+
+/// The texts of one table of a pattern file in other languages. A file has each under its language's code.
+pub(super) type Translations<T> = BTreeMap<Language, T>;
 
 /// A pattern's title and explanation in another language.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Description {
+pub(super) struct PatternTranslation {
     title: Option<String>,
     explanation: Option<String>,
 }
 
-/// A detail's text in another language.
+/// A fix in another language.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Sentence {
+pub(super) struct FixTranslation {
+    text: Option<String>,
+    risk: Option<String>,
+}
+
+/// A detail in another language.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct DetailTranslation {
     text: String,
 }
 
-pub(crate) struct Text<'a> {
+/// One text of a pattern.
+pub(crate) struct Template<'a> {
     /// `title`, `explanation`, `fix`, `risk` or `detail`.
     pub kind: &'static str,
     pub english: &'a str,
-    pub zh: Option<&'a str>,
+    pub translations: BTreeMap<Language, &'a str>,
+}
+
+impl<'a> Template<'a> {
+    fn new<T>(
+        kind: &'static str,
+        english: Option<&'a String>,
+        translations: &'a Translations<T>,
+        field: fn(&T) -> Option<&String>,
+    ) -> Option<Self> {
+        let translated = |(language, texts): (&Language, &'a T)| Some((*language, field(texts)?.as_str()));
+        Some(Self {
+            kind,
+            english: english?,
+            translations: translations.iter().filter_map(translated).collect(),
+        })
+    }
+
+    /// The translation, or the English if there is none that has the same placeholders.
+    pub fn in_language(&self, language: Language) -> &'a str {
+        let fits = |translation: &&str| signature(translation) == signature(self.english);
+        self.translations.get(&language).copied().filter(fits).unwrap_or(self.english)
+    }
 }
 
 impl Pattern {
-    pub(crate) fn texts<'a>(&'a self) -> impl Iterator<Item = Text<'a>> {
+    pub(crate) fn templates(&self) -> impl Iterator<Item = Template<'_>> {
         let described = [
-            ("title", &self.title, &self.zh.title),
-            ("explanation", &self.explanation, &self.zh.explanation),
+            Template::new("title", self.title.as_ref(), &self.translations, |texts| texts.title.as_ref()),
+            Template::new("explanation", self.explanation.as_ref(), &self.translations, |texts| {
+                texts.explanation.as_ref()
+            }),
         ];
-        let described = described.into_iter().filter_map(|(kind, english, zh)| {
-            Some(Text { kind, english: english.as_ref()?, zh: zh.as_deref() })
-        });
         let fixes = self.fixes.iter().flat_map(|fix| {
-            let risk =
-                fix.risk.as_ref().map(|english| Text { kind: "risk", english, zh: fix.zh.risk.as_deref() });
-            [Text { kind: "fix", english: &fix.text, zh: fix.zh.text.as_deref() }].into_iter().chain(risk)
+            [
+                Template::new("fix", Some(&fix.text), &fix.translations, |texts| texts.text.as_ref()),
+                Template::new("risk", fix.risk.as_ref(), &fix.translations, |texts| texts.risk.as_ref()),
+            ]
         });
-        let details = self.details.iter().map(|detail| Text {
-            kind: "detail",
-            english: &detail.text,
-            zh: detail.zh.as_ref().map(|zh| zh.text.as_str()),
+        let details = self.details.iter().map(|detail| {
+            Template::new("detail", Some(&detail.text), &detail.translations, |texts| Some(&texts.text))
         });
-        described.chain(fixes).chain(details)
+        described.into_iter().chain(fixes).chain(details).flatten()
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anstyle::Style;
 
 use super::terminal::{Page, inert};
+use crate::message::message;
 use crate::pattern::{Fix, Pattern, Role, template};
 use crate::text::words::word;
 use crate::verdict::Language;
@@ -112,8 +113,8 @@ fn kind(pattern: &Pattern) -> String {
 }
 
 fn said(pattern: &Pattern, english: &str, language: Language) -> String {
-    let own = pattern.texts().find(|text| text.english == english && language == Language::Chinese);
-    template::outline(own.and_then(|text| text.zh).unwrap_or(english))
+    let template = pattern.templates().find(|template| template.english == english);
+    template::outline(template.map_or(english, |template| template.in_language(language)))
 }
 
 fn advice(pattern: &Pattern, fix: &Fix, language: Language) -> String {
@@ -128,7 +129,7 @@ fn advice(pattern: &Pattern, fix: &Fix, language: Language) -> String {
     let when: Vec<_> = fixed.into_iter().flatten().chain(conditions).collect();
     let when = if when.is_empty() { String::new() } else { format!("({}) ", when.join(", ")) };
     let risk = fix.risk.as_ref().map(|risk| {
-        format!("{}{}{}", language.space(), language.label("Risk: "), said(pattern, risk, language))
+        format!("{}{}{}", language.space(), language.say(message!(label_risk)), said(pattern, risk, language))
     });
     format!("{when}{}{}", said(pattern, &fix.text, language), risk.unwrap_or_default())
 }

@@ -6,6 +6,7 @@
 
 mod comparison;
 mod container;
+mod engine;
 mod finding;
 mod passage;
 mod reasoning;
@@ -16,10 +17,12 @@ use serde::{Deserialize, Serialize};
 
 pub use self::comparison::{Change, Comparison, NewEvent};
 pub use self::container::{Container, Log, Role};
+pub use self::engine::Engine;
 pub use self::finding::{Category, Confidence, Detail, Evidence, Finding, Fix, Owner};
 pub use self::passage::Passage;
 pub use self::reasoning::{ChainLink, Reasoning, Rival, Ruling};
 pub use self::timeline::{Entry, EntryKind, FailedJob};
+pub use crate::message::{Language, Text};
 
 /// The version of the verdict's format. Fields may be added without changing it.
 pub const SCHEMA_VERSION: u32 = 1;
@@ -75,18 +78,6 @@ pub struct Verdict {
     pub reasoning: Option<Reasoning>,
 }
 
-/// A language that verdicts are given in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub enum Language {
-    /// English.
-    #[default]
-    #[serde(rename = "en")]
-    English,
-    /// Simplified Chinese.
-    #[serde(rename = "zh")]
-    Chinese,
-}
-
 /// What the input does not say is null.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Application {
@@ -102,20 +93,6 @@ pub struct Application {
     pub engine_version: Option<String>,
     /// How it was deployed, such as `application` or `client`.
     pub mode: Option<String>,
-}
-
-/// The framework that runs a job on YARN.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Engine {
-    /// Apache Flink.
-    Flink,
-    /// Apache Spark.
-    Spark,
-    /// Apache Tez, as under Hive.
-    Tez,
-    /// Hadoop MapReduce.
-    MapReduce,
 }
 
 /// How the job ended, as its owner would call it. YARN's own state can differ.

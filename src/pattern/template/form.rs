@@ -53,10 +53,6 @@ impl<'a> Form<'a> {
         self.blanks.iter().map(|(blank, _)| blank.name)
     }
 
-    pub fn has_placeholders_of(&self, other: &str) -> bool {
-        self.names() == Form::of(other).names()
-    }
-
     fn names(&self) -> BTreeSet<(&'a str, bool)> {
         self.blanks.iter().map(|(blank, _)| (blank.name, blank.default.is_some())).collect()
     }

@@ -28,7 +28,9 @@ static PHRASES: LazyLock<HashSet<u64>> = LazyLock::new(|| {
         vec![include_str!("../../../data/artifacts.toml"), include_str!("../../../data/group-titles.toml")];
     language::templates().for_each(|template| templates.push(template));
     for pattern in BUILT_IN.iter() {
-        templates.extend(pattern.texts().flat_map(|text| text.zh.into_iter().chain([text.english])));
+        templates.extend(
+            pattern.templates().flat_map(|text| text.translations.into_values().chain([text.english])),
+        );
         let settings = pattern.fixes.iter().flat_map(|fix| &fix.settings).chain(&pattern.facts);
         templates.extend(settings.flat_map(|(key, value)| [key.as_str(), value]));
     }

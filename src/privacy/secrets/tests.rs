@@ -407,7 +407,8 @@ fn a_private_key_is_masked_whichever_of_its_lines_are_seen() {
 #[test]
 fn the_texts_of_built_in_patterns_are_not_masked() {
     for pattern in crate::Library::built_in().patterns() {
-        for text in pattern.texts().flat_map(|text| text.zh.into_iter().chain([text.english])) {
+        for text in pattern.templates().flat_map(|text| text.translations.into_values().chain([text.english]))
+        {
             assert_eq!(mask(text), text);
         }
     }

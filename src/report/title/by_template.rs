@@ -14,8 +14,11 @@ static GROUP_TITLES: LazyLock<HashMap<String, String>> =
 static TEMPLATES: LazyLock<HashMap<String, Vec<String>>> = LazyLock::new(|| {
     let patterns = built_in_patterns();
     let titles = patterns.iter().filter_map(|pattern| {
-        let title = pattern.texts().find(|text| text.kind == "title")?;
-        Some((pattern.id.clone(), [title.english].into_iter().chain(title.zh).map(Into::into).collect()))
+        let title = pattern.templates().find(|text| text.kind == "title")?;
+        Some((
+            pattern.id.clone(),
+            [title.english].into_iter().chain(title.translations.into_values()).map(Into::into).collect(),
+        ))
     });
     titles.collect()
 });

@@ -2,6 +2,7 @@
 
 use askama::Template;
 
+use crate::message::message;
 use crate::render::verdict::outline::Line;
 use crate::verdict::Language;
 
@@ -33,8 +34,7 @@ impl<'a> Log<'a> {
         for stretch in lines.chunk_by(|line, next| next.number - line.number <= 1) {
             let first = runs.len();
             for (lines, is_folded) in parts(stretch).filter(|(lines, _)| !lines.is_empty()) {
-                let summary =
-                    is_folded.then(|| language.label(&format!("{} more lines of the trace", lines.len())));
+                let summary = is_folded.then(|| language.say(message!(folded_lines, count = lines.len())));
                 runs.push(Run {
                     lines: lines.to_vec(),
                     summary,

@@ -8,6 +8,7 @@ use super::axis::{Axis, Cut, Tick, seconds};
 use super::marks::{Kind, Mark};
 use crate::Verdict;
 use crate::ids::without_port;
+use crate::message::{Argument, message};
 use crate::render::verdict::outline::short_id;
 use crate::text::words::duration;
 use crate::verdict::{Container, Language, Role};
@@ -97,7 +98,7 @@ impl<'v> Chart<'v> {
     }
 
     fn cut_text(&self, cut: &Cut) -> String {
-        self.language.label(&format!("{} left out", duration(cut.seconds)))
+        self.language.say(message!(chart_time_left_out, duration = Argument::Size(duration(cut.seconds))))
     }
 }
 
@@ -114,7 +115,7 @@ fn all_lanes<'v>(verdict: &'v Verdict, marks: &[Mark<'v>]) -> Vec<Lane<'v>> {
         let input = evidence.input.as_deref().or(evidence.log_type.as_deref()).filter(|_| id.is_none());
         let nth = *index.entry((id, input)).or_insert_with(|| {
             let name = id.map(short_id).or(input.map(str::to_owned));
-            let name = name.unwrap_or_else(|| verdict.language.label("(no container)"));
+            let name = name.unwrap_or_else(|| verdict.language.say(message!(no_container)));
             // A verdict doesn't name these inputs among its containers, so only the time tells which it is.
             let unnamed = verdict.containers.iter().filter(|own| id.is_none() && own.container.is_none());
             let own = unnamed.map(|own| Lane::of(verdict, own)).find(|lane| {

@@ -2,6 +2,7 @@
 
 use super::axis::seconds;
 use crate::Verdict;
+use crate::message::{Text, message};
 use crate::render::verdict::outline::{Outline, Row, Topic};
 use crate::verdict::{Entry, EntryKind, Evidence, Finding};
 
@@ -47,6 +48,18 @@ impl Kind {
             Self::Consequence => "consequence",
             Self::Symptom => "symptom",
             Self::Attempt => "attempt",
+        }
+    }
+
+    /// What the chart's legend calls it.
+    pub fn legend(self) -> Text {
+        match self {
+            Self::Cause => message!(chart_cause),
+            Self::Problem => message!(chart_problem),
+            Self::Restarts => message!(chart_restarts),
+            Self::Consequence => message!(chart_consequence),
+            Self::Symptom => message!(chart_symptom),
+            Self::Attempt => message!(chart_attempt),
         }
     }
 

@@ -13,6 +13,7 @@ use super::outline::{Outline, Quote, Section, Tone, Topic};
 use super::spans::spans;
 use super::{Options, Verbosity};
 use crate::Verdict;
+use crate::message::{Text, message};
 use crate::render::frame::Frame;
 use crate::render::inert;
 use crate::text::words::word;
@@ -48,15 +49,15 @@ pub fn html(verdicts: &[Verdict], _options: &Options) -> String {
     let language = verdicts.first().map(|first| first.language).unwrap_or_default();
     let title = match verdicts {
         [only] => only.summary.clone(),
-        _ => language.label("Applications"),
+        _ => language.say(message!(heading_applications)),
     };
     let document = Document { language, sheets: (1..).zip(verdicts).map(sheet).collect() };
     Frame { language, title: &title, style: include_str!("page.css"), script: None }.around(&document)
 }
 
 impl<'v> Sheet<'v> {
-    fn say(&self, english: &str) -> String {
-        self.verdict.language.label(english)
+    fn say(&self, text: Text) -> String {
+        self.verdict.language.say(text)
     }
 
     fn tone(&self) -> &'static str {

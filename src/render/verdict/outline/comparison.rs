@@ -1,34 +1,40 @@
 //! What differs from a good run.
 
 use super::{Row, Section, Topic, Writer};
+use crate::message::{Argument, Text, message};
 use crate::text::words::word;
 use crate::verdict::{Change, Comparison, NewEvent, Outcome};
 
 impl<'v> Writer<'v, '_> {
     pub(super) fn comparison(&self, comparison: &'v Comparison) -> Section<'v> {
         let Comparison { application, outcome, new_events, versions, jars, settings } = comparison;
-        let id = application.id.as_ref().map(|id| format!(" {id}")).unwrap_or_default();
-        let title = match outcome {
-            Outcome::Failed | Outcome::Stuck => {
-                format!("Against the baseline{id}, whose outcome is {}", word(outcome))
-            }
-            _ => format!("Against the good run{id}"),
+        let id = application.id.clone().map(Argument::Code);
+        let is_bad = matches!(outcome, Outcome::Failed | Outcome::Stuck);
+        let title = match (id, is_bad.then(|| Argument::Code(word(outcome)))) {
+            (Some(id), Some(outcome)) => message!(heading_bad_baseline_with_id, id = id, outcome = outcome),
+            (None, Some(outcome)) => message!(heading_bad_baseline, outcome = outcome),
+            (Some(id), None) => message!(heading_good_run_with_id, id = id),
+            (None, None) => message!(heading_good_run),
         };
         let plain = |text| Row { text, ..Row::default() };
         let (mut rows, mut same, mut unknown) = (Vec::new(), Vec::new(), Vec::new());
-        let mut add = |kind: &str, mut own: Vec<Row<'v>>| {
+        let mut add = |kind: Text, mut own: Vec<Row<'v>>| {
             let limit = self.limit.saturating_mul(2);
             let more = self.more(own.len(), limit).map(plain);
             own.truncate(limit);
-            own.iter_mut().take(1).for_each(|first| first.lead = self.say(kind));
+            own.iter_mut().take(1).for_each(|first| first.lead = self.say(kind.clone()));
             rows.extend(own.into_iter().chain(more));
         };
-        for (kind, changes) in [("versions", versions), ("jars", jars), ("settings", settings)] {
+        for (kind, changes, shows_names) in [
+            (message!(compared_versions), versions, true),
+            (message!(compared_jars), jars, false),
+            (message!(compared_settings), settings, true),
+        ] {
             match changes {
                 None => unknown.push(self.say(kind)),
                 Some(changes) if changes.is_empty() => same.push(self.say(kind)),
                 Some(changes) => {
-                    add(kind, changes.iter().map(|own| plain(self.change(own, kind != "jars"))).collect());
+                    add(kind, changes.iter().map(|own| plain(self.change(own, shows_names))).collect());
                 }
             }
         }
@@ -36,15 +42,15 @@ impl<'v> Writer<'v, '_> {
             let evidence = if self.is_brief() { &[] } else { event.evidence.as_slice() };
             self.row(&event.title, Vec::from_iter(self.how_often(&event.title, event.count)), evidence)
         };
-        add("new events", new_events.iter().map(event).collect());
-        same.extend(new_events.is_empty().then(|| self.say("kinds of events")));
+        add(message!(compared_new_events), new_events.iter().map(event).collect());
+        same.extend(new_events.is_empty().then(|| self.say(message!(compared_event_kinds))));
         let listed = |kinds: Vec<String>| {
-            (!kinds.is_empty()).then(|| plain(kinds.join(self.verdict.language.comma())))
+            (!kinds.is_empty()).then(|| plain(kinds.join(&self.verdict.language.comma())))
         };
-        add("unchanged", Vec::from_iter(listed(same)));
-        let notes = self.say("one of the inputs doesn't show them");
-        add("unknown", Vec::from_iter(listed(unknown).map(|row| Row { notes, ..row })));
-        self.section(Topic::Comparison, &title, rows)
+        add(message!(compared_unchanged), Vec::from_iter(listed(same)));
+        let notes = self.say(message!(compared_not_shown));
+        add(message!(compared_unknown), Vec::from_iter(listed(unknown).map(|row| Row { notes, ..row })));
+        self.section(Topic::Comparison, title, rows)
     }
 
     fn change(&self, change: &Change, named: bool) -> String {
@@ -53,14 +59,14 @@ impl<'v> Writer<'v, '_> {
             |value: &str, note| format!("{name}{value}{}{}", self.verdict.language.comma(), self.say(note));
         match (&change.before, &change.after) {
             (Some(before), Some(after)) if before == after => {
-                format!("{name}{}", self.say("changed; the value is not shown"))
+                format!("{name}{}", self.say(message!(compared_secret_changed)))
             }
             (Some(before), Some(after)) if named => {
                 format!("{name}{} → {}", differing(before, after), differing(after, before))
             }
             (Some(before), Some(after)) => format!("{before} → {after}"),
-            (None, Some(after)) => noted(after, "new"),
-            (before, None) => noted(before.as_deref().unwrap_or_default(), "gone"),
+            (None, Some(after)) => noted(after, message!(compared_new)),
+            (before, None) => noted(before.as_deref().unwrap_or_default(), message!(compared_gone)),
         }
     }
 }

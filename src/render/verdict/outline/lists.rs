@@ -1,7 +1,8 @@
 //! What stands below the answer: the timeline, the other findings, the noise and the containers.
 
 use super::{Row, Section, Topic, Writer, place};
-use crate::text::words::{list, size, times};
+use crate::message::{Argument, Text, list, message, times};
+use crate::text::words::size;
 use crate::verdict::{Container, Entry, EntryKind, Evidence, Finding};
 
 impl<'v> Writer<'v, '_> {
@@ -9,32 +10,37 @@ impl<'v> Writer<'v, '_> {
         let verdict = self.verdict;
         let symptoms = match &verdict.root_cause {
             // The first is part of the answer.
-            None => Some(self.findings(Topic::Symptoms, "Symptoms", &verdict.consequences))
+            None => Some(self.findings(Topic::Symptoms, message!(heading_symptoms), &verdict.consequences))
                 .filter(|_| verdict.consequences.len() > 1),
             // A stored verdict may be older than timelines.
             Some(_) if verdict.timeline.is_empty() => {
-                Some(self.findings(Topic::Symptoms, "What followed", &verdict.consequences))
+                Some(self.findings(Topic::Symptoms, message!(heading_consequences), &verdict.consequences))
             }
             Some(_) => None,
         };
         // A problem is called "not the cause" only for a reason.
         let is_ruled_out = |problem: &&Finding| verdict.root_cause.is_some() && problem.ruled_out.is_some();
         let (ruled_out, open): (Vec<_>, Vec<_>) = verdict.other_problems.iter().partition(is_ruled_out);
-        let others = if verdict.root_cause.is_some() { "Other problems" } else { "Problems on the way" };
+        let others = if verdict.root_cause.is_some() {
+            message!(heading_other_problems)
+        } else {
+            message!(heading_problems_without_cause)
+        };
         let sections = [
             verdict.baseline.as_ref().map(|baseline| self.comparison(baseline)),
             symptoms,
             Some(self.timeline()),
             Some(self.findings(Topic::Problems, others, open)),
-            Some(self.findings(Topic::RuledOut, "Other problems, not the cause", ruled_out)),
-            (!self.is_brief()).then(|| self.findings(Topic::Harmless, "Harmless here", &verdict.harmless)),
+            Some(self.findings(Topic::RuledOut, message!(heading_ruled_out), ruled_out)),
+            (!self.is_brief())
+                .then(|| self.findings(Topic::Harmless, message!(heading_harmless), &verdict.harmless)),
             (!self.is_brief()).then(|| self.container_list()),
         ];
         let reasoning = verdict.reasoning.iter().flat_map(|reasoning| self.reasoning(reasoning));
         sections.into_iter().flatten().chain(reasoning).filter(|section| !section.rows.is_empty()).collect()
     }
 
-    pub(super) fn section(&self, topic: Topic, title: &str, rows: Vec<Row<'v>>) -> Section<'v> {
+    pub(super) fn section(&self, topic: Topic, title: Text, rows: Vec<Row<'v>>) -> Section<'v> {
         Section { topic, title: self.say(title), earlier: None, rows, more: None }
     }
 
@@ -42,7 +48,7 @@ impl<'v> Writer<'v, '_> {
         notes.extend(evidence.first().map(|best| self.short_place(best)));
         Row {
             text: text.into(),
-            notes: notes.join(self.verdict.language.comma()),
+            notes: notes.join(&self.verdict.language.comma()),
             quote: (!self.is_brief()).then(|| self.quote(evidence)).flatten(),
             ..Row::default()
         }
@@ -77,7 +83,7 @@ impl<'v> Writer<'v, '_> {
             let evidence = if is_placed { entry.evidence.as_slice() } else { &[] };
             let mut row = self.row(&entry.text, Vec::new(), evidence);
             if entry.kind == EntryKind::Cause {
-                row.text = self.say("The cause first appeared");
+                row.text = self.say(message!(cause_first_appeared));
             }
             let listed = verdict.consequences.iter().filter(|_| verdict.root_cause.is_none());
             if verdict
@@ -95,8 +101,12 @@ impl<'v> Writer<'v, '_> {
         let earlier = entries.len().saturating_sub(self.limit.saturating_mul(2));
         let rows = timed(entries[earlier..].iter().map(row).collect());
         Section {
-            earlier: (earlier > 0).then(|| self.say(&format!("{earlier} earlier (-v lists them)"))),
-            ..self.section(Topic::Timeline, if is_sequel { "What followed" } else { "Timeline" }, rows)
+            earlier: (earlier > 0).then(|| self.say(message!(earlier_rows, count = earlier))),
+            ..self.section(
+                Topic::Timeline,
+                if is_sequel { message!(heading_consequences) } else { message!(heading_timeline) },
+                rows,
+            )
         }
     }
 
@@ -104,7 +114,7 @@ impl<'v> Writer<'v, '_> {
     fn findings(
         &self,
         topic: Topic,
-        title: &str,
+        title: Text,
         findings: impl IntoIterator<Item = &'v Finding>,
     ) -> Section<'v> {
         let is_told = |finding: &Finding| {
@@ -118,9 +128,14 @@ impl<'v> Writer<'v, '_> {
         let findings: Vec<_> =
             findings.into_iter().filter(|own| !(self.is_brief() && is_told(own))).collect();
         let row = |finding: &&'v Finding| {
-            let unnamed: Vec<_> =
-                finding.hosts.iter().filter(|host| !finding.title.contains(*host)).collect();
-            let hosts = (!unnamed.is_empty()).then(|| self.say(&format!("on {}", list(unnamed))));
+            let unnamed: Vec<_> = finding
+                .hosts
+                .iter()
+                .filter(|host| !finding.title.contains(*host))
+                .cloned()
+                .map(Argument::Host)
+                .collect();
+            let hosts = (!unnamed.is_empty()).then(|| self.say(message!(on_hosts, hosts = list(unnamed))));
             let notes = hosts.into_iter().chain(self.how_often(&finding.title, finding.count));
             let mut row = self.row(&finding.title, notes.collect(), &finding.evidence);
             if !self.is_brief() {
@@ -143,9 +158,9 @@ impl<'v> Writer<'v, '_> {
             harmless.iter().find(|finding| finding.evidence.iter().any(|line| line.text.contains(word)))
         };
         let alarming = ["Exception", "ERROR", "SIGNAL", "WARN"].into_iter().find_map(with);
-        let shown = self.say("Harmless here: ") + &alarming.or(harmless.first())?.title;
+        let shown = self.say(message!(label_harmless)) + &alarming.or(harmless.first())?.title;
         let parts: Vec<_> = [shown].into_iter().chain(self.more(harmless.len(), 1)).collect();
-        Some(parts.join(self.verdict.language.comma()))
+        Some(parts.join(&self.verdict.language.comma()))
     }
 
     fn container_list(&self) -> Section<'v> {
@@ -161,12 +176,12 @@ impl<'v> Writer<'v, '_> {
             }
         };
         let named = self.verdict.containers.iter().filter(|own| own.container.is_some());
-        self.section(Topic::Containers, "Containers", named.map(row).collect())
+        self.section(Topic::Containers, message!(heading_containers), named.map(row).collect())
     }
 
     /// The count in words, unless it is one or the title has it.
     pub(super) fn how_often(&self, title: &str, count: u64) -> Option<String> {
-        Some(self.say(&times(count))).filter(|times| count > 1 && !title.contains(times))
+        Some(self.say(times(count))).filter(|times| count > 1 && !title.contains(times))
     }
 }
 

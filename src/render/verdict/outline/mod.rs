@@ -12,7 +12,7 @@ use std::collections::HashMap;
 pub(super) use self::place::short_id;
 pub(super) use self::quote::{Line, Quote};
 use super::{Options, Verbosity};
-use crate::text::words::{times, word};
+use crate::message::{Argument, Text, message, times};
 use crate::verdict::{Confidence, Container, Engine, Entry, Finding, Fix, NextStep, Outcome, Owner, Verdict};
 
 /// How many findings of a list, and how many warnings, the brief form shows.
@@ -145,27 +145,23 @@ impl<'v> Outline<'v> {
         let warnings = verdict.warnings.iter().take(limit);
         Self {
             heading: writer.heading(),
-            notice: verdict
-                .partial
-                .then(|| writer.say("From partial input: the warnings below say what is missing.")),
-            anonymized: verdict
-                .anonymized
-                .then(|| writer.say("Anonymized: names, addresses, paths and quoted data are stand-ins.")),
+            notice: verdict.partial.then(|| writer.say(message!(notice_partial))),
+            anonymized: verdict.anonymized.then(|| writer.say(message!(notice_anonymized))),
             answer: verdict.root_cause.as_ref().map_or_else(|| writer.no_cause(), |own| writer.cause(own)),
             next_steps: Some(verdict.next_steps.as_slice())
                 .filter(|steps| !steps.is_empty())
-                .map(|steps| (writer.say("Look next"), steps)),
+                .map(|steps| (writer.say(message!(heading_next_steps)), steps)),
             sections: writer.sections(),
             harmless: writer.noise().filter(|_| writer.is_brief()),
-            warnings: warnings.map(|warning| writer.say("Warning: ") + warning).collect(),
+            warnings: warnings.map(|warning| writer.say(message!(label_warning)) + warning).collect(),
             more_warnings: writer.more(verdict.warnings.len(), limit),
         }
     }
 }
 
 impl<'v> Writer<'v, '_> {
-    fn say(&self, english: &str) -> String {
-        self.verdict.language.label(english)
+    fn say(&self, text: Text) -> String {
+        self.verdict.language.say(text)
     }
 
     fn is_brief(&self) -> bool {
@@ -173,7 +169,7 @@ impl<'v> Writer<'v, '_> {
     }
 
     fn more(&self, all: usize, limit: usize) -> Option<String> {
-        (all > limit).then(|| self.say(&format!("and {} more (-v lists them)", all - limit)))
+        (all > limit).then(|| self.say(message!(more_rows, count = all - limit)))
     }
 
     fn heading(&self) -> Heading {
@@ -186,48 +182,54 @@ impl<'v> Writer<'v, '_> {
                 Engine::Tez => "Tez",
             };
             let version = application.engine_version.as_ref().map(|version| format!(" {version}"));
-            let mode = application.mode.as_ref().map(|mode| self.say(&format!("{mode} mode")));
+            let mode = application
+                .mode
+                .as_ref()
+                .map(|mode| self.say(message!(deploy_mode, mode = Argument::Quote(mode.clone()))));
             let mode = mode.map(|mode| format!("{}{mode}", self.verdict.language.comma()));
             format!("{name}{}{}", version.unwrap_or_default(), mode.unwrap_or_default())
         });
         let (tone, outcome) = match self.verdict.outcome {
-            Outcome::Unknown => (Tone::Doubtful, "outcome unknown".to_owned()),
+            Outcome::Unknown => (Tone::Doubtful, message!(outcome_unknown)),
             Outcome::Running if self.verdict.root_cause.is_some() => {
-                (Tone::Bad, "running, in a restart loop".to_owned())
+                (Tone::Bad, message!(outcome_restart_loop))
             }
-            outcome @ Outcome::Failed => (Tone::Bad, word(outcome)),
-            outcome @ (Outcome::Succeeded | Outcome::Running) => (Tone::Good, word(outcome)),
-            outcome => (Tone::Doubtful, word(outcome)),
+            Outcome::Running => (Tone::Good, message!(outcome_running)),
+            Outcome::Failed => (Tone::Bad, message!(outcome_failed)),
+            Outcome::Succeeded => (Tone::Good, message!(outcome_succeeded)),
+            Outcome::Killed => (Tone::Doubtful, message!(outcome_killed)),
+            Outcome::Stuck => (Tone::Doubtful, message!(outcome_stuck)),
         };
         let names = [application.id.clone(), application.name.clone(), engine];
-        Heading {
-            tone,
-            outcome: self.say(&outcome.to_uppercase()),
-            names: names.into_iter().flatten().collect(),
-        }
+        Heading { tone, outcome: self.say(outcome), names: names.into_iter().flatten().collect() }
     }
 
     fn cause(&self, cause: &'v Finding) -> Answer<'v> {
         let space = self.verdict.language.space();
         let label = match cause.confidence {
-            Confidence::High => "Cause: ",
-            Confidence::Medium => "Likely cause: ",
-            Confidence::Low => "Possible cause: ",
+            Confidence::High => message!(label_cause),
+            Confidence::Medium => message!(label_likely_cause),
+            Confidence::Low => message!(label_possible_cause),
         };
         let seen = match (cause.count, cause.container_count) {
             (1, _) => None,
-            (count, 0 | 1) => Some(format!("Logged {}.", times(count))),
-            (count, containers) => Some(format!("Logged {}, in {containers} containers.", times(count))),
+            (count, 0 | 1) => Some(message!(logged_times, times = times(count))),
+            (count, containers) => {
+                Some(message!(logged_times_in_containers, times = times(count), count = containers))
+            }
         };
-        let seen = seen.map(|seen| format!("{space}{}", self.say(&seen))).unwrap_or_default();
+        let seen = seen.map(|seen| format!("{space}{}", self.say(seen))).unwrap_or_default();
         let rerun = cause.retryable.map(|retryable| {
-            self.say(if retryable { "A plain rerun may help." } else { "A plain rerun is unlikely to help." })
+            self.say(if retryable { message!(rerun_may_help) } else { message!(rerun_unlikely_to_help) })
         });
         let who = cause.owner.map(|owner| {
-            let who = if owner == Owner::User { "the job's owner" } else { "the platform team" };
-            self.say(&format!("Who should act: {who}."))
+            self.say(if owner == Owner::User {
+                message!(owner_should_act)
+            } else {
+                message!(platform_should_act)
+            })
         });
-        let advice = rerun.into_iter().chain(who).reduce(|rerun, who| [rerun, who].join(space));
+        let advice = rerun.into_iter().chain(who).reduce(|rerun, who| [rerun, who].join(&space));
         Answer {
             label: self.say(label),
             title: &cause.title,
@@ -235,7 +237,7 @@ impl<'v> Writer<'v, '_> {
             quote: self.quote(&cause.evidence),
             explanation: Some(format!("{}{seen}", cause.explanation)),
             details: self.details(cause).collect(),
-            fix_label: self.say("Fix: "),
+            fix_label: self.say(message!(label_fix)),
             fixes: self.fixes(cause),
             advice,
         }
@@ -245,7 +247,7 @@ impl<'v> Writer<'v, '_> {
     fn fixes(&self, finding: &Finding) -> Vec<String> {
         let space = self.verdict.language.space();
         let with_risk = |fix: &Fix| match &fix.risk {
-            Some(risk) => format!("{}{space}{}{risk}", fix.text, self.say("Risk: ")),
+            Some(risk) => format!("{}{space}{}{risk}", fix.text, self.say(message!(label_risk))),
             None => fix.text.clone(),
         };
         finding.fixes.iter().map(with_risk).collect()
@@ -258,12 +260,15 @@ impl<'v> Writer<'v, '_> {
         let is_alone = is_paste && symptoms.is_empty() && self.verdict.other_problems.is_empty();
         let noise = self.verdict.harmless.iter().find(|own| is_alone && !own.fixes.is_empty());
         let first = symptoms.first().or(noise);
-        let described = |first: &Finding| self.say(&format!("{}. ", first.title)) + &first.explanation;
+        let described = |first: &Finding| {
+            self.say(message!(title_as_sentence, title = Argument::Quote(first.title.to_string())))
+                + &first.explanation
+        };
         Answer {
             title: &self.verdict.summary,
             quote: first.and_then(|first| self.quote(&first.evidence)),
             explanation: first.map(described),
-            fix_label: self.say("Fix: "),
+            fix_label: self.say(message!(label_fix)),
             fixes: noise.map(|own| self.fixes(own)).unwrap_or_default(),
             details: symptoms.iter().flat_map(|symptom| self.details(symptom)).collect(),
             ..Answer::default()

@@ -2,6 +2,7 @@
 
 use super::Writer;
 use crate::ids::without_port;
+use crate::message::{Argument, message};
 use crate::verdict::{Container, Evidence};
 
 pub(super) fn is_same(one: &Evidence, other: &Evidence) -> bool {
@@ -24,21 +25,28 @@ impl Writer<'_, '_> {
 
     pub(super) fn owner(&self, container: &Container) -> Vec<String> {
         let role = container.role.map(|role| self.verdict.application.name_of(role).to_owned());
-        let id = container.container.clone().unwrap_or_else(|| self.say("(no container)"));
-        let host = container.node.as_deref().map(|node| self.say(&format!("on {}", without_port(node))));
+        let id = container.container.clone().unwrap_or_else(|| self.say(message!(no_container)));
+        let host = container
+            .node
+            .as_deref()
+            .map(|node| self.say(message!(on_hosts, hosts = Argument::Host(without_port(node).into()))));
         [role.map(|role| role + " ").unwrap_or_default() + &id].into_iter().chain(host).collect()
     }
 
     pub(super) fn short_place(&self, evidence: &Evidence) -> String {
         let line = self.line_of(evidence);
         let Some(id) = &evidence.container else { return line };
-        self.say(&format!("{line} in {}", short_id(id)))
+        self.say(message!(
+            line_in_container,
+            line = Argument::Quote(line),
+            container = Argument::Code(short_id(id))
+        ))
     }
 
     fn line_of(&self, evidence: &Evidence) -> String {
         match evidence.log_type.as_ref().or(evidence.input.as_ref()) {
             Some(name) => format!("{name}:{}", evidence.line),
-            None => self.say(&format!("line {}", evidence.line)),
+            None => self.say(message!(line_number, number = evidence.line)),
         }
     }
 }
