@@ -2,7 +2,7 @@
 //!
 //! Each struct with a text is taken apart without `..`, so that a new field doesn't compile until it is named here.
 
-use super::wire::*;
+use super::schema::*;
 use crate::privacy::anonymize;
 use crate::privacy::fields::{Field, Walk};
 
@@ -27,6 +27,7 @@ impl Report {
             unreadable,
             warnings,
             schema_version: _,
+            language: _,
             anonymized: _,
             totals: _,
             owners: _,

@@ -1,127 +1,150 @@
-//! Gathers findings by their fingerprint, and says of each group only what is true of all in it.
+//! Groups findings by their fingerprint. Each group becomes a row, which says only what is true of every
+//! finding in it and counts what differs.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::ledger::{Fault, History, Member, Record};
-use super::names::{self, Name};
-use super::variants::{MOST_TITLES, Variants, are_alike};
+use super::dataset::Dataset;
+use super::interner::Symbol;
+use super::record::{FindingRecord, Occurrence, Record};
+use super::variants::{MAX_VARIANTS, Variants, all_equal};
 use super::{Cause, Count, Example};
 use crate::Result;
 use crate::text::words::word;
 use crate::verdict::Owner;
 
 /// How many of the hosts that a group's findings name are listed.
-const MOST_HOSTS: usize = 10;
+const MAX_HOSTS: usize = 10;
 
-/// The applications with one fingerprint, from the earliest to the latest. Never empty.
-pub(super) struct Group<'h>(pub Vec<Member<'h>>);
+/// The findings that have one fingerprint.
+pub(super) struct FingerprintGroup<'d> {
+    /// At most one for each application, from the earliest to the latest. The list is never empty.
+    pub occurrences: Vec<Occurrence<'d>>,
+}
 
-/// The groups of the faults that `pick` gives, the largest first.
-pub(super) fn gather<'h>(
-    history: &'h History,
-    records: impl IntoIterator<Item = &'h Record>,
-    pick: fn(&Record) -> &[Fault],
-) -> Vec<Group<'h>> {
-    let mut groups: HashMap<Name, Vec<Member>> = HashMap::new();
+/// Groups the findings that `pick` selects from each record. The largest group comes first.
+pub(super) fn group_by_fingerprint<'d>(
+    dataset: &'d Dataset,
+    records: impl IntoIterator<Item = &'d Record>,
+    pick: fn(&Record) -> &[FindingRecord],
+) -> Vec<FingerprintGroup<'d>> {
+    let mut groups: HashMap<Symbol, Vec<Occurrence>> = HashMap::new();
     for record in records {
-        for fault in pick(record) {
-            let members = groups.entry(fault.fingerprint).or_default();
-            if !members.last().is_some_and(|&(last, _)| std::ptr::eq(last, record)) {
-                members.push((record, fault));
+        for finding in pick(record) {
+            let occurrences = groups.entry(finding.fingerprint).or_default();
+            if !occurrences.last().is_some_and(|last| std::ptr::eq(last.record, record)) {
+                occurrences.push(Occurrence { record, finding });
             }
         }
     }
-    let mut groups: Vec<_> = groups.into_values().map(Group).collect();
+    let mut groups: Vec<_> =
+        groups.into_values().map(|occurrences| FingerprintGroup { occurrences }).collect();
     groups.sort_by_key(|group| {
-        let (record, fault) = group.latest();
-        (Reverse((group.0.len(), record.time)), &history.names[fault.fingerprint])
+        let Occurrence { record, finding } = group.latest();
+        (Reverse((group.occurrences.len(), record.time)), &dataset.names[finding.fingerprint])
     });
     groups
 }
 
-pub(super) fn describe(history: &History, groups: &[Group]) -> Result<Vec<Cause>> {
-    groups.iter().map(|group| group.describe(history)).collect()
+pub(super) fn describe_all(dataset: &Dataset, groups: &[FingerprintGroup]) -> Result<Vec<Cause>> {
+    groups.iter().map(|group| group.describe(dataset, MAX_VARIANTS)).collect()
 }
 
-impl<'h> Group<'h> {
-    pub fn latest(&self) -> Member<'h> {
-        self.0[self.0.len() - 1]
+impl<'d> FingerprintGroup<'d> {
+    pub fn latest(&self) -> Occurrence<'d> {
+        self.occurrences[self.occurrences.len() - 1]
     }
 
-    pub fn describe(&self, history: &History) -> Result<Cause> {
-        self.describe_with(history, MOST_TITLES)
+    pub fn records(&self) -> impl Iterator<Item = &'d Record> {
+        self.occurrences.iter().map(|occurrence| occurrence.record)
     }
 
-    /// The same, with at most so many variants.
-    pub fn describe_with(&self, history: &History, most_titles: usize) -> Result<Cause> {
-        let (members, (record, fault)) = (&self.0, self.latest());
-        let pattern = &history.names[fault.pattern];
-        let mut note = history.note(record)?;
-        let quote = note.quotes.swap_remove(fault.quote as usize);
-        let (title, variants) = match are_alike(members, |own| (own.title_hash, own.fix_hash)) {
-            true => (quote.title.clone(), Vec::new()),
+    pub fn findings(&self) -> impl Iterator<Item = &'d FindingRecord> {
+        self.occurrences.iter().map(|occurrence| occurrence.finding)
+    }
+
+    /// Builds the group's row, which lists at most `max_variants` different titles.
+    pub fn describe(&self, dataset: &Dataset, max_variants: usize) -> Result<Cause> {
+        let (occurrences, latest) = (&self.occurrences, self.latest());
+        let pattern = &dataset.names[latest.finding.pattern];
+        let mut record_texts = dataset.record_texts(latest.record)?;
+        let texts = record_texts.findings.swap_remove(latest.finding.texts_index as usize);
+        let (title, variants) = match all_equal(occurrences, |finding| (finding.title_hash, finding.fix_hash))
+        {
+            true => (texts.title.clone(), Vec::new()),
             false => {
-                let variants = Variants::new(history, members, most_titles)?;
-                (variants.title(pattern)?, variants.describe()?)
+                let variants = Variants::new(dataset, occurrences, max_variants)?;
+                (variants.general_title(pattern)?, variants.describe()?)
             }
         };
-        let categories = self.differences(|own| own.category, word);
-        let is_commonest =
-            |own: &&Member| categories.first().is_none_or(|most| most.name == word(own.1.category));
-        let naming = |owner: &Option<Owner>| members.iter().filter(|(_, own)| own.owner == *owner).count();
-        let reruns =
-            self.differences(|own| own.retryable, |own| own.map_or("unknown".into(), |own| own.to_string()));
-        let mut hosts = self.hosts(history);
+        let categories = self.tally_if_different(|finding| finding.category, word);
+        let has_top_category = |finding: &&FindingRecord| {
+            categories.first().is_none_or(|top| top.name == word(finding.category))
+        };
+        let count_owned_by =
+            |owner: &Option<Owner>| self.findings().filter(|finding| finding.owner == *owner).count();
+        let retryable_counts = self.tally_if_different(
+            |finding| finding.retryable,
+            |retryable| retryable.map_or("unknown".into(), |retryable| retryable.to_string()),
+        );
+        let mut hosts = self.blamed_hosts(dataset);
         let host_count = hosts.len();
-        hosts.truncate(MOST_HOSTS);
+        hosts.truncate(MAX_HOSTS);
         Ok(Cause {
-            fingerprint: history.names[fault.fingerprint].into(),
+            fingerprint: dataset.names[latest.finding.fingerprint].into(),
             pattern: pattern.into(),
             title,
-            fix: quote.fix.clone().filter(|_| are_alike(members, |own| own.fix_hash)),
-            category: members.iter().find(is_commonest).map_or(fault.category, |(_, own)| own.category),
-            owner: [None, Some(Owner::User), Some(Owner::Platform)].into_iter().max_by_key(naming).flatten(),
-            retryable: fault.retryable.filter(|_| reruns.is_empty()),
-            count: members.len(),
+            fix: texts.fix.clone().filter(|_| all_equal(occurrences, |finding| finding.fix_hash)),
+            category: self.findings().find(has_top_category).unwrap_or(latest.finding).category,
+            owner: [None, Some(Owner::User), Some(Owner::Platform)]
+                .into_iter()
+                .max_by_key(count_owned_by)
+                .flatten(),
+            retryable: latest.finding.retryable.filter(|_| retryable_counts.is_empty()),
+            count: occurrences.len(),
             variants,
             categories,
-            owners: self.differences(|own| own.owner, |own| own.map_or("unknown".into(), word)),
-            retryable_counts: reruns,
+            owners: self
+                .tally_if_different(|finding| finding.owner, |owner| owner.map_or("unknown".into(), word)),
+            retryable_counts,
             hosts,
             host_count,
-            users: history.names.counts(members.iter().filter_map(|(record, _)| record.user)),
-            first: members.iter().find_map(|(record, _)| record.time),
-            last: record.time,
+            users: dataset.names.tally(self.records().filter_map(|record| record.user)),
+            first: self.records().find_map(|record| record.time),
+            last: latest.record.time,
             example: Example {
-                application: record.id.as_deref().map(Into::into),
-                locations: note.locations,
-                title: quote.title,
-                evidence: quote.evidence.into_iter().next(),
-                fix: quote.fix,
+                application: latest.record.application_id(),
+                locations: record_texts.locations,
+                title: texts.title,
+                evidence: texts.evidence.into_iter().next(),
+                fix: texts.fix,
             },
         })
     }
 
-    /// How many members have each value, by its name. Empty if they all have the same.
-    fn differences<T: PartialEq>(&self, value: fn(&Fault) -> T, name: fn(T) -> String) -> Vec<Count> {
-        match are_alike(&self.0, value) {
+    /// Counts the findings by the `name` of their `value`. The result is empty if all have the same value.
+    fn tally_if_different<T: PartialEq>(
+        &self,
+        value: fn(&FindingRecord) -> T,
+        name: fn(T) -> String,
+    ) -> Vec<Count> {
+        match all_equal(&self.occurrences, value) {
             true => Vec::new(),
-            false => names::counts(self.0.iter().map(|(_, fault)| name(value(fault)))),
+            false => Count::tally(self.findings().map(value).map(name)),
         }
     }
 
-    /// How many members name each host.
-    fn hosts(&self, history: &History) -> Vec<Count> {
-        let blames = self.0.iter().flat_map(|(record, fault)| {
-            record.blames.iter().filter(|blame| blame.fingerprint == fault.fingerprint)
+    /// Counts how many of the findings name each host as a suspect.
+    fn blamed_hosts(&self, dataset: &Dataset) -> Vec<Count> {
+        let blames = self.occurrences.iter().flat_map(|Occurrence { record, finding }| {
+            record.blames.iter().filter(|blame| blame.fingerprint == finding.fingerprint)
         });
-        history.names.counts(blames.map(|blame| blame.host))
+        dataset.names.tally(blames.map(|blame| blame.host))
     }
 }
 
 impl Cause {
-    /// Its owner, unless its findings differ in that.
+    /// The owner, if all the findings name the same one.
     pub fn shared_owner(&self) -> Option<Owner> {
         self.owner.filter(|_| self.owners.is_empty())
     }

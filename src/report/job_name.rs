@@ -1,15 +1,17 @@
-//! An application's name without what changes from run to run.
+//! Turns an application's name into its job's name, by removing what changes from run to run.
 
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+/// The name of a month or a weekday.
 const CALENDAR: &str = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)";
 
 fn regex(source: &str) -> Regex {
     Regex::new(source).expect("a valid regex")
 }
 
+/// A UUID, or any run of letters and digits.
 static WORD: LazyLock<Regex> =
     LazyLock::new(|| regex(r"[[:xdigit:]]{8}(?:[-_][[:xdigit:]]{4}){3}[-_][[:xdigit:]]{12}|[[:alnum:]]+"));
 /// A word that is a number, a piece of a timestamp, a hash, a UUID or a numbered run.
@@ -19,13 +21,15 @@ static RUN_ID: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 static LONG_NUMBER: LazyLock<Regex> = LazyLock::new(|| regex("[0-9]{4,}(?:T[0-9]+Z?)?"));
+/// Several stars in a row, with the separators and the names of months and weekdays among them.
 static STARS: LazyLock<Regex> = LazyLock::new(|| {
     let named = format!("(?:(?-u:\\b){CALENDAR}[-_,. ]+)*");
     regex(&format!(r"{named}\*(?:[-_:.+/, ]*{named}\*)*"))
 });
 
-/// `orders-*` for `orders-2025-12-31T03:00`. Digits that are part of a word stay, as in `s3-export-v2`.
-pub(super) fn of(name: &str) -> String {
+/// Replaces dates and run ids with a star, so that `orders-2025-12-31T03:00` becomes `orders-*`. A few
+/// digits that are part of a word stay, as in `s3-export-v2`.
+pub(super) fn normalize(name: &str) -> String {
     let starred = WORD.replace_all(name.trim(), |word: &Captures| match &word[0] {
         word if word.contains(|c: char| c.is_ascii_digit()) && RUN_ID.is_match(word) => "*".into(),
         word => LONG_NUMBER.replace_all(word, "*").into_owned(),
@@ -55,7 +59,7 @@ mod tests {
             ("facade-decade", "facade-decade"),
             ("grammar 12", "grammar *"),
         ] {
-            assert_eq!(super::of(name), job);
+            assert_eq!(super::normalize(name), job);
         }
     }
 }

@@ -1,37 +1,29 @@
-//! Jobs that fail again and again.
+//! Finds the jobs that fail repeatedly. A job is the applications of one user whose names differ only in
+//! dates and run ids.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use super::ledger::{Ending, History, Record};
-use super::{Job, causes};
+use super::Job;
+use super::causes::{FingerprintGroup, group_by_fingerprint};
+use super::dataset::Dataset;
+use super::record::{Record, Status};
 use crate::Result;
 
-/// Two are a failure and its retry.
-const AGAIN_AND_AGAIN: usize = 3;
-/// How many titles a job's cause lists. There can be thousands of jobs.
-const MOST_TITLES: usize = 3;
+/// A job is listed from this many failures on. Two may be just one failure and its retry.
+pub(super) const MIN_FAILURES: usize = 3;
+/// How many variants a job's cause lists. They are few, because there can be thousands of jobs.
+const MAX_VARIANTS: usize = 3;
 
-pub(super) fn of(history: &History) -> Result<Vec<Job>> {
-    let named = || history.readable().filter_map(|record| Some((record.job?, record)));
-    // Not every log names its user. Such a run is the job's only user's, if it has just one.
-    let mut only_user = HashMap::new();
-    for (job, record) in named().filter(|(_, record)| record.user.is_some()) {
-        let user = only_user.entry(job).or_insert(record.user);
-        *user = user.filter(|_| *user == record.user);
-    }
-    let mut runs: BTreeMap<_, Vec<&Record>> = BTreeMap::new();
-    for (job, record) in named() {
-        let user = record.user.or_else(|| *only_user.get(&job)?).map(|user| &history.names[user]);
-        runs.entry((&history.names[job], user)).or_default().push(record);
-    }
-    let (has_successes, mut jobs) = (history.has_successes(), Vec::new());
-    for ((name, user), runs) in runs {
+pub(super) fn find_failing(dataset: &Dataset) -> Result<Vec<Job>> {
+    let (has_successes, mut jobs) = (dataset.has_successes(), Vec::new());
+    for ((name, user), runs) in runs_by_job(dataset) {
         let failures: Vec<_> = runs.iter().copied().filter(|run| run.is_failure()).collect();
-        let Some(latest) = failures.last().filter(|_| failures.len() >= AGAIN_AND_AGAIN) else { continue };
-        let since_success = runs.iter().rev().take_while(|run| run.ending != Ending::Succeeded);
-        let causes = causes::gather(history, failures.iter().copied(), |record| record.cause.as_slice());
-        let others = causes.iter().skip(1).flat_map(|group| &group.0);
+        let Some(latest) = failures.last().filter(|_| failures.len() >= MIN_FAILURES) else { continue };
+        let since_success = runs.iter().rev().take_while(|run| run.status != Status::Succeeded);
+        let causes =
+            group_by_fingerprint(dataset, failures.iter().copied(), |record| record.cause.as_slice());
+        let other_causes = causes.iter().skip(1).flat_map(FingerprintGroup::findings);
         jobs.push(Job {
             name: name.into(),
             user: user.map(Into::into),
@@ -40,19 +32,36 @@ pub(super) fn of(history: &History) -> Result<Vec<Job>> {
             streak: has_successes.then(|| since_success.filter(|run| run.is_failure()).count()),
             first_failure: failures.iter().find_map(|failure| failure.time),
             last_failure: latest.time,
-            application: latest.id.as_deref().map(Into::into),
-            cause: causes.first().map(|group| group.describe_with(history, MOST_TITLES)).transpose()?,
-            other_patterns: history.names.counts(others.map(|(_, fault)| fault.pattern)),
+            application: latest.application_id(),
+            cause: causes.first().map(|group| group.describe(dataset, MAX_VARIANTS)).transpose()?,
+            other_patterns: dataset.names.tally(other_causes.map(|finding| finding.pattern)),
         });
     }
-    // A job that still fails matters more than one that failed more often and was mended.
+    // A job that still fails matters more than one that failed more often and has been fixed.
     jobs.sort_by_key(|job| Reverse((job.is_still_failing(), job.failures)));
     Ok(jobs)
 }
 
+/// The runs of each job from the earliest to the latest, by the job's name and user.
+fn runs_by_job(dataset: &Dataset) -> BTreeMap<(&str, Option<&str>), Vec<&Record>> {
+    let named = || dataset.readable().filter_map(|record| Some((record.job?, record)));
+    // Not every log names its user. If all the other runs with that name have one user, it is theirs.
+    let mut only_user = HashMap::new();
+    for (job, record) in named().filter(|(_, record)| record.user.is_some()) {
+        let user = only_user.entry(job).or_insert(record.user);
+        *user = user.filter(|_| *user == record.user);
+    }
+    let mut runs: BTreeMap<_, Vec<&Record>> = BTreeMap::new();
+    for (job, record) in named() {
+        let user = record.user.or_else(|| *only_user.get(&job)?).map(|user| &dataset.names[user]);
+        runs.entry((&dataset.names[job], user)).or_default().push(record);
+    }
+    runs
+}
+
 impl Job {
-    /// Whether it has failed again and again since it last succeeded.
+    /// Whether the job has failed repeatedly since it last succeeded.
     pub fn is_still_failing(&self) -> bool {
-        self.streak.is_some_and(|streak| streak >= AGAIN_AND_AGAIN)
+        self.streak.is_some_and(|streak| streak >= MIN_FAILURES)
     }
 }

@@ -1,80 +1,92 @@
-//! `report`: what the verdicts of a scan add up to.
+//! The `report` command: adds up the verdicts of many applications.
 //!
-//! `read` hands each verdict to the `ledger`, which keeps a small record of each application. Each
-//! question is then a function of those records, in a module of its own.
+//! A report is made in three steps:
+//!
+//! 1. `read` parses the stored verdicts, and each is reduced to a small `record` in the `dataset`.
+//! 2. Each table is computed from the dataset by its module: `totals`, `causes`, `trends`, `hosts`, `jobs`,
+//!    `draft` and `over_time`. Together they make a [`Report`], whose types are in `schema`.
+//! 3. [`render`] writes the report as text, CSV or HTML.
 
 mod anonymize;
 mod causes;
-mod chance;
+mod count;
+mod dataset;
 mod draft;
 mod entry;
 mod hosts;
+mod interner;
 mod job_name;
 mod jobs;
-mod ledger;
-mod names;
-mod notes;
 mod over_time;
 mod read;
+mod record;
 pub mod render;
+mod schema;
 mod shared_words;
+mod significance;
+mod text_store;
 mod title;
 mod totals;
 mod trends;
 mod variants;
-mod wire;
 
 use std::num::NonZero;
 
 use jiff::civil::Date;
 
-use self::ledger::Ledger;
-pub use self::wire::*;
+use self::causes::group_by_fingerprint;
+use self::dataset::DatasetBuilder;
+pub use self::schema::*;
+use crate::message::Language;
 use crate::{Input, Result};
 
 /// What a report covers.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// The first day on which an application may have ended.
+    /// Only applications that ended on or after this day are counted.
     pub since: Option<Date>,
-    /// The last such day.
+    /// Only applications that ended on or before this day are counted.
     pub until: Option<Date>,
-    /// The days of the latest period, in which causes are new or spike. By default 7, or 1 if the
-    /// data spans less than two weeks.
+    /// The length of the latest period, in which new and spiking causes are looked for. The default is 7
+    /// days, or 1 day if the data spans less than two weeks.
     pub period_days: Option<NonZero<u16>>,
-    /// How many of the failures with no pattern are listed, with their drafts.
+    /// How many of the causes that have no pattern are listed, each with a draft pattern.
     pub drafts: usize,
+    /// The language of the report. With `None`, each title and fix stays in the language in which it was
+    /// stored, and the rest is in the default language.
+    pub language: Option<Language>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { since: None, until: None, period_days: None, drafts: 20 }
+        Self { since: None, until: None, period_days: None, drafts: 20, language: None }
     }
 }
 
-/// Adds up the verdicts in the inputs. Of two for one application, the later one counts.
+/// Adds up the verdicts in the inputs. If an application has several, the last one counts.
 pub fn add_up(inputs: Vec<Input>, options: &Options) -> Result<Report> {
-    let mut ledger = Ledger::default();
-    let reading = read::all(inputs, |entry| ledger.add(entry))?;
-    let history = ledger.close(options);
-    let causes = causes::gather(&history, &history.records, |record| record.cause.as_slice());
-    let symptoms = causes::gather(&history, &history.records, |record| record.symptom.as_slice());
-    let problems = causes::gather(&history, &history.records, |record| &record.problems);
+    let mut builder = DatasetBuilder::default();
+    let reading = read::all(inputs, |line| builder.add(line))?;
+    let dataset = builder.finish(options);
+    let causes = group_by_fingerprint(&dataset, &dataset.records, |record| record.cause.as_slice());
+    let symptoms = group_by_fingerprint(&dataset, &dataset.records, |record| record.symptom.as_slice());
+    let problems = group_by_fingerprint(&dataset, &dataset.records, |record| &record.problems);
     Ok(Report {
         schema_version: SCHEMA_VERSION,
+        language: dataset.language(),
         anonymized: false,
-        totals: totals::of(&history, reading.skipped),
-        owners: totals::owners(&history),
-        causes: causes::describe(&history, &causes)?,
-        trends: trends::of(&history, &causes, options.period_days)?,
-        hosts: hosts::of(&history),
-        jobs: jobs::of(&history)?,
-        no_pattern: draft::for_commonest(&history, &causes, options.drafts)?,
-        symptoms: causes::describe(&history, &symptoms)?,
-        problems: causes::describe(&history, &problems)?,
-        unreadable: totals::unreadable(&history)?,
-        over_time: over_time::of(&history, &causes),
+        totals: totals::count_applications(&dataset, reading.skipped),
+        owners: totals::failures_by_owner(&dataset),
+        causes: causes::describe_all(&dataset, &causes)?,
+        trends: trends::find(&dataset, &causes, options.period_days)?,
+        hosts: hosts::rank(&dataset),
+        jobs: jobs::find_failing(&dataset)?,
+        no_pattern: draft::for_top_causes(&dataset, &causes, options.drafts)?,
+        symptoms: causes::describe_all(&dataset, &symptoms)?,
+        problems: causes::describe_all(&dataset, &problems)?,
+        unreadable: totals::list_unreadable(&dataset)?,
+        over_time: over_time::count_by_interval(&dataset, &causes),
         warnings: reading.warnings,
     })
 }

@@ -1,22 +1,23 @@
-//! Accounts for every application, and says whose the failures are.
+//! The counts that account for every application, the failures by owner, and the unreadable applications.
 
-use super::ledger::{Ending, History, Record};
-use super::{Share, Totals, Unreadable, names};
+use super::dataset::Dataset;
+use super::record::{Record, Status};
+use super::{Count, OwnerShare, Totals, Unreadable};
 use crate::Result;
 use crate::text::words::word;
 use crate::verdict::{Outcome, Owner};
 
-pub(super) fn of(history: &History, skipped_lines: usize) -> Totals {
-    let ended = |ending| history.records.iter().filter(|record| record.ending == ending).count();
-    let count = |test: fn(&Record) -> bool| history.readable().filter(|record| test(record)).count();
+pub(super) fn count_applications(dataset: &Dataset, skipped_lines: usize) -> Totals {
+    let with_status = |status| dataset.records.iter().filter(|record| record.status == status).count();
+    let count = |test: fn(&Record) -> bool| dataset.readable().filter(|record| test(record)).count();
     Totals {
-        applications: history.records.len(),
-        failures: ended(Ending::Failure),
-        succeeded: ended(Ending::Succeeded),
-        killed: ended(Ending::Killed),
-        running: ended(Ending::Running),
-        outcome_unknown: ended(Ending::Unknown),
-        unreadable: ended(Ending::Unreadable),
+        applications: dataset.records.len(),
+        failures: with_status(Status::Failure),
+        succeeded: with_status(Status::Succeeded),
+        killed: with_status(Status::Killed),
+        running: with_status(Status::Running),
+        outcome_unknown: with_status(Status::Unknown),
+        unreadable: with_status(Status::Unreadable),
         other_failures: count(|record| record.is_failure() && record.outcome != Outcome::Failed),
         no_root_cause: count(|record| record.is_failure() && record.cause.is_none()),
         no_pattern: count(|record| record.cause.is_some_and(|cause| !cause.has_pattern)),
@@ -24,33 +25,34 @@ pub(super) fn of(history: &History, skipped_lines: usize) -> Totals {
         partial: count(|record| record.partial),
         undated: count(|record| record.time.is_none()),
         placed: count(|record| !record.hosts.is_empty()),
-        superseded: history.superseded,
-        filtered_out: history.filtered_out,
+        superseded: dataset.superseded,
+        filtered_out: dataset.filtered_out,
         skipped_lines,
-        first: history.dated().next().map(|(time, _)| time),
-        last: history.dated().next_back().map(|(time, _)| time),
+        first: dataset.dated().next().map(|(time, _)| time),
+        last: dataset.dated().next_back().map(|(time, _)| time),
     }
 }
 
-pub(super) fn owners(history: &History) -> Vec<Share> {
+pub(super) fn failures_by_owner(dataset: &Dataset) -> Vec<OwnerShare> {
     let share = |owner| {
-        let failures = history.records.iter().filter(|record| record.is_failure() && record.owner() == owner);
+        let failures = dataset.records.iter().filter(|record| record.is_failure() && record.owner() == owner);
         let causes = failures.clone().filter_map(|record| record.cause);
-        Share {
+        OwnerShare {
             owner,
             failures: failures.count(),
             guessed: causes.clone().filter(|cause| !cause.has_pattern).count(),
-            categories: names::counts(causes.map(|cause| word(cause.category))),
+            categories: Count::tally(causes.map(|cause| word(cause.category))),
         }
     };
     [Some(Owner::User), Some(Owner::Platform), None].map(share).into()
 }
 
-pub(super) fn unreadable(history: &History) -> Result<Vec<Unreadable>> {
+/// The applications that the scan could not read, the latest first.
+pub(super) fn list_unreadable(dataset: &Dataset) -> Result<Vec<Unreadable>> {
     let describe = |record: &Record| {
-        let note = history.note(record)?;
-        let application = record.id.as_deref().map(Into::into);
-        Ok(Unreadable { application, locations: note.locations, error: note.error.unwrap_or_default() })
+        let texts = dataset.record_texts(record)?;
+        let error = texts.error.unwrap_or_default();
+        Ok(Unreadable { application: record.application_id(), locations: texts.locations, error })
     };
-    history.records.iter().rev().filter(|record| record.ending == Ending::Unreadable).map(describe).collect()
+    dataset.records.iter().rev().filter(|record| record.status == Status::Unreadable).map(describe).collect()
 }

@@ -1,120 +1,132 @@
-//! Divides the applications of one row by their titles, and those of one title by their fixes.
+//! Breaks a row down into variants. A variant is those of the row's findings that have one title, and it
+//! is broken down further by their fixes.
 //!
-//! They are counted by the hashes in their records, so only the texts that are shown need to be masked.
+//! Findings are counted by the hashes in their records, so only the texts that are shown have to be loaded
+//! and masked.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::ledger::{Fault, History, Member};
-use super::notes::Quote;
+use super::dataset::Dataset;
+use super::record::{FindingRecord, Occurrence};
+use super::text_store::FindingTexts;
 use super::{Variant, VariantFix, title};
 use crate::Result;
 
-/// How many titles a cause lists.
-pub(super) const MOST_TITLES: usize = 10;
-/// For each title.
-const MOST_FIXES: usize = 3;
+/// How many variants a cause lists.
+pub(super) const MAX_VARIANTS: usize = 10;
+/// How many fixes a variant lists.
+const MAX_FIXES: usize = 3;
 
-/// The members that have one text, from the earliest to the latest.
-struct Part<'h> {
-    /// The latest member's texts.
-    quote: Quote,
-    members: Vec<Member<'h>>,
+/// Findings that have the same title, or the same fix.
+struct SameText<'d> {
+    /// The texts of the latest one.
+    texts: FindingTexts,
+    /// From the earliest to the latest.
+    occurrences: Vec<Occurrence<'d>>,
 }
 
-/// Members divided by their titles.
-pub(super) struct Variants<'h> {
-    history: &'h History,
-    commonest: Vec<Part<'h>>,
-    /// One member for each of the other titles.
-    others: Vec<Member<'h>>,
+/// A row's findings, split by their titles.
+pub(super) struct Variants<'d> {
+    dataset: &'d Dataset,
+    /// The most common titles, which the row lists.
+    listed: Vec<SameText<'d>>,
+    /// One finding for each of the other titles.
+    unlisted: Vec<Occurrence<'d>>,
 }
 
-impl<'h> Variants<'h> {
-    /// `members` is not empty. The `most` commonest titles are listed, which must be several.
-    pub fn new(history: &'h History, members: &[Member<'h>], most: usize) -> Result<Self> {
-        let is_same = |one: &Quote, other: &Quote| one.title == other.title;
-        let (commonest, others) = divide(history, members, |fault| fault.title_hash, is_same, most)?;
-        Ok(Self { history, commonest, others })
+impl<'d> Variants<'d> {
+    /// `occurrences` must not be empty. `max_listed` must be at least 2, because a single listed title is
+    /// taken to be the only one.
+    pub fn new(dataset: &'d Dataset, occurrences: &[Occurrence<'d>], max_listed: usize) -> Result<Self> {
+        let is_same = |a: &FindingTexts, b: &FindingTexts| a.title == b.title;
+        let (listed, unlisted) =
+            split_by_text(dataset, occurrences, |finding| finding.title_hash, is_same, max_listed)?;
+        Ok(Self { dataset, listed, unlisted })
     }
 
-    /// A title that is true of all the members.
-    pub fn title(&self, pattern: &str) -> Result<String> {
-        let commonest: Vec<_> = self.commonest.iter().map(|part| part.quote.title.as_str()).collect();
-        match commonest[..] {
+    /// A title that is true of all the findings.
+    pub fn general_title(&self, pattern: &str) -> Result<String> {
+        let listed: Vec<_> = self.listed.iter().map(|variant| variant.texts.title.as_str()).collect();
+        let unlisted = self.unlisted.iter().map(|&occurrence| self.dataset.unmasked_title(occurrence));
+        match listed[..] {
             [only] => Ok(only.into()),
-            _ => title::for_all(
-                pattern,
-                &commonest,
-                self.others.iter().map(|&own| self.history.unmasked_title(own)),
-            ),
+            _ => title::generalize(pattern, self.dataset.language(), &listed, unlisted),
         }
     }
 
     pub fn describe(self) -> Result<Vec<Variant>> {
-        let describe = |part: Part<'h>| {
+        let describe = |variant: SameText<'d>| {
             let (title, count, application) =
-                (part.quote.title.clone(), part.members.len(), part.application());
-            let parts = match are_alike(&part.members, |fault| fault.fix_hash) {
-                true => vec![part],
+                (variant.texts.title.clone(), variant.occurrences.len(), variant.latest_application());
+            let fix_hash = |finding: &FindingRecord| finding.fix_hash;
+            let by_fix = match all_equal(&variant.occurrences, fix_hash) {
+                true => vec![variant],
                 false => {
-                    let is_same = |one: &Quote, other: &Quote| one.fix == other.fix;
-                    divide(self.history, &part.members, |fault| fault.fix_hash, is_same, MOST_FIXES)?.0
+                    let is_same = |a: &FindingTexts, b: &FindingTexts| a.fix == b.fix;
+                    split_by_text(self.dataset, &variant.occurrences, fix_hash, is_same, MAX_FIXES)?.0
                 }
             };
-            let fixes = parts.into_iter().filter_map(|part| {
-                let (count, application) = (part.members.len(), part.application());
-                Some(VariantFix { text: part.quote.fix?, count, application })
+            let fixes = by_fix.into_iter().filter_map(|same_fix| {
+                let (count, application) = (same_fix.occurrences.len(), same_fix.latest_application());
+                Some(VariantFix { text: same_fix.texts.fix?, count, application })
             });
             Ok(Variant { title, count, application, fixes: fixes.collect() })
         };
-        self.commonest.into_iter().map(describe).collect()
+        self.listed.into_iter().map(describe).collect()
     }
 }
 
-impl Part<'_> {
-    fn application(&self) -> Option<String> {
-        self.members.last()?.0.id.as_deref().map(Into::into)
+impl SameText<'_> {
+    fn latest_application(&self) -> Option<String> {
+        self.occurrences.last()?.record.application_id()
     }
 }
 
-/// Whether they all have the same value.
-pub(super) fn are_alike<T: PartialEq>(members: &[Member], value: impl Fn(&Fault) -> T) -> bool {
-    members.windows(2).all(|pair| value(pair[0].1) == value(pair[1].1))
+/// Whether all the findings have the same `value`.
+pub(super) fn all_equal<T: PartialEq>(
+    occurrences: &[Occurrence],
+    value: impl Fn(&FindingRecord) -> T,
+) -> bool {
+    occurrences.windows(2).all(|pair| value(pair[0].finding) == value(pair[1].finding))
 }
 
-/// The `most` commonest parts, of equals the latest first, and one member of each other part.
-fn divide<'h>(
-    history: &History,
-    members: &[Member<'h>],
-    hash: fn(&Fault) -> u64,
-    is_same: fn(&Quote, &Quote) -> bool,
-    most: usize,
-) -> Result<(Vec<Part<'h>>, Vec<Member<'h>>)> {
+/// Splits the findings by one of their texts, which `hash` and `is_same` select.
+///
+/// Returns the `max_listed` most common texts, and one finding for each of the others. Of two texts that
+/// are equally common, the one that occurred later comes first.
+fn split_by_text<'d>(
+    dataset: &Dataset,
+    occurrences: &[Occurrence<'d>],
+    hash: fn(&FindingRecord) -> u64,
+    is_same: fn(&FindingTexts, &FindingTexts) -> bool,
+    max_listed: usize,
+) -> Result<(Vec<SameText<'d>>, Vec<Occurrence<'d>>)> {
     let mut by_hash = HashMap::<u64, Vec<usize>>::new();
-    for (index, (_, fault)) in members.iter().enumerate() {
-        by_hash.entry(hash(fault)).or_default().push(index);
+    for (index, occurrence) in occurrences.iter().enumerate() {
+        by_hash.entry(hash(occurrence.finding)).or_default().push(index);
     }
     let rank = |indexes: &[usize]| Reverse((indexes.len(), indexes.last().copied()));
-    let latest = |indexes: &[usize]| members[indexes[indexes.len() - 1]];
+    let latest = |indexes: &[usize]| occurrences[indexes[indexes.len() - 1]];
     let mut groups: Vec<_> = by_hash.into_values().collect();
     groups.sort_unstable_by_key(|indexes| rank(indexes));
 
-    let (mut shown, mut groups) = (Vec::<(Quote, Vec<usize>)>::new(), groups.into_iter().peekable());
+    let (mut listed, mut groups) = (Vec::<(FindingTexts, Vec<usize>)>::new(), groups.into_iter().peekable());
     while let Some(next) = groups.peek() {
-        let quote = history.quote(latest(next))?;
-        // Texts that differ only in a secret, which an earlier release left in them, are one text.
-        match shown.iter().position(|(own, _)| is_same(own, &quote)) {
-            Some(same) => shown[same].1.extend(groups.next().into_iter().flatten()),
-            None if shown.len() < most => shown.extend(groups.next().map(|indexes| (quote, indexes))),
+        let texts = dataset.finding_texts(latest(next))?;
+        // The hashes are of the stored texts. Two of those become equal once they are masked, if they
+        // differ only in a secret that an earlier release left in them.
+        match listed.iter().position(|(known, _)| is_same(known, &texts)) {
+            Some(same) => listed[same].1.extend(groups.next().into_iter().flatten()),
+            None if listed.len() < max_listed => listed.extend(groups.next().map(|indexes| (texts, indexes))),
             None => break,
         }
     }
-    shown.iter_mut().for_each(|(_, indexes)| indexes.sort_unstable());
-    shown.sort_unstable_by_key(|(_, indexes)| rank(indexes));
-    let part = |(quote, indexes): (Quote, Vec<usize>)| Part {
-        quote,
-        members: indexes.into_iter().map(|index| members[index]).collect(),
+    listed.iter_mut().for_each(|(_, indexes)| indexes.sort_unstable());
+    listed.sort_unstable_by_key(|(_, indexes)| rank(indexes));
+    let same_text = |(texts, indexes): (FindingTexts, Vec<usize>)| SameText {
+        texts,
+        occurrences: indexes.into_iter().map(|index| occurrences[index]).collect(),
     };
-    Ok((shown.into_iter().map(part).collect(), groups.map(|indexes| latest(&indexes)).collect()))
+    Ok((listed.into_iter().map(same_text).collect(), groups.map(|indexes| latest(&indexes)).collect()))
 }

@@ -1,19 +1,19 @@
-//! The report's page.
+//! The report's HTML page, in a real browser.
 
 use serde_json::{Value, json};
 
 use super::driver::Browser;
-use crate::report::made::{HOSTILE, Made, failed, filled_with, printed, succeeded};
+use crate::report::made::{HOSTILE, ScanLine, failed, filled_with, printed, succeeded};
 
 const ENTER: &str = "\u{e007}";
 const BACKSPACE: &str = "\u{e003}";
 
-fn showing(made: &[Made]) -> Browser {
-    Browser::showing(&printed(&["--format", "html"], made))
+fn showing(scan: &[ScanLine]) -> Browser {
+    Browser::showing(&printed(&["--format", "html"], scan))
 }
 
 /// Three years, in which each of four causes has a day of its own.
-fn years() -> Vec<Made> {
+fn years() -> Vec<ScanLine> {
     let causes = [
         ("heap", 100, 40, "etl"),
         ("class", 20, 400, "ads"),
@@ -61,6 +61,15 @@ fn the_table_sorts_and_filters() {
     assert_eq!(counts(), json!([9]));
     browser.press("#causes input", &BACKSPACE.repeat(9));
     assert_eq!(counts(), json!([100, 20, 9, 3]));
+    assert_eq!(browser.console(), json!([]));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_script_uses_the_words_of_the_pages_language() {
+    let browser = Browser::showing(&printed(&["--format", "html", "--lang", "zh"], &years()));
+    browser.press("#causes input", "ads");
+    assert_eq!(browser.each("#causes output", "it.value"), json!(["显示 2 行，共 4 行"]));
     assert_eq!(browser.console(), json!([]));
 }
 

@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::made::{Made, cells, failed, id, picked, printed, report, succeeded};
+use super::made::{ScanLine, cells, failed, id, picked, printed, report, succeeded};
 
 const DATA_NODE: &str = "hdfs.data-node-dropped";
 const MEMORY: &str = "yarn.physical-memory";
 
 /// One failure for each title, a day apart, all with one fingerprint.
-fn titled(pattern: &str, titles: &[impl AsRef<str>]) -> Vec<Made> {
+fn titled(pattern: &str, titles: &[impl AsRef<str>]) -> Vec<ScanLine> {
     let failure = |(number, title): (usize, &str)| {
         failed(number, number, "same").with("/root_cause/pattern", pattern).with("/root_cause/title", title)
     };
@@ -19,27 +19,27 @@ fn title_of(pattern: &str, titles: &[impl AsRef<str>]) -> String {
     report(&titled(pattern, titles))["causes"][0]["title"].as_str().unwrap().into()
 }
 
-/// A failure of one job for each number, which is the DataNode that it and its fix name.
-fn data_nodes(nodes: impl IntoIterator<Item = usize>) -> Vec<Made> {
+/// One failure of the job `orders` for each number. Its title and its fix name the DataNode with that number.
+fn data_nodes(nodes: impl IntoIterator<Item = usize>) -> Vec<ScanLine> {
     let hosts: Vec<_> = nodes.into_iter().map(|node| format!("192.0.2.{node}")).collect();
     let titles: Vec<_> = hosts.iter().map(|host| format!("The DataNode {host} did not answer")).collect();
-    let blaming = |(made, host): (Made, &String)| {
-        let made = made.with("/root_cause/fixes/0/text", format!("Check {host}."));
-        made.with("/root_cause/hosts", [host]).with("/application/name", "orders")
+    let blaming = |(line, host): (ScanLine, &String)| {
+        let line = line.with("/root_cause/fixes/0/text", format!("Check {host}."));
+        line.with("/root_cause/hosts", [host]).with("/application/name", "orders")
     };
     titled(DATA_NODE, &titles).into_iter().zip(&hosts).map(blaming).collect()
 }
 
-/// Some cells of a table's first row.
-fn columns<const N: usize>(made: &[Made], table: &str, names: [&str; N]) -> [String; N] {
-    let rows = cells(&printed(&["--format", "csv", "--table", table], made));
-    names.map(|name| rows[1][rows[0].iter().position(|own| own == name).unwrap()].clone())
+/// The cells in the named columns of a CSV table's first row.
+fn columns<const N: usize>(scan: &[ScanLine], table: &str, names: [&str; N]) -> [String; N] {
+    let rows = cells(&printed(&["--format", "csv", "--table", table], scan));
+    names.map(|name| rows[1][rows[0].iter().position(|column| column == name).unwrap()].clone())
 }
 
 #[test]
 fn a_hosts_title_and_fix_belong_to_its_variant_in_every_format() {
-    let made = data_nodes([7, 7, 8, 7, 8, 9]);
-    let cause = &report(&made)["causes"][0];
+    let scan = data_nodes([7, 7, 8, 7, 8, 9]);
+    let cause = &report(&scan)["causes"][0];
     assert_eq!((&cause["title"], &cause["fix"]), (&json!("A DataNode did not answer"), &Value::Null));
     assert_eq!(
         picked(&cause["variants"], &["/count", "/title", "/application", "/fixes/0/text"]),
@@ -51,7 +51,7 @@ fn a_hosts_title_and_fix_belong_to_its_variant_in_every_format() {
     );
     assert_eq!(cause["example"]["title"], "The DataNode 192.0.2.9 did not answer");
 
-    let [title, fix, hosts, fixes] = columns(&made, "causes", ["title", "fix", "hosts", "variant_fixes"]);
+    let [title, fix, hosts, fixes] = columns(&scan, "causes", ["title", "fix", "hosts", "variant_fixes"]);
     assert_eq!(
         [title, fix, hosts],
         ["A DataNode did not answer", "", "192.0.2.7 (3), 192.0.2.8 (2), 192.0.2.9 (1)"]
@@ -61,7 +61,7 @@ fn a_hosts_title_and_fix_belong_to_its_variant_in_every_format() {
         "{fixes}"
     );
 
-    let (text, page) = (printed(&[], &made), printed(&["--format", "html"], &made));
+    let (text, page) = (printed(&[], &scan), printed(&["--format", "html"], &scan));
     assert!(
         text.contains("6  A DataNode did not answer [") && text.contains("2 × The DataNode 192.0.2.8"),
         "{text}"
@@ -105,17 +105,18 @@ fn a_general_title_keeps_the_values_that_all_share() {
 #[test]
 fn chinese_verdicts_join_the_english_ones() {
     let library = yarndiag::Library::built_in();
-    let of = |number, host: &str, language| {
+    let stored = |number, host: &str, language| {
         let log = format!("Exception in thread \"main\" java.net.UnknownHostException: {host}\n");
         let mut verdict = crate::common::explain(&[log.as_bytes()]);
         verdict.translate(language, &library);
         succeeded(number, 0).with("/outcome", "failed").with("/root_cause", verdict.root_cause)
     };
     use yarndiag::verdict::Language::{Chinese, English};
-    for made in
-        [[of(1, "one", Chinese), of(2, "two", Chinese)], [of(1, "one", Chinese), of(2, "two", English)]]
-    {
-        let causes = picked(&report(&made)["causes"], &["/count", "/title"]);
+    for scan in [
+        [stored(1, "one", Chinese), stored(2, "two", Chinese)],
+        [stored(1, "one", Chinese), stored(2, "two", English)],
+    ] {
+        let causes = picked(&report(&scan)["causes"], &["/count", "/title"]);
         assert_eq!(causes, json!([[2, "A host name can't be resolved"]]));
     }
 }
@@ -136,7 +137,7 @@ fn without_the_pattern_the_title_is_the_words_that_all_share() {
             "IOException, with differing messages",
         ),
         (["IOException", "IOException: closed"], "IOException, with differing messages"),
-        (["Rates are missing", "汇率缺失"], "One kind of fault, with differing messages"),
+        (["Rates are missing", "汇率缺失"], "One kind of error, with differing messages"),
     ] {
         // A user's pattern can have the id of a built-in one.
         assert_eq!([title_of("own.fault", &titles), title_of(DATA_NODE, &titles)], [general; 2]);
@@ -148,27 +149,27 @@ fn a_title_too_rare_to_be_listed_still_counts() {
     let mut titles: Vec<_> =
         (0..40).map(|number| format!("No rate for francs on day {}", number / 2)).collect();
     titles.insert(0, "No rate for yen on day 1".into());
-    let made = titled("own.rate", &titles);
-    let cause = &report(&made)["causes"][0];
+    let scan = titled("own.rate", &titles);
+    let cause = &report(&scan)["causes"][0];
     assert_eq!(
         (&cause["title"], cause["variants"].as_array().unwrap().len()),
         (&json!("No rate for … on day …"), 10)
     );
-    assert!(columns(&made, "causes", ["variants"])[0].ends_with(" | 21 × another title"));
-    assert!(printed(&["--table", "causes"], &made).contains("31 × another title"));
+    assert!(columns(&scan, "causes", ["variants"])[0].ends_with(" | 21 × another title"));
+    assert!(printed(&["--table", "causes"], &scan).contains("31 × another title"));
 }
 
 #[test]
 fn fixes_owners_categories_and_retries_are_counted_under_one_title() {
-    let mut made = titled("unknown.message", &["the disk is full"; 3]);
-    made.iter_mut().for_each(|made| made.0["root_cause"]["evidence"][0]["text"] = json!("the disk is full"));
-    made[0].0["root_cause"]["fixes"] = json!([{"text": "Free some room."}]);
-    made[1].0["root_cause"]["fixes"] = json!([{"text": "Free some room."}]);
-    let last = made.pop().unwrap().with("/root_cause/fixes/0/text", "Replace worker3.");
+    let mut scan = titled("unknown.message", &["the disk is full"; 3]);
+    scan.iter_mut().for_each(|line| line.0["root_cause"]["evidence"][0]["text"] = json!("the disk is full"));
+    scan[0].0["root_cause"]["fixes"] = json!([{"text": "Free some room."}]);
+    scan[1].0["root_cause"]["fixes"] = json!([{"text": "Free some room."}]);
+    let last = scan.pop().unwrap().with("/root_cause/fixes/0/text", "Replace worker3.");
     let last = last.with("/root_cause/owner", "platform").with("/root_cause/category", "node");
-    made.push(last.with("/root_cause/retryable", true));
+    scan.push(last.with("/root_cause/retryable", true));
 
-    let cause = &report(&made)["causes"][0];
+    let cause = &report(&scan)["causes"][0];
     assert_eq!(
         picked(&cause["variants"][0]["fixes"], &["/count", "/text"]),
         json!([[2, "Free some room."], [1, "Replace worker3."]])
@@ -178,20 +179,20 @@ fn fixes_owners_categories_and_retries_are_counted_under_one_title() {
         json!([["the disk is full", null, null, "memory", "user"]])
     );
     assert_eq!(
-        columns(&made, "causes", ["category", "owner", "categories", "owners", "retryable_counts"]),
+        columns(&scan, "causes", ["category", "owner", "categories", "owners", "retryable_counts"]),
         ["", "", "memory (2), node (1)", "user (2), platform (1)", "false (2), true (1)"]
     );
-    assert!(printed(&[], &made).contains("owner: user (2) and platform (1)"));
-    let draft = printed(&["--drafts"], &made);
+    assert!(printed(&[], &scan).contains("owner: user (2) and platform (1)"));
+    let draft = printed(&["--drafts"], &scan);
     assert!(draft.contains("Say here what to do") && !draft.contains("owner ="), "{draft}");
 }
 
 #[test]
 fn hosts_are_counted_where_no_title_names_them() {
-    let made = ["worker1", "Worker1.example.com", "worker2"].map(|host| succeeded(0, 0).blaming(host));
-    let made: Vec<_> =
-        (0..).zip(made).map(|(number, made)| made.with("/application/id", id(number))).collect();
-    let text = printed(&["--table", "problems"], &made);
+    let scan = ["worker1", "Worker1.example.com", "worker2"].map(|host| succeeded(0, 0).blaming(host));
+    let scan: Vec<_> =
+        (0..).zip(scan).map(|(number, line)| line.with("/application/id", id(number))).collect();
+    let text = printed(&["--table", "problems"], &scan);
     assert!(text.contains("hosts: worker1.example.com (2) and worker2 (1)"), "{text}");
 }
 
@@ -199,26 +200,27 @@ fn hosts_are_counted_where_no_title_names_them() {
 fn a_spike_is_broken_down_by_the_latest_period() {
     let days = (0..9).map(|week| week * 7).chain([69; 8]);
     let nodes = data_nodes([[7; 9].as_slice(), &[8; 8]].concat());
-    let on_day = |(made, day): (Made, usize)| made.with("/scan/time", &succeeded(0, day).0["scan"]["time"]);
-    let made: Vec<_> = nodes.into_iter().zip(days).map(on_day).collect();
+    let on_day =
+        |(line, day): (ScanLine, usize)| line.with("/scan/time", &succeeded(0, day).0["scan"]["time"]);
+    let scan: Vec<_> = nodes.into_iter().zip(days).map(on_day).collect();
     assert_eq!(
-        columns(&made, "trends", ["change", "title", "recent_variants"]),
+        columns(&scan, "trends", ["change", "title", "recent_variants"]),
         ["spiking", "A DataNode did not answer", "8 × The DataNode 192.0.2.8 did not answer"]
     );
-    let text = printed(&["--table", "trends"], &made);
+    let text = printed(&["--table", "trends"], &scan);
     assert!(text.contains("now: 8 × The DataNode 192.0.2.8") && !text.contains("192.0.2.7"), "{text}");
 }
 
 #[test]
 fn a_job_says_how_many_of_its_failures_have_its_cause() {
     let others = [failed(8, 8, "heap"), succeeded(9, 9).with("/outcome", "failed")];
-    let made =
-        [data_nodes([7, 8]), others.map(|made| made.with("/application/name", "orders")).into()].concat();
+    let scan =
+        [data_nodes([7, 8]), others.map(|line| line.with("/application/name", "orders")).into()].concat();
     assert_eq!(
-        columns(&made, "jobs", ["failures", "title", "cause_count", "other_patterns"]),
+        columns(&scan, "jobs", ["failures", "title", "cause_count", "other_patterns"]),
         ["4", "A DataNode did not answer", "2", "jvm.heap-exhausted (1)"]
     );
-    let text = printed(&["--table", "jobs"], &made);
+    let text = printed(&["--table", "jobs"], &scan);
     assert!(
         text.contains("other causes: jvm.heap-exhausted (1)") && text.contains("1 with no root cause"),
         "{text}"
@@ -227,13 +229,13 @@ fn a_job_says_how_many_of_its_failures_have_its_cause() {
 
 #[test]
 fn the_order_of_the_lines_changes_nothing_even_without_ids_and_times() {
-    let bare = |made: Made| made.with("/application/id", ()).with("/scan", ());
-    for mut made in [data_nodes(0..15), data_nodes(0..15).into_iter().map(bare).collect()] {
-        let first = report(&made);
-        made.reverse();
-        assert_eq!(report(&made), first);
-        made.rotate_left(4);
-        assert_eq!(report(&made), first);
+    let bare = |line: ScanLine| line.with("/application/id", ()).with("/scan", ());
+    for mut scan in [data_nodes(0..15), data_nodes(0..15).into_iter().map(bare).collect()] {
+        let first = report(&scan);
+        scan.reverse();
+        assert_eq!(report(&scan), first);
+        scan.rotate_left(4);
+        assert_eq!(report(&scan), first);
     }
 }
 

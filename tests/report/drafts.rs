@@ -1,10 +1,11 @@
-//! A draft is a pattern file that passes its tests and knows the failures that it was made from.
+//! A draft is a pattern file that passes its tests and matches the failures that it was made from.
 
 use std::fs;
 use std::io::Cursor;
 use std::path::PathBuf;
 
 use tempfile::TempDir;
+use yarndiag::report::render::drafts;
 use yarndiag::report::{Options, add_up};
 use yarndiag::verdict::Finding;
 use yarndiag::{Input, Library, Verdict, render};
@@ -32,7 +33,7 @@ fn drafted<T>(failures: &[T], inputs: impl Fn(&T) -> Vec<Input>) -> Library {
         Input::from_reader("lines", Cursor::new(verdicts.iter().map(render::json).collect::<String>()));
     let mut options = Options::default();
     options.drafts = failures.len();
-    let drafts = yarndiag::report::render::drafts(&add_up(vec![lines], &options).unwrap());
+    let drafts = drafts(&add_up(vec![lines], &options).unwrap());
     let library = Library::with_folders(&[folder_with(&drafts).path().into()]).unwrap();
     assert_eq!(library.test(), [""; 0], "{drafts}");
     for (failure, before) in failures.iter().zip(verdicts) {
@@ -57,7 +58,7 @@ fn pattern_of(log: Vec<u8>, library: &Library) -> String {
 }
 
 #[test]
-fn a_draft_knows_its_failures_and_their_siblings_but_no_others() {
+fn a_draft_matches_its_failures_and_similar_ones_but_no_others() {
     let rates = |message: &str| {
         uncaught(&format!("com.acme.RateException{message}"), "com.acme.Rates.get(Rates.java:5)")
     };
@@ -91,7 +92,7 @@ fn a_draft_knows_its_failures_and_their_siblings_but_no_others() {
 }
 
 #[test]
-fn drafts_know_the_recorded_failures_that_no_pattern_does() {
+fn drafts_match_the_recorded_failures_that_no_pattern_does() {
     let open = |path: &PathBuf| Input::from_path(path).unwrap();
     let cases =
         fs::read_dir(testdata("recorded")).unwrap().map(|case| case.unwrap().path().join("yarn-logs.txt.xz"));

@@ -1,4 +1,4 @@
-//! Invented scan lines, and the command run on them.
+//! Builds scan lines for the tests, and runs `report` on them.
 
 use std::sync::LazyLock;
 
@@ -10,11 +10,11 @@ use yarndiag::{Input, Library};
 
 use crate::common::command::{Run, command};
 
-/// Markup, a terminal's codes and a change of direction.
+/// Log text with HTML markup, a terminal escape code and a right-to-left override.
 pub const HOSTILE: &str = "it met </script></title></pre>\"'><img src=x onerror=\"window.ran=1\">\
                            <script>window.ran=1</script><!--\u{1b}[2J\u{202e}";
 
-/// A real verdict as a scan's line, so that these lines follow the types.
+/// A real verdict as a scan line. All the test lines start from it, so that they keep up with the format.
 static FAILED: LazyLock<Value> = LazyLock::new(|| {
     let log = "Exception in thread \"main\" java.lang.OutOfMemoryError: Java heap space\n";
     let mut verdicts =
@@ -23,7 +23,7 @@ static FAILED: LazyLock<Value> = LazyLock::new(|| {
 });
 
 #[derive(Clone)]
-pub struct Made(pub Value);
+pub struct ScanLine(pub Value);
 
 pub fn id(number: usize) -> String {
     format!("application_1700000000000_{number:04}")
@@ -36,45 +36,47 @@ fn finding(fingerprint: &str) -> Value {
     finding
 }
 
-/// It ended at noon, `day` days after the first of January 2025.
-pub fn succeeded(number: usize, day: usize) -> Made {
+/// An application that ended at noon, `day` days after the first of January 2025.
+pub fn succeeded(number: usize, day: usize) -> ScanLine {
     let time = date(2025, 1, 1).at(12, 0, 0, 0) + (day as i64).days();
     let scan = json!({"locations": [format!("logs/{}", id(number))], "time": time, "files": 1, "bytes": 1});
-    let made = Made(FAILED.clone()).with("/scan", scan).with("/application/id", id(number));
-    made.with("/outcome", "succeeded").with("/root_cause", ()).with("/application/user", "etl")
+    let line = ScanLine(FAILED.clone()).with("/scan", scan).with("/application/id", id(number));
+    line.with("/outcome", "succeeded").with("/root_cause", ()).with("/application/user", "etl")
 }
 
-pub fn failed(number: usize, day: usize, fingerprint: &str) -> Made {
+pub fn failed(number: usize, day: usize, fingerprint: &str) -> ScanLine {
     succeeded(number, day).with("/outcome", "failed").with("/root_cause", finding(fingerprint))
 }
 
-pub fn unreadable(number: usize, day: usize, error: &str) -> Made {
-    let mut made = succeeded(number, day).with("/outcome", "unknown");
-    made.0["scan"]["error"] = json!(error);
-    made
+pub fn unreadable(number: usize, day: usize, error: &str) -> ScanLine {
+    let mut line = succeeded(number, day).with("/outcome", "unknown");
+    line.0["scan"]["error"] = json!(error);
+    line
 }
 
-impl Made {
+impl ScanLine {
+    /// Replaces the field at a JSON pointer.
     pub fn with(mut self, pointer: &str, value: impl serde::Serialize) -> Self {
         *self.0.pointer_mut(pointer).unwrap() = json!(value);
         self
     }
 
+    /// Puts one container on each of the workers with these numbers.
     pub fn on(self, hosts: impl IntoIterator<Item = usize>) -> Self {
         let container = |host| json!({"node": format!("worker{host}.example.com_8041"), "logs": []});
         self.with("/containers", hosts.into_iter().map(container).collect::<Vec<_>>())
     }
 
-    /// With a problem that it survived, and that names this host.
+    /// Adds a problem that the application survived, and that blames this host.
     pub fn blaming(self, host: &str) -> Self {
         self.with("/other_problems", [finding("disk")]).with("/other_problems/0/hosts", [host])
     }
 }
 
 /// Enough failures for every table, with `text` in each field that a log can fill.
-pub fn filled_with(text: &str) -> Vec<Made> {
+pub fn filled_with(text: &str) -> Vec<ScanLine> {
     let failure = |number| {
-        let made = failed(number, 30, text).blaming(text).with("/scan/locations/0", text);
+        let line = failed(number, 30, text).blaming(text).with("/scan/locations/0", text);
         let fields = [
             "/application/name",
             "/application/user",
@@ -82,13 +84,13 @@ pub fn filled_with(text: &str) -> Vec<Made> {
             "/root_cause/evidence/0/text",
             "/root_cause/fixes/0/text",
         ];
-        fields.into_iter().fold(made, |made, field| made.with(field, text))
+        fields.into_iter().fold(line, |line, field| line.with(field, text))
     };
     let unknown =
         failure(3).with("/root_cause/pattern", "unknown.message").with("/root_cause/fingerprint", "unknown");
     let mut lines = vec![
         failure(0),
-        // It differs from its siblings, so that their row is broken down.
+        // This one differs from the others with its fingerprint, so that their row has variants.
         failure(1)
             .with("/root_cause/title", format!("{text} again"))
             .with("/root_cause/fixes/0/text", format!("{text} again")),
@@ -103,30 +105,31 @@ pub fn filled_with(text: &str) -> Vec<Made> {
     lines
 }
 
-pub fn lines(made: &[Made]) -> String {
-    made.iter().map(|made| format!("{}\n", made.0)).collect()
+pub fn jsonl(scan: &[ScanLine]) -> String {
+    scan.iter().map(|line| format!("{}\n", line.0)).collect()
 }
 
 pub fn yarndiag(arguments: &[&str], stdin: impl Into<Vec<u8>>) -> Run {
     command(arguments, stdin).env("COLUMNS", "80").output().unwrap().into()
 }
 
-/// What `report` prints with these arguments, which it must take without a warning.
-pub fn printed(arguments: &[&str], made: &[Made]) -> String {
-    yarndiag(&[&["report"], arguments].concat(), lines(made)).printed()
+/// What `report` prints with these arguments. It must succeed without a warning.
+pub fn printed(arguments: &[&str], scan: &[ScanLine]) -> String {
+    yarndiag(&[&["report"], arguments].concat(), jsonl(scan)).printed()
 }
 
-pub fn report(made: &[Made]) -> Value {
-    serde_json::from_str(&printed(&["--json"], made)).unwrap()
+pub fn report(scan: &[ScanLine]) -> Value {
+    serde_json::from_str(&printed(&["--json"], scan)).unwrap()
 }
 
-/// Some fields of each row of a table.
+/// The fields at these JSON pointers, for each row of a table.
 pub fn picked(rows: &Value, pointers: &[&str]) -> Value {
     let pick =
         |row: &Value| pointers.iter().map(|pointer| row.pointer(pointer).unwrap().clone()).collect::<Value>();
     rows.as_array().unwrap().iter().map(pick).collect()
 }
 
+/// Parses CSV, including its header.
 pub fn cells(text: &str) -> Vec<Vec<String>> {
     let rows = csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes()).into_records();
     rows.map(|row| row.unwrap().iter().map(Into::into).collect()).collect()

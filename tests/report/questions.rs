@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::made::{Made, failed, id, picked, printed, report, succeeded, unreadable};
+use super::made::{ScanLine, failed, id, picked, printed, report, succeeded, unreadable};
 
 #[test]
 fn causes_have_counts_users_times_and_the_latest_example() {
@@ -55,38 +55,38 @@ fn every_application_is_accounted_for() {
 }
 
 /// Each day has a success and a failure of `steady`, and each week one of `rare`.
-fn days(days: std::ops::Range<usize>) -> Vec<Made> {
+fn days(days: std::ops::Range<usize>) -> Vec<ScanLine> {
     let rare = days.clone().step_by(7).map(|day| failed(2000 + day, day, "rare"));
     days.flat_map(|day| [succeeded(day, day), failed(1000 + day, day, "steady")]).chain(rare).collect()
 }
 
-fn trends(made: &[Made]) -> Value {
-    picked(&report(made)["trends"]["causes"], &["/change", "/fingerprint", "/recent"])
+fn trends(scan: &[ScanLine]) -> Value {
+    picked(&report(scan)["trends"]["causes"], &["/change", "/fingerprint", "/recent"])
 }
 
 #[test]
 fn new_and_spiking_causes_are_found_in_the_datas_last_week() {
-    let mut made = days(0..70);
-    made.extend((0..10).map(|number| failed(3000 + number, 68, "rare")));
-    made.extend([failed(4000, 69, "fresh"), failed(4001, 62, "of last week"), failed(4002, 69, "steady")]);
-    made.extend([failed(4003, 0, "of long ago"), failed(4004, 69, "of long ago")]);
-    assert_eq!(trends(&made), json!([["spiking", "rare", 11], ["new", "fresh", 1]]));
-    let trends = &report(&made)["trends"];
+    let mut scan = days(0..70);
+    scan.extend((0..10).map(|number| failed(3000 + number, 68, "rare")));
+    scan.extend([failed(4000, 69, "fresh"), failed(4001, 62, "of last week"), failed(4002, 69, "steady")]);
+    scan.extend([failed(4003, 0, "of long ago"), failed(4004, 69, "of long ago")]);
+    assert_eq!(trends(&scan), json!([["spiking", "rare", 11], ["new", "fresh", 1]]));
+    let trends = &report(&scan)["trends"];
     assert_eq!(
         (&trends["start"], &trends["causes"][0]["expected"]),
         (&json!("2025-03-04T12:00:00"), &json!(1.0))
     );
 
-    made.retain(|made| made.0["outcome"] == "failed");
-    assert_eq!(self::trends(&made), json!([["spiking", "rare", 11], ["new", "fresh", 1]]));
+    scan.retain(|line| line.0["outcome"] == "failed");
+    assert_eq!(self::trends(&scan), json!([["spiking", "rare", 11], ["new", "fresh", 1]]));
 }
 
 #[test]
 fn nothing_is_new_without_an_earlier_period() {
-    let mut made: Vec<_> = (0..30).map(|number| failed(number, 20, "heap")).collect();
-    made.push(succeeded(99, 0));
-    assert_eq!(report(&made)["trends"], Value::Null);
-    assert!(printed(&[], &made).contains("too little before"));
+    let mut scan: Vec<_> = (0..30).map(|number| failed(number, 20, "heap")).collect();
+    scan.push(succeeded(99, 0));
+    assert_eq!(report(&scan)["trends"], Value::Null);
+    assert!(printed(&[], &scan).contains("too little data before"));
 }
 
 #[test]
@@ -96,8 +96,8 @@ fn more_work_a_gap_or_a_short_history_is_no_spike() {
         (0..50).flat_map(|number| [succeeded(3000 + number, 68), failed(4000 + number, 68, "steady")]),
     );
     let after_gap = [days(0..21), days(350..357)].concat();
-    for made in [busier, after_gap, days(0..16)] {
-        assert_eq!(trends(&made), json!([]));
+    for scan in [busier, after_gap, days(0..16)] {
+        assert_eq!(trends(&scan), json!([]));
     }
 }
 
@@ -123,30 +123,30 @@ fn days_and_the_period_can_be_chosen() {
 #[test]
 fn jobs_are_known_across_dates_and_those_still_failing_come_first() {
     let run = |job: &str, number: usize, day: usize, fails: bool| {
-        let made = if fails { failed(number + day, day, job) } else { succeeded(number + day, day) };
-        made.with("/application/name", format!("{job}-2025-01-{:02}", day + 1))
+        let line = if fails { failed(number + day, day, job) } else { succeeded(number + day, day) };
+        line.with("/application/name", format!("{job}-2025-01-{:02}", day + 1))
     };
-    let mut made: Vec<_> = (0..8)
+    let mut scan: Vec<_> = (0..8)
         .flat_map(|day| {
             [
-                run("mended", 100, day, day < 6),
+                run("fixed", 100, day, day < 6),
                 run("broken", 200, day, day > 4),
                 run("fine", 300, day, day < 2),
             ]
         })
         .collect();
-    made.push(run("fine", 400, 3, true).with("/application/user", "ads"));
-    made.push(run("broken", 500, 8, true).with("/application/user", ()));
+    scan.push(run("fine", 400, 3, true).with("/application/user", "ads"));
+    scan.push(run("broken", 500, 8, true).with("/application/user", ()));
     let fields = ["/name", "/failures", "/runs", "/streak", "/cause/fingerprint"];
     assert_eq!(
-        picked(&report(&made)["jobs"], &fields),
-        json!([["broken-*", 4, 9, 4, "broken"], ["mended-*", 6, 8, 0, "mended"]])
+        picked(&report(&scan)["jobs"], &fields),
+        json!([["broken-*", 4, 9, 4, "broken"], ["fixed-*", 6, 8, 0, "fixed"]])
     );
 
-    made.retain(|made| made.0["outcome"] == "failed");
+    scan.retain(|line| line.0["outcome"] == "failed");
     assert_eq!(
-        picked(&report(&made)["jobs"], &fields[..4]),
-        json!([["mended-*", 6, null, null], ["broken-*", 4, null, null]])
+        picked(&report(&scan)["jobs"], &fields[..4]),
+        json!([["fixed-*", 6, null, null], ["broken-*", 4, null, null]])
     );
 }
 

@@ -1,15 +1,15 @@
-//! What `report` reads, and what it says of the rest.
+//! What `report` accepts as input, and how it warns of what it can't read.
 
 use std::fs;
 
 use serde_json::{Value, json};
 
-use super::made::{failed, lines, picked, printed, report, succeeded, yarndiag};
+use super::made::{failed, jsonl, picked, printed, report, succeeded, yarndiag};
 use crate::common::command::Run;
 use crate::common::{example, gzip};
 
 fn three() -> String {
-    lines(&[failed(1, 0, "heap"), succeeded(2, 1), failed(3, 2, "class")])
+    jsonl(&[failed(1, 0, "heap"), succeeded(2, 1), failed(3, 2, "class")])
 }
 
 fn totals(run: &Run) -> Value {
@@ -74,7 +74,7 @@ fn a_verdict_that_no_scan_wrote_is_dated_by_its_lines() {
 
 #[test]
 fn a_bad_line_is_named_and_the_others_count() {
-    let line = lines(&[failed(9, 0, "heap")]);
+    let line = jsonl(&[failed(9, 0, "heap")]);
     let pretty = format!("{:#}", failed(9, 0, "heap").0);
     for (bad, reason) in [
         (&line[..line.len() / 2], "cut short"),
@@ -83,7 +83,7 @@ fn a_bad_line_is_named_and_the_others_count() {
         (&line.trim().replace("\"failed\"", "\"lost\""), "unknown variant `lost`"),
         ("INFO done", "not a verdict"),
     ] {
-        for after in [String::new(), format!("\n{}", lines(&[succeeded(4, 0)]))] {
+        for after in [String::new(), format!("\n{}", jsonl(&[succeeded(4, 0)]))] {
             let run = yarndiag(&["report", "--json"], format!("{}{bad}{after}", three()));
             assert!(run.err.contains("stdin:4: ") && run.err.contains(reason), "{}", run.err);
             assert!(run.out.contains("stdin:4: "));
@@ -96,7 +96,7 @@ fn a_bad_line_is_named_and_the_others_count() {
 
 #[test]
 fn a_cut_archive_is_named() {
-    let packed = gzip(lines(&(0..200).map(|number| succeeded(number, 0)).collect::<Vec<_>>()).as_bytes());
+    let packed = gzip(jsonl(&(0..200).map(|number| succeeded(number, 0)).collect::<Vec<_>>()).as_bytes());
     let run = yarndiag(&["report", "--json"], &packed[..packed.len() / 2]);
     let read = totals(&run)["applications"].as_u64().unwrap();
     assert!(read < 200 && run.err.contains(&format!("stdin:{}: ", read + 1)), "{read}: {}", run.err);
@@ -132,10 +132,10 @@ fn an_empty_scan_is_an_empty_report() {
 #[test]
 fn examples_come_back_from_the_temporary_file() {
     let text = |number: usize| format!("{number} {}", "x".repeat(10_000));
-    let made = (0..500)
+    let scan = (0..500)
         .map(|number| failed(number, 0, &format!("f{}", number % 2)).with("/root_cause/title", text(number)));
     assert_eq!(
-        picked(&report(&made.collect::<Vec<_>>())["causes"], &["/example/title"]),
+        picked(&report(&scan.collect::<Vec<_>>())["causes"], &["/example/title"]),
         json!([[text(498)], [text(499)]])
     );
 }

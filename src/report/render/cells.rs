@@ -1,88 +1,105 @@
-//! The cells of a report's tables, as people read them.
+//! The columns and cells of the tables that people read, in a terminal or a browser.
 
-use self::Kind::{Aside, Subject};
-use super::answers::day;
-use super::differences;
+use self::ColumnKind::{Detail, Subject};
+use super::labels::{self, day};
+use crate::message::{Argument, Language, Text, list, message};
 use crate::report::{Cause, Count};
-use crate::text::words::{list, word};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum ColumnKind {
     Number,
+    /// A short text, which is never wrapped.
     Word,
     /// The column that says what the row is about.
     Subject,
-    /// A terminal has no room for it, and puts it under the subject.
-    Aside,
+    /// A column for which a terminal has no room. There its cells go under the subject.
+    Detail,
 }
 
 #[derive(Default)]
 pub(super) struct Cell {
     pub text: String,
-    /// What the text abridges. A browser shows it as a tooltip, and filters by it.
-    pub in_full: Option<String>,
+    /// The whole content, if `text` is only a part of it. A browser shows it as a tooltip and filters by it.
+    pub full_text: Option<String>,
+    /// Lines that go under the text.
     pub notes: Vec<String>,
     /// A line of a log.
     pub quote: Option<String>,
-    /// A draft pattern, which a browser unfolds.
+    /// A draft pattern, which a browser shows on a click.
     pub draft: Option<String>,
 }
 
-pub(super) const CAUSE: [(&str, Kind); 5] =
-    [("Cause", Subject), ("Owner", Aside), ("Users", Aside), ("First", Aside), ("Last", Aside)];
+impl Cell {
+    pub fn new(text: impl ToString) -> Self {
+        Self { text: text.to_string(), ..Self::default() }
+    }
 
-pub(super) fn cell(text: impl ToString) -> Cell {
-    Cell { text: text.to_string(), ..Cell::default() }
+    pub fn optional(text: Option<impl ToString>) -> Self {
+        text.map(Self::new).unwrap_or_default()
+    }
+
+    /// The first few counts, each with the `label` for its name.
+    pub fn top_counts(counts: &[Count], label: fn(&str) -> Text, language: Language) -> Self {
+        let labelled = |count: &Count| Count { name: language.say(label(&count.name)), count: count.count };
+        Self::new(match count_list(&counts.iter().map(labelled).collect::<Vec<_>>()) {
+            Argument::Text(several) => language.say(several),
+            one => one.words().into_owned(),
+        })
+    }
+
+    /// The number of users, and the names of those with the most applications.
+    fn users(users: &[Count]) -> Self {
+        const MAX_NAMED: usize = 3;
+        let named = users.iter().take(MAX_NAMED).map(|user| user.name.as_str());
+        let named: Vec<_> = named.chain((users.len() > MAX_NAMED).then_some("…")).collect();
+        let text = (!users.is_empty()).then(|| format!("{} ({})", users.len(), named.join(", ")));
+        Self { full_text: (users.len() > 1).then(|| all_counts(users)), ..Self::optional(text) }
+    }
 }
 
-pub(super) fn optional(text: Option<impl ToString>) -> Cell {
-    text.map(cell).unwrap_or_default()
-}
-
-/// All of them, unlike [`commonest`].
-pub(super) fn counts(counts: &[Count]) -> String {
+/// Every count, such as `etl (3), ads (1)`.
+pub(super) fn all_counts(counts: &[Count]) -> String {
     counts.iter().map(Count::to_string).collect::<Vec<_>>().join(", ")
 }
 
-pub(super) fn commonest(counts: &[Count]) -> Cell {
-    cell(list(counts))
+/// The first few counts, and how many more there are.
+pub(super) fn count_list(counts: &[Count]) -> Argument {
+    list(counts.iter().map(|count| Argument::Quote(count.to_string())))
 }
 
-/// How many, and those with the most.
-fn users(users: &[Count]) -> Cell {
-    const NAMED: usize = 3;
-    let named = users.iter().take(NAMED).map(|user| user.name.as_str());
-    let named: Vec<_> = named.chain((users.len() > NAMED).then_some("…")).collect();
-    let text = (!users.is_empty()).then(|| format!("{} ({})", users.len(), named.join(", ")));
-    Cell { in_full: (users.len() > 1).then(|| counts(users)), ..optional(text) }
-}
-
-pub(super) fn titled(cause: &Cause) -> String {
+pub(super) fn title_with_pattern(cause: &Cause) -> String {
     format!("{} [{}]", cause.title, cause.pattern)
 }
 
-/// The `leading` cells, and those of [`CAUSE`].
-pub(super) fn cause<const N: usize>(leading: [Cell; N], cause: &Cause) -> Vec<Cell> {
-    cause_with(leading, cause, differences::notes(cause))
+/// The columns that every table of findings ends with. `subject` is the label of the first.
+pub(super) fn cause_columns(subject: Text) -> [(Text, ColumnKind); 5] {
+    [
+        (subject, Subject),
+        (message!(report_column_owner), Detail),
+        (message!(report_column_users), Detail),
+        (message!(report_column_first), Detail),
+        (message!(report_column_last), Detail),
+    ]
 }
 
-/// The same, with other notes on what differs.
-pub(super) fn cause_with<const N: usize>(
-    leading: [Cell; N],
-    cause: &Cause,
-    mut notes: Vec<String>,
-) -> Vec<Cell> {
+/// The cells for [`cause_columns`]. The `notes` go under the title.
+pub(super) fn cause_cells(cause: &Cause, mut notes: Vec<String>, language: Language) -> [Cell; 5] {
     let example = &cause.example;
-    let place = example.application.as_ref().or(example.locations.first());
-    notes.extend(place.map(|place| format!("example: {place}")));
-    let subject =
-        Cell { notes, quote: example.evidence.as_ref().map(|line| line.text.clone()), ..cell(titled(cause)) };
-    let rest = [
-        subject,
-        cause.shared_owner().map_or_else(|| commonest(&cause.owners), |owner| cell(word(owner))),
-        users(&cause.users),
-        cell(day(cause.first)),
-        cell(day(cause.last)),
-    ];
-    leading.into_iter().chain(rest).collect()
+    if let Some(application) = example.application.as_ref().or(example.locations.first()) {
+        notes.push(
+            language.say(message!(report_note_example, application = Argument::Input(application.clone()))),
+        );
+    }
+    let quote = example.evidence.as_ref().map(|line| line.text.to_string());
+    let owner = match cause.shared_owner() {
+        Some(owner) => Cell::new(language.say(labels::owner(Some(owner)))),
+        None => Cell::top_counts(&cause.owners, |code| labels::owner(labels::from_code(code)), language),
+    };
+    [
+        Cell { notes, quote, ..Cell::new(title_with_pattern(cause)) },
+        owner,
+        Cell::users(&cause.users),
+        Cell::new(day(cause.first)),
+        Cell::new(day(cause.last)),
+    ]
 }

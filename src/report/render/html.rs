@@ -1,47 +1,81 @@
-//! A report as a page.
+//! A report as one HTML page, with charts and with tables that can be sorted and filtered.
 
 use askama::Template;
 
-use super::answers;
-use super::cells::Kind;
+use super::cells::ColumnKind;
 use super::chart::{self, Chart};
 use super::sections::{self, Section};
+use super::{Table, answers, summary};
+use crate::message::{Argument, Language, message};
 use crate::render::frame::Frame;
 use crate::report::Report;
-use crate::verdict::Language;
 
 #[derive(Template)]
 #[template(path = "render/page.html")]
-struct Document<'a> {
+struct ReportPage {
     headline: String,
-    accounts: Vec<String>,
+    details: String,
     highlights: Vec<String>,
-    warnings: &'a [String],
+    warnings: Vec<String>,
     charts: Vec<Chart>,
     sections: Vec<Section>,
+    labels: PageLabels,
 }
 
-/// The page, with `top` rows in each table.
+/// The words of the page's controls.
+struct PageLabels {
+    navigation: String,
+    over_time: String,
+    chart_description: String,
+    chart_numbers: String,
+    interval_start: String,
+    filter: String,
+    /// The script replaces `{shown}` and `{total}` in it.
+    filter_result: String,
+    draft: String,
+    warning: String,
+}
+
+impl PageLabels {
+    fn new(language: Language) -> Self {
+        let [shown, total] = ["{shown}", "{total}"].map(|placeholder| Argument::Code(placeholder.into()));
+        Self {
+            navigation: language.say(message!(report_page_navigation)),
+            over_time: language.say(answers::heading(Table::OverTime)),
+            chart_description: language.say(message!(report_page_chart_description)),
+            chart_numbers: language.say(message!(report_page_chart_numbers)),
+            interval_start: language.say(message!(report_column_start)),
+            filter: language.say(message!(report_page_filter)),
+            filter_result: language.say(message!(report_page_filter_result, shown = shown, total = total)),
+            draft: language.say(message!(report_page_draft)),
+            warning: language.say(message!(label_warning)),
+        }
+    }
+}
+
+/// The page, with at most `top` rows in each table.
 pub fn html(report: &Report, top: usize) -> String {
-    let document = Document {
-        headline: answers::headline(&report.totals),
-        accounts: answers::accounts(report),
-        highlights: answers::highlights(report),
-        warnings: &report.warnings,
+    let page = ReportPage {
+        headline: summary::headline(report),
+        details: summary::details(report),
+        highlights: summary::highlights(report),
+        warnings: report.warnings.iter().map(ToString::to_string).collect(),
         charts: chart::all(report),
-        sections: sections::worth_showing(report).map(|table| Section::of(report, table, top)).collect(),
+        sections: sections::worth_showing(report).map(|table| Section::new(report, table, top)).collect(),
+        labels: PageLabels::new(report.language),
     };
     let (style, script) = (include_str!("page.css"), Some(include_str!("page.js")));
-    Frame { language: Language::English, title: &document.headline, style, script }.around(&document)
+    Frame { language: report.language, title: &page.headline, style, script }.around(&page)
 }
 
-impl Kind {
+impl ColumnKind {
+    /// The class by which the style sheet and the script know the column.
     fn class(self) -> &'static str {
         match self {
             Self::Number => "number",
             Self::Word => "word",
             Self::Subject => "subject",
-            Self::Aside => "aside",
+            Self::Detail => "detail",
         }
     }
 }

@@ -1,12 +1,17 @@
-//! A report for a terminal, a spreadsheet or a browser.
+//! Writes a report for a terminal (`text`), a spreadsheet (`csv`) or a browser (`html`).
+//!
+//! The terminal and the page show the same `summary` and `sections`, in the report's language. CSV has
+//! columns of its own, whose names are the same in every language.
 
 mod answers;
+mod breakdown;
 mod cells;
 mod chart;
 mod csv;
-mod differences;
 mod html;
+mod labels;
 mod sections;
+mod summary;
 mod text;
 
 pub use self::csv::csv;
@@ -30,7 +35,7 @@ pub enum Table {
 }
 
 impl Table {
-    /// In the order in which they are shown.
+    /// Every table, in the order in which a report shows them.
     pub const ALL: [Self; 10] = [
         Self::Causes,
         Self::Trends,
@@ -44,6 +49,7 @@ impl Table {
         Self::OverTime,
     ];
 
+    /// What `--table` calls it, which is also its id in the page.
     pub fn name(self) -> &'static str {
         match self {
             Self::Causes => "causes",

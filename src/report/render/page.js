@@ -1,6 +1,6 @@
 "use strict";
 
-const collator = new Intl.Collator("en", { numeric: true });
+const collator = new Intl.Collator(document.documentElement.lang, { numeric: true });
 
 // A cell sorts by its own text, without the notes below it.
 function sortKey(cell, isNumber) {
@@ -38,11 +38,14 @@ function makeFilterable(filter, rows) {
   const textOf = (cell) => `${cell.textContent} ${cell.title}`.toLowerCase();
   const texts = rows.map((row) => [...row.cells].map(textOf).join(" "));
   const input = filter.querySelector("input");
+  const output = filter.querySelector("output");
   input.addEventListener("input", () => {
     const words = input.value.toLowerCase().split(/\s+/);
     rows.forEach((row, index) => (row.hidden = !words.every((word) => texts[index].includes(word))));
     const shown = rows.filter((row) => !row.hidden).length;
-    filter.querySelector("output").value = input.value ? `${shown} of ${rows.length} rows` : "";
+    // The page supplies the words, so that this script is the same in every language.
+    const result = output.dataset.template.replace("{shown}", shown).replace("{total}", rows.length);
+    output.value = input.value ? result : "";
   });
   filter.hidden = false;
 }

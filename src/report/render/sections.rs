@@ -1,23 +1,26 @@
-//! A report's tables as people read them, in a terminal or a browser.
+//! Builds each table's columns and rows, for both the terminal and the HTML page.
 
-use super::answers::{self, day, minute};
-use super::cells::Kind::{self, Aside, Number, Subject, Word};
-use super::cells::{CAUSE, Cell, cause, cause_with, cell, commonest, optional};
-use super::{Table, differences};
+use super::cells::ColumnKind::{self, Detail, Number, Subject, Word};
+use super::cells::{Cell, cause_cells, cause_columns};
+use super::labels::{self, day, minute};
+use super::{Table, answers, breakdown};
+use crate::message::{Argument, Language, Text, message};
 use crate::report::{Cause, Draft, Excess, Report};
-use crate::text::words::{percent, word};
+use crate::text::words::percent;
 
+/// One table, with the words above it.
 pub(super) struct Section {
     pub table: Table,
-    pub heading: &'static str,
+    pub heading: String,
     pub answer: String,
-    pub columns: Vec<(&'static str, Kind)>,
+    pub columns: Vec<(String, ColumnKind)>,
     pub rows: Vec<Vec<Cell>>,
-    /// How many rows are left out.
-    pub more: usize,
+    /// Says how many rows are left out, if any are.
+    pub more: Option<String>,
 }
 
-/// The tables that have something to say, but for the one over time.
+/// The tables that have something to say. The counts over time are not among them: the page draws them as
+/// charts, and the terminal shows them only on request.
 pub(super) fn worth_showing(report: &Report) -> impl Iterator<Item = Table> {
     let totals = &report.totals;
     Table::ALL.into_iter().filter(|table| match table {
@@ -33,153 +36,195 @@ pub(super) fn worth_showing(report: &Report) -> impl Iterator<Item = Table> {
 }
 
 impl Section {
-    /// With at most `top` rows.
-    pub fn of(report: &Report, table: Table, top: usize) -> Self {
-        let answer = [Some(answers::answer(report, table)), answers::caveat(report, table)];
-        let answer = answer.into_iter().flatten().collect::<Vec<_>>().join(" ");
-        let blank =
-            Self { table, heading: answers::heading(table), answer, columns: vec![], rows: vec![], more: 0 };
-        let counted = |causes: &[Cause], subject, blank: Self| {
-            let columns = [&[("Count", Number), (subject, Subject)], &CAUSE[1..]].concat();
-            blank.with(&columns, causes, top, |own| cause([cell(own.count)], own))
+    /// Builds the section with at most `top` rows. The owners and the counts over time always have all theirs.
+    pub fn new(report: &Report, table: Table, top: usize) -> Self {
+        let language = report.language;
+        let Grid { columns, rows, total_rows } = match table {
+            Table::Causes => findings(&report.causes, message!(report_column_cause), top, language),
+            Table::Symptoms => findings(&report.symptoms, message!(report_column_symptom), top, language),
+            Table::Problems => findings(&report.problems, message!(report_column_problem), top, language),
+            Table::Trends => trends(report, top),
+            Table::Hosts => hosts(report, top),
+            Table::Jobs => jobs(report, top),
+            Table::Owners => owners(report),
+            Table::NoPattern => no_pattern(report, top),
+            Table::Unreadable => unreadable(report, top),
+            Table::OverTime => over_time(report),
         };
-        match table {
-            Table::Causes => counted(&report.causes, "Cause", blank),
-            Table::Symptoms => counted(&report.symptoms, "Symptom", blank),
-            Table::Problems => counted(&report.problems, "Problem", blank),
-            Table::Trends => blank.trends(report, top),
-            Table::Hosts => blank.hosts(report, top),
-            Table::Jobs => blank.jobs(report, top),
-            Table::Owners => blank.owners(report),
-            Table::NoPattern => blank.no_pattern(report, top),
-            Table::Unreadable => blank.unreadable(report, top),
-            Table::OverTime => blank.over_time(report),
+        let sentences = [answers::answer(report, table)].into_iter().chain(answers::caveat(report, table));
+        let left_out = total_rows.saturating_sub(rows.len());
+        Self {
+            table,
+            heading: language.say(answers::heading(table)),
+            answer: sentences
+                .map(|sentence| language.say(sentence))
+                .collect::<Vec<_>>()
+                .join(&language.space()),
+            columns: columns.into_iter().map(|(label, kind)| (language.say(label), kind)).collect(),
+            rows,
+            more: (left_out > 0).then(|| language.say(message!(report_more_rows, count = left_out))),
         }
     }
+}
 
-    fn with<T>(
-        self,
-        columns: &[(&'static str, Kind)],
+struct Grid {
+    columns: Vec<(Text, ColumnKind)>,
+    rows: Vec<Vec<Cell>>,
+    /// How many rows the table would have without a limit.
+    total_rows: usize,
+}
+
+impl Grid {
+    /// Makes a `row` for each of the first `top` items.
+    fn new<T, Row: IntoIterator<Item = Cell>>(
+        columns: impl IntoIterator<Item = (Text, ColumnKind)>,
         items: &[T],
         top: usize,
-        row: impl Fn(&T) -> Vec<Cell>,
+        row: impl Fn(&T) -> Row,
     ) -> Self {
-        let rows = items.iter().take(top).map(row).collect();
-        Self { columns: columns.into(), rows, more: items.len().saturating_sub(top), ..self }
+        let rows = items.iter().take(top).map(|item| row(item).into_iter().collect()).collect();
+        Self { columns: columns.into_iter().collect(), rows, total_rows: items.len() }
     }
+}
 
-    fn trends(self, report: &Report, top: usize) -> Self {
-        let columns = [&[("Change", Word), ("Now", Number), ("Usual", Number)], &CAUSE[..]].concat();
-        let trends = report.trends.as_ref().map_or(&[][..], |trends| &trends.causes);
-        self.with(&columns, trends, top, |trend| {
-            let leading = [cell(word(trend.change)), cell(trend.recent), cell(trend.expected)];
-            cause_with(leading, &trend.cause, differences::of_trend(trend))
-        })
-    }
+fn finding_columns(subject: Text) -> impl Iterator<Item = (Text, ColumnKind)> {
+    [(message!(report_column_count), Number)].into_iter().chain(cause_columns(subject))
+}
 
-    fn hosts(self, report: &Report, top: usize) -> Self {
-        let columns = [
-            ("Suspect", Word),
-            ("Ran", Number),
-            ("Failed", Number),
-            ("Blamed", Number),
-            ("Host", Subject),
-            ("Blamed for", Aside),
-        ];
-        let excess = |excess: &Excess| match excess.expected {
-            Some(expected) => cell(format!("{} ({expected})", excess.count)),
-            None => cell(excess.count),
-        };
-        self.with(&columns, &report.hosts, top, |host| {
-            vec![
-                cell(if host.suspect { "yes" } else { "" }),
-                optional(host.applications),
-                host.applications.map(|_| excess(&host.failures)).unwrap_or_default(),
-                excess(&host.blamed),
-                cell(&host.host),
-                commonest(&host.patterns),
-            ]
-        })
-    }
+fn finding_row(cause: &Cause, language: Language) -> Vec<Cell> {
+    let cells = cause_cells(cause, breakdown::for_cause(cause, language), language);
+    [Cell::new(cause.count)].into_iter().chain(cells).collect()
+}
 
-    fn jobs(self, report: &Report, top: usize) -> Self {
-        let columns = [
-            ("Failed", Number),
-            ("Runs", Number),
-            ("In a row", Number),
-            ("Job", Subject),
-            ("User", Aside),
-            ("Last failed", Aside),
-        ];
-        self.with(&columns, &report.jobs, top, |job| {
-            vec![
-                cell(job.failures),
-                optional(job.runs),
-                optional(job.streak),
-                Cell { notes: differences::of_job(job), ..cell(&job.name) },
-                optional(job.user.as_ref()),
-                cell(day(job.last_failure)),
-            ]
-        })
-    }
+fn findings(causes: &[Cause], subject: Text, top: usize, language: Language) -> Grid {
+    Grid::new(finding_columns(subject), causes, top, |cause| finding_row(cause, language))
+}
 
-    fn owners(self, report: &Report) -> Self {
-        let columns = [
-            ("Owner", Word),
-            ("Count", Number),
-            ("Share", Number),
-            ("Guessed", Number),
-            ("Categories", Subject),
-        ];
-        self.with(&columns, &report.owners, usize::MAX, |share| {
-            vec![
-                cell(share.owner.map_or("unknown".into(), word)),
-                cell(share.failures),
-                cell(percent(share.failures, report.totals.failures)),
-                cell(share.guessed),
-                commonest(&share.categories),
-            ]
-        })
-    }
+fn trends(report: &Report, top: usize) -> Grid {
+    let language = report.language;
+    let columns = [
+        (message!(report_column_change), Word),
+        (message!(report_column_recent), Number),
+        (message!(report_column_usual), Number),
+    ];
+    let trends = report.trends.as_ref().map_or(&[][..], |trends| &trends.causes);
+    Grid::new(columns.into_iter().chain(cause_columns(message!(report_column_cause))), trends, top, |trend| {
+        let change = language.say(labels::trend_kind(trend.change));
+        let cause = cause_cells(&trend.cause, breakdown::for_trend(trend, language), language);
+        [Cell::new(change), Cell::new(trend.recent), Cell::new(trend.expected)].into_iter().chain(cause)
+    })
+}
 
-    fn no_pattern(self, report: &Report, top: usize) -> Self {
-        let columns = [&[("Count", Number)], &CAUSE[..]].concat();
-        let section = self.with(&columns, &report.no_pattern, top, |failure| {
-            let mut row = cause([cell(failure.cause.count)], &failure.cause);
-            row[1].notes.push(match &failure.draft {
-                Some(Draft { regex, context: Some(function), .. }) => {
-                    format!("draft: {regex}  under  {function}")
-                }
-                Some(draft) => format!("draft: {}", draft.regex),
-                None if report.anonymized => "no draft: the report is anonymized".into(),
-                None => "no draft: these failures share no words".into(),
-            });
-            row[1].draft = failure.draft.as_ref().map(|draft| draft.toml.clone());
+fn hosts(report: &Report, top: usize) -> Grid {
+    let columns = [
+        (message!(report_column_suspect), Word),
+        (message!(report_column_ran), Number),
+        (message!(report_column_failed), Number),
+        (message!(report_column_blamed), Number),
+        (message!(report_column_host), Subject),
+        (message!(report_column_blamed_for), Detail),
+    ];
+    let excess = |excess: &Excess| match excess.expected {
+        Some(expected) => Cell::new(format!("{} ({expected})", excess.count)),
+        None => Cell::new(excess.count),
+    };
+    Grid::new(columns, &report.hosts, top, |host| {
+        [
+            Cell::optional(host.suspect.then(|| report.language.say(message!(report_yes)))),
+            Cell::optional(host.applications),
+            host.applications.map(|_| excess(&host.failures)).unwrap_or_default(),
+            excess(&host.blamed),
+            Cell::new(&host.host),
+            Cell::top_counts(&host.patterns, |id| id.into(), report.language),
+        ]
+    })
+}
+
+fn jobs(report: &Report, top: usize) -> Grid {
+    let columns = [
+        (message!(report_column_failed), Number),
+        (message!(report_column_runs), Number),
+        (message!(report_column_streak), Number),
+        (message!(report_column_job), Subject),
+        (message!(report_column_user), Detail),
+        (message!(report_column_last_failed), Detail),
+    ];
+    Grid::new(columns, &report.jobs, top, |job| {
+        [
+            Cell::new(job.failures),
+            Cell::optional(job.runs),
+            Cell::optional(job.streak),
+            Cell { notes: breakdown::for_job(job, report.language), ..Cell::new(&job.name) },
+            Cell::optional(job.user.as_ref()),
+            Cell::new(day(job.last_failure)),
+        ]
+    })
+}
+
+fn owners(report: &Report) -> Grid {
+    let columns = [
+        (message!(report_column_owner), Word),
+        (message!(report_column_count), Number),
+        (message!(report_column_share), Number),
+        (message!(report_column_guessed), Number),
+        (message!(report_column_categories), Subject),
+    ];
+    let category = |code: &str| labels::from_code(code).map_or_else(|| code.into(), labels::category);
+    Grid::new(columns, &report.owners, usize::MAX, |share| {
+        [
+            Cell::new(report.language.say(labels::owner(share.owner))),
+            Cell::new(share.failures),
+            Cell::new(percent(share.failures, report.totals.failures)),
+            Cell::new(share.guessed),
+            Cell::top_counts(&share.categories, category, report.language),
+        ]
+    })
+}
+
+fn no_pattern(report: &Report, top: usize) -> Grid {
+    let grid =
+        Grid::new(finding_columns(message!(report_column_cause)), &report.no_pattern, top, |failure| {
+            let mut row = finding_row(&failure.cause, report.language);
+            let subject = &mut row[1];
+            subject.notes.push(report.language.say(match &failure.draft {
+                Some(Draft { regex, context: Some(function), .. }) => message!(
+                    report_note_draft_in_function,
+                    regex = Argument::Quote(regex.clone()),
+                    function = Argument::Quote(function.clone())
+                ),
+                Some(draft) => message!(report_note_draft, regex = Argument::Quote(draft.regex.clone())),
+                None if report.anonymized => message!(report_note_no_draft_anonymized),
+                None => message!(report_note_no_draft),
+            }));
+            subject.draft = failure.draft.as_ref().map(|draft| draft.toml.clone());
             row
         });
-        let all = report.causes.iter().filter(|cause| cause.pattern.starts_with("unknown.")).count();
-        Self { more: all.saturating_sub(section.rows.len()), ..section }
-    }
+    // `no_pattern` holds only the most common of these causes, so the others are counted in `causes`.
+    let total_rows = report.causes.iter().filter(|cause| cause.pattern.starts_with("unknown.")).count();
+    Grid { total_rows, ..grid }
+}
 
-    fn unreadable(self, report: &Report, top: usize) -> Self {
-        self.with(&[("Application", Word), ("Why", Subject)], &report.unreadable, top, |own| {
-            vec![optional(own.application.as_ref().or(own.locations.first())), cell(&own.error)]
-        })
-    }
+fn unreadable(report: &Report, top: usize) -> Grid {
+    let columns = [(message!(report_column_application), Word), (message!(report_column_error), Subject)];
+    Grid::new(columns, &report.unreadable, top, |unreadable| {
+        let name = unreadable.application.as_ref().or(unreadable.locations.first());
+        [Cell::optional(name), Cell::new(&unreadable.error)]
+    })
+}
 
-    fn over_time(self, report: &Report) -> Self {
-        let columns = [
-            ("From", Word),
-            ("Applications", Number),
-            ("Succeeded", Number),
-            ("Failed", Number),
-            ("User's", Number),
-            ("Platform's", Number),
-        ];
-        let intervals = report.over_time.as_ref().map_or(&[][..], |over_time| &over_time.intervals);
-        self.with(&columns, intervals, usize::MAX, |own| {
-            let counts = [own.applications, own.succeeded, own.failures, own.user, own.platform];
-            [cell(minute(own.start))].into_iter().chain(counts.map(cell)).collect()
-        })
-    }
+fn over_time(report: &Report) -> Grid {
+    let columns = [
+        (message!(report_column_start), Word),
+        (message!(report_column_applications), Number),
+        (message!(report_column_succeeded), Number),
+        (message!(report_column_failed), Number),
+        (message!(report_column_user_failures), Number),
+        (message!(report_column_platform_failures), Number),
+    ];
+    let intervals = report.over_time.as_ref().map_or(&[][..], |over_time| &over_time.intervals);
+    Grid::new(columns, intervals, usize::MAX, |interval| {
+        let counts =
+            [interval.applications, interval.succeeded, interval.failures, interval.user, interval.platform];
+        [Cell::new(minute(interval.start))].into_iter().chain(counts.map(Cell::new))
+    })
 }

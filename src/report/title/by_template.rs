@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
+use crate::message::Language;
 use crate::pattern::built_in_patterns;
 use crate::pattern::template::{self, Form};
 use crate::text::words::is_wide;
 
-static GROUP_TITLES: LazyLock<HashMap<String, String>> =
+static GROUP_TITLES: LazyLock<HashMap<String, HashMap<Language, String>>> =
     LazyLock::new(|| toml::from_str(include_str!("../../../data/group-titles.toml")).expect("a valid table"));
 
 /// The templates of each built-in pattern's title: the English one, and then its translation.
@@ -59,7 +60,11 @@ impl ByTemplate {
 }
 
 fn group_title(pattern: &str) -> Option<&'static str> {
-    GROUP_TITLES.get(pattern).or_else(|| TEMPLATES.get(pattern)?.first()).map(String::as_str)
+    GROUP_TITLES
+        .get(pattern)
+        .map(|titles| &titles[&Language::default()])
+        .or_else(|| TEMPLATES.get(pattern)?.first())
+        .map(String::as_str)
 }
 
 /// The values in a title that one of the forms made. Translated ones don't fit into an English sentence.
@@ -94,7 +99,7 @@ mod tests {
     fn every_entry_has_a_pattern_whose_title_has_its_placeholders() {
         for (id, title) in GROUP_TITLES.iter().filter(|(id, _)| !id.starts_with("unknown.")) {
             let own = TEMPLATES.get(id).unwrap_or_else(|| panic!("there is no pattern {id}"));
-            for name in Form::of(title).placeholders() {
+            for name in title.values().flat_map(|title| Form::of(title).placeholders().collect::<Vec<_>>()) {
                 assert!(Form::of(&own[0]).placeholders().any(|own| own == name), "{id} has no {name}");
             }
         }

@@ -1,17 +1,19 @@
-//! A title from the words that several titles share, with `…` where they differ.
+//! A general title from the words that several titles share, with `…` where they differ.
 
-use crate::report::shared_words::{Word, narrow};
+use crate::message::{Argument, Language, message};
+use crate::report::shared_words::{SharedWord, keep_shared};
 use crate::text::words::is_wide;
 
-/// The rest of a longer title counts as different.
-const MOST_WORDS: usize = 60;
+/// How many words of a title are compared. The rest of a longer title counts as different.
+const MAX_WORDS: usize = 60;
 
 pub(super) struct ByWords {
-    /// The last is empty, and stands for the title's end.
-    shared: Vec<Word>,
+    /// The words that all titles so far have. The last one is empty and stands for the title's end, so
+    /// that a gap there is marked too.
+    shared: Vec<SharedWord>,
     /// The length of the shortest title so far.
     fewest_words: usize,
-    /// The exception's class, or another single word before a colon, if all begin with it.
+    /// The exception's class, or another single word before a colon, if all titles so far begin with it.
     class: Option<String>,
 }
 
@@ -23,19 +25,19 @@ impl ByWords {
 
     pub fn add(&mut self, title: &str) {
         let words = words(title);
-        narrow(&mut self.shared, &words);
+        keep_shared(&mut self.shared, &words);
         self.fewest_words = self.fewest_words.min(words.len() - 1);
-        self.class.take_if(|own| class(title) != Some(own));
+        self.class.take_if(|shared_class| class(title) != Some(shared_class));
     }
 
-    pub fn title(self) -> String {
-        // A few words from unlike sentences make no sentence, and may make a false one.
+    pub fn title(self, language: Language) -> String {
+        // A few words from very different sentences make no sentence, or even a false one.
         let count = self.shared.len() - 1;
         if count < 2 || 2 * count < self.fewest_words {
-            return format!(
-                "{}, with differing messages",
-                self.class.as_deref().unwrap_or("One kind of fault")
-            );
+            return language.say(match self.class {
+                Some(class) => message!(report_title_class_only, class = Argument::Quote(class)),
+                None => message!(report_title_nothing_shared),
+            });
         }
         let parts = self.shared.iter().flat_map(|word| [if word.after_gap { "…" } else { "" }, &word.text]);
         parts.filter(|part| !part.is_empty()).fold(String::new(), |title, part| {
@@ -50,15 +52,15 @@ fn class(title: &str) -> Option<&str> {
     Some(class).filter(|class| !class.is_empty() && !class.contains(char::is_whitespace))
 }
 
-/// Chinese has no spaces, so each of its characters counts as a word.
-fn words(title: &str) -> Vec<Word> {
+/// Splits a title into words. In a script without spaces, each character counts as a word.
+fn words(title: &str) -> Vec<SharedWord> {
     let pieces = title.split_whitespace().flat_map(|word| word.split_inclusive(is_wide));
     let mut texts = pieces.flat_map(|piece| {
         let (before, wide) = piece.split_at(piece.find(is_wide).unwrap_or(piece.len()));
         [before, wide].into_iter().filter(|text| !text.is_empty())
     });
-    let words = texts.by_ref().take(MOST_WORDS).map(|text| Word { text: text.into(), after_gap: false });
+    let words = texts.by_ref().take(MAX_WORDS).map(|text| SharedWord { text: text.into(), after_gap: false });
     let mut words: Vec<_> = words.collect();
-    words.push(Word { text: String::new(), after_gap: texts.next().is_some() });
+    words.push(SharedWord { text: String::new(), after_gap: texts.next().is_some() });
     words
 }

@@ -10,11 +10,13 @@ mod by_words;
 use self::by_template::ByTemplate;
 use self::by_words::ByWords;
 use crate::Result;
+use crate::message::Language;
 
 /// `masked` is not empty. `others` are read one at a time, as there may be as many as applications. They
 /// can only take words and values away, so their secrets need no masking.
-pub(super) fn for_all(
+pub(super) fn generalize(
     pattern: &str,
+    language: Language,
     masked: &[&str],
     others: impl Iterator<Item = Result<String>>,
 ) -> Result<String> {
@@ -24,5 +26,5 @@ pub(super) fn for_all(
         by_template.iter_mut().for_each(|by_template| by_template.add(&title));
         by_words.add(&title);
     }
-    Ok(by_template.and_then(ByTemplate::title).unwrap_or_else(|| by_words.title()))
+    Ok(by_template.and_then(ByTemplate::title).unwrap_or_else(|| by_words.title(language)))
 }

@@ -1,4 +1,4 @@
-//! The function in a stack frame, as a draft's `context`.
+//! Reads the function from a Java or Python stack frame, for a draft's `context`.
 
 use std::sync::LazyLock;
 
@@ -11,8 +11,9 @@ static FRAME: LazyLock<Regex> = LazyLock::new(|| {
 });
 static DIGITS: LazyLock<Regex> = LazyLock::new(|| Regex::new("[0-9]+").expect("a valid regex"));
 
-/// A regex for the function that holds in any build, and the frame itself, if the line has one.
-pub(super) fn function(line: &str) -> Option<(String, String)> {
+/// If the line has a stack frame, returns a regex for its function and the frame itself. The regex accepts
+/// any digits, because line numbers and the numbers of lambdas change from one build to the next.
+pub(super) fn parse(line: &str) -> Option<(String, String)> {
     let found = FRAME.captures(line)?;
     let function = regex::escape(found.name("java").or(found.name("python"))?.as_str());
     Some((DIGITS.replace_all(&function, r"\d+").into_owned(), found[0].trim_start().into()))

@@ -1,9 +1,12 @@
-//! The report, as JSON carries it. These types change only on purpose: scripts depend on them.
-//! Counts are of applications, times are in the logs' own time zone, and lists have the gravest first.
+//! The types of a report, which are also its JSON format. Scripts depend on the names of the fields, so
+//! don't rename or remove one.
+//!
+//! Counts are of applications. Times are in the logs' own time zone. Lists have the most serious item first.
 
 use jiff::civil::DateTime;
 use serde::Serialize;
 
+use crate::message::Language;
 use crate::verdict::{Category, Evidence, Owner};
 
 /// The version of the report's format. Fields may be added without changing it.
@@ -12,19 +15,21 @@ pub const SCHEMA_VERSION: u32 = 1;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Report {
     pub schema_version: u32,
+    /// The language of the words that the report adds to the verdicts' texts.
+    pub language: Language,
     /// Whether names and data were replaced with stand-ins.
     pub anonymized: bool,
     pub totals: Totals,
-    /// The user's, the platform's and nobody's, in that order.
-    pub owners: Vec<Share>,
+    /// The failures of the user, of the platform and of no known owner, in that order.
+    pub owners: Vec<OwnerShare>,
     /// The root causes.
     pub causes: Vec<Cause>,
-    /// Null if there is too little before the latest period to compare it with.
+    /// Null if there is too little data before the latest period to compare it with.
     pub trends: Option<Trends>,
     /// Each host that ran a failure or that a finding names.
     pub hosts: Vec<Host>,
     pub jobs: Vec<Job>,
-    /// The commonest of the root causes that no pattern knows.
+    /// The most common of the root causes that no pattern matches.
     pub no_pattern: Vec<NoPattern>,
     /// The failures with no root cause, by their first symptom.
     pub symptoms: Vec<Cause>,
@@ -39,9 +44,9 @@ pub struct Report {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Totals {
-    /// The sum of the next six.
+    /// The sum of the next six fields.
     pub applications: usize,
-    /// Those that failed, are stuck or have a root cause.
+    /// Applications that failed, are stuck or have a root cause.
     pub failures: usize,
     pub succeeded: usize,
     pub killed: usize,
@@ -52,75 +57,79 @@ pub struct Totals {
     pub other_failures: usize,
     /// Failures with no root cause.
     pub no_root_cause: usize,
-    /// Failures whose root cause no pattern knows.
+    /// Failures whose root cause no pattern matches.
     pub no_pattern: usize,
     /// Failures with no name, which belong to no job.
     pub unnamed: usize,
-    /// Verdicts that rest on a part of the logs.
+    /// Applications of whose logs only a part could be read.
     pub partial: usize,
-    /// Those with no time, which are in no trend and no chart.
+    /// Applications with no time, which are in no trend and no chart.
     pub undated: usize,
-    /// Those whose logs say where their containers ran.
+    /// Applications whose logs say where their containers ran.
     pub placed: usize,
     /// Not counted: verdicts that a later one replaced.
     pub superseded: usize,
     /// Not counted: applications outside `--since` and `--until`.
     pub filtered_out: usize,
-    /// Not counted: lines that are no verdict.
+    /// Not counted: lines that are not a verdict.
     pub skipped_lines: usize,
+    /// When the earliest application ended.
     pub first: Option<DateTime>,
+    /// When the latest application ended.
     pub last: Option<DateTime>,
 }
 
-/// The failures that are for one party to mend.
+/// The failures that one owner has to fix.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Share {
-    /// Null where there is no root cause, or it names no owner.
+pub struct OwnerShare {
+    /// Null for the failures that have no root cause, or whose root cause names no owner.
     pub owner: Option<Owner>,
     pub failures: usize,
-    /// Of these, how many no pattern knows, so that the owner is a guess.
+    /// How many of the failures match no pattern, so that their owner is a guess.
     pub guessed: usize,
     pub categories: Vec<Count>,
 }
 
+/// How many applications have one user, host, category or other name.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Count {
     pub name: String,
     pub count: usize,
 }
 
-/// The findings with one fingerprint.
+/// The findings that have one fingerprint. Symptoms and other problems use this type too.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Cause {
     pub fingerprint: String,
     pub pattern: String,
-    /// True of them all: their own title if they have the same, and otherwise one without what differs.
+    /// The findings' title. If their titles differ, this is a general one that is true of them all.
     pub title: String,
-    /// Their first fix, if they all have the same.
+    /// The findings' first fix, if they all have the same one.
     pub fix: Option<String>,
-    /// The one that most of them name. They all do, unless `categories` lists several.
+    /// The most common category. If the findings differ in it, `categories` has the counts.
     pub category: Category,
-    /// The one that most of them name. They all do, unless `owners` lists several.
+    /// The most common owner. If the findings differ in it, `owners` has the counts.
     pub owner: Option<Owner>,
-    /// Null unless they all say the same.
+    /// Whether a retry can help. Null unless all the findings agree.
     pub retryable: Option<bool>,
     pub count: usize,
-    /// Their ten commonest titles, or three in a job. Empty if they all have the same title and the same fix.
+    /// The ten most common titles, or three in a job's cause. Empty if all the findings have the same
+    /// title and the same fix.
     pub variants: Vec<Variant>,
-    /// Empty if they all have the same.
+    /// Empty if all the findings have the same category.
     pub categories: Vec<Count>,
-    /// Of `user`, `platform` and `unknown`. Empty if they all have the same.
+    /// The counts of `user`, `platform` and `unknown`. Empty if all the findings have the same owner.
     pub owners: Vec<Count>,
-    /// Of `true`, `false` and `unknown`. Empty if they all say the same.
+    /// The counts of `true`, `false` and `unknown`. Empty if all the findings agree.
     pub retryable_counts: Vec<Count>,
-    /// The ten hosts that the most of them name as suspects.
+    /// The ten hosts that the findings name most often as suspects.
     pub hosts: Vec<Count>,
-    /// How many hosts they name in all.
+    /// How many different hosts the findings name.
     pub host_count: usize,
     pub users: Vec<Count>,
     pub first: Option<DateTime>,
     pub last: Option<DateTime>,
-    /// The latest.
+    /// The latest of the applications.
     pub example: Example,
 }
 
@@ -129,9 +138,9 @@ pub struct Cause {
 pub struct Variant {
     pub title: String,
     pub count: usize,
-    /// The latest.
+    /// The id of the latest application.
     pub application: Option<String>,
-    /// The three commonest of their first fixes.
+    /// The three most common of the findings' first fixes.
     pub fixes: Vec<VariantFix>,
 }
 
@@ -140,7 +149,7 @@ pub struct Variant {
 pub struct VariantFix {
     pub text: String,
     pub count: usize,
-    /// The latest.
+    /// The id of the latest application.
     pub application: Option<String>,
 }
 
@@ -148,19 +157,20 @@ pub struct VariantFix {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Example {
     pub application: Option<String>,
-    /// Given to `yarndiag`, they give its verdict.
+    /// Where its logs are. Pass these to `yarndiag` to get its whole verdict.
     pub locations: Vec<String>,
     pub title: String,
     pub evidence: Option<Evidence>,
     pub fix: Option<String>,
 }
 
-/// The latest period of the data against those before it.
+/// The latest period of the data, compared with the periods before it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Trends {
     pub period_days: u16,
-    /// The latest period begins after this.
+    /// The latest period begins after this time.
     pub start: DateTime,
+    /// How many applications ended in the latest period.
     pub applications: usize,
     pub earlier_applications: usize,
     pub causes: Vec<Trend>,
@@ -168,12 +178,12 @@ pub struct Trends {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Trend {
-    pub change: Change,
-    /// In the latest period.
+    pub change: TrendKind,
+    /// How many applications had this cause in the latest period.
     pub recent: usize,
-    /// What the periods before it lead one to expect.
+    /// How many were to be expected from the periods before it.
     pub expected: f64,
-    /// The same as the cause's `variants`, but only of the latest period.
+    /// Like the cause's `variants`, but only for the latest period.
     pub recent_variants: Vec<Variant>,
     #[serde(flatten)]
     pub cause: Cause,
@@ -181,7 +191,7 @@ pub struct Trend {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Change {
+pub enum TrendKind {
     New,
     Spiking,
 }
@@ -189,22 +199,23 @@ pub enum Change {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Host {
     pub host: String,
-    /// Whether either excess is beyond chance.
+    /// Whether `failures` or `blamed` is too high to be chance.
     pub suspect: bool,
-    /// Null if no container is known to have run there.
+    /// How many applications ran on the host. Null if no container is known to have run there.
     pub applications: Option<usize>,
-    /// The failures that ran there.
+    /// The failures that ran on the host.
     pub failures: Excess,
-    /// The applications with a root cause or another problem that names it.
+    /// The applications with a root cause or another problem that names the host.
     pub blamed: Excess,
     /// The patterns of those findings.
     pub patterns: Vec<Count>,
 }
 
+/// A host's count, compared with those of the other hosts.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Excess {
     pub count: usize,
-    /// At the other hosts' rate. Null where the data has nothing to compare it with.
+    /// The count to expect at the other hosts' rate. Null where the data has nothing to compare it with.
     pub expected: Option<f64>,
     pub beyond_chance: bool,
 }
@@ -212,24 +223,25 @@ pub struct Excess {
 /// The applications of one user whose names differ only in dates and run ids.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Job {
-    /// With `*` for what differs.
+    /// The applications' name, with `*` for what differs.
     pub name: String,
     pub user: Option<String>,
     pub failures: usize,
-    /// Null if nothing in the data succeeded, as after `scan --failed`.
+    /// How often the job ran. Null if no application in the data succeeded, as after `scan --failed`.
     pub runs: Option<usize>,
-    /// The failures since it last succeeded. Null where `runs` is.
+    /// How often the job has failed since it last succeeded. Null if `runs` is null.
     pub streak: Option<usize>,
     pub first_failure: Option<DateTime>,
     pub last_failure: Option<DateTime>,
-    /// The latest failure.
+    /// The id of the latest failure.
     pub application: Option<String>,
-    /// The commonest root cause, counted within this job.
+    /// The most common root cause, counted within this job.
     pub cause: Option<Cause>,
     /// The patterns of its other root causes.
     pub other_patterns: Vec<Count>,
 }
 
+/// A root cause that no pattern matches.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct NoPattern {
     #[serde(flatten)]
@@ -238,6 +250,7 @@ pub struct NoPattern {
     pub draft: Option<Draft>,
 }
 
+/// A pattern made from the failures' log lines, for a person to finish.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Draft {
     pub regex: String,
@@ -247,6 +260,7 @@ pub struct Draft {
     pub toml: String,
 }
 
+/// An application whose logs the scan could not read.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Unreadable {
     pub application: Option<String>,
@@ -256,14 +270,14 @@ pub struct Unreadable {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct OverTime {
-    pub unit: Unit,
-    /// In order, the empty ones too.
+    pub unit: TimeUnit,
+    /// From the earliest to the latest, including those with no applications.
     pub intervals: Vec<Interval>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Unit {
+pub enum TimeUnit {
     Hour,
     Day,
     Week,
@@ -277,8 +291,9 @@ pub struct Interval {
     pub applications: usize,
     pub succeeded: usize,
     pub failures: usize,
-    /// The failures that are the user's.
+    /// The failures whose owner is the user.
     pub user: usize,
+    /// The failures whose owner is the platform.
     pub platform: usize,
     /// The failures with each of the report's first five causes.
     pub causes: Vec<usize>,

@@ -1,0 +1,160 @@
+//! The records of all the applications that a report covers. Every table is computed from them.
+
+use std::collections::{HashMap, HashSet};
+
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
+
+use super::Options;
+use super::entry::Entry;
+use super::interner::{Interner, Symbol};
+use super::record::{Blame, Occurrence, Record, Status, distinct};
+use super::text_store::{FindingTexts, RecordTexts, TextStore};
+use crate::Result;
+use crate::message::Language;
+
+/// A file that was modified this long after the last timestamp in any log is taken for a copy. Its
+/// modification time says when it was copied, not when its application ended.
+const COPIED_AFTER: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+#[derive(Default)]
+pub(super) struct Dataset {
+    /// One record for each application, from the earliest to the latest. Those with no time come first.
+    pub records: Vec<Record>,
+    pub names: Interner,
+    texts: TextStore,
+    /// How many lines were replaced by another line for the same application.
+    pub superseded: usize,
+    /// How many applications lie outside `--since` and `--until`.
+    pub filtered_out: usize,
+    /// The language that the user asked for, if any.
+    requested_language: Option<Language>,
+}
+
+/// Collects the records while the lines are being read.
+#[derive(Default)]
+pub(super) struct DatasetBuilder {
+    dataset: Dataset,
+    /// The index of each application's record, by its id, or by its locations if it has no id.
+    indexes: HashMap<Box<str>, usize>,
+}
+
+impl DatasetBuilder {
+    pub fn add(&mut self, line: Entry) -> Result<()> {
+        let locations = || Some(line.scan.as_ref()?.locations.join("\n")).filter(|all| !all.is_empty());
+        let key = line.application.id.clone().or_else(locations);
+        let Dataset { records, names, texts, superseded, .. } = &mut self.dataset;
+        let record = Record::new(line, names, texts)?;
+        let index = key.map_or(records.len(), |key| *self.indexes.entry(key.into()).or_insert(records.len()));
+        match records.get_mut(index) {
+            Some(earlier) => {
+                *earlier = record;
+                *superseded += 1;
+            }
+            None => records.push(record),
+        }
+        Ok(())
+    }
+
+    /// Keeps the records of the days that `options` asks for, and sorts them by time.
+    pub fn finish(self, options: &Options) -> Dataset {
+        let mut dataset = self.dataset;
+        dataset.requested_language = options.language;
+        dataset.forget_times_of_copies();
+        dataset.keep_days(options);
+        // Verdicts can lack both a time and an id. Even then, the report must not depend on the order
+        // of the lines.
+        let tie_breaker = |record: &Record| (record.status, record.texts.map(|texts| texts.hash));
+        dataset
+            .records
+            .sort_unstable_by(|a, b| (a.time, &a.id, tie_breaker(a)).cmp(&(b.time, &b.id, tie_breaker(b))));
+        dataset.use_full_host_names();
+        dataset
+    }
+}
+
+impl Dataset {
+    fn forget_times_of_copies(&mut self) {
+        let dated_by_logs = self.records.iter().filter(|record| !record.is_dated_by_file);
+        let Some(last_logged) = dated_by_logs.filter_map(|record| record.time).max() else { return };
+        for record in &mut self.records {
+            record.time.take_if(|time| time.duration_since(last_logged) >= COPIED_AFTER);
+        }
+    }
+
+    fn keep_days(&mut self, options: &Options) {
+        let before = self.records.len();
+        self.records.retain(|record| {
+            let day = record.time.map(DateTime::date);
+            options.since.is_none_or(|since| day.is_some_and(|day| day >= since))
+                && options.until.is_none_or(|until| day.is_some_and(|day| day <= until))
+        });
+        self.filtered_out = before - self.records.len();
+    }
+
+    /// Replaces `worker3` with `worker3.example.com`, unless another domain has a `worker3` too.
+    fn use_full_host_names(&mut self) {
+        let names = &self.names;
+        let hosts = self.records.iter().flat_map(|record| {
+            record.hosts.iter().copied().chain(record.blames.iter().map(|blame| blame.host))
+        });
+        let mut by_first_label: HashMap<&str, Vec<Symbol>> = HashMap::new();
+        for host in hosts.collect::<HashSet<_>>() {
+            by_first_label.entry(names[host].split('.').next().unwrap_or_default()).or_default().push(host);
+        }
+        let short_and_full = |(label, hosts): (&str, Vec<Symbol>)| match hosts[..] {
+            [short, full] | [full, short] if &names[short] == label => Some((short, full)),
+            _ => None,
+        };
+        let full_names: HashMap<_, _> = by_first_label.into_iter().filter_map(short_and_full).collect();
+        if full_names.is_empty() {
+            return;
+        }
+        let full = |host: Symbol| full_names.get(&host).copied().unwrap_or(host);
+        for record in &mut self.records {
+            record.hosts = distinct(record.hosts.iter().map(|&host| full(host)));
+            record.blames =
+                distinct(record.blames.iter().map(|&blame| Blame { host: full(blame.host), ..blame }));
+        }
+    }
+
+    /// The language of the words that the report adds.
+    pub fn language(&self) -> Language {
+        self.requested_language.unwrap_or_default()
+    }
+
+    /// Loads an application's texts, with their secrets masked.
+    pub fn record_texts(&self, record: &Record) -> Result<RecordTexts> {
+        self.unmasked_texts(record).map(RecordTexts::masked)
+    }
+
+    /// Loads a finding's texts, with their secrets masked.
+    pub fn finding_texts(&self, Occurrence { record, finding }: Occurrence) -> Result<FindingTexts> {
+        Ok(self.record_texts(record)?.findings.swap_remove(finding.texts_index as usize))
+    }
+
+    /// Loads a finding's title without masking it, which is much cheaper. The result may be compared
+    /// with other titles, but must never be shown.
+    pub fn unmasked_title(&self, Occurrence { record, finding }: Occurrence) -> Result<String> {
+        Ok(self.unmasked_texts(record)?.findings.swap_remove(finding.texts_index as usize).title)
+    }
+
+    fn unmasked_texts(&self, record: &Record) -> Result<RecordTexts> {
+        record.texts.map_or_else(|| Ok(RecordTexts::default()), |handle| self.texts.get(handle))
+    }
+
+    /// The records of the applications whose logs the scan could read.
+    pub fn readable(&self) -> impl DoubleEndedIterator<Item = &Record> + Clone {
+        self.records.iter().filter(|record| record.status != Status::Unreadable)
+    }
+
+    /// The readable records that have a time.
+    pub fn dated(&self) -> impl DoubleEndedIterator<Item = (DateTime, &Record)> + Clone {
+        self.readable().filter_map(|record| Some((record.time?, record)))
+    }
+
+    /// Whether any application succeeded. After `scan --failed` none did, and failure rates mean nothing.
+    pub fn has_successes(&self) -> bool {
+        self.records.iter().any(|record| record.status == Status::Succeeded)
+    }
+}
