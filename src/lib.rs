@@ -122,38 +122,36 @@ pub struct Answer {
 
 /// The same as [`explain_with`], for a caller that treats stored verdicts apart.
 #[doc(hidden)]
-pub fn answer(mut inputs: Vec<Input>, library: &Library, extras: &Extras) -> Result<Answer> {
-    let aside = format::verdicts::Aside::default();
-    inputs.iter_mut().for_each(|input| input.aside = Some(aside.clone()));
+pub fn answer(inputs: Vec<Input>, library: &Library, extras: &Extras) -> Result<Answer> {
+    let inputs = match stored::search(inputs) {
+        stored::Contents::Logs(inputs) => inputs,
+        stored::Contents::Verdicts { inputs, warnings } => return open_stored(inputs, warnings, extras),
+    };
     let tuning = parse::Tuning {
         settings: extras.baseline.is_some(),
         surroundings: extras.passages,
         ..Default::default()
     };
     let (digests, ()) = rayon::join(|| parse::digest(inputs, library, tuning), privacy::secrets::prepare);
-    let (stored, passed_over) = aside.take();
-    let unread = match digests {
-        Ok(mut digests) => {
-            digests.warnings.extend(passed_over);
-            let verdicts = diagnose::verdicts(&digests, library, extras);
-            return Ok(Answer { verdicts, are_stored: false, warnings: Vec::new() });
-        }
-        Err(error) if stored.is_empty() => return Err(error),
-        Err(Error::NothingRead(reasons)) => reasons,
-        Err(_) => Vec::new(),
-    };
+    let verdicts = diagnose::verdicts(&digests?, library, extras);
+    Ok(Answer { verdicts, are_stored: false, warnings: Vec::new() })
+}
+
+/// Answers with stored verdicts, unless `extras` asks for something that only the logs can give.
+fn open_stored(inputs: Vec<Input>, mut warnings: Vec<String>, extras: &Extras) -> Result<Answer> {
     if extras.baseline.is_some() || extras.jars.count() > 0 {
         return Err(Error::Refused(
             "--jars and --baseline need the logs, and the input holds only verdicts".into(),
         ));
     }
-    let (verdicts, flaws) = stored::open(stored)?;
+    let (verdicts, damage) = stored::open(inputs)?;
+    warnings.extend(damage);
     if extras.reasoning && verdicts.iter().any(|verdict| verdict.reasoning.is_none()) {
         return Err(Error::Refused(
             "--why needs the logs, since this verdict was stored without its reasoning".into(),
         ));
     }
-    Ok(Answer { verdicts, are_stored: true, warnings: [unread, flaws].concat() })
+    Ok(Answer { verdicts, are_stored: true, warnings })
 }
 
 /// Reads the logs of one good run, for [`Extras::baseline`].

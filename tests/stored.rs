@@ -187,6 +187,42 @@ fn a_scans_later_line_wins_and_a_cut_one_is_named() {
 }
 
 #[test]
+fn a_line_about_unreadable_logs_does_not_replace_a_verdict() {
+    let mut unreadable = other();
+    unreadable["outcome"] = json!("unknown");
+    unreadable["scan"] = json!({"locations": [], "files": 0, "bytes": 0, "error": "it is gone"});
+    for text in [format!("{}\n{unreadable}", other()), format!("{unreadable}\n{}", other())] {
+        assert_eq!(documents(&run(&["--json"], text).printed()), [other()]);
+    }
+}
+
+#[test]
+fn added_fields_do_not_hide_a_verdict() {
+    let added: String = (0..40).map(|number| format!("\"added_{number}\": {number},")).collect();
+    for text in [STORED.clone(), sorted().to_string()] {
+        assert_eq!(run(&["--json"], format!("{{{added}{}", &text[1..])).printed(), *STORED);
+    }
+}
+
+#[test]
+fn files_without_logs_beside_it_are_named() {
+    let binary: Vec<u8> = (0..9000u32).map(|index| (200 + index * 7) as u8).collect();
+    let files = [
+        ("a.bin", &binary[..]),
+        ("b.png", b"\x89PNG"),
+        ("blank", b" \n"),
+        ("verdict.json", STORED.as_bytes()),
+        ("z.bin", &binary),
+    ];
+    for given in [run_in(&folder_of(files), "--json ."), run(&["--json"], tar(&files))] {
+        assert_eq!(given.out, *STORED, "{}", given.err);
+        for name in ["a.bin", "b.png", "z.bin"] {
+            assert!(given.err.contains(&format!("{name} was not read")), "{}", given.err);
+        }
+    }
+}
+
+#[test]
 fn what_is_no_whole_verdict_is_named_and_not_diagnosed() {
     let mut newer = sorted();
     (newer["schema_version"], newer["outcome"], newer["added"]) = (json!(2), json!({}), json!(1));

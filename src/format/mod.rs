@@ -24,6 +24,7 @@ pub(crate) use self::name::{FileId, LogKey, LogName, NameKey, Owner, Section};
 pub(crate) use self::report::Report;
 pub(crate) use self::rolling::Rolling;
 pub(crate) use self::sections::{Sections, fill, nothing_read};
+pub(crate) use self::sniff::screen;
 use self::warning::Damage;
 pub(crate) use self::warning::Warning;
 pub(crate) use self::window::DIRECT_BYTES;

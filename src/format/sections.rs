@@ -4,11 +4,11 @@ use std::io::{self, BufRead, Read};
 use std::sync::Arc;
 
 use super::name::{FileId, Origin, Section};
-use super::verdicts::{Aside, Own};
+use super::verdicts::{ToolJson, holds_verdicts};
 use super::warning::{Damage, Warning};
 use super::{Reader, sniff};
 use crate::ids::ApplicationId;
-use crate::source::{self, Input, Member, Members, Opened, Span, Spool, Stream};
+use crate::source::{self, Files, Input, Member, Opened, Span, Spool, Stream};
 use crate::{Error, Result};
 
 /// A lane takes inputs until it has this many bytes, as they are stored.
@@ -28,17 +28,14 @@ pub(crate) struct Sections {
 }
 
 struct OpenInput {
-    members: Members,
+    members: Files,
     name: Arc<str>,
     wanted: Option<ApplicationId>,
     next_file: FileId,
     /// Whether it has given a log, or a reason why not.
     has_told: bool,
     has_logs: bool,
-    /// Where its files of verdicts go, if they are wanted.
-    aside: Option<Aside>,
-    /// The same input, unless it is a pipe. Its first file of verdicts takes it aside.
-    again: Option<Option<Input>>,
+    skips_verdicts: bool,
 }
 
 struct OpenFile {
@@ -107,7 +104,7 @@ impl Sections {
         input.has_logs |= has_logs;
         input.has_told |= has_logs || !damage.is_empty();
         self.interrupted
-            .extend((!damage.is_empty() && input.members.meter.has_failed()).then_some(origin.id));
+            .extend((!damage.is_empty() && input.members.meter().has_failed()).then_some(origin.id));
         let warnings = damage.into_iter().map(|damage| Warning::of(damage, &origin.name, application));
         self.warnings.extend(warnings.filter(|warning| origin.wants(warning.application)));
     }
@@ -120,8 +117,7 @@ impl Sections {
                 let (number, input) = self.inputs.next()?;
                 let (name, wanted, next_file) = (input.name.clone(), input.wanted, (number, 0));
                 none.insert(OpenInput {
-                    aside: input.aside.clone(),
-                    again: input.aside.as_ref().and_then(|_| input.again()).map(Some),
+                    skips_verdicts: input.skips_verdicts,
                     members: input.open(),
                     name,
                     wanted,
@@ -136,13 +132,15 @@ impl Sections {
                 self.warnings.push(Warning::passed_over(format!("{} is empty", input.name)));
             }
             // One that passes the limit on expansion is refused, whatever came of it before.
-            self.found_any |= input.has_logs && !input.members.meter.is_spent();
+            self.found_any |= input.has_logs && !input.members.meter().is_spent();
             self.input = None;
             return Some(());
         };
         let id = input.next_file;
         input.next_file.1 += 1;
-        let Some(Member { name, path, opened }) = input.unless_set_aside(id, member) else { return Some(()) };
+        let is_skipped = input.skips_verdicts && holds_verdicts(&member);
+        let Member { name, path, opened } = member;
+        let opened = if is_skipped { Err(ToolJson::Verdicts.not_a_log()) } else { opened };
         match opened.and_then(|opened| sniff::reader(opened, &path, input.wanted)) {
             Ok(None) => input.has_told = true,
             Ok(Some(reader)) => {
@@ -177,7 +175,7 @@ impl Sections {
             Some(span) => span.clone(),
             None => Spool::default().add(&mut self.stream())?.0,
         };
-        let meter = &self.input.as_ref().expect("a section is of an open input").members.meter;
+        let meter = self.input.as_ref().expect("a section is of an open input").members.meter();
         let content = source::decompressed(Opened::of_file(stored, meter)?)?;
         let text = content.filter(|own| !sniff::is_binary(&own.head));
         Ok(text.map_or_else(|| Box::new(io::empty()) as Stream, |text| text.stream))
@@ -226,21 +224,6 @@ pub(crate) fn nothing_read(warnings: Vec<Warning>) -> Error {
     match warnings.is_empty() {
         true => Error::NotFound("the input holds no logs of the application".into()),
         false => Error::NothingRead(warnings.into_iter().map(|warning| warning.text).collect()),
-    }
-}
-
-impl OpenInput {
-    fn unless_set_aside(&mut self, id: FileId, member: Member) -> Option<Member> {
-        let holds_verdicts =
-            || member.opened.as_ref().is_ok_and(|own| Own::of(&own.head) == Some(Own::Verdicts));
-        let Some(aside) = self.aside.as_ref().filter(|_| holds_verdicts()) else { return Some(member) };
-        let is_in_archive = member.name != self.name;
-        match &mut self.again {
-            Some(again) => aside.note(id, member.name, again.take()),
-            None => aside.keep(id, member, is_in_archive, self.wanted),
-        }
-        self.has_told = true;
-        None
     }
 }
 

@@ -12,11 +12,11 @@ use super::quoting::Wrapping;
 use super::report::{self, Reports};
 use super::tfile::{self, TFile};
 use super::tree::{self, TreeFile};
-use super::verdicts::Own;
+use super::verdicts::ToolJson;
 use super::window::Window;
-use super::{Reader, escaped, page};
+use super::{LogName, Reader, escaped, page};
 use crate::ids::ApplicationId;
-use crate::source::{NoLog, Opened, as_utf8};
+use crate::source::{Member, NoLog, Opened, Span, as_utf8};
 
 /// What a support bundle holds beside its logs.
 const NO_LOGS: [(&[u8], &str); 8] = [
@@ -32,78 +32,175 @@ const NO_LOGS: [(&[u8], &str); 8] = [
 const UNREAD_ARCHIVES: [&[u8]; 2] = [b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07"];
 /// How much of a stream is kept in search of an IFile's index, if nothing but its first bytes suggests one.
 const MAX_UNLIKELY_IFILE: u64 = 1 << 30;
+/// A blank file of at most this size is all in its head, and so is known to hold nothing.
+const MAX_BLANK_BYTES: usize = 1024;
 
-/// `None` for a file that only serves another.
+/// What a file's first bytes and its path suggest that it is.
+enum Form {
+    TFile,
+    /// A plain log in a container's folder.
+    ContainerLog(LogName),
+    /// The checksum file beside an IFile, which holds no logs itself.
+    Checksum,
+    /// It starts with what may be an IFile's hash. Only the index at its end can confirm that.
+    IFile(Likelihood),
+    Text,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Likelihood {
+    /// The hash is that of the application, or a codec's header follows it.
+    Certain,
+    /// Text follows the hash.
+    Likely,
+    /// Binary data follows, as in any other binary file.
+    Unlikely,
+}
+
+/// Returns the reader for a file's format, or `None` for a file that only serves another.
 pub(super) fn reader(
     opened: Opened,
     path: &Path,
     wanted: Option<ApplicationId>,
 ) -> io::Result<Option<Box<dyn Reader>>> {
-    let node = tree::node(path);
-    let head = opened.head.clone();
+    Ok(Some(match identify(&opened.head, path, wanted)? {
+        Form::TFile => Box::new(TFile::open(opened, tree::node(path))),
+        Form::ContainerLog(name) => {
+            Box::new(TreeFile::new(name, if is_wide(&opened.head) { decoded(opened)? } else { opened }))
+        }
+        Form::Checksum => return Ok(None),
+        Form::IFile(likelihood) => ifile_reader(opened, likelihood, path, wanted)?,
+        Form::Text => text_reader(opened, path, wanted)?,
+    }))
+}
+
+/// Says whether [`reader`] would look for logs in a file, and returns a file that `reader` treats the same.
+/// If there are no logs, that file has let go of its stream, so the caller can go on to an archive's next file.
+pub(crate) fn screen(file: Member, wanted: Option<ApplicationId>) -> (Member, bool) {
+    let (head_only, Member { name, path, opened }) = (file.head_only(), file);
+    match opened.and_then(|opened| keep_if_logs(opened, &path, wanted)).transpose() {
+        Some(opened) => {
+            let holds_logs = opened.is_ok();
+            (Member { name, path, opened }, holds_logs)
+        }
+        None => (head_only, false),
+    }
+}
+
+/// Returns `None` for a checksum file or a blank one, and an error for any other that holds no logs.
+fn keep_if_logs(opened: Opened, path: &Path, wanted: Option<ApplicationId>) -> io::Result<Option<Opened>> {
+    let opened = match identify(&opened.head, path, wanted)? {
+        Form::Checksum => return Ok(None),
+        Form::Text => opened,
+        Form::IFile(Likelihood::Unlikely) => {
+            let meter = opened.meter.clone();
+            let (ifile, file, error) = find_ifile_index(opened, Likelihood::Unlikely, path)?;
+            let copy = Opened::of_copy(file, error, &meter)?;
+            if ifile.is_some() {
+                return Ok(Some(copy));
+            }
+            copy
+        }
+        Form::TFile | Form::ContainerLog(_) | Form::IFile(_) => return Ok(Some(opened)),
+    };
+    let mut head = Vec::new();
+    as_utf8(&opened.head[..]).read_to_end(&mut head)?;
+    let is_blank = opened.head.len() <= MAX_BLANK_BYTES && head.trim_ascii().is_empty();
+    Ok((identify_text(&head, path)?.is_some() || !is_blank).then_some(opened))
+}
+
+/// The error says why the file is not read.
+fn identify(head: &[u8], path: &Path, wanted: Option<ApplicationId>) -> io::Result<Form> {
     if head.starts_with(&tfile::MAGIC) {
-        return Ok(Some(Box::new(TFile::open(opened, node))));
+        return Ok(Form::TFile);
     }
     if let Some(name) =
         tree::name_in_folder(path).filter(|_| !head.trim_ascii_start().starts_with(b"Container: "))
     {
-        let opened = if is_wide(&head) { decoded(opened)? } else { opened };
-        return Ok(Some(Box::new(TreeFile::new(name, opened))));
+        return Ok(Form::ContainerLog(name));
     }
-    if let Some(own) = Own::of(&head) {
-        return Err(NoLog::because(own.reason()));
+    if let Some(json) = ToolJson::recognize(head) {
+        return Err(json.not_a_log());
     }
-    if head.is_empty() && node.is_some() {
+    if head.is_empty() && tree::node(path).is_some() {
         return Err(io::Error::other("it is empty, so that node's logs are missing"));
-    } else if ifile::is_checksum_file(&head) {
-        return Ok(None);
+    } else if ifile::is_checksum_file(head) {
+        return Ok(Form::Checksum);
     } else if let Some((_, what)) = NO_LOGS.iter().find(|(signature, _)| head.starts_with(signature)) {
         return Err(NoLog::error(what));
     } else if UNREAD_ARCHIVES.iter().any(|signature| head.starts_with(signature)) {
         return Err(io::Error::other("it is a 7z or RAR archive; unpack it and name the folder"));
+    } else if !ifile::may_start(head) {
+        return Ok(Form::Text);
     }
-    if ifile::may_start(&head) { of_hash(opened, &head, path, wanted) } else { of_text(opened, path, wanted) }
-        .map(Some)
-}
-
-/// For a file that begins with what may be an IFile's hash.
-fn of_hash(
-    mut opened: Opened,
-    head: &[u8],
-    path: &Path,
-    wanted: Option<ApplicationId>,
-) -> io::Result<Box<dyn Reader>> {
     let logs = ifile::after_start(head);
     let mut named = ApplicationId::all_in(path.as_os_str().as_encoded_bytes()).chain(wanted);
-    let is_certain = Codec::of(logs) != Codec::None || named.any(|id| ifile::is_of(id, head));
-    if !is_certain && is_binary(logs) {
-        opened.stream = Box::new(opened.stream.take(MAX_UNLIKELY_IFILE));
-    }
-    let (meter, (file, error)) = (opened.meter.clone(), opened.into_file()?);
-    match (IFile::open(&file, head, &meter, tree::node(path)), error) {
-        (Some(ifile), _) => Ok(Box::new(ifile)),
-        (None, Some(error)) if meter.is_spent() => Err(error),
-        _ if is_certain || (is_binary(&head[..head.len() - logs.len()]) && !is_binary(logs)) => {
-            Ok(Box::new(IFile::without_index(&file, &meter)))
-        }
-        (None, error) => of_text(Opened::of_copy(file, error, &meter)?, path, wanted),
-    }
+    Ok(Form::IFile(if Codec::of(logs) != Codec::None || named.any(|id| ifile::is_of(id, head)) {
+        Likelihood::Certain
+    } else if is_binary(logs) {
+        Likelihood::Unlikely
+    } else {
+        Likelihood::Likely
+    }))
 }
 
-fn of_text(opened: Opened, path: &Path, wanted: Option<ApplicationId>) -> io::Result<Box<dyn Reader>> {
-    let text = decoded(opened)?;
-    let head = text.head.as_slice();
+/// Checks that the decoded start of a file is text that can be read. Returns the log's name if the file's
+/// own name gives it.
+fn identify_text(head: &[u8], path: &Path) -> io::Result<Option<LogName>> {
     let is_dump = dump::is_in(head);
     // `yarn logs -out` also names a file after its container, but that file is a dump.
     if let Some(name) = tree::name_of_file(path).filter(|_| !is_dump && !page::is_html(head)) {
-        return Ok(Box::new(TreeFile::new(name, text)));
-    }
-    if is_wide(head) {
-        return Err(io::Error::other("it seems to be UTF-16 without a byte-order mark; save it as UTF-8"));
+        Ok(Some(name))
+    } else if is_wide(head) {
+        Err(io::Error::other("it seems to be UTF-16 without a byte-order mark; save it as UTF-8"))
     } else if is_binary(head) && !is_dump {
-        return Err(io::Error::other("it is neither text, a TFile, an IFile nor an archive"));
+        Err(io::Error::other("it is neither text, a TFile, an IFile nor an archive"))
     } else if is_mime(head) {
-        return Err(io::Error::other("it is an e-mail or an MHTML page; save its attachment or its text"));
+        Err(io::Error::other("it is an e-mail or an MHTML page; save its attachment or its text"))
+    } else {
+        Ok(None)
+    }
+}
+
+/// Looks for the index at a file's end, which needs a copy of a stream. Also returns the file's bytes, and
+/// the error that ended them early.
+fn find_ifile_index(
+    mut opened: Opened,
+    likelihood: Likelihood,
+    path: &Path,
+) -> io::Result<(Option<IFile>, Span, Option<io::Error>)> {
+    if likelihood == Likelihood::Unlikely {
+        opened.stream = Box::new(opened.stream.take(MAX_UNLIKELY_IFILE));
+    }
+    let (head, meter) = (opened.head.clone(), opened.meter.clone());
+    let (file, error) = opened.into_file()?;
+    match (IFile::open(&file, &head, &meter, tree::node(path)), error) {
+        (None, Some(error)) if meter.is_spent() => Err(error),
+        (ifile, error) => Ok((ifile, file, error)),
+    }
+}
+
+fn ifile_reader(
+    opened: Opened,
+    likelihood: Likelihood,
+    path: &Path,
+    wanted: Option<ApplicationId>,
+) -> io::Result<Box<dyn Reader>> {
+    let (head, meter) = (&opened.head, opened.meter.clone());
+    let has_binary_hash = is_binary(&head[..head.len() - ifile::after_start(head).len()]);
+    let is_ifile = likelihood == Likelihood::Certain || (likelihood == Likelihood::Likely && has_binary_hash);
+    match find_ifile_index(opened, likelihood, path)? {
+        (Some(ifile), ..) => Ok(Box::new(ifile)),
+        (None, file, _) if is_ifile => Ok(Box::new(IFile::without_index(&file, &meter))),
+        (None, file, error) => text_reader(Opened::of_copy(file, error, &meter)?, path, wanted),
+    }
+}
+
+fn text_reader(opened: Opened, path: &Path, wanted: Option<ApplicationId>) -> io::Result<Box<dyn Reader>> {
+    let text = decoded(opened)?;
+    let head = text.head.as_slice();
+    if let Some(name) = identify_text(head, path)? {
+        return Ok(Box::new(TreeFile::new(name, text)));
     } else if report::is_json(head) {
         return Ok(Box::new(Reports::of_json(text.stream, wanted)));
     }

@@ -8,11 +8,11 @@ use std::{fmt, io};
 use super::bundle::Bundle;
 use super::logs::Logs;
 use super::scope::is_special;
-use super::stored::Index;
 use super::{Progress, Scan, Scope, Summary, pool, walk};
 use crate::ids::ApplicationId;
 use crate::parse::{SerialParser, Tuning};
 use crate::source::store::{Address, Entry, Place, local};
+use crate::stored::scan_file::LineIndex;
 use crate::{Library, Result};
 
 pub(super) type Found = BTreeMap<ApplicationId, Vec<Location>>;
@@ -30,7 +30,7 @@ pub(super) struct Finder<'a> {
     pub scan: &'a Scan<'a>,
     pub library: &'a Library,
     pub threads: usize,
-    pub stored: &'a Index,
+    pub stored: &'a LineIndex,
     pub out: Option<&'a Path>,
 }
 

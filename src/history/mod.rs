@@ -16,7 +16,6 @@
 mod bundle;
 mod filter;
 mod find;
-mod line;
 mod logs;
 mod memo;
 mod names;
@@ -24,7 +23,6 @@ mod output;
 mod pool;
 mod reader;
 mod scope;
-mod stored;
 mod summary;
 mod walk;
 
@@ -35,7 +33,6 @@ use sha2::{Digest, Sha256};
 
 pub use self::filter::Filter;
 use self::find::Finder;
-pub use self::line::{Line, Origin};
 use self::logs::Logs;
 use self::memo::Memo;
 pub use self::output::Output;
@@ -43,10 +40,11 @@ use self::pool::Permits;
 use self::reader::Reader;
 use self::scope::Listed;
 pub use self::scope::Scope;
-use self::stored::Index;
 pub use self::summary::Summary;
 use crate::parse::{SerialParser, Tuning};
 use crate::source::store::Stores;
+use crate::stored::scan_file::LineIndex;
+pub use crate::stored::{Line, ScanDetails};
 use crate::{Library, Result, render};
 
 /// A server keeps a thread waiting for most of the time, so each core gets several.
@@ -110,7 +108,7 @@ impl<'a> Scan<'a> {
     /// Writes a line for each application that may pass the filter, for [`Scope::listed`] to read.
     pub fn list(&self, scope: Scope, library: &Library, mut out: impl Write) -> Result<Summary> {
         let threads = self.threads(&scope);
-        let finder = Finder { scan: self, library, threads, stored: &Index::new(), out: None };
+        let finder = Finder { scan: self, library, threads, stored: &LineIndex::new(), out: None };
         let ((found, mut summary), filter) = (finder.find(scope)?, &self.filter);
         let total = found.len();
         pool::in_order(

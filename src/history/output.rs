@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 
 use super::Scope;
 use super::reader::Step;
-use super::stored::{self, Contents, Index};
 use crate::ids::ApplicationId;
+use crate::stored::scan_file::{LineIndex, ScanFile};
 use crate::{Error, Result};
 
 /// A stream, or a file that is resumed.
@@ -28,7 +28,7 @@ struct Journal {
     file: File,
     /// Canonical.
     path: PathBuf,
-    contents: Contents,
+    contents: ScanFile,
     /// The line that counts for each application.
     places: BTreeMap<ApplicationId, Range<u64>>,
 }
@@ -53,7 +53,7 @@ impl<'a> Output<'a> {
         if !lock(&file, path).map_err(Error::at(path))? {
             return Err(Error::Refused(format!("another scan is writing to {}", path.display())));
         }
-        let contents = stored::read(BufReader::with_capacity(1 << 20, &file)).map_err(Error::at(path))?;
+        let contents = ScanFile::read(BufReader::with_capacity(1 << 20, &file)).map_err(Error::at(path))?;
         let contents = contents.map_err(|number| {
             Error::Refused(format!(
                 "{} is left as it is, since its line {number} is not one that this release's scan writes; \
@@ -61,7 +61,7 @@ impl<'a> Output<'a> {
                 path.display()
             ))
         })?;
-        let places = contents.index.iter().map(|(id, own)| (*id, own.place.clone())).collect();
+        let places = contents.index.iter().map(|(id, own)| (*id, own.range.clone())).collect();
         let path = path.canonicalize().map_err(Error::at(path))?;
         Ok(Self(Sink::File(Journal { file, path, contents, places })))
     }
@@ -71,8 +71,8 @@ impl<'a> Output<'a> {
     }
 
     /// Makes it ready for more lines, and gives those that it has.
-    pub(super) fn resume(&mut self, scope: &Scope) -> Result<Index> {
-        let Sink::File(journal) = &mut self.0 else { return Ok(Index::new()) };
+    pub(super) fn resume(&mut self, scope: &Scope) -> Result<LineIndex> {
+        let Sink::File(journal) = &mut self.0 else { return Ok(LineIndex::new()) };
         if scope.roots.iter().any(|root| root.place.identity() == journal.path) {
             return Err(Error::Refused(format!("{} is both a root and the output", journal.path.display())));
         }

@@ -3,14 +3,15 @@
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
+use super::Filter;
 use super::filter::Facts;
 use super::logs::Logs;
 use super::memo::Memo;
 use super::pool::{self, Permits};
-use super::stored::{self, Stored};
-use super::{Filter, Line, Origin};
 use crate::ids::ApplicationId;
 use crate::parse::{self, SerialParser, Tuning};
+use crate::stored::scan_file::{IndexedLine, hash_line};
+use crate::stored::{Line, ScanDetails};
 use crate::text::words;
 use crate::verdict::{Application, Outcome};
 use crate::{Input, MAX_THREADS, Verdict, diagnose, mask_secrets, render};
@@ -41,7 +42,7 @@ pub(super) struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    pub fn step(&self, solo: &mut SerialParser, logs: Logs, stored: Option<&Stored>) -> Step {
+    pub fn step(&self, solo: &mut SerialParser, logs: Logs, stored: Option<&IndexedLine>) -> Step {
         let stamp = logs.stamp();
         let (is_same, good) =
             (stored.is_some_and(|own| own.stamp == stamp), stored.filter(|own| !own.is_unreadable));
@@ -56,15 +57,15 @@ impl Reader<'_> {
         } else if self.filter.rules_out(&logs) {
             return stored.map_or(Step::Filtered, |own| Step::Kept { is_unreadable: own.is_unreadable });
         }
-        let (verdict, origin) = self.read(solo, logs, stamp);
-        let (outcome, is_unreadable) = (verdict.outcome, origin.error.is_some());
-        let facts = Facts { outcome, user: verdict.application.user.clone(), time: origin.time };
+        let (verdict, details) = self.read(solo, logs, stamp);
+        let (outcome, is_unreadable) = (verdict.outcome, details.error.is_some());
+        let facts = Facts { outcome, user: verdict.application.user.clone(), time: details.time };
         let passes = if is_unreadable {
             stored.is_some() || self.filter.admits_unreadable(&facts)
         } else {
             self.filter.admits(&facts)
         };
-        if good.is_some_and(|good| good.says_more_than(&verdict, &origin)) {
+        if good.is_some_and(|good| good.is_better_than(&verdict, &details)) {
             return Step::Kept { is_unreadable: false };
         } else if good.is_none() && !passes {
             if !verdict.partial {
@@ -72,31 +73,32 @@ impl Reader<'_> {
             }
             return Step::Filtered;
         }
-        let line = render::json_line(&Line { verdict, scan: Some(origin) });
-        match stored.is_some_and(|own| own.hash == stored::hash(line.as_bytes())) {
+        let line = render::json_line(&Line { verdict, scan: Some(details) });
+        match stored.is_some_and(|own| own.hash == hash_line(line.as_bytes())) {
             true => Step::Kept { is_unreadable },
             false => Step::Read { line, outcome, is_unreadable, is_for_new_version: is_same && !is_current },
         }
     }
 
-    fn read(&self, solo: &mut SerialParser, mut logs: Logs, stamp: String) -> (Verdict, Origin) {
+    fn read(&self, solo: &mut SerialParser, mut logs: Logs, stamp: String) -> (Verdict, ScanDetails) {
         let (id, modified, user) = (logs.id, logs.modified(), logs.folders_user().map(str::to_owned));
         let (locations, version) = (std::mem::take(&mut logs.locations), self.version.clone());
-        let mut origin =
-            Origin { locations, time: None, modified, files: 0, bytes: 0, error: None, stamp, version };
+        let mut details =
+            ScanDetails { locations, time: None, modified, files: 0, bytes: 0, error: None, stamp, version };
         let read = pool::guarded(|| logs.into_inputs()).and_then(|inputs| {
-            (origin.files, origin.bytes) = (inputs.len() as u64, inputs.iter().map(|(_, bytes)| bytes).sum());
-            let threads = if origin.bytes < LARGE_BYTES { 1 } else { self.permits.total.min(MAX_THREADS) };
+            (details.files, details.bytes) =
+                (inputs.len() as u64, inputs.iter().map(|(_, bytes)| bytes).sum());
+            let threads = if details.bytes < LARGE_BYTES { 1 } else { self.permits.total.min(MAX_THREADS) };
             let inputs = inputs.into_iter().map(|(input, _)| input).collect();
             let read = self.permits.with(threads, || pool::guarded(|| explain(solo, id, inputs, threads)));
             read.inspect_err(|_| *solo = SerialParser::new(solo.library, Tuning::default()))?
         });
         let (mut verdict, time) =
-            read.unwrap_or_else(|why| (unreadable(id, origin.error.insert(mask_secrets(&why))), None));
-        origin.time = time.or(modified.map(|time| Offset::UTC.to_datetime(time)));
+            read.unwrap_or_else(|why| (unreadable(id, details.error.insert(mask_secrets(&why))), None));
+        details.time = time.or(modified.map(|time| Offset::UTC.to_datetime(time)));
         verdict.application.user = verdict.application.user.or(user);
-        origin.locations.iter_mut().for_each(|location| *location = mask_secrets(location));
-        (verdict, origin)
+        details.locations.iter_mut().for_each(|location| *location = mask_secrets(location));
+        (verdict, details)
     }
 }
 

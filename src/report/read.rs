@@ -1,31 +1,31 @@
-//! Reads every file of the inputs as verdicts.
+//! Reads a report's input, in which every file is expected to hold stored verdicts.
 
 use std::path::Path;
 
 use super::entry::Entry;
-use crate::format::verdicts::{Document, Reading};
 use crate::source::Member;
+use crate::stored::{VerdictReader, Versioned};
 use crate::{Error, Input, Result};
 
-impl Document for Entry {
+impl Versioned for Entry {
     fn schema_version(&self) -> u32 {
         self.schema_version
     }
 }
 
-/// Hands each verdict to `take`, in order.
-pub(super) fn all(inputs: Vec<Input>, mut take: impl FnMut(Entry) -> Result<()>) -> Result<Reading> {
-    let mut reading = Reading::default();
+/// Hands each verdict to `take`, in order. The returned reader knows what had to be left out.
+pub(super) fn all(inputs: Vec<Input>, mut take: impl FnMut(Entry) -> Result<()>) -> Result<VerdictReader> {
+    let mut reader = VerdictReader::default();
     for Member { name, path, opened } in inputs.into_iter().flat_map(Input::open) {
-        // Spark leaves it empty on HDFS, and fills it with statistics on S3.
+        // Spark writes this marker beside its output. It is empty on HDFS, and holds statistics on S3.
         if !path.ends_with("_SUCCESS") {
-            reading.file(&name, opened.map_err(Error::at(Path::new(&*name)))?.stream, None, &mut take)?;
+            reader.read_file(&name, opened.map_err(Error::at(Path::new(&*name)))?.stream, None, &mut take)?;
         }
     }
-    match reading.failure() {
+    match reader.failure() {
         Some(why) => Err(Error::Refused(format!(
             "{why}\n`report` reads what `yarndiag scan` or `yarndiag --json` wrote"
         ))),
-        None => Ok(reading),
+        None => Ok(reader),
     }
 }

@@ -10,6 +10,7 @@ mod members;
 mod meter;
 mod network;
 mod opened;
+mod peek;
 mod span;
 mod spool;
 #[doc(hidden)]
@@ -25,13 +26,14 @@ use std::sync::Arc;
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 pub(crate) use self::compression::uncompressed_name;
-pub(crate) use self::members::{IN_ARCHIVE, Member, Members, decompressed};
+use self::members::Members;
+pub(crate) use self::members::{IN_ARCHIVE, Member, decompressed};
 pub(crate) use self::meter::Meter;
 use self::meter::Watcher;
 pub(crate) use self::opened::{Opened, Stream};
+pub(crate) use self::peek::Files;
 pub(crate) use self::span::Span;
 pub(crate) use self::spool::Spool;
-use crate::format::verdicts::Aside;
 use crate::ids::ApplicationId;
 use crate::source::store::{Entry, Place};
 use crate::{Error, Result};
@@ -44,8 +46,8 @@ pub struct Input {
     path: PathBuf,
     content: Content,
     watcher: Option<Watcher>,
-    /// Set by a diagnosis, which can use stored verdicts too.
-    pub(crate) aside: Option<Aside>,
+    /// See [`Self::skipping_verdicts`].
+    pub(crate) skips_verdicts: bool,
 }
 
 enum Content {
@@ -58,6 +60,11 @@ enum Content {
     Spooled(Span),
     Stream(Stream),
     Unlisted(io::Error),
+    /// Already opened by [`Input::peek`]. `bytes` is the size that the input had before.
+    Peeked {
+        files: Box<Files>,
+        bytes: Option<u64>,
+    },
 }
 
 /// Why a file is passed over that surely holds no logs, such as the screenshot in a support bundle.
@@ -138,7 +145,14 @@ impl Input {
     }
 
     fn named(name: &str, content: Content) -> Self {
-        Self { name: name.into(), wanted: None, path: PathBuf::new(), content, watcher: None, aside: None }
+        Self {
+            name: name.into(),
+            wanted: None,
+            path: PathBuf::new(),
+            content,
+            watcher: None,
+            skips_verdicts: false,
+        }
     }
 
     fn at(place: &Place, content: Content) -> Self {
@@ -152,6 +166,12 @@ impl Input {
         Self { wanted: Some(application), ..self }
     }
 
+    /// Has a file of stored verdicts skipped even in a container's folder, where any file is otherwise a log.
+    /// A diagnosis needs this because a verdict quotes errors, while `cat` and `split` must keep the file.
+    pub(crate) fn skipping_verdicts(self) -> Self {
+        Self { skips_verdicts: true, ..self }
+    }
+
     /// Its length in bytes as stored, if that is known.
     pub fn size(&self) -> Option<u64> {
         match &self.content {
@@ -160,6 +180,7 @@ impl Input {
             Content::Unlisted(_) => Some(0),
             Content::Spooled(copy) => Some(copy.len()),
             Content::Stream(_) => None,
+            Content::Peeked { bytes, .. } => *bytes,
         }
     }
 
@@ -175,7 +196,7 @@ impl Input {
             Content::Remote { open, bytes } => Content::Remote { open: open.clone(), bytes: *bytes },
             Content::Spooled(copy) => Content::Spooled(copy.clone()),
             Content::Unlisted(error) => Content::Unlisted(io::Error::other(error.to_string())),
-            Content::File(_) | Content::Stream(_) => return None,
+            Content::File(_) | Content::Stream(_) | Content::Peeked { .. } => return None,
         };
         let (path, watcher) = (self.path.clone(), self.watcher.clone());
         Some(Self { wanted: self.wanted, path, watcher, ..Self::named(&self.name, content) })
@@ -192,9 +213,13 @@ impl Input {
         self.twice()
     }
 
-    pub(crate) fn open(self) -> Members {
+    pub(crate) fn open(self) -> Files {
+        if let Content::Peeked { files, .. } = self.content {
+            return *files;
+        }
         let meter = Meter::new(self.watcher);
-        Members::new(Member { name: self.name, path: self.path, opened: self.content.open(&meter) }, meter)
+        let whole = Member { name: self.name, path: self.path, opened: self.content.open(&meter) };
+        Files::new(Members::new(whole, meter))
     }
 }
 
@@ -215,6 +240,7 @@ impl Content {
             }
             Self::Stream(stream) => Opened::new(meter.stored(stream), meter),
             Self::Unlisted(error) => Err(error),
+            Self::Peeked { .. } => Err(io::Error::other("it is already open")),
         }
     }
 }

@@ -1,156 +1,185 @@
-//! Reads stored verdicts, one a line, pretty-printed or in an array, and says where something else stands.
+//! Recognises yarndiag's own JSON by a file's head, its first few kilobytes. That JSON quotes errors from logs,
+//! so it would otherwise be diagnosed as a log. The module `stored` does the parsing.
+//!
+//! A file holds verdicts if it starts with a JSON object that is one. A few lines of other text, such as a
+//! prompt, may come first. An object is a verdict in either of two cases:
+//!
+//! 1. Its `application` is an object, and it has all the fields of one of the [`SIGNATURES`]. It may have any
+//!    other fields, since a later release or a user may add some.
+//! 2. It has only fields that a verdict has, and one of them is among the [`DISTINCTIVE_FIELDS`]. If the object
+//!    is cut off before such a field, it is enough that its values so far have the right types.
 
-mod aside;
 mod documents;
-mod head;
 
-use std::io::{BufRead, BufReader};
+use std::fmt;
+use std::io::{self, BufReader};
+use std::sync::LazyLock;
 
 use bstr::ByteSlice;
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::Deserializer;
+use serde::de::{IgnoredAny, MapAccess, Visitor};
 
-pub(crate) use self::aside::Aside;
-use self::documents::{Documents, MAX_BYTES, unbracketed};
-pub(crate) use self::head::Own;
-use crate::ids::ApplicationId;
-use crate::source::{self, Stream};
-use crate::text::words::counted;
-use crate::verdict::SCHEMA_VERSION;
-use crate::{Error, Result};
+pub(crate) use self::documents::{Documents, MAX_DOCUMENT_BYTES, trim_to_object};
+use crate::source::{Member, NoLog, as_utf8};
+use crate::verdict::Verdict;
 
-/// How many of a file's bad lines get a warning of their own.
-const WARNINGS_OF_FILE: usize = 5;
-const LEFT_OUT: &str = "; it is left out";
+/// The JSON must start within this many lines. A prompt, a code fence or a greeting may come before it.
+const MAX_START_LINE: usize = 12;
+/// A line with one of these words, or with a time of day, belongs to a log. So does any JSON that follows it.
+const LOG_WORDS: [&str; 8] =
+    ["Exception", "Error", "ERROR", "WARN", "INFO", "DEBUG", "Traceback", "Container"];
+/// Fields near the start of a verdict: as yarndiag writes it, and with its keys sorted, as by `jq -S`.
+const SIGNATURES: [&[&str]; 2] =
+    [&["schema_version", "application", "outcome"], &["application", "consequences"]];
+/// The fields of a verdict whose names are too unusual for a log record to consist of them by chance.
+const DISTINCTIVE_FIELDS: [&str; 6] =
+    ["schema_version", "root_cause", "consequences", "next_steps", "harmless", "passages"];
+/// The JSON of `yarndiag report` has one of these fields near its start, whether or not its keys are sorted.
+const REPORT_FIELDS: [&str; 2] = ["totals", "causes"];
 
-/// As much of a verdict as a caller needs.
-pub(crate) trait Document: DeserializeOwned {
-    fn schema_version(&self) -> u32;
+/// Every top-level field of a verdict or of a scan's line.
+static VERDICT_FIELDS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let schema = Verdict::schema();
+    let fields = schema.get("properties").and_then(|all| all.as_object());
+    fields.into_iter().flat_map(|all| all.keys().cloned()).chain(["scan".into()]).collect()
+});
+
+/// A kind of JSON that yarndiag itself writes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum ToolJson {
+    Verdicts,
+    Report,
+    /// A part of a verdict that lacks its start, such as the last screenful copied from a terminal.
+    Fragment,
 }
 
-#[derive(Default)]
-pub(crate) struct Reading {
-    /// The lines that are no verdict.
-    pub skipped: usize,
-    pub warnings: Vec<String>,
-    verdicts: usize,
+/// Whether a file starts with a stored verdict.
+pub(crate) fn holds_verdicts(file: &Member) -> bool {
+    file.opened.as_ref().is_ok_and(|opened| ToolJson::recognize(&opened.head) == Some(ToolJson::Verdicts))
 }
 
-impl Reading {
-    /// Hands each verdict to `take`, in order. Those that don't mention `wanted` are not even parsed.
-    pub fn file<T: Document>(
-        &mut self,
-        name: &str,
-        stream: Stream,
-        wanted: Option<ApplicationId>,
-        take: &mut impl FnMut(T) -> Result<()>,
-    ) -> Result<()> {
-        let documents = Documents::new(BufReader::with_capacity(64 << 10, source::as_utf8(stream)));
-        self.documents(name, documents, &wanted.map(|id| id.to_string()).unwrap_or_default(), take)
-    }
-
-    fn documents<T: Document>(
-        &mut self,
-        name: &str,
-        mut documents: Documents<impl BufRead>,
-        mention: &str,
-        take: &mut impl FnMut(T) -> Result<()>,
-    ) -> Result<()> {
-        let (mut good, mut bad, mut flaws) = (0, 0, Vec::new());
-        let damage = loop {
-            let line = match documents.advance() {
-                Ok(Some(line)) => line,
-                end => break end.err(),
-            };
-            let newer = |version| {
-                Error::Refused(format!(
-                    "{name}:{line}: schema_version {version} needs a newer yarndiag; this one reads {SCHEMA_VERSION}"
-                ))
-            };
-            let mut rest = unbracketed(&documents.document);
-            while !rest.is_empty() && (rest.contains_str(mention) || documents.document.len() >= MAX_BYTES) {
-                match first::<T>(rest) {
-                    Ok((own, _)) if own.schema_version() > SCHEMA_VERSION => {
-                        return Err(newer(own.schema_version()));
-                    }
-                    Ok((own, after)) => {
-                        (good, rest) = (good + 1, unbracketed(after));
-                        take(own)?;
-                    }
-                    Err(error) => {
-                        if let Some(version) = version_of(rest).filter(|&own| own > SCHEMA_VERSION) {
-                            return Err(newer(version));
-                        }
-                        bad += 1;
-                        if flaws.len() < WARNINGS_OF_FILE {
-                            flaws.push(format!(
-                                "{name}:{line}: {}",
-                                flaw(rest, documents.document.len(), &error)
-                            ));
-                        }
-                        break;
-                    }
-                }
+impl ToolJson {
+    pub fn recognize(head: &[u8]) -> Option<Self> {
+        let mut documents = Documents::new(BufReader::new(as_utf8(head)));
+        // Lines of pretty-printed JSON that belong to no recognised object.
+        let mut loose_json = Vec::new();
+        while let Ok(Some(line)) = documents.advance() {
+            let text = trim_to_object(&documents.document);
+            if text.starts_with(b"{")
+                && let Some(kind) = Self::recognize_object(text)
+            {
+                return (line <= MAX_START_LINE).then_some(kind);
             }
-        };
-        if good == 0 && bad > WARNINGS_OF_FILE {
-            self.warnings.push(format!("{}; the file holds no verdicts", flaws[0]));
-        } else {
-            self.warnings.extend(flaws.iter().map(|flaw| format!("{flaw}{LEFT_OUT}")));
-            if bad > flaws.len() {
-                self.warnings.push(format!("{name}: {} left out", counted(bad - flaws.len(), "more line")));
+            if line == 1 && is_end_of_scan_line(text) {
+                return Some(Self::Fragment);
+            }
+            if ["\"", "}", "{\n", "{\r"].iter().any(|start| text.starts_with_str(start)) {
+                loose_json.extend_from_slice(text);
+            } else if text.starts_with(b"{")
+                || is_log_line(text)
+                || (line > MAX_START_LINE && !text.is_empty())
+            {
+                return None;
             }
         }
-        self.warnings.extend(
-            damage.map(|error| {
-                format!("{name}:{}: {error}; all from here on is left out", documents.lines + 1)
-            }),
-        );
-        self.verdicts += good;
-        self.skipped += bad;
+        let has = |key: &str| loose_json.lines().any(|line| line.starts_with_str(format!("\"{key}\": ")));
+        let names_a_log = has("container") && has("log_type") && (has("line") || has("bytes"));
+        (names_a_log || has("container_count") || has("anonymized")).then_some(Self::Fragment)
+    }
+
+    fn recognize_object(text: &[u8]) -> Option<Self> {
+        let object = ObjectOutline::read(text);
+        if REPORT_FIELDS.iter().any(|field| object.has(field)) {
+            let is_ours = text.contains_str("\"no_root_cause\"") || text.contains_str("\"fingerprint\"");
+            return is_ours.then_some(Self::Report);
+        }
+        (object.has_signature() || object.has_only_verdict_fields(text)).then_some(Self::Verdicts)
+    }
+
+    /// The reason for not reading such a file as a log.
+    pub fn not_a_log(self) -> io::Error {
+        NoLog::because(match self {
+            Self::Verdicts => "it holds verdicts, not logs",
+            Self::Report => {
+                "it is a report's JSON, not logs or verdicts; give the scan's own file to `yarndiag report`"
+            }
+            Self::Fragment => "it is JSON that yarndiag wrote, but no whole verdict; is its start missing?",
+        })
+    }
+}
+
+/// Whether `line` has the fields of a verdict's evidence, but starts like neither a verdict nor a log record.
+fn is_end_of_scan_line(line: &[u8]) -> bool {
+    let has = |key: &str| line.contains_str(format!(",\"{key}\":"));
+    line.contains(&b'"')
+        && ["log_type", "line", "input"].into_iter().all(has)
+        && !line.contains_str("schema_version")
+        && !is_log_line(line.split_str("\"").next().unwrap_or_default())
+}
+
+fn is_log_line(line: &[u8]) -> bool {
+    line.windows(7).any(|part| matches!(part, [b'0'..=b'9', b':', b'0'..=b'9', _, b':', b'0'..=b'9', _]))
+        || LOG_WORDS.iter().any(|word| line.contains_str(word))
+}
+
+/// The top level of a JSON object, as far as it can be read.
+#[derive(Default)]
+struct ObjectOutline {
+    keys: Vec<String>,
+    has_application_object: bool,
+    /// Whether the text ends, or stops being JSON, before the object does.
+    is_cut_off: bool,
+}
+
+impl ObjectOutline {
+    fn read(text: &[u8]) -> Self {
+        let mut outline = Self::default();
+        outline.is_cut_off =
+            serde_json::Deserializer::from_slice(text).deserialize_map(&mut outline).is_err();
+        outline
+    }
+
+    fn has(&self, field: &str) -> bool {
+        self.keys.iter().any(|key| key == field)
+    }
+
+    /// The first case of the module's rule.
+    fn has_signature(&self) -> bool {
+        self.has_application_object
+            && SIGNATURES.iter().any(|fields| fields.iter().all(|field| self.has(field)))
+    }
+
+    /// The second case of the module's rule. `text` is the object's JSON.
+    fn has_only_verdict_fields(&self, text: &[u8]) -> bool {
+        let is_distinctive = DISTINCTIVE_FIELDS.iter().any(|field| self.has(field));
+        // Serde can't check the type of a string that is cut off, and a log record may start with a long one.
+        let is_one_string = self.keys.len() == 1
+            && text.split_str(":").nth(1).is_some_and(|value| value.trim().starts_with(b"\""));
+        let has_right_types =
+            || !is_one_string && !serde_json::from_slice::<Verdict>(text).is_err_and(|error| error.is_data());
+        (is_distinctive || (self.is_cut_off && !self.keys.is_empty()))
+            && self.keys.iter().all(|key| VERDICT_FIELDS.contains(key))
+            && (is_distinctive || has_right_types())
+    }
+}
+
+impl<'de> Visitor<'de> for &mut ObjectOutline {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        while let Some(key) = map.next_key::<String>()? {
+            let is_application = key == "application";
+            self.keys.push(key);
+            if is_application {
+                self.has_application_object = map.next_value::<serde_json::Value>()?.is_object();
+            } else {
+                map.next_value::<IgnoredAny>()?;
+            }
+        }
         Ok(())
-    }
-
-    /// Why there is no verdict, if all that was read was something else.
-    pub fn failure(&self) -> Option<String> {
-        let first = self.warnings.iter().take(WARNINGS_OF_FILE);
-        let first: Vec<_> = first.map(|warning| warning.trim_end_matches(LEFT_OUT)).collect();
-        (self.verdicts == 0 && !first.is_empty()).then(|| first.join("\n"))
-    }
-}
-
-/// The value that `text` starts with, and what follows it.
-fn first<T: DeserializeOwned>(text: &[u8]) -> serde_json::Result<(T, &[u8])> {
-    let mut values = serde_json::Deserializer::from_slice(text).into_iter();
-    let value = values.next().expect("the text is not blank")?;
-    Ok((value, &text[values.byte_offset()..]))
-}
-
-fn version_of(text: &[u8]) -> Option<u32> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        schema_version: u32,
-    }
-    text.starts_with(b"{").then(|| first::<Versioned>(text).ok())?.map(|(own, _)| own.schema_version)
-}
-
-/// `text` is the end of a document of `length` bytes.
-fn flaw(text: &[u8], length: usize, error: &serde_json::Error) -> String {
-    let reason = error.to_string();
-    // Its line and column count from the document's start, not the file's.
-    let reason: String =
-        reason.rsplit_once(" at line ").map_or(&*reason, |parts| parts.0).chars().take(200).collect();
-    if !text.starts_with(b"{") {
-        "this is not a verdict".into()
-    } else if length >= MAX_BYTES {
-        format!("this is longer than {} MiB, which is the limit", MAX_BYTES >> 20)
-    } else if error.is_data() {
-        format!("this is not a verdict ({reason})")
-    } else if error.is_eof() || !text.trim_ascii_end().ends_with(b"}") {
-        "this verdict is cut short".into()
-    } else if reason.starts_with("control character") {
-        "this verdict has a line break or a tab in a string, as if its lines were wrapped".into()
-    } else {
-        format!("this verdict is damaged JSON ({reason})")
     }
 }

@@ -1,0 +1,46 @@
+//! Reads stored verdicts: the JSON that `yarndiag --json` or `yarndiag scan` wrote earlier.
+//!
+//! Three commands read them. `yarndiag` shows them again, `report` adds them up, and `scan` resumes its own
+//! output file. All three use [`Latest`] to decide which of an application's verdicts counts.
+
+mod latest;
+mod line;
+mod reader;
+pub(crate) mod scan_file;
+mod search;
+
+pub(crate) use self::latest::{Latest, VerdictKey};
+pub use self::line::{Line, ScanDetails};
+pub(crate) use self::reader::{VerdictReader, Versioned};
+pub(crate) use self::search::{Contents, search};
+use crate::source::{Input, Member};
+use crate::verdict::Verdict;
+use crate::{Error, Result};
+
+/// Reads the verdicts in the inputs that [`search`] found to hold some, and masks their secrets again.
+/// Also returns a warning for each part that could not be read.
+pub(crate) fn open(inputs: Vec<Input>) -> Result<(Vec<Verdict>, Vec<String>)> {
+    let (mut reader, mut latest) = (VerdictReader::default(), Latest::default());
+    let first_wanted = inputs.iter().find_map(|input| input.wanted);
+    for input in inputs {
+        let wanted = input.wanted;
+        // The search has already warned about an archive's other files.
+        for Member { name, opened, .. } in input.open().filter(crate::format::verdicts::holds_verdicts) {
+            reader.read_file(&name, opened?.stream, wanted, &mut |line: Line| {
+                let id = line.verdict.application.id.as_ref();
+                if wanted.is_none() || id.and_then(|id| id.parse().ok()) == wanted {
+                    latest.add(line.key(), line.verdict);
+                }
+                Ok(())
+            })?;
+        }
+    }
+    let mut verdicts = latest.into_items();
+    if verdicts.is_empty() {
+        let of_id = first_wanted.map(|id| format!(" of {id}")).unwrap_or_default();
+        let not_found = || Error::NotFound(format!("the input holds no logs and no verdict{of_id}"));
+        return Err(reader.failure().map_or_else(not_found, Error::Refused));
+    }
+    verdicts.iter_mut().for_each(Verdict::mask_secrets);
+    Ok((verdicts, reader.warnings))
+}
