@@ -1,8 +1,8 @@
-//! The texts that help and the manual page share.
+//! The texts that `--help` and the manual page share.
 
-use crate::order::Ordered;
+use crate::command_line::CommandLine;
 
-/// The commonest come first: short help shows only those.
+/// The most common uses come first, because [`without_input`] shows only the first few.
 pub const EXAMPLES: &str = "\
 Examples:
   yarndiag application_1700000000000_0007
@@ -16,19 +16,20 @@ Examples:
   yarndiag scan hdfs:///tmp/logs --out all.jsonl && yarndiag report all.jsonl";
 const SHORT_EXAMPLES: usize = 4;
 
-pub const EXIT_STATUS: [(&str, &str); 3] = [
+pub const EXIT_CODES: [(&str, &str); 3] = [
     ("0", "The input was analysed, whatever the verdict."),
-    ("1", "With --exit-code, an application failed. Or `patterns test` found a failure."),
-    ("2", "Wrong usage, or input that can't be found or read."),
+    ("1", "An application failed and --exit-code was given, or `patterns test` found a failure."),
+    ("2", "The command line is wrong, or the input can't be found or read."),
 ];
 
-pub fn of_explain() -> String {
-    let statuses = EXIT_STATUS.map(|(status, when)| format!("\n  {status}  {when}"));
-    format!("{EXAMPLES}\n\nExit status:{}", statuses.concat())
+/// What `yarndiag --help` prints after the options.
+pub fn main_footer() -> String {
+    let codes = EXIT_CODES.map(|(code, when)| format!("\n  {code}  {when}"));
+    format!("{EXAMPLES}\n\nExit codes:{}", codes.concat())
 }
 
-/// For a command that was given no input on a terminal, where it would only seem to hang.
-pub fn short(Ordered { command, name, .. }: &Ordered) -> String {
+/// Brief help for a command that was run on a terminal without any input.
+pub fn without_input(CommandLine { command, name, .. }: &CommandLine) -> String {
     let about = command.get_about().unwrap_or_default();
     let examples = command.get_after_help().unwrap_or_default().to_string();
     let examples = examples.lines().take(1 + SHORT_EXAMPLES).collect::<Vec<_>>().join("\n");
@@ -36,6 +37,6 @@ pub fn short(Ordered { command, name, .. }: &Ordered) -> String {
     let commands = if names.is_empty() { String::new() } else { format!("Commands: {}\n", names.join(", ")) };
     format!(
         "{about}.\nName an input or pipe one in. To paste, run `{name} -` and end with Ctrl-D.\n\n\
-         {examples}\n\n{commands}`{name} --help` says more."
+         {examples}\n\n{commands}Run `{name} --help` for more."
     )
 }

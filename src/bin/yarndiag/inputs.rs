@@ -1,4 +1,4 @@
-//! What the command line's inputs stand for.
+//! Turns the inputs on the command line (paths, addresses, application ids and `-`) into the library's inputs.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -6,71 +6,82 @@ use std::path::{Path, PathBuf};
 use yarndiag::cluster::{self, Found};
 use yarndiag::ids::ApplicationId;
 use yarndiag::store::Stores;
-use yarndiag::{Error, Input, Result};
+use yarndiag::{Error, Input, Result, suggest};
 
-use crate::mistakes;
-use crate::progress::meanwhile;
+use crate::progress::with_spinner;
 
-/// The argument that, left out, stands for standard input.
+/// Clap's id for the positional argument. A command reads standard input if that argument is left out.
 pub const ID: &str = "inputs";
 
 #[derive(clap::Args)]
 pub struct Inputs {
-    /// An application's id, to ask the cluster in HADOOP_CONF_DIR. Or a path, hdfs:// or s3:// address of:
-    /// output of `yarn logs`, aggregated files or their folder, a client's output, a status, a saved
-    /// page or a paste, also compressed or in an archive. Or, to show it again, a stored verdict. None, or -, is standard input
+    /// An application id, which is looked up on the cluster in HADOOP_CONF_DIR, or a path or an hdfs:// or s3://
+    /// address. A file may hold the output of `yarn logs`, aggregated logs, the client's output, YARN's status, a
+    /// saved web page, pasted text or a stored verdict, and may be compressed or an archive. A folder is read
+    /// whole. With no INPUT, or with -, standard input is read
     #[arg(id = ID, value_name = "INPUT")]
     pub names: Vec<PathBuf>,
-    /// Read only this application, also in a ResourceManager's or NodeManager's log
-    #[arg(long, value_name = "ID", value_parser = mistakes::application)]
+    /// Read only this application's logs, including its lines in a ResourceManager's or NodeManager's log
+    #[arg(long, value_name = "ID", value_parser = parse_application_id)]
     app: Option<ApplicationId>,
 }
 
 impl Inputs {
-    pub fn of(names: &[PathBuf]) -> Self {
+    pub fn new(names: &[PathBuf]) -> Self {
         Self { names: names.into(), app: None }
     }
 
-    /// For a verdict: an id stands for the application's logs and the ResourceManager's report.
-    pub fn all(&self, stores: &Stores) -> Result<Vec<Input>> {
+    /// An application id gives that application's logs and the ResourceManager's report on it.
+    pub fn logs_and_report(&self, stores: &Stores) -> Result<Vec<Input>> {
         open(&self.names, self.app, stores, |_, found| Ok(found.into_inputs()))
     }
 
-    /// An id stands for the logs alone.
+    /// An application id gives only that application's logs.
     pub fn logs(&self, stores: &Stores) -> Result<Vec<Input>> {
         open(&self.names, self.app, stores, |id, found| match found.logs.is_empty() {
             true => Err(Error::NotFound(format!(
-                "the cluster has no logs of {id}; `yarndiag {id}` says how it stands"
+                "the cluster has no logs of {id}; `yarndiag {id}` shows its state"
             ))),
             false => Ok(found.logs),
         })
     }
 }
 
-/// No name is taken for an id.
+/// Treats every name as a file or a folder, even one that looks like an application id.
 pub fn files(names: &[PathBuf], stores: &Stores) -> Result<Vec<Input>> {
-    each(names, |name| Input::from_place(&stores.place(name)?))
+    open_each(names, |name| Input::from_place(&stores.place(name)?))
 }
 
+/// `from_cluster` chooses the inputs from what the cluster has for an application id.
 fn open(
     names: &[PathBuf],
     only: Option<ApplicationId>,
     stores: &Stores,
-    of_cluster: fn(ApplicationId, Found) -> Result<Vec<Input>>,
+    from_cluster: fn(ApplicationId, Found) -> Result<Vec<Input>>,
 ) -> Result<Vec<Input>> {
-    let inputs = each(names, |name| match ApplicationId::named_by(name) {
-        Some(id) => {
-            of_cluster(id, meanwhile(format!("asking the cluster about {id}"), || cluster::find(id, stores))?)
-        }
+    let inputs = open_each(names, |name| match ApplicationId::named_by(name) {
+        Some(id) => from_cluster(
+            id,
+            with_spinner(format!("asking the cluster about {id}"), || cluster::find(id, stores))?,
+        ),
         None => Input::from_place(&stores.place(name)?),
     })?;
     Ok(inputs.into_iter().map(|input| only.into_iter().fold(input, Input::only)).collect())
 }
 
-/// No name, or `-`, is standard input.
-fn each(names: &[PathBuf], open: impl Fn(&Path) -> Result<Vec<Input>>) -> Result<Vec<Input>> {
+/// Calls `open` for each name. An empty list, or the name `-`, stands for standard input.
+fn open_each(names: &[PathBuf], open: impl Fn(&Path) -> Result<Vec<Input>>) -> Result<Vec<Input>> {
     let stdin = || vec![Input::from_reader("stdin", io::stdin())];
     let each = names.iter().map(|name| if name.as_os_str() == "-" { Ok(stdin()) } else { open(name) });
     let inputs = if names.is_empty() { vec![stdin()] } else { each.collect::<Result<_>>()? };
     Ok(inputs.into_iter().flatten().collect())
+}
+
+/// Parses the value of `--app`. The error suggests a correction, or else shows what an id looks like.
+pub fn parse_application_id(text: &str) -> std::result::Result<ApplicationId, String> {
+    text.parse().map_err(|expected: &str| suggest_application_id(text).unwrap_or_else(|| expected.into()))
+}
+
+pub fn suggest_application_id(text: &str) -> Option<String> {
+    suggest::application(text).map(|id| format!("did you mean {id}?"))
 }

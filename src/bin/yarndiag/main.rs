@@ -1,39 +1,42 @@
-//! The command: it parses, dispatches, and turns an error into a message and an exit status.
+//! The `yarndiag` command. It parses the arguments, runs a command, and turns an error into a message and an
+//! exit code.
+//!
+//! A module imports only those after it in this list: `cli`, `commands`, `mistakes`, `inputs`, `help`,
+//! `command_line`, `context`, `options`, `progress`, `terminal`, `exit`.
 
-mod args;
+mod cli;
+mod command_line;
 mod commands;
 mod context;
+mod exit;
 mod help;
 mod inputs;
 mod mistakes;
-mod order;
+mod options;
 mod progress;
 mod terminal;
 
 use std::io;
 use std::process::ExitCode;
 
+use clap::CommandFactory;
 use yarndiag::{Error, Result};
 
-use self::args::{Cli, Command};
+use self::cli::{Cli, Command};
 use self::commands::{cat, completions, explain, ls, man, patterns, report, scan, schema, split};
 use self::context::Context;
-
-#[derive(Clone, Copy)]
-enum Exit {
-    Done = 0,
-    Failed = 1,
-    Unusable = 2,
-}
+use self::exit::Exit;
 
 fn main() -> ExitCode {
     start_debug_log();
-    let exit =
-        Cli::read().map_or_else(|exit| exit, |cli| run(&cli).unwrap_or_else(|error| failed(&error, &cli)));
+    let exit = match Cli::read() {
+        Ok(cli) => run(&cli).unwrap_or_else(|error| report_error(&error, &cli)),
+        Err(exit) => exit,
+    };
     ExitCode::from(exit as u8)
 }
 
-/// `YARNDIAG_LOG=debug` or `trace` writes to standard error. Libraries stay silent, since theirs can hold keys.
+/// `YARNDIAG_LOG=debug` or `trace` logs to standard error. Dependencies stay silent, since they may log keys.
 fn start_debug_log() {
     if let Some(level) = std::env::var("YARNDIAG_LOG").ok().and_then(|level| level.parse().ok()) {
         env_logger::Builder::new().filter_module("yarndiag", level).init();
@@ -41,7 +44,7 @@ fn start_debug_log() {
 }
 
 fn run(cli: &Cli) -> Result<Exit> {
-    let context = &Context::new(&cli.shared)?;
+    let context = &Context::new(&cli.global)?;
     match &cli.command {
         None => return explain::run(context, &cli.explain),
         Some(Command::Patterns(command)) => return patterns::run(context, command),
@@ -51,16 +54,17 @@ fn run(cli: &Cli) -> Result<Exit> {
         Some(Command::Scan(arguments)) => scan::run(context, arguments),
         Some(Command::Report(arguments)) => report::run(context, arguments),
         Some(Command::Schema) => schema::run(),
-        Some(Command::Completions(arguments)) => completions::run(arguments),
-        Some(Command::Man) => man::run(),
+        Some(Command::Completions(arguments)) => completions::run(Cli::command(), arguments),
+        Some(Command::Man) => man::run(&Cli::command()),
     }
     .map(|()| Exit::Done)
 }
 
-fn failed(error: &Error, cli: &Cli) -> Exit {
+fn report_error(error: &Error, cli: &Cli) -> Exit {
+    // The reader of the output has left, as `head` does once it has enough.
     if matches!(error, Error::Output(error) if error.kind() == io::ErrorKind::BrokenPipe) {
         return Exit::Done;
     }
-    terminal::tell(&mistakes::of_run(error, cli.command.is_none()));
-    Exit::Unusable
+    terminal::tell(&mistakes::explain_error(error, &Cli::command(), cli.command.is_none()));
+    Exit::Error
 }

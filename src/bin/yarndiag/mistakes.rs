@@ -2,16 +2,15 @@
 
 use std::path::Path;
 
+use clap::Command;
 use clap::error::{ContextKind, ErrorKind};
-use clap::{Command, CommandFactory};
-use yarndiag::ids::ApplicationId;
 use yarndiag::{Error, suggest};
 
-use crate::args::Cli;
-use crate::order::{Ordered, commands_with};
+use crate::command_line::{CommandLine, commands_with_option};
+use crate::inputs::{parse_application_id, suggest_application_id};
 
-/// The options of `yarn logs`, in small letters and without `-` or `_`, and what stands for them.
-const HABITS: [(&[&str], &str); 5] = [
+/// Options of `yarn logs` that people type out of habit, in lower case and without `-` or `_`, each with advice.
+const YARN_LOGS_OPTIONS: [(&[&str], &str); 5] = [
     (
         &["applicationid", "appid", "application"],
         "`yarndiag ID` asks the cluster, and `yarndiag FILE --app ID` picks one application from a file",
@@ -19,72 +18,73 @@ const HABITS: [(&[&str], &str); 5] = [
     (&["containerid"], "`yarndiag cat INPUT --container ID` prints a container's logs"),
     (
         &["logfiles", "logfile", "logfilespattern"],
-        "`yarndiag cat INPUT --log-type NAME` prints the logs of one name",
+        "`yarndiag cat INPUT --log-type NAME` prints the logs with that name",
     ),
     (&["showcontainerloginfo", "showapplicationloginfo", "listnodes"], "`yarndiag ls INPUT` lists the logs"),
     (&["appowner"], "yarndiag finds the owner by itself, so leave it out"),
 ];
 
-/// Words that people try for the main job, which has no command.
-const NO_COMMANDS: [&str; 6] = ["explain", "diagnose", "analyze", "analyse", "logs", "application"];
+/// Command names that people guess for a diagnosis, which needs none.
+const GUESSED_COMMANDS: [&str; 6] = ["explain", "diagnose", "analyze", "analyse", "logs", "application"];
 
-/// For arguments that could not be parsed.
-pub fn of_usage(mut error: clap::Error, root: &Command, ordered: &Ordered) -> String {
-    let more = format!("`{} --help` says more", ordered.name);
+/// The message for arguments that clap could not parse.
+pub fn explain_usage_error(mut error: clap::Error, root: &Command, line: &CommandLine) -> String {
+    let more = format!("run `{} --help` for more", line.name);
     if error.kind() == ErrorKind::UnknownArgument {
         let word = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
-        if let Some(advice) = of_option(&word, root, ordered) {
+        if let Some(advice) = explain_unknown_option(&word, root, line) {
             return format!("{advice}\n{more}");
         }
-        // It would advise passing the option as a file's name.
+        // Clap's own suggestion would be to pass the option as a file name.
         error.remove(ContextKind::Suggested);
     }
     error.remove(ContextKind::Usage);
     let text = error.to_string();
     let lines = text.trim_start_matches("error: ").lines().map(str::trim);
-    let lines = lines.filter(|line| !line.is_empty() && !line.starts_with("For more information"));
+    let lines = lines.filter(|text| !text.is_empty() && !text.starts_with("For more information"));
     lines.chain([more.as_str()]).collect::<Vec<_>>().join("\n")
 }
 
-/// For an option of `yarn logs`, of another command, or with one dash too few.
-fn of_option(unknown: &str, root: &Command, ordered: &Ordered) -> Option<String> {
-    // Of `-applicationId`, clap names only `-a`.
-    let is_cluster = |word: &str| !word.starts_with("--") && word.contains(unknown.trim_start_matches('-'));
-    let words = ordered.rest.iter().filter_map(|word| word.to_str()?.split('=').next());
+/// Advice for an option that belongs to `yarn logs` or to another command, or that lacks a dash.
+fn explain_unknown_option(unknown: &str, root: &Command, line: &CommandLine) -> Option<String> {
+    // Clap reads `-applicationId` as a run of short options and reports only `-a`, so find the whole word.
+    let has_letter = |word: &str| !word.starts_with("--") && word.contains(unknown.trim_start_matches('-'));
+    let words = line.rest.iter().filter_map(|word| word.to_str()?.split('=').next());
     let mut options = words.filter(|word| word.starts_with('-') && unknown.starts_with('-'));
-    let word = options.find(|&word| word == unknown || (!unknown.starts_with("--") && is_cluster(word)))?;
+    let word = options.find(|&word| word == unknown || (!unknown.starts_with("--") && has_letter(word)))?;
 
     let plain = word.to_lowercase().replace(['-', '_'], "");
-    if let Some((_, advice)) = HABITS.iter().find(|(names, _)| names.contains(&plain.as_str())) {
-        return Some(format!("there is no {word}; {advice}"));
+    if let Some((_, advice)) = YARN_LOGS_OPTIONS.iter().find(|(names, _)| names.contains(&plain.as_str())) {
+        return Some(format!("there is no option {word}; {advice}"));
     }
     let long = if word.trim_end_matches('v') == "-" { "verbose" } else { word.trim_start_matches('-') };
-    let owners: Vec<_> = commands_with(root, long).into_iter().map(|(name, _)| name).collect();
-    let is_global = root.get_arguments().any(|own| own.is_global_set() && own.get_long() == Some(long));
-    if owners.contains(&ordered.name) || is_global {
-        return (!word.starts_with("--")).then(|| format!("there is no {word}; did you mean --{long}?"));
+    let owners: Vec<_> = commands_with_option(root, long).into_iter().map(|(name, _)| name).collect();
+    let is_global =
+        root.get_arguments().any(|option| option.is_global_set() && option.get_long() == Some(long));
+    if owners.contains(&line.name) || is_global {
+        return (!word.starts_with("--"))
+            .then(|| format!("there is no option {word}; did you mean --{long}?"));
     }
-    let called = |name: &String| format!("`{name}{}`", if name == root.get_name() { " INPUT" } else { "" });
-    let owners = owners.iter().map(called).collect::<Vec<_>>().join(", ");
+    let quoted = |name: &String| format!("`{name}{}`", if name == root.get_name() { " INPUT" } else { "" });
+    let owners = owners.iter().map(quoted).collect::<Vec<_>>().join(", ");
     let subject = if word == format!("--{long}") { "it".into() } else { format!("--{long}") };
-    (!owners.is_empty())
-        .then(|| format!("{} takes no {word}; {subject} is for {owners}", called(&ordered.name)))
+    (!owners.is_empty()).then(|| format!("{} takes no {word}; {subject} is for {owners}", quoted(&line.name)))
 }
 
-/// For an error of a command. Without a command's name, a missing file may be a misspelt one.
-pub fn of_run(error: &Error, lacks_command: bool) -> String {
+/// The message for an error that ended a command. If a file is missing, it suggests what was meant: another
+/// file, an application id or, if `lacks_command` says that none was named, a command.
+pub fn explain_error(error: &Error, root: &Command, lacks_command: bool) -> String {
     let Some(path) = error.missing_path() else { return error.to_string() };
     let word = path.to_str().filter(|_| path.parent() == Some(Path::new("")));
-    let command = word.filter(|_| lacks_command).and_then(of_command);
+    let command = word.filter(|_| lacks_command).and_then(|word| suggest_command(word, root));
     let file = suggest::path(path).map(|path| format!("did you mean {}?", path.display()));
-    let id = word.filter(|_| file.is_none() && command.is_none()).and_then(of_id);
+    let id = word.filter(|_| file.is_none() && command.is_none()).and_then(suggest_id);
     [Some(error.to_string()), command, file, id].into_iter().flatten().collect::<Vec<_>>().join("\n")
 }
 
-fn of_command(word: &str) -> Option<String> {
-    let root = Cli::command();
-    if NO_COMMANDS.contains(&word) {
-        return Some("explaining needs no command: `yarndiag INPUT`".into());
+fn suggest_command(word: &str, root: &Command) -> Option<String> {
+    if GUESSED_COMMANDS.contains(&word) {
+        return Some("a diagnosis needs no command: run `yarndiag INPUT`".into());
     } else if root.find_subcommand(word).is_some() {
         return Some(format!("a command comes before its inputs: `yarndiag {word} …`"));
     }
@@ -93,16 +93,7 @@ fn of_command(word: &str) -> Option<String> {
     Some(format!("did you mean the command `yarndiag {meant}`?"))
 }
 
-fn of_id(word: &str) -> Option<String> {
-    let is_begun = word.to_lowercase().starts_with("application") && !word.contains('.');
-    mended_id(word).or_else(|| application(word).err().filter(|_| is_begun))
-}
-
-fn mended_id(text: &str) -> Option<String> {
-    suggest::application(text).map(|id| format!("did you mean {id}?"))
-}
-
-/// Parses the value of `--app`.
-pub fn application(text: &str) -> Result<ApplicationId, String> {
-    text.parse().map_err(|form: &str| mended_id(text).unwrap_or_else(|| form.into()))
+fn suggest_id(word: &str) -> Option<String> {
+    let looks_like_id = word.to_lowercase().starts_with("application") && !word.contains('.');
+    suggest_application_id(word).or_else(|| parse_application_id(word).err().filter(|_| looks_like_id))
 }

@@ -1,4 +1,4 @@
-//! The `cat` command.
+//! The `cat` command, which prints logs byte for byte.
 
 use std::io::{self, BufWriter};
 
@@ -8,7 +8,7 @@ use yarndiag::ids::ContainerId;
 
 use crate::context::Context;
 use crate::inputs::Inputs;
-use crate::progress::Progress;
+use crate::progress::ReadProgress;
 use crate::terminal::warn;
 
 const EXAMPLES: &str = "\
@@ -25,19 +25,20 @@ pub struct Arguments {
     /// Only this container's logs
     #[arg(long, value_name = "ID")]
     container: Option<ContainerId>,
-    /// Only logs of this name, such as stderr
+    /// Only logs with this name, such as stderr
     #[arg(long, value_name = "NAME")]
     log_type: Option<String>,
-    /// Only the ApplicationMaster's logs, of every attempt
+    /// Only the ApplicationMaster's logs, from every attempt
     #[arg(long)]
     am: bool,
-    /// Only this file of a folder or an archive, as a verdict names it
+    /// Only this file in a folder or an archive, by the name that a verdict gives it
     #[arg(long, value_name = "NAME")]
     input: Option<String>,
-    /// The Nth copy of a container's log or, without --container, the Nth text outside a file's logs
+    /// Only part N, as a verdict numbers it. With --container, it picks one copy of a log that the input holds
+    /// more than once. Without, it picks one block of the text that belongs to no container, such as client output
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     part: Option<u32>,
-    /// Only these lines of each log, counted from 1: 120-160, 120, or 120- for all from there
+    /// Only these lines of each log, counted from 1: 120-160, 120, or 120- for line 120 to the end
     #[arg(long, value_name = "A-B", allow_hyphen_values = true)]
     lines: Option<Lines>,
 }
@@ -48,9 +49,9 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
     let selection =
         Selection { container: *container, log_type, masters: *am, input, part: *part, lines: *lines };
     let library = context.library()?;
-    // YARN's report is no log, and is printed only if it is named.
-    let open = if selection.input.is_some() { Inputs::all } else { Inputs::logs };
-    let (progress, inputs) = Progress::of(open(inputs, &context.stores)?);
+    // The ResourceManager's report is not a log, so it is printed only if `--input` names it.
+    let open = if selection.input.is_some() { Inputs::logs_and_report } else { Inputs::logs };
+    let (progress, inputs) = ReadProgress::watch(open(inputs, &context.stores)?);
     let mut out = BufWriter::new(progress.until_writing(io::stdout().lock()));
     let warnings = extract::cat(inputs, &library, &selection, &mut out)?;
     drop(out);

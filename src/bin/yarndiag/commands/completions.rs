@@ -1,10 +1,9 @@
-//! The `completions` command.
+//! The `completions` command: clap's generated scripts, adjusted so that bash and zsh also offer file names.
 
-use clap::{Command, CommandFactory};
+use clap::Command;
 use clap_complete::Shell;
 use yarndiag::Result;
 
-use crate::args::Cli;
 use crate::terminal::print;
 
 const EXAMPLES: &str = "\
@@ -13,7 +12,8 @@ Examples:
   yarndiag completions zsh > ~/.zfunc/_yarndiag
   yarndiag completions fish > ~/.config/fish/completions/yarndiag.fish";
 
-/// The generated function offers files only where no command or option fits, so `cat` would hide `client.log`.
+/// The generated function offers files only where no command or option fits, so `c` would complete to the command
+/// `cat` but never to the file `client.log`. This wrapper offers both.
 const BASH_FILES: &str = r#"
 _yarndiag_and_files() {
     _yarndiag "$@"
@@ -28,30 +28,30 @@ complete -F _yarndiag_and_files -o bashdefault -o default yarndiag
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// The shell that will read it
+    /// The shell to print the script for
     #[arg(value_enum, ignore_case = true)]
     shell: Shell,
 }
 
-pub fn run(&Arguments { shell }: &Arguments) -> Result<()> {
-    let root = Cli::command();
+/// `root` is the definition of the whole command line.
+pub fn run(root: Command, &Arguments { shell }: &Arguments) -> Result<()> {
     print(match shell {
         Shell::Bash => generated(shell, root) + BASH_FILES,
-        Shell::Zsh => of_zsh(&root),
+        Shell::Zsh => zsh_script(&root),
         _ => generated(shell, root),
     })
 }
 
 fn generated(shell: Shell, mut command: Command) -> String {
-    // The generator panics on a write that fails.
+    // The generator panics if a write fails, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut command, "yarndiag", &mut script);
     String::from_utf8_lossy(&script).into()
 }
 
-/// The generator would expect an input and then a command, where there is either. So it is not told of the
-/// inputs, and the script offers them until a command has been typed.
-fn of_zsh(root: &Command) -> String {
+/// The generated script would expect an input followed by a command, but a command line has one or the other. So
+/// the inputs are hidden from the generator, and the script is edited to offer files until a command is typed.
+fn zsh_script(root: &Command) -> String {
     const DECLARED: &str = "    local context curcontext=\"$curcontext\" state line\n";
     let bare = Command::new("yarndiag").version(env!("CARGO_PKG_VERSION"));
     let bare = bare.disable_help_flag(true).disable_version_flag(true).subcommands(root.get_subcommands());

@@ -1,4 +1,4 @@
-//! The main job, which has no command's name.
+//! What `yarndiag` does without a command: it diagnoses the inputs and prints a verdict for each application.
 
 use std::path::PathBuf;
 
@@ -6,11 +6,11 @@ use yarndiag::render::{self, Verbosity};
 use yarndiag::verdict::Outcome;
 use yarndiag::{Answer, Error, Extras, Jars, Library, Result, Verdict};
 
-use crate::Exit;
-use crate::args::{Form, Lang};
 use crate::context::Context;
+use crate::exit::Exit;
 use crate::inputs::Inputs;
-use crate::progress::shown;
+use crate::options::{FormatOptions, Lang};
+use crate::progress::with_progress;
 use crate::terminal::{print, warn, width};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -27,41 +27,42 @@ enum Format {
 pub struct Arguments {
     #[command(flatten, next_help_heading = "Input")]
     inputs: Inputs,
-    /// Say which of these jars, or of the jars in these folders, hold the class that the cause is about
+    /// If the cause is a missing or conflicting class, look for it in these jars or folders of jars
     #[arg(long, value_name = "PATH", num_args = 1..)]
     jars: Vec<PathBuf>,
-    /// Say what differs from the logs of a good run
+    /// Compare with the logs of a good run, and show what changed
     #[arg(long, value_name = "GOOD_RUN")]
     baseline: Vec<PathBuf>,
     #[command(flatten, next_help_heading = "Output")]
-    form: Form<Format>,
-    /// Add every finding, the harmless ones too, and the containers; twice, whole traces
+    output: FormatOptions<Format>,
+    /// Also show every finding, including harmless ones, and the containers. -vv adds full stack traces
     #[arg(short, long, action = clap::ArgAction::Count)]
     verbose: u8,
-    /// Also say how the outcome and the cause were chosen, and why the other faults lost
+    /// Also show how the outcome and the cause were chosen, and why the other errors were ruled out
     #[arg(long)]
     why: bool,
-    /// The language of the explanations and fixes [default: en, or a stored verdict's own]
+    /// The language of the explanations and fixes [default: en, or the language of a stored verdict]
     #[arg(long, alias = "language", value_enum, ignore_case = true)]
     lang: Option<Lang>,
-    /// Keep only what is safe in a public issue, with stand-ins for names and quoted data
+    /// Make the output safe for a public issue, by replacing names and quoted data with placeholders
     #[arg(long, alias = "anonymise")]
     anonymize: bool,
-    /// Exit with 1 if an application failed
+    /// Exit with code 1 if an application failed
     #[arg(long)]
     exit_code: bool,
 }
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<Exit> {
-    let (library, format) = (context.library()?, arguments.form.format);
-    let inputs = arguments.inputs.all(&context.stores)?;
+    let (library, format) = (context.library()?, arguments.output.format);
+    let inputs = arguments.inputs.logs_and_report(&context.stores)?;
     let extras = arguments.extras(context, &library)?;
     let Answer { mut verdicts, are_stored, warnings } =
-        shown(inputs, |inputs| yarndiag::answer(inputs, &library, &extras))?;
-    arguments.reword(&mut verdicts, &library)?;
+        with_progress(inputs, |inputs| yarndiag::answer(inputs, &library, &extras))?;
+    arguments.translate(&mut verdicts, &library)?;
     let verbosity =
         [Verbosity::Brief, Verbosity::Findings, Verbosity::Traces][usize::from(arguments.verbose.min(2))];
-    // A ticket's reader has no use for this machine's paths, and a stored verdict's file holds no logs.
+    // The names go into suggested `yarndiag cat` commands. They are left out of tickets, whose readers don't have
+    // these paths, and for a stored verdict, whose file holds no logs.
     let names = arguments.inputs.names.iter().filter(|_| format == Format::Text && !are_stored);
     let mut inputs: Vec<_> = names.map(|name| yarndiag::mask_secrets(&name.to_string_lossy())).collect();
     if arguments.anonymize {
@@ -80,12 +81,12 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Exit> {
 }
 
 impl Arguments {
-    fn reword(&self, verdicts: &mut [Verdict], library: &Library) -> Result<()> {
+    fn translate(&self, verdicts: &mut [Verdict], library: &Library) -> Result<()> {
         let Some(language) = self.lang.map(Into::into) else { return Ok(()) };
         yarndiag::translate(verdicts, language, library);
         if verdicts.iter().any(|verdict| verdict.language != language) {
             return Err(Error::Refused(
-                "this verdict was stored in Chinese and can't be put back into English; explain its logs again".into(),
+                "this verdict was stored in Chinese and can't be put back into English; run yarndiag on its logs again".into(),
             ));
         }
         Ok(())
@@ -95,10 +96,10 @@ impl Arguments {
         let mut extras = Extras::default();
         extras.jars = Jars::at(&stores.places(&self.jars)?)?;
         if !self.baseline.is_empty() {
-            let inputs = Inputs::of(&self.baseline).all(stores)?;
-            extras.baseline = Some(shown(inputs, |inputs| yarndiag::baseline(inputs, library))?);
+            let inputs = Inputs::new(&self.baseline).logs_and_report(stores)?;
+            extras.baseline = Some(with_progress(inputs, |inputs| yarndiag::baseline(inputs, library))?);
         }
-        extras.passages = self.form.format != Format::Text || self.verbose > 1;
+        extras.passages = self.output.format != Format::Text || self.verbose > 1;
         extras.reasoning = self.why;
         Ok(extras)
     }

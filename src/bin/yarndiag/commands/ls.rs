@@ -1,11 +1,11 @@
-//! The `ls` command.
+//! The `ls` command, which lists the containers and their logs.
 
 use yarndiag::{Result, extract, render};
 
-use crate::args::Form;
 use crate::context::Context;
 use crate::inputs::Inputs;
-use crate::progress::shown;
+use crate::options::FormatOptions;
+use crate::progress::with_progress;
 use crate::terminal::{print, warn, width};
 
 const EXAMPLES: &str = "\
@@ -25,14 +25,15 @@ pub struct Arguments {
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
-    form: Form<Format>,
+    output: FormatOptions<Format>,
 }
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
     let library = context.library()?;
-    let listing = shown(arguments.inputs.logs(&context.stores)?, |inputs| extract::list(inputs, &library))?;
+    let listing =
+        with_progress(arguments.inputs.logs(&context.stores)?, |inputs| extract::list(inputs, &library))?;
     warn(&listing.warnings);
-    print(match arguments.form.format {
+    print(match arguments.output.format {
         Format::Text => render::containers(&listing.containers, width()),
         Format::Json => render::json(&listing.containers),
     })

@@ -1,4 +1,4 @@
-//! One module for each command: its arguments, and the calls to the library that they stand for.
+//! One module for each command: its arguments, and a function `run` that calls the library.
 
 pub mod cat;
 pub mod completions;

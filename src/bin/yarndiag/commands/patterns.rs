@@ -1,31 +1,31 @@
-//! The `patterns` commands.
+//! The `patterns` commands, which list, show and test the patterns.
 
 use std::path::PathBuf;
 
 use yarndiag::{Library, Result, render};
 
-use crate::Exit;
-use crate::args::Lang;
 use crate::context::Context;
+use crate::exit::Exit;
+use crate::options::Lang;
 use crate::terminal::{print, width};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// List every pattern
     List,
-    /// Show what a pattern matches, means and advises
+    /// Show what a pattern matches, with its explanation and fixes
     Show {
-        /// As a verdict names it, such as jvm.class-not-found
+        /// The pattern's id as a verdict shows it, such as jvm.class-not-found
         id: String,
         /// The language of the explanation and the fixes
         #[arg(long, value_enum, ignore_case = true, default_value = "en")]
         lang: Lang,
     },
-    /// Print what every pattern means and advises, as Markdown
+    /// Print every pattern's explanation and fixes, as Markdown
     Catalog,
-    /// Run every pattern's own lines
+    /// Check every pattern against its example lines
     Test {
-        /// A folder of your own patterns, to test too
+        /// A folder of your own patterns, to test along with the built-in ones
         #[arg(value_hint = clap::ValueHint::DirPath)]
         dir: Option<PathBuf>,
     },
@@ -41,8 +41,8 @@ pub fn run(context: &Context, command: &Command) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn test(context: &Context, own: &[PathBuf]) -> Result<Exit> {
-    let library = Library::with_places(&context.stores.places(&[&context.patterns, own].concat())?)?;
+fn test(context: &Context, folders: &[PathBuf]) -> Result<Exit> {
+    let library = Library::with_places(&context.stores.places(&[&context.patterns, folders].concat())?)?;
     let failures = library.test();
     let lines: String = failures.iter().map(|failure| render::inert(failure) + "\n").collect();
     print(format!("{lines}{} patterns tested, {} failures\n", library.patterns().len(), failures.len()))?;

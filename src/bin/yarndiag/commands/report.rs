@@ -1,4 +1,4 @@
-//! The `report` command.
+//! The `report` command, which adds up stored verdicts.
 
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -9,13 +9,13 @@ use yarndiag::report::render::Table;
 use yarndiag::report::{self, Options};
 use yarndiag::{Error, Result, render};
 
-use crate::args::Form;
 use crate::context::Context;
 use crate::inputs;
-use crate::progress::shown;
+use crate::options::FormatOptions;
+use crate::progress::with_progress;
 use crate::terminal::{print, tell, warn, width};
 
-/// A browser sorts this many rows at once.
+/// The default number of rows in each HTML table. A browser sorts this many without a noticeable delay.
 const ROWS_IN_PAGE: usize = 1000;
 
 const EXAMPLES: &str = "\
@@ -36,24 +36,26 @@ enum Format {
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// What `scan` or `--json` wrote, also compressed or a folder of it. None, or -, is standard input
+    /// Files that `scan` or `--json` wrote, or folders of them. They may be compressed. With no FILE, or with -,
+    /// standard input is read
     #[arg(id = inputs::ID, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
-    form: Form<Format>,
-    /// Only this table, as text or CSV [default for CSV: causes]
-    #[arg(long, value_parser = table())]
+    output: FormatOptions<Format>,
+    /// Print only this table, as text or CSV [default for CSV: causes]
+    #[arg(long, value_parser = table_parser())]
     table: Option<Table>,
-    /// List N rows of each table, and draft N patterns
+    /// Show at most N rows of each table, and draft at most N patterns
     #[arg(long, value_name = "N")]
     top: Option<NonZero<usize>>,
-    /// Print only the draft patterns, as a file for --patterns
+    /// Print only draft patterns for the failures that no pattern knows, as a file for --patterns
     #[arg(long, conflicts_with = "table")]
     drafts: bool,
-    /// Replace names and quoted data with stand-ins, for readers outside your company
+    /// Replace names and quoted data with placeholders, for readers outside your company
     #[arg(long, alias = "anonymise", conflicts_with = "drafts")]
     anonymize: bool,
-    /// The days of the latest period, in which causes are new or spike [default: 7, or 1 for data of less than two weeks]
+    /// Look for new and spiking causes in the last DAYS days of the data [default: 7, or 1 if the data covers
+    /// less than two weeks]
     #[arg(long, value_name = "DAYS")]
     period: Option<NonZero<u16>>,
     /// Only applications that ended on or after this day, such as 2025-12-01
@@ -64,7 +66,7 @@ pub struct Arguments {
     until: Option<Date>,
 }
 
-fn table() -> impl TypedValueParser<Value = Table> {
+fn table_parser() -> impl TypedValueParser<Value = Table> {
     PossibleValuesParser::new(Table::ALL.map(Table::name))
         .try_map(|name| Table::ALL.into_iter().find(|table| table.name() == name).ok_or("no such table"))
 }
@@ -73,23 +75,24 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
     if let Some(mistake) = arguments.mistake() {
         return Err(Error::Refused(mistake.into()));
     }
-    // Every command takes them, so that an alias can name a team's folder.
+    // This is not an error, so that a shell alias can add a team's `--patterns` to every command.
     if !context.patterns.is_empty() {
-        tell("`report` adds up verdicts as they are; --patterns counts in the command that writes them");
+        tell("--patterns has no effect on `report`; give it to the command that writes the verdicts");
     }
     let top = arguments.top.map(NonZero::get);
     let mut options = Options::default();
     (options.since, options.until, options.period_days) =
         (arguments.since, arguments.until, arguments.period);
     options.drafts = top.unwrap_or(options.drafts);
-    let mut report =
-        shown(inputs::files(&arguments.files, &context.stores)?, |inputs| report::add_up(inputs, &options))?;
-    // They tell the user which file to look at, so standard error has the real names.
+    let mut report = with_progress(inputs::files(&arguments.files, &context.stores)?, |inputs| {
+        report::add_up(inputs, &options)
+    })?;
+    // The warnings tell the user which file to look at, so standard error gets them before they are anonymized.
     let warnings = report.warnings.clone();
     if arguments.anonymize {
         report.anonymize();
     }
-    print(match arguments.form.format {
+    print(match arguments.output.format {
         Format::Text if arguments.drafts => {
             let drafts = report::render::drafts(&report);
             if drafts.is_empty() {
@@ -104,16 +107,17 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
         }
         Format::Html => report::render::html(&report, top.unwrap_or(ROWS_IN_PAGE)),
     })?;
-    // Last, so that the tables don't scroll them away.
+    // The warnings come last, so that the tables don't scroll them out of view.
     warn(&warnings);
     Ok(())
 }
 
 impl Arguments {
+    /// What is wrong with the combination of options, if anything.
     fn mistake(&self) -> Option<&'static str> {
-        if self.table.is_some() && matches!(self.form.format, Format::Json | Format::Html) {
+        if self.table.is_some() && matches!(self.output.format, Format::Json | Format::Html) {
             Some("--table is for text and CSV; JSON and HTML hold every table")
-        } else if self.drafts && self.form.format != Format::Text {
+        } else if self.drafts && self.output.format != Format::Text {
             Some("--drafts prints TOML, and takes no other format")
         } else if self.since.zip(self.until).is_some_and(|(since, until)| since > until) {
             Some("--since is later than --until")

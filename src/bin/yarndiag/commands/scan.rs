@@ -1,4 +1,4 @@
-//! The `scan` command.
+//! The `scan` command, which diagnoses every application under some folders.
 
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal};
@@ -21,40 +21,40 @@ Examples:
   yarndiag scan hdfs:///tmp/logs --out verdicts.jsonl
   yarndiag scan /var/log/hadoop-yarn/containers --failed --since 7d --out -";
 
-/// How many folders, and how many files, are named that were passed over.
+/// Without `-v`, at most this many skipped folders and this many skipped files get a warning.
 const MAX_NAMED: usize = 10;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// Folders of logs in any layout, or archives: paths, or hdfs:// or s3:// addresses
+    /// Folders or archives of logs in any layout, as paths or as hdfs:// or s3:// addresses
     #[arg(value_name = "ROOT", required_unless_present = "from_list", conflicts_with = "from_list")]
     roots: Vec<PathBuf>,
-    /// The file to write, or to resume if a scan wrote it. - is standard output
+    /// The file to write, or - for standard output. If an earlier scan wrote the file, this scan resumes it
     #[arg(long, value_name = "FILE", required_unless_present = "list", conflicts_with = "list")]
     out: Option<PathBuf>,
-    /// Only applications whose logs end then or later: 2025-12-31, 2025-12-31T03:00, or 7d for 7 days ago
-    #[arg(long, value_name = "TIME", value_parser = |text: &str| time(text, Time::MIN))]
+    /// Only applications whose logs end at or after TIME: 2025-12-31, 2025-12-31T03:00, or 7d for 7 days ago
+    #[arg(long, value_name = "TIME", value_parser = |text: &str| parse_time(text, Time::MIN))]
     since: Option<DateTime>,
-    /// Only applications whose logs end then or earlier. A date includes its whole day
-    #[arg(long, value_name = "TIME", value_parser = |text: &str| time(text, Time::MAX))]
+    /// Only applications whose logs end at or before TIME. A date includes its whole day
+    #[arg(long, value_name = "TIME", value_parser = |text: &str| parse_time(text, Time::MAX))]
     until: Option<DateTime>,
-    /// Only this user's applications. It can be given several times
+    /// Only this user's applications. Repeat it for several users
     #[arg(long, value_name = "NAME")]
     user: Vec<String>,
-    /// Only applications that failed, and those that can't be read
+    /// Only applications that failed, and those whose logs can't be read
     #[arg(long)]
     failed: bool,
-    /// Print each application and its locations instead, for --from-list
+    /// Don't diagnose; list each application and where its logs are, for --from-list
     #[arg(long, conflicts_with = "from_list")]
     list: bool,
-    /// Scan the applications in lines that --list printed. - is standard input
+    /// Scan the applications in FILE, which holds lines that --list printed. - is standard input
     #[arg(long, value_name = "FILE")]
     from_list: Option<PathBuf>,
-    /// Name every file and folder that is passed over
+    /// Name every file and folder that is skipped
     #[arg(short, long, action = clap::ArgAction::Count)]
     verbose: u8,
-    /// A scan writes JSON anyway
+    /// Accepted and ignored, since a scan always writes JSON
     #[arg(long, hide = true)]
     json: bool,
 }
@@ -69,12 +69,12 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
         ));
     }
     let scope = arguments.scope(stores)?;
-    // Lines on a terminal show the progress themselves.
+    // If the verdicts themselves go to the terminal, a bar would only garble them.
     let is_shown = io::stderr().is_terminal() && (out.is_some() || !io::stdout().is_terminal());
     let bar = if is_shown { ProgressBar::no_length() } else { ProgressBar::hidden() };
     let bar =
         bar.with_style(style("{spinner} {human_pos} folders listed")).with_finish(ProgressFinish::AndClear);
-    let watcher = |progress| show(&bar, progress);
+    let watcher = |progress| update_bar(&bar, progress);
     let mut scan = Scan::new(stores, filter);
     (scan.threads, scan.watcher) = (context.threads, &watcher);
     let summary = match out {
@@ -87,7 +87,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
         let named = if arguments.verbose > 0 { all.len() } else { all.len().min(MAX_NAMED) };
         warn(&all[..named]);
         if named < all.len() {
-            tell(&format!("warning: and {} more, which -v names", all.len() - named));
+            tell(&format!("warning: and {} more, which -v lists", all.len() - named));
         }
     }
     tell(&summary.to_string());
@@ -117,10 +117,12 @@ impl Arguments {
     }
 }
 
-/// Logs name no time zone, so the clock counts as it is written. A date alone gets `clock`.
-fn time(text: &str, clock: Time) -> std::result::Result<DateTime, &'static str> {
+/// Parses a time, or a span before now. Logs name no time zone, so one in `text` is ignored. A date without a
+/// time of day gets `clock`.
+fn parse_time(text: &str, clock: Time) -> std::result::Result<DateTime, &'static str> {
     let ago = || Offset::UTC.to_datetime(Timestamp::now()).checked_sub(text.parse::<Span>().ok()?.abs()).ok();
-    let written = Pieces::parse(text).ok().map(|own| own.date().to_datetime(own.time().unwrap_or(clock)));
+    let written =
+        Pieces::parse(text).ok().map(|pieces| pieces.date().to_datetime(pieces.time().unwrap_or(clock)));
     written.or_else(ago).ok_or("expected a time like 2025-12-31, 2025-12-31T03:00, 12h or 7d")
 }
 
@@ -128,10 +130,10 @@ fn style(template: &str) -> ProgressStyle {
     ProgressStyle::with_template(template).expect("a valid template")
 }
 
-fn show(bar: &ProgressBar, progress: Progress) {
+fn update_bar(bar: &ProgressBar, progress: Progress) {
     let (done, total, what) = match progress {
         Progress::Listing(count) => return bar.set_position(count as u64),
-        Progress::Surveying { done, total } => (done, total, "files looked into"),
+        Progress::Surveying { done, total } => (done, total, "files examined"),
         Progress::Reading { done, total } => (done, total, "applications"),
     };
     if done == 1 {

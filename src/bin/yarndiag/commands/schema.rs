@@ -1,4 +1,4 @@
-//! The `schema` command.
+//! The `schema` command, which prints the JSON Schema of a verdict.
 
 use yarndiag::{Result, Verdict, render};
 
