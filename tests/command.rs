@@ -1,4 +1,4 @@
-//! The command as scripts and people use it.
+//! The `yarndiag` command as scripts and people use it: its output, exit codes and examples in the docs.
 
 use assert_cmd::Command;
 use serde_json::Value;
@@ -18,7 +18,7 @@ fn the_readmes_picture_is_what_the_example_prints() {
     let printed = Run::from(example.output().unwrap()).printed();
     let terminal = anstyle_svg::Term::new().fg_color(anstyle::RgbColor(235, 235, 235).into());
     let picture = terminal.palette(anstyle_svg::WIN10_CONSOLE).render_svg(&printed);
-    // Terminals dim less.
+    // Real terminals dim text less than the SVG renderer does.
     let picture = picture.replace("opacity: 0.4", "opacity: 0.65");
     let drawn = concat!(env!("CARGO_TARGET_TMPDIR"), "/example.svg");
     std::fs::write(drawn, &picture).unwrap();
@@ -74,7 +74,7 @@ fn each_application_gets_its_own_document() {
 }
 
 #[test]
-fn exit_status() {
+fn exit_codes_tell_a_failed_job_from_unusable_input() {
     assert_eq!(run(&["--exit-code", &path("yarn-logs.txt")], "").status, 1);
     assert_eq!(run(&["--exit-code"], "Program execution finished\n").status, 0);
     let binary: Vec<u8> = (0..=255).cycle().take(2000).collect();
@@ -172,15 +172,17 @@ fn the_pattern_in_the_docs_works_as_a_users_own() {
     let docs = include_str!("../docs/patterns.md");
     let pattern = docs.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
     let folder = tempfile::tempdir().unwrap();
-    let (file, own) = (folder.path().join("own.toml"), folder.path().to_str().unwrap());
+    let (file, patterns) = (folder.path().join("own.toml"), folder.path().to_str().unwrap());
     std::fs::write(&file, pattern).unwrap();
-    assert_eq!(run(&["patterns", "test", own], "").status, 0);
-    let out =
-        run(&["--patterns", own], "Exception in thread \"main\" com.acme.RateException: no rate for XTS\n")
-            .out;
+    assert_eq!(run(&["patterns", "test", patterns], "").status, 0);
+    let out = run(
+        &["--patterns", patterns],
+        "Exception in thread \"main\" com.acme.RateException: no rate for XTS\n",
+    )
+    .out;
     assert!(out.contains("[acme.rate-missing]") && out.contains("Add XTS"), "{out}");
     let stored = common::testdata("stored/scan-0.5.0.jsonl");
-    assert_eq!(run(&["--patterns", own, "report", stored.to_str().unwrap()], "").status, 0);
+    assert_eq!(run(&["--patterns", patterns, "report", stored.to_str().unwrap()], "").status, 0);
 }
 
 #[test]
@@ -188,7 +190,7 @@ fn a_wrong_pattern_file_is_reported_with_its_line_and_the_reason() {
     let good = "[[pattern]]\nid = 'a.good'\nrole = 'wrapper'\nregex = 'Shell'\nmatches = ['ShellError']\nnear_misses = ['x']\n";
     let second = good.replace("a.good", "a.bad");
     let folder = tempfile::tempdir().unwrap();
-    let own = folder.path().to_str().unwrap();
+    let patterns = folder.path().to_str().unwrap();
     for (wrong, line, reason) in [
         (second.replace("'Shell'", "'(Shell'"), 10, "a.bad: regex parse error"),
         (second.replace("'Shell'", "'S.'"), 10, "three literal characters"),
@@ -201,14 +203,14 @@ fn a_wrong_pattern_file_is_reported_with_its_line_and_the_reason() {
         (good.to_owned(), 8, "another pattern has this id"),
     ] {
         std::fs::write(folder.path().join("own.toml"), [good, &wrong].concat()).unwrap();
-        let Run { status, err, .. } = run(&["--patterns", own], "x");
+        let Run { status, err, .. } = run(&["--patterns", patterns], "x");
         assert!(
             status == 2 && err.contains(&format!("own.toml:{line}: ")) && err.contains(reason),
             "{wrong}{err}"
         );
     }
     std::fs::write(folder.path().join("own.toml"), good.replace("ShellError", "Hull")).unwrap();
-    let Run { status, out, .. } = run(&["patterns", "test", own], "");
+    let Run { status, out, .. } = run(&["patterns", "test", patterns], "");
     assert!(status == 1 && out.contains("own.toml:5: a.good: should match"), "{out}");
 }
 

@@ -1,7 +1,7 @@
-//! The command while it runs: its threads, its progress bar and a reader that leaves.
+//! The command while it runs: its threads, its progress bar and an output pipe that is closed early.
 #![cfg(target_os = "linux")]
 
-use std::fs::{self};
+use std::fs;
 use std::io::{Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
@@ -9,8 +9,8 @@ use std::time::Duration;
 use crate::common;
 use crate::common::example;
 
-/// The command, once it has read so much of its standard input that all its threads have started.
-fn reading(arguments: &[&str], stderr: Stdio) -> Child {
+/// Starts the command, and returns once it has read enough of its standard input for all its threads to run.
+fn start_reading(arguments: &[&str], stderr: Stdio) -> Child {
     let mut command = Command::new(env!("CARGO_BIN_EXE_yarndiag"));
     command.args(arguments).env("TERM", "xterm").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr);
     let mut child = command.spawn().unwrap();
@@ -25,16 +25,16 @@ fn feed(child: &mut Child) {
 #[test]
 fn it_has_no_more_threads_than_it_was_given_and_says_the_same() {
     let outputs = [1, 3].map(|threads| {
-        let child = reading(&["--threads", &threads.to_string()], Stdio::null());
+        let child = start_reading(&["--threads", &threads.to_string()], Stdio::null());
         assert_eq!(fs::read_dir(format!("/proc/{}/task", child.id())).unwrap().count(), threads);
         child.wait_with_output().unwrap().stdout
     });
     assert!(outputs[0] == outputs[1] && outputs[0].starts_with(b"FAILED"));
 }
 
-/// Runs it on an input that takes a second to come. Gives its standard error, if that is piped.
-fn slowly(stderr: Stdio) -> Vec<u8> {
-    let mut child = reading(&["--json"], stderr);
+/// Runs the command on an input that takes a second to arrive. Returns its standard error, if that is piped.
+fn run_slowly(stderr: Stdio) -> Vec<u8> {
+    let mut child = start_reading(&["--json"], stderr);
     std::thread::sleep(Duration::from_secs(1));
     feed(&mut child);
     let output = child.wait_with_output().unwrap();
@@ -44,19 +44,19 @@ fn slowly(stderr: Stdio) -> Vec<u8> {
 
 #[test]
 fn progress_is_shown_on_a_terminal_only_and_is_gone_at_the_end() {
-    assert_eq!(slowly(Stdio::piped()), b"");
+    assert_eq!(run_slowly(Stdio::piped()), b"");
 
     let (mut terminal, screen) = common::command::terminal();
-    slowly(screen.into());
+    run_slowly(screen.into());
     let mut shown = Vec::new();
-    // A terminal that nobody has open any more ends with an error.
+    // Reading a terminal fails, instead of ending, once its other side is closed.
     let _ = terminal.read_to_end(&mut shown);
     let shown = String::from_utf8(shown).unwrap();
     assert!(shown.contains(" read, ") && shown.contains("B/s") && shown.ends_with("\r\x1b[2K"), "{shown:?}");
 }
 
 #[test]
-fn a_reader_that_leaves_ends_it_quietly() {
+fn a_closed_output_pipe_ends_it_quietly() {
     let dump = example("yarn-logs.txt").display().to_string();
     for arguments in [
         &[&*dump][..],

@@ -1,4 +1,4 @@
-//! What the command says to a wrong or an empty command line, and its help.
+//! The messages for a wrong or an empty command line, the manual page and shell completion.
 
 use crate::common;
 use crate::common::command::{command, run, run_in};
@@ -11,7 +11,7 @@ fn folder() -> tempfile::TempDir {
 }
 
 #[test]
-fn a_mistake_gets_what_was_probably_meant() {
+fn a_mistake_gets_a_suggestion() {
     let folder = folder();
     for (words, advice) in [
         ("--anonimize", "'--anonymize'"),
@@ -147,7 +147,7 @@ fn bash_completes_options_commands_and_files() {
     }
 }
 
-/// The script is edited as text, which a new generator could defeat silently.
+/// The generated script is edited by replacing text, which would silently stop working if the generator changed.
 #[test]
 fn zsh_expects_inputs_or_a_command() {
     let script = run(&["completions", "zsh"], "").printed();

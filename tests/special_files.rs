@@ -13,7 +13,8 @@ use crate::common::uploads::APPLICATION;
 
 const LOG: &str = "Exception in thread \"main\" java.lang.NoClassDefFoundError: com/acme/Gone\n";
 
-/// `log.txt`, and in `odd/` a pipe, a link to it and a link to a device, all with this extension.
+/// A folder with `log.txt` and a subfolder `odd/`. That holds a pipe, a link to the pipe and a link to a device,
+/// all with this extension.
 fn site(extension: &str) -> TempDir {
     let site = tempfile::tempdir().unwrap();
     let odd = |name: &str| site.path().join(format!("odd/{name}.{extension}"));

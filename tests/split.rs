@@ -1,4 +1,4 @@
-//! `split` when it is stopped, run again, or finds its names taken.
+//! `split` when it is stopped, run again, or finds that its files already exist.
 #![cfg(unix)]
 
 use std::fs;
@@ -87,7 +87,7 @@ fn two_runs_can_share_a_folder() {
 }
 
 #[test]
-fn equal_files_are_left_alone_and_need_no_room() {
+fn equal_files_are_left_alone_and_need_no_disk_space() {
     let (site, out) = site();
     split(&site);
     let long = out.join(container(1, 2)).join("stderr");
@@ -104,7 +104,7 @@ fn a_file_that_differs_is_named_and_kept_and_the_others_are_written() {
         let ((site, out), name) = (site(), format!("{}/stderr", container(1, 1)));
         fs::create_dir_all(out.join(container(1, 1))).unwrap();
         fs::write(out.join(&name), content).unwrap();
-        split(&site).assert_refused(&format!("out/{name} exists already and differs from its log"));
+        split(&site).assert_refused(&format!("out/{name} already exists and differs from its log"));
         let mut expected = files(&logs());
         expected.insert(name, content.into());
         assert!(read(&out) == expected, "{content:?}");
@@ -122,7 +122,7 @@ fn a_link_or_a_pipe_with_a_logs_name_is_not_opened() {
     symlink(site.path().join("equal"), first).unwrap();
     symlink(site.path().join("absent"), second).unwrap();
     assert!(Command::new("mkfifo").arg(third).status().unwrap().success());
-    split(&site).assert_refused("stdout exist already and differ from their logs");
+    split(&site).assert_refused("stdout already exist and differ from their logs");
     assert_eq!((under(&out).count(), site.path().join("absent").exists()), (0, false));
 }
 
@@ -138,7 +138,7 @@ fn a_log_in_several_sections_and_its_copies_are_compared_whole() {
         assert_eq!(extract::split(inputs("end\n"), out.path()).unwrap().0, 3);
     }
     let error = extract::split(inputs("END\n"), out.path()).unwrap_err().to_string();
-    assert!(error.contains(&format!("{}/stderr exists already", container(1, 1))), "{error}");
+    assert!(error.contains(&format!("{}/stderr already exists", container(1, 1))), "{error}");
     let expected: [&[u8]; 3] = [b"start\nend\n", b"copy\n", b"other\n"];
     assert_eq!(read(out.path()).into_values().collect::<Vec<_>>(), expected);
 }
@@ -158,7 +158,7 @@ fn a_log_whose_input_fails_is_left_for_the_next_run() {
         let start = Cursor::new(whole[..whole.len() * 3 / 4].to_vec());
         let failing = Input::from_reader("server", start.chain(Failing));
         let (count, warnings) = extract::split(vec![failing], out.path()).unwrap();
-        let warning = format!("{}/stderr is not written", container(1, 2));
+        let warning = format!("{}/stderr was not written", container(1, 2));
         assert!(count == 1 && warnings.last().unwrap().contains(&warning), "{warnings:?}");
         assert!(read(out.path()) == files(&logs()[..1]));
         extract::split(vec![input(whole)], out.path()).unwrap();
@@ -172,7 +172,10 @@ fn permissions_follow_the_umask() {
         let (site, out) = site();
         assert_eq!(split_after(&format!("umask {umask}"), &site).status, 0);
         let mode = |path: &Path| path.metadata().unwrap().mode() & 0o777;
-        let own = out.join(container(1, 1));
-        assert_eq!([mode(&out), mode(&own), mode(&own.join("stderr"))], [folder, folder, file]);
+        let container_folder = out.join(container(1, 1));
+        assert_eq!(
+            [mode(&out), mode(&container_folder), mode(&container_folder.join("stderr"))],
+            [folder, folder, file]
+        );
     }
 }

@@ -17,13 +17,14 @@ const OTHER: &str = "application_1700000000000_0008";
 static DUMP: LazyLock<Vec<u8>> = LazyLock::new(|| fs::read(example("yarn-logs.txt")).unwrap());
 static STORED: LazyLock<String> = LazyLock::new(|| run(&["--json"], DUMP.clone()).printed());
 
-/// With its keys sorted, as by `jq -S`.
+/// The example's verdict with its keys sorted, as by `jq -S`.
 fn sorted() -> Value {
     let mut value: Value = STORED.parse().unwrap();
     value.sort_all_objects();
     value
 }
 
+/// A verdict of a second application, which succeeded.
 fn other() -> Value {
     let mut other = sorted();
     (other["application"]["id"], other["outcome"]) = (json!(OTHER), json!("succeeded"));
@@ -52,6 +53,7 @@ fn assert_fits_schema(document: &Value) {
     }
 }
 
+/// Whether `new` has every field and item of `old`, with the same values.
 fn is_within(old: &Value, new: &Value) -> bool {
     match old {
         Value::Object(fields) => {
@@ -87,7 +89,7 @@ fn every_cases_verdict_fits_the_schema_and_comes_back_the_same() {
         let inputs = case.inputs.iter().map(|(_, bytes)| input(bytes.clone())).collect();
         let mut verdicts = yarndiag::explain_with(inputs, &LIBRARY, &extras).unwrap();
         let changes: [fn(&mut Verdict); 3] =
-            [|_| {}, |own| own.translate(Language::Chinese, &LIBRARY), Verdict::anonymize];
+            [|_| {}, |verdict| verdict.translate(Language::Chinese, &LIBRARY), Verdict::anonymize];
         for change in changes {
             change(&mut verdicts[0]);
             let json = render::json(&verdicts[0]);
@@ -123,7 +125,7 @@ fn a_stored_verdict_gives_what_its_logs_give() {
 }
 
 #[test]
-fn however_it_was_saved_or_pasted() {
+fn a_verdict_opens_however_it_was_saved_or_pasted() {
     let each_line = |margin: &str| STORED.lines().map(|line| format!("{margin}{line}\n")).collect::<String>();
     let fields = sorted().as_object().unwrap().clone().into_iter().rev();
     let reversed: Vec<_> = fields.map(|(name, value)| format!("{name:?}: {value}")).collect();
@@ -166,7 +168,7 @@ fn several_come_in_order_and_app_picks_one() {
         assert_eq!(documents(&picked), [other()]);
         run(&["--app", "application_1700000000000_0009"], form).assert_refused("no verdict of application_");
     }
-    let files = [first, second].map(|own| own.to_string());
+    let files = [first, second].map(|verdict| verdict.to_string());
     let files = [("a", files[0].as_bytes()), ("b", files[1].as_bytes())];
     let archive = tar(&files);
     for folder in [folder_of(files), folder_of([("both.tar", &archive[..])])] {
@@ -214,7 +216,8 @@ fn files_without_logs_beside_it_are_named() {
         ("verdict.json", STORED.as_bytes()),
         ("z.bin", &binary),
     ];
-    for given in [run_in(&folder_of(files), "--json ."), run(&["--json"], tar(&files))] {
+    let folder = folder_of(files);
+    for given in [run_in(&folder, "--json ."), run(&["--json"], tar(&files))] {
         assert_eq!(given.out, *STORED, "{}", given.err);
         for name in ["a.bin", "b.png", "z.bin"] {
             assert!(given.err.contains(&format!("{name} was not read")), "{}", given.err);
@@ -259,7 +262,7 @@ fn a_log_with_json_in_it_is_a_log() {
 }
 
 #[test]
-fn among_logs_it_is_passed_over() {
+fn a_verdict_among_logs_is_skipped() {
     let (stored, log) = (STORED.as_bytes(), &b"Program execution finished\n"[..]);
     let files =
         [("a.json", stored), ("client.log", log), ("container_1700000000000_0007_01_000001/z", stored)];
@@ -276,7 +279,7 @@ fn among_logs_it_is_passed_over() {
 }
 
 #[test]
-fn what_needs_logs_says_so() {
+fn options_that_need_logs_refuse_a_verdict() {
     let folder = folder_of([("v.json", STORED.as_bytes()), ("dump.txt", &DUMP[..]), ("a.jar", &[][..])]);
     for words in ["ls v.json", "cat v.json", "split v.json --out out", "dump.txt --baseline v.json"] {
         run_in(&folder, words).assert_refused("v.json was not read: it holds verdicts, not logs");
@@ -289,7 +292,7 @@ fn what_needs_logs_says_so() {
 }
 
 #[test]
-fn it_keeps_its_language() {
+fn a_verdict_keeps_its_language() {
     let chinese = run(&["--json", "--lang", "zh-CN"], STORED.clone()).printed();
     assert_eq!(run(&["--json"], chinese.clone()).printed(), chinese);
     assert!(chinese.contains("类路径"));
@@ -305,7 +308,7 @@ fn a_secret_that_an_earlier_release_left_is_masked() {
 }
 
 #[test]
-fn one_that_a_container_printed_is_still_that_logs_bytes() {
+fn cat_prints_a_verdict_that_is_a_containers_log() {
     let folder = folder_of([("container_1700000000000_0007_01_000001/stdout", STORED.as_bytes())]);
     assert_eq!(run_in(&folder, "cat . --log-type stdout").printed(), *STORED);
 }

@@ -1,11 +1,11 @@
-//! Prints the chosen logs.
+//! `cat`: chooses logs by the user's options and prints them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufReader, Write};
 
-use super::others::Others;
+use super::not_found::AvailableLogs;
 use super::printer::Printer;
-use super::{Lines, Listing, Numbered, list, texts};
+use super::{Lines, Listing, NumberedSections, list, warning_texts};
 use crate::format::Section;
 use crate::ids::ContainerId;
 use crate::parse::LogDigest;
@@ -13,43 +13,47 @@ use crate::source::{IN_ARCHIVE, Spool};
 use crate::verdict::Role;
 use crate::{Input, Library, Result};
 
-/// Which logs `cat` prints. Empty, it chooses all.
+/// Which logs `cat` prints. The default chooses all of them.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     pub container: Option<ContainerId>,
     pub log_type: Option<String>,
-    /// Only the masters' logs, of every attempt.
+    /// Only the ApplicationMaster's logs, from every attempt.
     pub masters: bool,
-    /// Only what is in this file, as evidence names it, or in the archives' member that has this path.
+    /// Only the logs in this file. It is the file's name in a verdict's evidence, or its path inside an archive.
     pub input: Option<String>,
-    /// As in evidence: that copy of a container's log or, with no `container`, that text outside the logs.
+    /// The `part` in a verdict's evidence. With `container`, it numbers the copies of a log. Without, it numbers
+    /// the blocks of text that belong to no container.
     pub part: Option<u32>,
     /// Only these lines of each log.
     pub lines: Option<Lines>,
 }
 
 impl Selection {
-    fn by_name(&self, section: &Section) -> bool {
+    /// Checks `container` and `log_type`.
+    fn matches_name(&self, section: &Section) -> bool {
         let name = &section.name;
         self.container.is_none_or(|id| name.container == Some(id))
             && (self.log_type.is_none() || name.log_type.as_deref() == self.log_type.as_deref())
     }
 
-    /// For a section that has its number.
-    fn by_place(&self, section: &Section) -> bool {
+    /// Checks `input` and `part`. The section must come from [`NumberedSections`] or from the parser.
+    fn matches_origin(&self, section: &Section) -> bool {
         let Section { name, origin, .. } = section;
         let member = origin.name.split_once(IN_ARCHIVE).map(|(_, member)| member);
-        let is_meant = self.container.is_some()
+        let is_numbered_by_part = self.container.is_some()
             || (name.container.is_none() && name.log_type.as_deref() == self.log_type.as_deref());
         self.input.as_deref().is_none_or(|input| input == &*origin.name || Some(input) == member)
-            && self.part.is_none_or(|part| part == section.part() && is_meant)
+            && self.part.is_none_or(|part| part == section.part() && is_numbered_by_part)
     }
 
-    fn names_one(&self) -> bool {
+    /// Whether the options single out one log, so that it can be printed in one pass.
+    fn names_one_log(&self) -> bool {
         !self.masters && if self.container.is_some() { self.log_type.is_some() } else { self.part.is_some() }
     }
 
-    fn among<'a>(&self, listing: &'a Listing) -> Vec<&'a LogDigest> {
+    /// The chosen logs in a listing.
+    fn choose<'a>(&self, listing: &'a Listing) -> Vec<&'a LogDigest> {
         let masters = listing.containers.iter().filter(|container| container.role == Some(Role::Master));
         let masters: BTreeSet<_> = masters.map(|master| master.container.clone()).collect();
         let is_master =
@@ -58,37 +62,39 @@ impl Selection {
             .logs
             .iter()
             .filter(|log| {
-                self.by_name(&log.section) && self.by_place(&log.section) && (!self.masters || is_master(log))
+                self.matches_name(&log.section)
+                    && self.matches_origin(&log.section)
+                    && (!self.masters || is_master(log))
             })
             .collect()
     }
 }
 
-/// Writes the chosen logs to `out`, each under a heading if there are several. Gives the warnings.
+/// Writes the chosen logs to `out`, each under a heading if there are several. Returns the warnings.
 ///
-/// Unless one log is named in full, the input is read twice: the first pass finds the masters and
-/// how many logs are chosen. A log that was rolled into several files comes last, in their times' order.
+/// Unless the options single out one log, the input is read twice. The first pass finds the ApplicationMasters and
+/// counts the chosen logs. A log that was rolled into several files is printed last, oldest file first.
 pub fn cat(
     inputs: Vec<Input>,
     library: &Library,
     selection: &Selection,
     out: &mut impl Write,
 ) -> Result<Vec<String>> {
-    if selection.names_one() {
+    if selection.names_one_log() {
         return cat_one(inputs, selection, |_| true, out);
     }
     let (first, second): (Vec<_>, Vec<_>) = inputs.into_iter().map(Input::twice).collect::<Result<_>>()?;
     let listing = list(first, library);
-    let logs = listing.as_ref().map(|listing| selection.among(listing)).unwrap_or_default();
+    let logs = listing.as_ref().map(|listing| selection.choose(listing)).unwrap_or_default();
     if logs.is_empty() && selection.container.is_none() && selection.log_type.is_none() && !selection.masters
     {
-        // A listing lacks the log of a server that is about several applications.
-        let is_servers = |Section { origin, .. }: &Section| origin.is_daemons && origin.wanted.is_none();
-        return cat_one(second, selection, is_servers, out);
+        // The listing leaves out a ResourceManager's or NodeManager's log that is about several applications.
+        let is_daemon_log = |Section { origin, .. }: &Section| origin.is_daemons && origin.wanted.is_none();
+        return cat_one(second, selection, is_daemon_log, out);
     } else if logs.is_empty() {
-        let mut there = Others::beside(selection);
-        listing?.logs.iter().for_each(|log| there.add(&log.section));
-        return Err(there.error());
+        let mut available = AvailableLogs::new(selection);
+        listing?.logs.iter().for_each(|log| available.add(&log.section));
+        return Err(available.not_found());
     }
     let family = |log: &'_ LogDigest| {
         (log.section.owner(), log.rolling().family.0.to_owned(), log.rolling().family.1.len())
@@ -99,8 +105,8 @@ pub fn cat(
 
     let headings = chosen.len() > 1;
     let mut printer = Printer::new(out, headings, selection.lines);
-    let (mut numbered, mut spool, mut later) = (Numbered::new(second), Spool::default(), Vec::new());
-    while let Some(section) = numbered.next(|section| selection.by_name(section)) {
+    let (mut numbered, mut spool, mut later) = (NumberedSections::new(second), Spool::default(), Vec::new());
+    while let Some(section) = numbered.next(|section| selection.matches_name(section)) {
         if selection.lines.is_some() && chosen.contains_key(&section.key()) {
             numbered.sections.decompress(&section);
         }
@@ -118,26 +124,27 @@ pub fn cat(
     Ok(listing?.warnings)
 }
 
-/// Prints the first log that is chosen, and warns of the others.
+/// Prints the first log that is chosen and passes `is_eligible`, and warns about any further ones.
 fn cat_one(
     inputs: Vec<Input>,
     selection: &Selection,
-    can_be: fn(&Section) -> bool,
+    is_eligible: fn(&Section) -> bool,
     out: &mut impl Write,
 ) -> Result<Vec<String>> {
-    let (mut numbered, mut printer) = (Numbered::new(inputs), Printer::new(out, false, selection.lines));
+    let (mut numbered, mut printer) =
+        (NumberedSections::new(inputs), Printer::new(out, false, selection.lines));
     let (mut first, mut others) = (None, BTreeMap::new());
-    let mut there = Others::beside(selection);
+    let mut available = AvailableLogs::new(selection);
     let mut is_chosen = |section: &Section| {
-        there.add(section);
-        selection.by_name(section) && can_be(section)
+        available.add(section);
+        selection.matches_name(section) && is_eligible(section)
     };
     while let Some(section) = numbered.next(&mut is_chosen) {
-        if !selection.by_place(&section) {
+        if !selection.matches_origin(&section) {
             continue;
         }
         if *first.get_or_insert_with(|| section.key()) == section.key() {
-            // Evidence counts the lines of a compressed file's text.
+            // Line numbers in evidence refer to a compressed log's decompressed text.
             if selection.lines.is_some() {
                 numbered.sections.decompress(&section);
             }
@@ -147,11 +154,14 @@ fn cat_one(
         }
     }
     printer.finish()?;
-    let mut warnings = texts(numbered.sections.finish()?);
-    first.ok_or_else(|| there.error())?;
+    let mut warnings = warning_texts(numbered.sections.finish()?);
+    first.ok_or_else(|| available.not_found())?;
     let unprinted = |other: Section| {
         let flag = other.name.container.map_or("--input".into(), |_| format!("--part {}", other.part()));
-        format!("{} holds {} too, which is not printed; {flag} chooses it", other.origin.name, other.name)
+        format!(
+            "{} also holds {}, which was not printed; use {flag} to print it",
+            other.origin.name, other.name
+        )
     };
     warnings.extend(others.into_values().map(unprinted));
     Ok(warnings)

@@ -1,4 +1,4 @@
-//! A range of a log's lines.
+//! `cat --lines`: a range of line numbers, and the copying of just those lines.
 
 use std::io::{self, BufRead, Write};
 use std::str::FromStr;
@@ -21,7 +21,7 @@ impl FromStr for Lines {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let number =
-            |text: &str| text.parse().map_err(|_| "write it as 120-160, 120, or 120- for all from there");
+            |text: &str| text.parse().map_err(|_| "expected 120-160, 120, or 120- for line 120 to the end");
         let (first, last) = text.split_once('-').unwrap_or((text, text));
         match (number(first)?, if last.is_empty() { u64::MAX } else { number(last)? }) {
             (0, _) => Err("lines count from 1"),
@@ -31,30 +31,31 @@ impl FromStr for Lines {
     }
 }
 
-/// How far a log has been read, which may come in several sections.
+/// How far a log has been read. It is kept between sections, since a log may come in several.
 #[derive(Default)]
-pub(super) struct Position {
+pub(super) struct LineCursor {
     newlines: u64,
     is_in_line: bool,
 }
 
-impl Position {
+impl LineCursor {
     /// How many lines have begun.
     pub fn lines(&self) -> u64 {
         self.newlines + u64::from(self.is_in_line)
     }
 
-    /// Passes over what comes before `lines`, and says whether `bytes` have any of them.
-    pub fn reach(&mut self, lines: Lines, bytes: &mut impl BufRead) -> io::Result<bool> {
+    /// Skips to the start of the range, and says whether `bytes` holds any part of it.
+    pub fn skip_to(&mut self, lines: Lines, bytes: &mut impl BufRead) -> io::Result<bool> {
         self.copy_through(lines.first - 1, bytes, &mut io::sink())?;
         Ok(self.newlines < lines.last && !bytes.fill_buf()?.is_empty())
     }
 
-    /// Writes what is left of `lines`.
+    /// Copies the rest of the range to `out`.
     pub fn copy(&mut self, lines: Lines, bytes: &mut impl BufRead, out: &mut impl Write) -> io::Result<()> {
         self.copy_through(lines.last, bytes, out)
     }
 
+    /// Copies up to the end of the line with this number.
     fn copy_through(&mut self, line: u64, bytes: &mut impl BufRead, out: &mut impl Write) -> io::Result<()> {
         while self.newlines < line
             && let mut text @ [_, ..] = bytes.fill_buf()?

@@ -1,8 +1,12 @@
-//! `ls`, `cat` and `split`: the logs themselves, byte for byte and unmasked.
+//! The commands `ls`, `cat` and `split`, which give access to the logs themselves. `cat` and `split` copy them
+//! byte for byte, without masking secrets.
+//!
+//! A section is one stretch of a log's bytes in an input. A log may come in several sections, and the inputs may
+//! hold several copies of it.
 
 mod cat;
 mod lines;
-mod others;
+mod not_found;
 mod printer;
 mod split;
 
@@ -24,42 +28,44 @@ pub struct Listing {
     logs: Vec<LogDigest>,
 }
 
-fn texts(warnings: Vec<Warning>) -> Vec<String> {
+fn warning_texts(warnings: Vec<Warning>) -> Vec<String> {
     warnings.into_iter().map(|warning| warning.text).collect()
 }
 
-fn left_out(section: &Section, bytes: u64) -> String {
+/// The warning for text that [`stray_text_test`] has identified.
+fn stray_text_warning(section: &Section, bytes: u64) -> String {
     format!("{}: {bytes} bytes outside any log are left out", section.origin.name)
 }
 
-/// Tells the texts that stand between a file's logs, such as the client's own lines. They are no logs.
-fn strays<'a>(sections: impl Iterator<Item = &'a Section>) -> impl Fn(&Section) -> bool + 'static {
+/// Returns a test for stray text: text that belongs to no container in a file that also has containers' logs,
+/// such as the lines that `yarn logs` itself prints.
+fn stray_text_test<'a>(sections: impl Iterator<Item = &'a Section>) -> impl Fn(&Section) -> bool + 'static {
     let named = sections.filter(|section| !section.name.is_bare_text());
     let dumps: BTreeSet<_> = named.map(|section| section.origin.id).collect();
     move |section| section.name.is_bare_text() && dumps.contains(&section.origin.id)
 }
 
-/// Lists the logs.
+/// Lists the containers and their logs.
 pub fn list(inputs: Vec<Input>, library: &Library) -> Result<Listing> {
     let mut digests = parse::digest(inputs, library, Tuning::default())?;
-    let mut warnings = texts(std::mem::take(&mut digests.warnings));
-    let is_stray = strays(digests.logs.iter().map(|log| &log.section));
+    let mut warnings = warning_texts(std::mem::take(&mut digests.warnings));
+    let is_stray = stray_text_test(digests.logs.iter().map(|log| &log.section));
     let stray = digests.logs.extract_if(.., |log| is_stray(&log.section));
-    warnings.extend(stray.map(|log| left_out(&log.section, log.bytes)));
+    warnings.extend(stray.map(|log| stray_text_warning(&log.section, log.bytes)));
     let mut containers = diagnose::containers(&digests, library);
     let logs = containers.iter_mut().flat_map(|container| &mut container.logs);
     secrets::mask_together(logs.flat_map(|log| &mut log.log_type).chain(&mut warnings).collect());
     Ok(Listing { containers, warnings, logs: digests.logs })
 }
 
-/// Sections, each with the number of its copy.
-struct Numbered {
+/// Goes through the sections, and notes in each which copy of its log it belongs to.
+struct NumberedSections {
     sections: Sections,
-    /// The first section of each name's latest copy.
+    /// For each log, the first section of its latest copy.
     latest: HashMap<NameKey, Section>,
 }
 
-impl Numbered {
+impl NumberedSections {
     fn new(inputs: Vec<Input>) -> Self {
         Self { sections: Sections::new(inputs), latest: HashMap::new() }
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::{self, BufRead, Write};
 
-use super::lines::{Lines, Position};
+use super::lines::{LineCursor, Lines};
 use crate::format::{LogKey, Section};
 use crate::{Error, Result, render};
 
@@ -11,7 +11,7 @@ pub(super) struct Printer<W> {
     out: W,
     headings: bool,
     lines: Option<Lines>,
-    positions: HashMap<LogKey, Position>,
+    positions: HashMap<LogKey, LineCursor>,
     has_printed: bool,
 }
 
@@ -23,7 +23,7 @@ impl<W: Write> Printer<W> {
     pub fn print(&mut self, section: &Section, mut bytes: impl BufRead) -> io::Result<()> {
         let mut range = self.lines.map(|lines| (lines, self.positions.entry(section.key()).or_default()));
         if let Some((lines, position)) = &mut range
-            && !position.reach(*lines, &mut bytes)?
+            && !position.skip_to(*lines, &mut bytes)?
         {
             return Ok(());
         }
@@ -40,10 +40,10 @@ impl<W: Write> Printer<W> {
         }
     }
 
-    /// It is an error if no log reached the first line that was asked for.
+    /// Flushes the output. It fails if every log ended before the first line that was asked for.
     pub fn finish(mut self) -> Result<()> {
         self.out.flush()?;
-        let longest = self.positions.values().map(Position::lines).max();
+        let longest = self.positions.values().map(LineCursor::lines).max();
         let Some((lines, count)) = self.lines.zip(longest).filter(|_| !self.has_printed) else {
             return Ok(());
         };

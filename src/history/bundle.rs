@@ -1,4 +1,7 @@
-//! A file whose name doesn't say whose logs it holds: a dump, or an archive of any number of applications.
+//! A bundle is a file whose name doesn't say which applications' logs it holds, such as saved output of
+//! `yarn logs` or an archive of many applications. A scan has to read it once just to find that out.
+//!
+//! Its members are the files in the archive. A bundle that is not an archive has one member, itself.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -14,12 +17,12 @@ use crate::{Error, Input, diagnose};
 
 pub(super) struct Bundle {
     pub entry: Entry,
-    /// Each application's members, by their places in the file.
+    /// The indexes of each application's members.
     members: BTreeMap<ApplicationId, Vec<usize>>,
-    /// How many applications each member has.
-    shares: Vec<usize>,
-    /// The members that can't be opened, and so may be anyone's.
-    lost: Vec<usize>,
+    /// For each member, the number of applications that it has logs of.
+    application_counts: Vec<usize>,
+    /// The members that can't be opened. Any application may have lost logs with them.
+    unopened: Vec<usize>,
     /// An archive can only be read from its start, so it is unpacked once for all its applications.
     copies: OnceLock<Vec<Unpacked>>,
 }
@@ -28,36 +31,37 @@ struct Unpacked {
     name: Arc<str>,
     path: PathBuf,
     bytes: Option<Span>,
-    /// Why there are no bytes, or no more.
+    /// Why `bytes` is missing or ends early.
     error: Option<String>,
 }
 
 impl Bundle {
-    /// Also gives a sentence for each member that belongs to no application.
-    pub fn survey(entry: Entry, solo: &mut SerialParser) -> (Self, Vec<String>) {
-        let (members, shares, lost, copies) = Default::default();
-        let (mut bundle, mut strays) = (Self { entry, members, shares, lost, copies }, Vec::new());
-        if let Err(bug) = pool::guarded(|| bundle.look(solo, &mut strays)) {
-            *solo = SerialParser::new(solo.library, Tuning::default());
-            strays.push(format!("{}: {bug}", bundle.entry.place));
+    /// Reads the file to learn its applications. Also returns a warning for each member that belongs to none.
+    pub fn survey(entry: Entry, parser: &mut SerialParser) -> (Self, Vec<String>) {
+        let (members, application_counts, unopened, copies) = Default::default();
+        let (mut bundle, mut skipped_files) =
+            (Self { entry, members, application_counts, unopened, copies }, Vec::new());
+        if let Err(bug) = pool::catch_panic(|| bundle.sort_members(parser, &mut skipped_files)) {
+            *parser = SerialParser::new(parser.library, Tuning::default());
+            skipped_files.push(format!("{}: {bug}", bundle.entry.place));
         }
-        if bundle.members.is_empty() && strays.is_empty() {
-            strays.push(format!("{} is empty", bundle.entry.place));
+        if bundle.members.is_empty() && skipped_files.is_empty() {
+            skipped_files.push(format!("{} is empty", bundle.entry.place));
         }
-        (bundle, strays)
+        (bundle, skipped_files)
     }
 
-    fn look(&mut self, solo: &mut SerialParser, strays: &mut Vec<String>) {
+    fn sort_members(&mut self, parser: &mut SerialParser, skipped_files: &mut Vec<String>) {
         let depth = self.entry.place.path().iter().count();
-        for (place, member) in Input::of_file(self.entry.clone()).open().enumerate() {
-            let is_lost = member.opened.as_ref().is_err_and(|error| !NoLog::is_in(error));
-            let ids = applications_of(member, depth, solo).unwrap_or_else(|why| {
-                self.lost.extend(is_lost.then_some(place));
-                strays.push(why);
+        for (index, member) in Input::of_file(self.entry.clone()).open().enumerate() {
+            let is_unopened = member.opened.as_ref().is_err_and(|error| !NoLog::is_in(error));
+            let ids = find_applications(member, depth, parser).unwrap_or_else(|why| {
+                self.unopened.extend(is_unopened.then_some(index));
+                skipped_files.push(why);
                 Vec::new()
             });
-            ids.iter().for_each(|id| self.members.entry(*id).or_default().push(place));
-            self.shares.push(ids.len());
+            ids.iter().for_each(|id| self.members.entry(*id).or_default().push(index));
+            self.application_counts.push(ids.len());
         }
     }
 
@@ -69,20 +73,20 @@ impl Bundle {
         self.members.contains_key(&id)
     }
 
-    /// One application's part, with the size of each member.
+    /// An input for each of the application's members, with its size in bytes.
     pub fn inputs(&self, id: ApplicationId) -> Vec<(Input, u64)> {
         let (copies, mut inputs) = (self.copies.get_or_init(|| self.unpack()), Vec::new());
-        for &place in self.members.get(&id).into_iter().flatten().chain(&self.lost) {
-            let Some(Unpacked { name, path, bytes, error }) = copies.get(place) else { continue };
+        for &index in self.members.get(&id).into_iter().flatten().chain(&self.unopened) {
+            let Some(Unpacked { name, path, bytes, error }) = copies.get(index) else { continue };
             let input = |name, bytes| {
                 let input = Input::of_copy(name, path.clone(), bytes);
-                if self.shares.get(place) > Some(&1) { input.only(id) } else { input }
+                if self.application_counts.get(index) > Some(&1) { input.only(id) } else { input }
             };
             inputs.extend(bytes.clone().map(|bytes| (input(name.clone(), Ok(bytes.clone())), bytes.len())));
             let rest = if bytes.is_some() { format!("the rest of {name}").into() } else { name.clone() };
             inputs.extend(error.clone().map(|error| (input(rest, Err(io::Error::other(error))), 0)));
         }
-        if copies.len() < self.shares.len() {
+        if copies.len() < self.application_counts.len() {
             let error = copies.last().and_then(|copy| copy.error.as_deref()).unwrap_or("it has changed");
             inputs.push((
                 Input::unread(&format!("the rest of {}", self.entry.place), io::Error::other(error)),
@@ -92,12 +96,13 @@ impl Bundle {
         inputs
     }
 
+    /// Copies the members to a temporary file, except those that can be read in place or that nobody needs.
     fn unpack(&self) -> Vec<Unpacked> {
         let mut spool = Spool::default();
-        let copy = |(place, Member { name, path, opened })| {
+        let copy = |(index, Member { name, path, opened })| {
             let copied = opened.and_then(|mut opened| match opened.file {
                 Some(file) => Ok((Some(file.as_it_is()?), None)),
-                None if self.shares.get(place) == Some(&0) => Ok((None, None)),
+                None if self.application_counts.get(index) == Some(&0) => Ok((None, None)),
                 None => spool.add(&mut opened.stream).map(|(bytes, error)| (Some(bytes), error)),
             });
             let (bytes, error) = copied.unwrap_or_else(|error| (None, Some(error)));
@@ -107,22 +112,22 @@ impl Bundle {
     }
 }
 
-/// By its path in the archive, which begins at `depth`, or its content, or the folders around the archive.
-/// The error says why there are none.
-fn applications_of(
+/// Finds a member's applications from its path inside the archive, or else from its content, or else from the
+/// folders above the archive. The archive's own path has `depth` components. The error says why none was found.
+fn find_applications(
     member: Member,
     depth: usize,
-    solo: &mut SerialParser,
+    parser: &mut SerialParser,
 ) -> Result<Vec<ApplicationId>, String> {
-    if let Some(id) = names::in_path(&member.path.iter().skip(depth).collect::<PathBuf>()) {
+    if let Some(id) = names::application_in_path(&member.path.iter().skip(depth).collect::<PathBuf>()) {
         return Ok(vec![id]);
     }
-    let (name, around) = (member.name.clone(), names::in_path(&member.path));
-    let mut ids = match solo.digest(vec![Input::of_member(member)]) {
-        Ok(scanned) => diagnose::applications(&scanned, solo.library),
+    let (name, from_folders) = (member.name.clone(), names::application_in_path(&member.path));
+    let mut ids = match parser.digest(vec![Input::of_member(member)]) {
+        Ok(digests) => diagnose::applications(&digests, parser.library),
         Err(Error::NothingRead(reasons)) => return Err(reasons.join("; ")),
         Err(_) => Vec::new(),
     };
-    ids.extend(around.filter(|_| ids.is_empty()));
+    ids.extend(from_folders.filter(|_| ids.is_empty()));
     if ids.is_empty() { Err(format!("{name} names no application")) } else { Ok(ids) }
 }

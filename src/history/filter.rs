@@ -1,14 +1,15 @@
-//! Which applications get a line, and which of the others need not even be read.
+//! `--since`, `--until`, `--user` and `--failed`: which applications get a line, and which can be ruled out
+//! without reading their logs.
 
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 use serde::{Deserialize, Serialize};
 
-use super::logs::Logs;
+use super::files::ApplicationFiles;
 use crate::ids::{ApplicationId, short_user};
 use crate::verdict::Outcome;
 
-/// An application must pass all that is set.
+/// An application must meet every condition that is set.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Filter {
@@ -16,26 +17,27 @@ pub struct Filter {
     pub since: Option<DateTime>,
     /// The latest `scan.time`.
     pub until: Option<DateTime>,
-    /// Any of these, unless it is empty.
+    /// The application's user must be one of these. An empty list allows any user.
     pub users: Vec<String>,
+    /// Whether the application must have failed.
     pub failed: bool,
 }
 
-/// What a filter asks of a line.
+/// The fields of a line that a filter looks at.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Facts {
+pub(super) struct FilterFields {
     pub outcome: Outcome,
     pub user: Option<String>,
     pub time: Option<DateTime>,
 }
 
 impl Filter {
-    /// Of an application that can't be read, only the user may be known.
-    pub(super) fn admits_unreadable(&self, facts: &Facts) -> bool {
-        facts.user.as_ref().is_none_or(|user| self.admits_user(user))
+    /// If an application's logs can't be read, its user is the only thing that may be known.
+    pub(super) fn admits_unreadable(&self, fields: &FilterFields) -> bool {
+        fields.user.as_ref().is_none_or(|user| self.admits_user(user))
     }
 
-    pub(super) fn admits(&self, Facts { outcome, user, time }: &Facts) -> bool {
+    pub(super) fn admits(&self, FilterFields { outcome, user, time }: &FilterFields) -> bool {
         let is_in_time = |time| {
             self.since.is_none_or(|since| since <= time) && self.until.is_none_or(|until| time <= until)
         };
@@ -45,32 +47,34 @@ impl Filter {
     }
 
     fn admits_user(&self, user: &str) -> bool {
-        self.users.is_empty() || self.users.iter().any(|own| short_user(own) == short_user(user))
+        self.users.is_empty() || self.users.iter().any(|wanted| short_user(wanted) == short_user(user))
     }
 
-    /// Whether the time of interest ends before the application can have begun, in any time zone.
+    /// Whether `until` is earlier than the start of the application's ResourceManager, in every time zone.
     pub(super) fn is_before(&self, id: ApplicationId) -> bool {
         self.until
             .zip(id.cluster_start())
             .is_some_and(|(until, start)| until < Offset::MIN.to_datetime(start))
     }
 
+    /// Whether listing an application's files could let [`Self::rules_out`] exclude it.
     pub(super) fn needs_files(&self) -> bool {
         self.since.is_some() || !self.users.is_empty()
     }
 
-    /// Whether it is sure without reading them that these logs don't pass.
-    pub(super) fn rules_out(&self, logs: &Logs) -> bool {
-        // A copy is later than its logs, or else has a time that was made up, before the cluster's start.
+    /// Whether the files' times, folders and headers alone show that the application doesn't pass.
+    pub(super) fn rules_out(&self, files: &ApplicationFiles) -> bool {
+        // A file is never older than the logs in it, even if it was copied. The exception is a made-up time,
+        // such as 1970, so a time before the ResourceManager's start is ignored.
         let written =
-            logs.modified().filter(|&time| logs.is_all_listed() && Some(time) >= logs.id.cluster_start());
+            files.modified().filter(|&time| files.is_all_listed() && Some(time) >= files.id.cluster_start());
         let is_old =
             self.since.zip(written).is_some_and(|(since, time)| Offset::MAX.to_datetime(time) < since);
-        // A folder alone doesn't tell, since a copy may have been put into any.
-        let is_anothers = || {
-            logs.folders_user().is_none_or(|user| !self.admits_user(user))
-                && logs.files_user().is_some_and(|user| !self.admits_user(&user))
+        // The folder alone is not proof, since logs may have been copied into another user's folder.
+        let is_other_user = || {
+            files.user_from_folder().is_none_or(|user| !self.admits_user(user))
+                && files.user_from_header().is_some_and(|user| !self.admits_user(&user))
         };
-        is_old || self.is_before(logs.id) || (!self.users.is_empty() && is_anothers())
+        is_old || self.is_before(files.id) || (!self.users.is_empty() && is_other_user())
     }
 }

@@ -1,4 +1,8 @@
-//! `scan`: a verdict for every application below some roots, one a line.
+//! The `scan` command. It finds every application under some folders, called roots, and writes each one's
+//! verdict as a line of JSON.
+//!
+//! A scan has two phases. First `find` lists the roots and works out where each application's logs are. Then
+//! `worker` diagnoses the applications in parallel, and `output` writes their lines in the order of their ids.
 //!
 //! ```
 //! use yarndiag::history::{Filter, Output, Scan, Scope};
@@ -14,62 +18,62 @@
 //! ```
 
 mod bundle;
+mod files;
 mod filter;
+mod filter_cache;
 mod find;
-mod logs;
-mod memo;
 mod names;
 mod output;
 mod pool;
-mod reader;
 mod scope;
 mod summary;
 mod walk;
+mod worker;
 
 use std::io::Write;
 use std::num::NonZero;
 
 use sha2::{Digest, Sha256};
 
+use self::files::ApplicationFiles;
 pub use self::filter::Filter;
+use self::filter_cache::FilterCache;
 use self::find::Finder;
-use self::logs::Logs;
-use self::memo::Memo;
 pub use self::output::Output;
 use self::pool::Permits;
-use self::reader::Reader;
-use self::scope::Listed;
+use self::scope::ListLine;
 pub use self::scope::Scope;
 pub use self::summary::Summary;
+use self::worker::Worker;
 use crate::parse::{SerialParser, Tuning};
 use crate::source::store::Stores;
 use crate::stored::scan_file::LineIndex;
 pub use crate::stored::{Line, ScanDetails};
 use crate::{Library, Result, render};
 
-/// A server keeps a thread waiting for most of the time, so each core gets several.
-const REMOTE_THREADS_OF_CORE: usize = 4;
+/// A thread that reads from a server mostly waits, so each core gets several.
+const REMOTE_THREADS_PER_CORE: usize = 4;
 const MIN_REMOTE_THREADS: usize = 16;
 
-/// How to scan.
+/// The settings of a scan.
 #[non_exhaustive]
 pub struct Scan<'a> {
     pub stores: &'a Stores,
     pub filter: Filter,
-    /// By default one for each core, and more for logs on a server.
+    /// The default is one per core, and more if any logs are on a server.
     pub threads: Option<NonZero<usize>>,
-    /// Is told how the work goes.
+    /// Called whenever the scan makes progress.
     pub watcher: &'a dyn Fn(Progress),
 }
 
 /// How far a scan has got.
 #[derive(Clone, Copy, Debug)]
 pub enum Progress {
-    /// It has listed so many folders.
+    /// It has listed this many folders.
     Listing(usize),
-    /// It looks into the files whose names don't say whose they are.
+    /// It is examining the files whose names don't say which application they belong to.
     Surveying { done: usize, total: usize },
-    /// It goes through the applications.
+    /// It is going through the applications.
     Reading { done: usize, total: usize },
 }
 
@@ -78,34 +82,41 @@ impl<'a> Scan<'a> {
         Self { stores, filter, threads: None, watcher: &|_| {} }
     }
 
-    /// Writes a line for each application that the output lacks, or has in an older state.
+    /// Writes a line for each application that has no line in the output yet, or an outdated one.
     pub fn run(&self, scope: Scope, library: &Library, mut output: Output) -> Result<Summary> {
         let (stored, out, threads) = (output.resume(&scope)?, output.path(), self.threads(&scope));
         let finder = Finder { scan: self, library, threads, stored: &stored, out: out.as_deref() };
         let (found, mut summary) = finder.find(scope)?;
         summary.elsewhere = stored.keys().filter(|id| !found.contains_key(id)).count();
         let version = format!("{}+{}", env!("CARGO_PKG_VERSION"), short_hash(library.hasher()));
-        let (permits, memo) = (Permits::new(threads), Memo::beside(out.as_deref()));
-        let reader = Reader { filter: &self.filter, version, permits, memo };
+        let (permits, cache) = (Permits::new(threads), FilterCache::beside(out.as_deref()));
+        let worker = Worker { filter: &self.filter, version, permits, cache };
         let total = found.len();
         pool::in_order(
             found,
             threads,
             || SerialParser::new(library, Tuning::default()),
-            |solo, (id, locations)| {
-                (id, reader.step(solo, Logs::list(id, locations, out.as_deref()), stored.get(&id)))
+            |parser, (id, locations)| {
+                (
+                    id,
+                    worker.process(
+                        parser,
+                        ApplicationFiles::list(id, locations, out.as_deref()),
+                        stored.get(&id),
+                    ),
+                )
             },
-            |(id, step)| {
-                summary.count(&step);
+            |(id, update)| {
+                summary.count(&update);
                 (self.watcher)(Progress::Reading { done: summary.found, total });
-                output.take(id, step)
+                output.record(id, update)
             },
         )?;
         output.finish()?;
         Ok(summary)
     }
 
-    /// Writes a line for each application that may pass the filter, for [`Scope::listed`] to read.
+    /// Lists the applications that may pass the filter, without diagnosing them. [`Scope::listed`] reads the list.
     pub fn list(&self, scope: Scope, library: &Library, mut out: impl Write) -> Result<Summary> {
         let threads = self.threads(&scope);
         let finder = Finder { scan: self, library, threads, stored: &LineIndex::new(), out: None };
@@ -117,10 +128,11 @@ impl<'a> Scan<'a> {
             || (),
             |(), (application, locations)| {
                 let listed =
-                    Listed { application, locations: locations.iter().map(ToString::to_string).collect() };
-                let is_out = filter.is_before(application)
-                    || (filter.needs_files() && filter.rules_out(&Logs::list(application, locations, None)));
-                (!is_out).then_some(listed)
+                    ListLine { application, locations: locations.iter().map(ToString::to_string).collect() };
+                let is_excluded = filter.is_before(application)
+                    || (filter.needs_files()
+                        && filter.rules_out(&ApplicationFiles::list(application, locations, None)));
+                (!is_excluded).then_some(listed)
             },
             |listed| {
                 summary.found += 1;
@@ -136,11 +148,12 @@ impl<'a> Scan<'a> {
     fn threads(&self, scope: &Scope) -> usize {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         let is_local = scope.places().all(|place| place.is_local());
-        let usual = if is_local { cores } else { MIN_REMOTE_THREADS.max(REMOTE_THREADS_OF_CORE * cores) };
+        let usual = if is_local { cores } else { MIN_REMOTE_THREADS.max(REMOTE_THREADS_PER_CORE * cores) };
         self.threads.map_or(usual, NonZero::get)
     }
 }
 
+/// The first 64 bits of the hash, in hexadecimal.
 fn short_hash(hasher: Sha256) -> String {
     format!("{:016x}", u64::from_be_bytes(*hasher.finalize().first_chunk().expect("32 bytes")))
 }

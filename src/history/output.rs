@@ -1,7 +1,7 @@
-//! Where the lines go.
+//! Writes a scan's lines to a stream or a file.
 //!
-//! A file is only appended to while the scan runs, so whatever stops it leaves whole lines and at most the start
-//! of one more. If that left lines out of order or replaced, a tidy copy takes the file's place at the end.
+//! A file is only appended to while the scan runs, so an interruption leaves whole lines and at most the
+//! start of one more. If the file ends up with outdated or unsorted lines, a sorted copy replaces it at the end.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, Metadata, TryLockError};
@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::Scope;
-use super::reader::Step;
+use super::worker::LineUpdate;
 use crate::ids::ApplicationId;
 use crate::stored::scan_file::{LineIndex, ScanFile};
 use crate::{Error, Result};
@@ -20,17 +20,18 @@ pub struct Output<'a>(Sink<'a>);
 
 enum Sink<'a> {
     Stream(Box<dyn Write + 'a>),
-    File(Journal),
+    File(OutputFile),
 }
 
-struct Journal {
-    /// Locked.
+/// An output file that is being resumed.
+struct OutputFile {
+    /// It stays locked against other scans.
     file: File,
-    /// Canonical.
+    /// The canonical path.
     path: PathBuf,
     contents: ScanFile,
-    /// The line that counts for each application.
-    places: BTreeMap<ApplicationId, Range<u64>>,
+    /// The byte range of the line that counts for each application.
+    ranges: BTreeMap<ApplicationId, Range<u64>>,
 }
 
 impl<'a> Output<'a> {
@@ -38,14 +39,17 @@ impl<'a> Output<'a> {
         Self(Sink::Stream(Box::new(out)))
     }
 
-    /// Creates the file, or resumes it. It refuses one that no scan wrote, or that one is writing.
+    /// Creates the file, or resumes it. It refuses a file that no scan wrote, or that another scan is writing.
     pub fn file(path: &Path) -> Result<Self> {
         if let Ok(metadata) = path.metadata().as_ref().map(Metadata::file_type)
             && !metadata.is_file()
         {
             return match is_stream(metadata) {
                 true => Ok(Self::stream(File::options().write(true).open(path).map_err(Error::at(path))?)),
-                false => Err(Error::Refused(format!("{} is not a file; --out names one", path.display()))),
+                false => Err(Error::Refused(format!(
+                    "{} is not a file; --out needs the path of a file",
+                    path.display()
+                ))),
             };
         }
         let file = File::options().read(true).write(true).create(true).truncate(false).open(path);
@@ -56,37 +60,37 @@ impl<'a> Output<'a> {
         let contents = ScanFile::read(BufReader::with_capacity(1 << 20, &file)).map_err(Error::at(path))?;
         let contents = contents.map_err(|number| {
             Error::Refused(format!(
-                "{} is left as it is, since its line {number} is not one that this release's scan writes; \
+                "{} was not changed, because line {number} is not scan output that this release can resume; \
                  give --out another file",
                 path.display()
             ))
         })?;
-        let places = contents.index.iter().map(|(id, own)| (*id, own.range.clone())).collect();
+        let ranges = contents.index.iter().map(|(id, line)| (*id, line.range.clone())).collect();
         let path = path.canonicalize().map_err(Error::at(path))?;
-        Ok(Self(Sink::File(Journal { file, path, contents, places })))
+        Ok(Self(Sink::File(OutputFile { file, path, contents, ranges })))
     }
 
     pub(super) fn path(&self) -> Option<PathBuf> {
-        if let Sink::File(journal) = &self.0 { Some(journal.path.clone()) } else { None }
+        if let Sink::File(output) = &self.0 { Some(output.path.clone()) } else { None }
     }
 
-    /// Makes it ready for more lines, and gives those that it has.
+    /// Prepares the output for more lines, and returns those that it already has.
     pub(super) fn resume(&mut self, scope: &Scope) -> Result<LineIndex> {
-        let Sink::File(journal) = &mut self.0 else { return Ok(LineIndex::new()) };
-        if scope.roots.iter().any(|root| root.place.identity() == journal.path) {
-            return Err(Error::Refused(format!("{} is both a root and the output", journal.path.display())));
+        let Sink::File(output) = &mut self.0 else { return Ok(LineIndex::new()) };
+        if scope.roots.iter().any(|root| root.place.identity() == output.path) {
+            return Err(Error::Refused(format!("{} is both a root and the output", output.path.display())));
         }
-        journal.mend().map_err(Error::at(&journal.path))?;
-        Ok(std::mem::take(&mut journal.contents.index))
+        output.repair().map_err(Error::at(&output.path))?;
+        Ok(std::mem::take(&mut output.contents.index))
     }
 
-    pub(super) fn take(&mut self, id: ApplicationId, step: Step) -> Result<()> {
-        match (&mut self.0, step) {
-            (Sink::Stream(out), Step::Read { line, .. }) => out.write_all(line.as_bytes())?,
-            (Sink::File(own), Step::Read { line, .. }) => {
-                own.append(id, &line).map_err(Error::at(&own.path))?
+    pub(super) fn record(&mut self, id: ApplicationId, update: LineUpdate) -> Result<()> {
+        match (&mut self.0, update) {
+            (Sink::Stream(out), LineUpdate::Read { line, .. }) => out.write_all(line.as_bytes())?,
+            (Sink::File(output), LineUpdate::Read { line, .. }) => {
+                output.append(id, &line).map_err(Error::at(&output.path))?
             }
-            (Sink::File(own), Step::Filtered) => drop(own.places.remove(&id)),
+            (Sink::File(output), LineUpdate::Filtered) => drop(output.ranges.remove(&id)),
             _ => {}
         }
         Ok(())
@@ -95,21 +99,21 @@ impl<'a> Output<'a> {
     pub(super) fn finish(self) -> Result<()> {
         match self.0 {
             Sink::Stream(mut out) => Ok(out.flush()?),
-            Sink::File(journal) => journal.finish().map_err(Error::at(&journal.path)),
+            Sink::File(output) => output.finish().map_err(Error::at(&output.path)),
         }
     }
 }
 
-impl Journal {
-    /// Undoes what a scan left that was stopped.
-    fn mend(&mut self) -> io::Result<()> {
+impl OutputFile {
+    /// Cleans up after an interrupted scan: its unfinished last line, and its unfinished sorted copy.
+    fn repair(&mut self) -> io::Result<()> {
         if self.contents.lacks_newline {
             self.file.seek(SeekFrom::End(0))?;
             self.file.write_all(b"\n")?;
         } else if self.file.metadata()?.len() > self.contents.end {
             self.file.set_len(self.contents.end)?;
         }
-        // There is usually none, and one that can't be removed is reported when it is in the way.
+        // There is usually no copy. One that can't be removed causes an error later, if it is in the way.
         let _ = fs::remove_file(self.copy_path());
         self.file.seek(SeekFrom::End(0)).map(drop)
     }
@@ -117,31 +121,33 @@ impl Journal {
     fn append(&mut self, id: ApplicationId, line: &str) -> io::Result<()> {
         let start = self.contents.end;
         if let Err(error) = self.file.write_all(line.as_bytes()) {
-            // Whoever reads the file before the next scan is better off without half a line.
+            // Remove the half line, since other programs may read the file before the next scan repairs it.
             let _ = self.file.set_len(start);
             return Err(error);
         }
         self.contents.end += line.len() as u64;
-        self.places.insert(id, start..self.contents.end);
+        self.ranges.insert(id, start..self.contents.end);
         Ok(())
     }
 
+    /// Replaces the file with a sorted copy of the lines that count, unless it already is exactly that.
     fn finish(&self) -> io::Result<()> {
         let mut runs: Vec<Range<u64>> = Vec::new();
-        for place in self.places.values() {
-            match runs.last_mut().filter(|run| run.end == place.start) {
-                Some(run) => run.end = place.end,
-                None => runs.push(place.clone()),
+        for range in self.ranges.values() {
+            match runs.last_mut().filter(|run| run.end == range.start) {
+                Some(run) => run.end = range.end,
+                None => runs.push(range.clone()),
             }
         }
         if runs.len() <= 1 && runs.first().map_or(0, |run| run.end - run.start) == self.contents.end {
-            // Some file systems tell only now that they are full.
+            // Some file systems report a full disk only at this point.
             return self.file.sync_data();
         }
         let copy = self.copy_path();
         self.copy_to(&copy, &runs).and_then(|()| fs::rename(&copy, &self.path)).map_err(|error| {
             let _ = fs::remove_file(&copy);
-            let why = format!("it has every line, but sorting them needs a copy beside it: {error}");
+            let why =
+                format!("it has every line, but the sorted copy could not be written beside it: {error}");
             io::Error::new(error.kind(), why)
         })
     }
@@ -151,7 +157,7 @@ impl Journal {
         #[cfg(unix)]
         {
             use std::os::unix::fs::{MetadataExt, fchown};
-            // Only root may give a file away, and others only to a group of their own.
+            // Either call may fail: only root can change the owner, and others only to one of their groups.
             let _ = (fchown(&copy, None, Some(metadata.gid())), fchown(&copy, Some(metadata.uid()), None));
         }
         copy.set_permissions(metadata.permissions())?;
@@ -170,22 +176,22 @@ impl Journal {
     }
 }
 
-impl Drop for Journal {
+impl Drop for OutputFile {
     fn drop(&mut self) {
-        // Closing is not enough while a child of this process has yet to start its program.
+        // Closing the file would not release the lock while a forked child process still shares it.
         let _ = self.file.unlock();
     }
 }
 
-/// The path of a file that serves the output. It is hidden, so that no scan takes it for a log.
+/// The path of a helper file beside the output. It is hidden, so that no scan takes it for a log.
 pub(super) fn beside(out: &Path, suffix: &str) -> PathBuf {
     out.with_file_name(format!(".{}.yarndiag-{suffix}", out.file_name().unwrap_or_default().display()))
 }
 
-/// Whether the file at `path` is now this scan's alone.
+/// Tries to lock the file, and says whether this scan has the file at `path` to itself.
 fn lock(file: &File, path: &Path) -> io::Result<bool> {
     match file.try_lock() {
-        // A scan that has just ended may have put its copy there.
+        // A scan that has just ended may have replaced the file that was opened with its sorted copy.
         Ok(()) => Ok(is_same(&file.metadata()?, &path.metadata()?)),
         Err(TryLockError::WouldBlock) => Ok(false),
         Err(TryLockError::Error(error)) if error.kind() == io::ErrorKind::Unsupported => Ok(true),
@@ -200,7 +206,7 @@ fn is_same(one: &Metadata, other: &Metadata) -> bool {
     return one.modified().ok() == other.modified().ok();
 }
 
-/// Whether it is a pipe, a terminal or the like, which holds nothing that writing would destroy.
+/// Whether a file that is not a regular one is safe to write to, as a pipe or a terminal is.
 fn is_stream(kind: fs::FileType) -> bool {
     #[cfg(unix)]
     return !kind.is_dir() && !std::os::unix::fs::FileTypeExt::is_block_device(&kind);

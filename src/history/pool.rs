@@ -1,4 +1,4 @@
-//! Work on many threads whose results come in order.
+//! Runs work on several threads and delivers the results in order.
 
 use std::sync::mpsc::sync_channel;
 use std::sync::{Condvar, Mutex, PoisonError};
@@ -10,7 +10,8 @@ use crate::{Error, Result};
 /// How many results may wait for an earlier one.
 const MAX_AHEAD: usize = 2048;
 
-/// Gives `take` what `work` makes of each item, on the calling thread, until it fails. Each thread has a `state`.
+/// Runs `work` on each item in parallel, and calls `take` on the calling thread with each result, in the order of
+/// the items. It stops when `take` fails. Each thread calls `state` once, for a value that it keeps between items.
 pub(super) fn in_order<I, S, T: Send>(
     items: impl IntoIterator<Item = I, IntoIter: ExactSizeIterator + Send>,
     threads: usize,
@@ -21,11 +22,15 @@ pub(super) fn in_order<I, S, T: Send>(
     let items = items.into_iter();
     let (threads, items) = (threads.min(items.len()), Mutex::new(items));
     if threads <= 1 {
-        let (mut own, mut items) = (None, lock(&items));
-        return items.by_ref().map(|item| work(own.get_or_insert_with(&state), item)).try_for_each(take);
+        let (mut kept_state, mut items) = (None, lock(&items));
+        return items
+            .by_ref()
+            .map(|item| work(kept_state.get_or_insert_with(&state), item))
+            .try_for_each(take);
     }
     let (items, state, work) = (&items, &state, &work);
     thread::scope(|scope| {
+        // Each item gets a channel for its result, a promise. The promises are queued in the order of the items.
         let (queue, promised) = sync_channel(MAX_AHEAD);
         for queue in vec![queue; threads] {
             let next = move || {
@@ -36,23 +41,23 @@ pub(super) fn in_order<I, S, T: Send>(
             let worker = move || {
                 let mut state = state();
                 while let Some((item, promise)) = next() {
-                    // Nobody waits for it once `take` has failed.
+                    // Sending fails only if nobody waits for the result, because `take` has failed.
                     let _ = promise.send(work(&mut state, item));
                 }
             };
-            thread::Builder::new().spawn_scoped(scope, worker).map_err(|error| {
-                Error::Refused(format!("cannot start threads: {error}; --threads 1 needs none"))
-            })?;
+            thread::Builder::new()
+                .spawn_scoped(scope, worker)
+                .map_err(|error| Error::Refused(format!("cannot start threads: {error}; try --threads 1")))?;
         }
-        // Only a panic breaks a promise, and the scope passes that on.
+        // A promise stays unfulfilled only if its thread panics, and the scope passes that panic on.
         promised.into_iter().map_while(|result| result.recv().ok()).try_for_each(take)
     })
 }
 
-/// Keeps the threads that are busy within their number, where one piece of work uses several.
+/// A semaphore that limits the number of busy threads, since one large application is read by several.
 pub(super) struct Permits {
     pub total: usize,
-    /// Held by whoever is next, so that small work can't keep passing large.
+    /// Held by the next in line, so that small jobs can't keep overtaking a large one.
     turn: Mutex<()>,
     free: Mutex<usize>,
     returned: Condvar,
@@ -63,7 +68,8 @@ impl Permits {
         Self { total, turn: Mutex::new(()), free: Mutex::new(total), returned: Condvar::new() }
     }
 
-    /// `work` must not panic, and `count` is at most the total.
+    /// Waits for `count` permits and holds them while `work` runs. `work` must not panic, and `count` must not
+    /// exceed the total.
     pub fn with<T>(&self, count: usize, work: impl FnOnce() -> T) -> T {
         let turn = lock(&self.turn);
         let free = self.returned.wait_while(lock(&self.free), |free| *free < count);
@@ -76,8 +82,8 @@ impl Permits {
     }
 }
 
-/// What `work` gives, or the message of its panic. A bug that one input meets must not end a scan of years.
-pub(super) fn guarded<T>(work: impl FnOnce() -> T) -> std::result::Result<T, String> {
+/// Runs `work`, and turns a panic into an error. A bug that one input triggers must not end a scan of years of logs.
+pub(super) fn catch_panic<T>(work: impl FnOnce() -> T) -> std::result::Result<T, String> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).map_err(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
         format!("a bug in yarndiag stopped the reading: {}", message.unwrap_or("no message"))
@@ -103,7 +109,7 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_a_reason() {
-        let reason = guarded(|| -> u8 { panic!("index {} is out of range", 7) }).unwrap_err();
+        let reason = catch_panic(|| -> u8 { panic!("index {} is out of range", 7) }).unwrap_err();
         assert_eq!(reason, "a bug in yarndiag stopped the reading: index 7 is out of range");
     }
 }

@@ -1,4 +1,4 @@
-//! What a scan goes through: roots, or the applications that an earlier step has listed.
+//! What a scan covers: everything under some roots, or the applications that `scan --list` has listed.
 
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -17,13 +17,13 @@ pub struct Scope {
 
 /// A line of `--list`.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Listed {
+pub(super) struct ListLine {
     pub application: ApplicationId,
     pub locations: Vec<String>,
 }
 
 impl Scope {
-    /// All that lies at or below these places, which must exist.
+    /// Everything at or under these places, which must exist.
     pub fn roots(places: &[Place]) -> Result<Self> {
         let root = |place: &Place| {
             let entry = absolute(place).and_then(|place| place.entry());
@@ -37,7 +37,7 @@ impl Scope {
         Ok(Self { roots: places.iter().map(root).collect::<Result<_>>()?, listed: Vec::new() })
     }
 
-    /// The applications in some of the lines that [`super::Scan::list`] wrote. Messages call them `name`.
+    /// The applications in lines that [`super::Scan::list`] wrote. Error messages refer to the lines as `name`.
     pub fn listed(name: &str, lines: impl Read, stores: &Stores) -> Result<Self> {
         let mut listed = Vec::new();
         for (number, line) in (1..).zip(BufReader::new(source::as_utf8(lines)).lines()) {
@@ -47,7 +47,7 @@ impl Scope {
             }
             let wrong =
                 |why| Error::Refused(format!("{name}:{number} is not a line of `scan --list`: {why}"));
-            let Listed { application, locations } =
+            let ListLine { application, locations } =
                 serde_json::from_str(&line).map_err(|error| wrong(error.to_string()))?;
             if locations.is_empty() {
                 return Err(wrong("it has no locations".into()));
@@ -64,7 +64,8 @@ impl Scope {
     }
 }
 
-/// Lines are read again from other folders and on other machines. Links stay, since their names may tell.
+/// Makes a local path absolute, because it is stored and may be used from another folder or machine. Links are
+/// resolved only if the path has a `..`, since a link's name may say which application it is.
 fn absolute(place: &Place) -> std::io::Result<Place> {
     if !place.is_local() {
         return Ok(place.clone());
@@ -74,12 +75,12 @@ fn absolute(place: &Place) -> std::io::Result<Place> {
     Ok(if climbs { path.canonicalize()? } else { path }.as_path().into())
 }
 
-/// Whether it is a pipe, a socket or a device, which may never end.
+/// Whether the entry is a pipe, a socket or a device. Reading one may never end.
 pub(super) fn is_special(entry: &Entry) -> bool {
     !entry.is_folder && entry.bytes == 0 && entry.place.is_local() && local::is_special(entry.place.path())
 }
 
-/// Whether it is the file that the scan writes, whose path is canonical.
+/// Whether the entry is the scan's output file. `out` must be a canonical path.
 pub(super) fn is_output(entry: &Entry, out: Option<&Path>) -> bool {
     out.is_some_and(|out| out.file_name() == entry.place.path().file_name() && entry.place.identity() == out)
 }

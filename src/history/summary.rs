@@ -1,45 +1,47 @@
-//! What a scan did.
+//! Counts what a scan did, for the line that it prints at the end.
 
 use std::fmt;
 
-use super::reader::Step;
+use super::worker::LineUpdate;
 use crate::text::words::counted;
 use crate::verdict::Outcome;
 
-/// Counts of applications, and what belongs to none. It prints as one sentence.
+/// Counts of applications, and warnings about what was skipped. It prints as one line.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Summary {
+    /// All applications that were found.
     pub found: usize,
-    /// Those that got a new line with a verdict.
+    /// The applications that got a new line with a verdict.
     pub read: usize,
-    /// Of those, the ones that failed.
+    /// Those among `read` that failed.
     pub failed: usize,
-    /// Of those, the ones whose logs are the same, and whose line was from another release or other patterns.
+    /// Those among `read` that were read again only because the release or the patterns changed.
     pub renewed: usize,
-    /// Those whose stored verdict stays.
+    /// The applications whose stored verdict stays.
     pub kept: usize,
+    /// The applications whose logs could not be read.
     pub unreadable: usize,
-    /// Those that the filter leaves without a line.
+    /// The applications that the filter excluded.
     pub filtered: usize,
-    /// Those that were not found, and whose stored line stays.
+    /// The applications that this scan did not find, but that have a stored line, which stays.
     pub elsewhere: usize,
-    /// A sentence for each folder that was not entered.
-    pub unlisted: Vec<String>,
-    /// A sentence for each file that belongs to no application.
-    pub strays: Vec<String>,
+    /// A warning for each folder that could not be listed.
+    pub skipped_folders: Vec<String>,
+    /// A warning for each file that belongs to no application.
+    pub skipped_files: Vec<String>,
 }
 
 impl Summary {
-    pub(super) fn count(&mut self, step: &Step) {
+    pub(super) fn count(&mut self, update: &LineUpdate) {
         self.found += 1;
-        match *step {
-            Step::Kept { is_unreadable: true } | Step::Read { is_unreadable: true, .. } => {
+        match *update {
+            LineUpdate::Kept { is_unreadable: true } | LineUpdate::Read { is_unreadable: true, .. } => {
                 self.unreadable += 1
             }
-            Step::Kept { .. } => self.kept += 1,
-            Step::Filtered => self.filtered += 1,
-            Step::Read { outcome, is_for_new_version, .. } => {
+            LineUpdate::Kept { .. } => self.kept += 1,
+            LineUpdate::Filtered => self.filtered += 1,
+            LineUpdate::Read { outcome, is_for_new_version, .. } => {
                 self.read += 1;
                 self.failed += usize::from(outcome == Outcome::Failed);
                 self.renewed += usize::from(is_for_new_version);
@@ -51,11 +53,11 @@ impl Summary {
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let part = |count, what: &str| (count > 0).then(|| format!("{count} {what}"));
-        let renewed = part(self.renewed, "again for another release or other patterns");
+        let renewed = part(self.renewed, "re-read because the release or the patterns changed");
         let read = format!(
             "read ({} failed{})",
             self.failed,
-            renewed.map_or(String::new(), |own| format!(", {own}"))
+            renewed.map_or(String::new(), |renewed| format!(", {renewed}"))
         );
         let parts = [
             (self.read, &*read),
@@ -68,9 +70,9 @@ impl fmt::Display for Summary {
             write!(f, "{} {part}", if number == 0 { ":" } else { "," })?;
         }
         for (count, noun, what) in [
-            (self.elsewhere, "other line", "kept"),
-            (self.unlisted.len(), "folder", "not entered"),
-            (self.strays.len(), "file", "passed over"),
+            (self.elsewhere, "line", "of other applications kept"),
+            (self.skipped_folders.len(), "folder", "skipped"),
+            (self.skipped_files.len(), "file", "skipped"),
         ] {
             if count > 0 {
                 write!(f, "; {} {what}", counted(count, noun))?;

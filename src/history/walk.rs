@@ -1,4 +1,4 @@
-//! Lists the roots, a level at a time, down to what is named after an application.
+//! Lists the roots level by level, and stops at each file or folder that is named after an application.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -12,31 +12,37 @@ use crate::source::store::{Entry, is_hidden};
 
 #[derive(Default)]
 pub(super) struct Walked {
+    /// The files and folders that are named after an application.
     pub named: Vec<(ApplicationId, Entry)>,
-    /// Files whose names don't say whose they are.
+    /// The files whose names don't say which application they belong to.
     pub loose: Vec<Entry>,
 }
 
-/// What its name says that an entry belongs to.
+/// The application that an entry is named after.
 pub(super) fn application(entry: &Entry) -> Option<ApplicationId> {
-    if entry.is_folder { names::of_folder(&entry.place.name()) } else { names::of_file(&entry.place.name()) }
+    if entry.is_folder {
+        names::application_of_folder(&entry.place.name())
+    } else {
+        names::application_of_file(&entry.place.name())
+    }
 }
 
-/// A folder that has yet to be listed, with its identity and that of the folder in which it was met.
+/// A folder that has yet to be listed, its path with links resolved, and the same for the folder that it was
+/// found in. A root has no such parent.
 type Pending = (Entry, PathBuf, Option<PathBuf>);
 
-/// Only a root that can't be listed is an error.
+/// A root that can't be listed is an error. Any other such folder is only noted in the summary.
 pub(super) fn walk(finder: &Finder, mut roots: Vec<Entry>, summary: &mut Summary) -> Result<Walked> {
     let (mut walked, mut visited, mut count) = (Walked::default(), HashSet::new(), 0);
     roots.sort_by_cached_key(|root| root.place.to_string());
-    let mut level = walked.sort(roots, None, finder.out, summary);
+    let mut level = walked.classify(roots, None, finder.out, summary);
     while !level.is_empty() {
-        level.retain(|(folder, own, parent)| {
-            let is_loop = parent.as_ref().is_some_and(|parent| parent.starts_with(own));
+        level.retain(|(folder, identity, parent)| {
+            let is_loop = parent.as_ref().is_some_and(|parent| parent.starts_with(identity));
             summary
-                .unlisted
+                .skipped_folders
                 .extend(is_loop.then(|| format!("{} is a link to a folder above it", folder.place)));
-            !is_loop && visited.insert(own.clone())
+            !is_loop && visited.insert(identity.clone())
         });
         let list = |(): &mut (), pending: Pending| (pending.0.place.list(), pending);
         pool::in_order(
@@ -44,18 +50,18 @@ pub(super) fn walk(finder: &Finder, mut roots: Vec<Entry>, summary: &mut Summary
             finder.threads,
             || (),
             list,
-            |(listed, (folder, own, parent))| {
+            |(listed, (folder, identity, parent))| {
                 match listed {
                     Ok(mut entries) => {
                         entries.retain(|entry| !is_hidden(entry.place.name().as_bytes()));
                         entries.sort_by(|a, b| a.place.path().as_os_str().cmp(b.place.path().as_os_str()));
-                        level.extend(walked.sort(entries, Some(&own), finder.out, summary));
+                        level.extend(walked.classify(entries, Some(&identity), finder.out, summary));
                     }
                     Err(error) if parent.is_none() => {
                         return Err(folder.place.failed()(error));
                     }
                     Err(error) => {
-                        summary.unlisted.push(format!("{} could not be listed: {error}", folder.place))
+                        summary.skipped_folders.push(format!("{} could not be listed: {error}", folder.place))
                     }
                 }
                 count += 1;
@@ -68,8 +74,8 @@ pub(super) fn walk(finder: &Finder, mut roots: Vec<Entry>, summary: &mut Summary
 }
 
 impl Walked {
-    /// Takes all but the folders that have yet to be listed.
-    fn sort(
+    /// Files each entry under `named` or `loose`, and returns the folders that still have to be listed.
+    fn classify(
         &mut self,
         entries: Vec<Entry>,
         parent: Option<&Path>,
@@ -80,12 +86,12 @@ impl Walked {
         for entry in entries.into_iter().filter(|entry| !is_output(entry, out)) {
             match application(&entry) {
                 _ if is_special(&entry) => {
-                    summary.strays.push(format!("{} is a pipe or a device", entry.place))
+                    summary.skipped_files.push(format!("{} is a pipe or a device", entry.place))
                 }
                 Some(id) => self.named.push((id, entry)),
                 None if entry.is_folder => {
-                    let own = entry.place.identity();
-                    folders.push((entry, own, parent.map(Into::into)));
+                    let identity = entry.place.identity();
+                    folders.push((entry, identity, parent.map(Into::into)));
                 }
                 None => self.loose.push(entry),
             }

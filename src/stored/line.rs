@@ -10,6 +10,7 @@ use crate::verdict::Verdict;
 /// A verdict with one more field, `scan`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Line {
+    /// Its fields are at the top level of the JSON.
     #[serde(flatten)]
     pub verdict: Verdict,
     /// Null in a verdict that no scan wrote.

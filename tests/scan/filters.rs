@@ -13,7 +13,7 @@ fn week() -> Site {
 }
 
 #[test]
-fn times_are_the_logs_whatever_a_copy_did_to_the_files() {
+fn times_come_from_the_logs_and_not_from_copied_files() {
     let site = week();
     for copied in ["1970-01-01T00:00Z", "2031-01-01T00:00Z"] {
         site.date("logs", copied);
@@ -34,10 +34,10 @@ fn times_are_the_logs_whatever_a_copy_did_to_the_files() {
 }
 
 #[test]
-fn logs_without_times_have_their_files() {
-    let (site, mut own) = (Site::new(), logs(1));
-    own.iter_mut().for_each(|log| log.bytes = b"started\n".into());
-    site.aggregate(&folder(1), &own);
+fn logs_without_times_use_the_files_time() {
+    let (site, mut undated) = (Site::new(), logs(1));
+    undated.iter_mut().for_each(|log| log.bytes = b"started\n".into());
+    site.aggregate(&folder(1), &undated);
     site.date("logs", "2025-06-01T12:00Z");
     assert_eq!(
         lines(&site.fresh("logs"))[0].scan.as_ref().unwrap().time.unwrap().to_string(),
@@ -58,8 +58,8 @@ fn a_list_leaves_out_only_what_cannot_pass() {
 }
 
 #[test]
-fn the_user_is_the_lines_wherever_it_lies() {
-    let site = Site::of([1]);
+fn the_user_filter_uses_the_lines_user_and_not_the_folder() {
+    let site = Site::with_applications([1]);
     site.write(
         &format!("logs/ana/logs/{}/worker1_8041", id(2)),
         tfile(&logs(2), false, 1000).replace("etl", "ana"),
@@ -73,9 +73,9 @@ fn the_user_is_the_lines_wherever_it_lies() {
 
 #[test]
 fn what_was_filtered_out_is_read_again_only_once_it_passes() {
-    let site = Site::of(1..=4);
+    let site = Site::with_applications(1..=4);
     site.scan("logs --failed --out out");
-    site.secretly(&format!("{}/worker1_8041", folder(2)), |bytes| {
+    site.change_unnoticed(&format!("{}/worker1_8041", folder(2)), |bytes| {
         *bytes = bytes.replace("SUCCEEDED, exitCode: 0", "FAILED, exitCode: 1   ")
     });
     site.write(".out.yarndiag-filtered", site.read(".out.yarndiag-filtered") + "\n[\"0.");

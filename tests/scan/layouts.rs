@@ -11,7 +11,7 @@ use crate::common::{dump, gzip, testdata, tfile};
 
 /// Applications 1 to 11, each in another layout.
 fn every_layout() -> Site {
-    let site = Site::of([1]);
+    let site = Site::with_applications([1]);
     site.aggregate(&format!("logs/etl/bucket-logs-tfile/0002/{}", id(2)), &logs(2));
     let each = |number, path: &dyn Fn(&super::Log) -> String, bytes: fn(&super::Log) -> Vec<u8>| {
         logs(number).iter().for_each(|log| site.write(&format!("logs/{}", path(log)), bytes(log)));
@@ -125,7 +125,7 @@ fn an_application_in_several_places_has_one_line() {
 }
 
 #[test]
-fn the_user_is_the_files_or_else_the_folders() {
+fn the_user_comes_from_the_file_or_else_from_the_folder() {
     let site = Site::new();
     let ifile = under(&testdata("aggregated/ifile-none")).next().unwrap();
     site.write(&format!("backup/logs-ifile/{}/worker1_8041", id(7)), fs::read(ifile).unwrap());
@@ -138,7 +138,7 @@ fn the_user_is_the_files_or_else_the_folders() {
 
 #[test]
 fn what_belongs_to_no_application_is_named_and_gets_no_line() {
-    let site = Site::of([1]);
+    let site = Site::with_applications([1]);
     site.write("logs/earlier.jsonl", site.fresh("logs").replace("_0001", "_0002"));
     site.write(
         "logs/notes\x1b.txt",
@@ -162,12 +162,12 @@ fn what_belongs_to_no_application_is_named_and_gets_no_line() {
     ] {
         assert!(run.err.contains(said), "{said}: {}", run.err);
     }
-    assert_eq!(run.summary(), "1 application: 1 read (1 failed); 1 folder not entered; 5 files passed over");
+    assert_eq!(run.summary(), "1 application: 1 read (1 failed); 1 folder skipped; 5 files skipped");
 }
 
 #[test]
 fn an_unreadable_application_has_a_line_that_says_why() {
-    let site = Site::of([4, 5]);
+    let site = Site::with_applications([4, 5]);
     fs::create_dir_all(site.path(&folder(1))).unwrap();
     site.write(&format!("{}/worker1_8041", folder(2)), &tfile(&logs(2), false, 1000)[..30]);
     site.write(&format!("logs/{}.txt", id(3)), dump(&logs(9)));
@@ -182,7 +182,7 @@ fn an_unreadable_application_has_a_line_that_says_why() {
 
 #[test]
 fn a_large_application_is_the_same_on_several_threads() {
-    let (site, mut large) = (Site::of([1, 4, 5]), logs(3));
+    let (site, mut large) = (Site::with_applications([1, 4, 5]), logs(3));
     large[1].bytes = format!("25/12/20 03:00:00 INFO Orders: {}\n", "x".repeat(4000)).repeat(8500).into();
     site.write(&format!("{}/dump.txt", folder(3)), dump(&large));
     let text = site.fresh("logs --threads 3");

@@ -1,4 +1,4 @@
-//! `scan`, on small invented histories.
+//! The `scan` command, on small folders of invented logs.
 
 mod filters;
 mod layouts;
@@ -26,7 +26,7 @@ fn container(application: u32, number: u32) -> String {
     format!("container_1700000000000_{application:04}_01_{number:06}")
 }
 
-/// A Spark application that ends on this day of December 2025. An odd one fails.
+/// The logs of a Spark application that ends on this day of December 2025. It fails if its number is odd.
 fn logs_on(day: u32, number: u32) -> Vec<Log> {
     let time = format!("25/12/{day:02} 03:12");
     let master = match number % 2 {
@@ -37,9 +37,9 @@ fn logs_on(day: u32, number: u32) -> Vec<Log> {
              {time}:07 INFO ApplicationMaster: Final app status: FAILED, exitCode: 15\n"
         ),
     };
-    let log = |own, text: String| Log {
-        container: container(number, own),
-        host: format!("worker{own}"),
+    let log = |index, text: String| Log {
+        container: container(number, index),
+        host: format!("worker{index}"),
         name: "stderr".into(),
         bytes: text.into(),
     };
@@ -58,8 +58,8 @@ impl Site {
         Self(tempfile::tempdir().unwrap())
     }
 
-    /// With these applications below `logs`.
-    fn of(numbers: impl IntoIterator<Item = u32>) -> Self {
+    /// A site with these applications' aggregated logs under `logs`.
+    fn with_applications(numbers: impl IntoIterator<Item = u32>) -> Self {
         let site = Self::new();
         numbers.into_iter().for_each(|number| site.add(number));
         site
@@ -78,7 +78,7 @@ impl Site {
         fs::read_to_string(self.path(path)).unwrap()
     }
 
-    /// A TFile for each node.
+    /// Writes a TFile for each node.
     fn aggregate(&self, folder: &str, logs: &[Log]) {
         for log in logs {
             self.write(&format!("{folder}/{}_8041", log.host), tfile(std::slice::from_ref(log), false, 1000));
@@ -89,8 +89,8 @@ impl Site {
         self.aggregate(&folder(number), &logs(number));
     }
 
-    /// Changes a file so that only reading it shows.
-    fn secretly(&self, path: &str, change: impl FnOnce(&mut Vec<u8>)) {
+    /// Changes a file's content but keeps its time, so that a scan notices only if it reads the file.
+    fn change_unnoticed(&self, path: &str, change: impl FnOnce(&mut Vec<u8>)) {
         let (time, mut bytes) =
             (self.path(path).metadata().unwrap().modified().unwrap(), fs::read(self.path(path)).unwrap());
         change(&mut bytes);
@@ -98,6 +98,7 @@ impl Site {
         File::open(self.path(path)).unwrap().set_modified(time).unwrap();
     }
 
+    /// Sets the time of every file under `path`.
     fn date(&self, path: &str, time: &str) {
         let time = UNIX_EPOCH + time.parse::<Timestamp>().unwrap().as_duration().unsigned_abs();
         for file in common::files::under(&self.path(path)) {
@@ -122,7 +123,7 @@ impl Site {
         run
     }
 
-    /// What a scan that starts afresh writes.
+    /// The lines that a scan writes when it has nothing to resume.
     fn fresh(&self, words: &str) -> String {
         self.scan(&format!("{words} --out -")).out
     }

@@ -13,14 +13,14 @@ use crate::common::{LIBRARY, dump, testdata};
 
 #[test]
 fn only_what_is_new_or_changed_is_read() {
-    let site = Site::of([2, 4, 6]);
+    let site = Site::with_applications([2, 4, 6]);
     site.write("logs/friday.txt", dump(&logs(8)));
     site.scan("logs --out out");
     site.add(3);
     site.aggregate(&folder(4), &logs_on(21, 4));
     let fresh = site.fresh("logs");
     for file in [&format!("{}/worker1_8041", folder(2)), "logs/friday.txt"] {
-        site.secretly(file, |bytes| *bytes = bytes.replace("_000", "_999"));
+        site.change_unnoticed(file, |bytes| *bytes = bytes.replace("_000", "_999"));
     }
     assert_eq!(site.scan("logs --out out").err, "yarndiag: 5 applications: 2 read (1 failed), 3 kept\n");
     assert_eq!(site.read("out"), fresh);
@@ -29,7 +29,7 @@ fn only_what_is_new_or_changed_is_read() {
 
 #[test]
 fn no_stored_verdict_is_lost() {
-    let site = Site::of(1..=5);
+    let site = Site::with_applications(1..=5);
     site.scan("logs --out out");
     let stored = site.read("out");
     fs::remove_dir_all(site.path(&folder(1))).unwrap();
@@ -42,7 +42,10 @@ fn no_stored_verdict_is_lost() {
         site.scan(&format!("{words} --out out"));
         assert_eq!(site.read("out"), stored, "{words}");
     }
-    assert_eq!(site.scan("logs --out out").summary(), "4 applications: 4 kept; 1 other line kept");
+    assert_eq!(
+        site.scan("logs --out out").summary(),
+        "4 applications: 4 kept; 1 line of other applications kept"
+    );
 }
 
 #[test]
@@ -57,8 +60,8 @@ fn roots_that_are_scanned_in_turn_add_up() {
 }
 
 #[test]
-fn a_file_that_now_holds_another_application_is_only_that_ones() {
-    let site = Site::of([1]);
+fn a_reused_file_counts_only_for_its_new_application() {
+    let site = Site::with_applications([1]);
     site.write("logs/latest.txt", dump(&logs(1)));
     site.scan("logs --out out");
     site.write("logs/latest.txt", dump(&logs(2)));
@@ -69,10 +72,10 @@ fn a_file_that_now_holds_another_application_is_only_that_ones() {
 
 #[test]
 fn what_was_unreadable_or_partial_is_tried_again() {
-    let site = Site::of(1..=3);
+    let site = Site::with_applications(1..=3);
     let files = [(1, 1), (1, 2), (2, 1), (2, 2), (3, 1)]
-        .map(|(own, node)| format!("{}/worker{node}_8041", folder(own)));
-    let spoil = || files.iter().for_each(|file| site.secretly(file, |bytes| bytes[17] ^= 1));
+        .map(|(number, node)| format!("{}/worker{node}_8041", folder(number)));
+    let spoil = || files.iter().for_each(|file| site.change_unnoticed(file, |bytes| bytes[17] ^= 1));
     spoil();
     site.scan("logs --failed --out out");
     assert_eq!(numbers(&site.read("out")), [1, 2]);
@@ -89,34 +92,40 @@ fn what_was_unreadable_or_partial_is_tried_again() {
 
 #[test]
 fn other_patterns_renew_the_lines() {
-    let site = Site::of([1]);
+    let site = Site::with_applications([1]);
     let docs = include_str!("../../docs/patterns.md");
     site.write("own/own.toml", docs.split("```toml\n").nth(1).unwrap().split("```").next().unwrap());
     site.scan("logs --out out");
     let run = site.scan("logs --patterns own --out out");
-    assert!(run.summary().ends_with("1 read (1 failed, 1 again for another release or other patterns)"));
+    assert!(
+        run.summary().ends_with("1 read (1 failed, 1 re-read because the release or the patterns changed)")
+    );
     assert_eq!(site.read("out"), site.fresh("logs --patterns own"));
 }
 
 #[test]
 fn an_earlier_releases_file_is_resumed() {
-    let (site, stored) = (Site::of([1]), fs::read_to_string(testdata("stored/scan-0.5.0.jsonl")).unwrap());
+    let (site, stored) =
+        (Site::with_applications([1]), fs::read_to_string(testdata("stored/scan-0.5.0.jsonl")).unwrap());
     site.write("out", &stored);
-    assert_eq!(site.scan("logs --out out").summary(), "1 application: 1 read (1 failed); 3 other lines kept");
+    assert_eq!(
+        site.scan("logs --out out").summary(),
+        "1 application: 1 read (1 failed); 3 lines of other applications kept"
+    );
     assert_eq!(site.read("out"), site.fresh("logs") + &stored);
     assert!(lines(&stored).iter().all(|line| line.scan.is_some()));
 }
 
 #[test]
 fn a_file_that_ends_at_any_byte_is_completed() {
-    let site = Site::of([1]);
+    let site = Site::with_applications([1]);
     site.write("logs/two.tar", tar(&[("a", &dump(&logs(2))), ("b", &dump(&logs(4)))]));
     let (stores, whole) = (Stores::from_env(), site.fresh("logs"));
     let scope = || Scope::roots(&[site.path("logs").as_path().into()]).unwrap();
     for length in 0..=whole.len() {
         site.write("out", &whole.as_bytes()[..length]);
         let output = Output::file(&site.path("out")).unwrap();
-        // That it opens is all that differs within a line.
+        // Every cut must open. The rest is the same within a line, so only some cuts are scanned to the end.
         if length % 97 == 0
             || whole.as_bytes()[length.saturating_sub(3)..].iter().take(6).any(|&byte| byte == b'\n')
         {
@@ -128,7 +137,7 @@ fn a_file_that_ends_at_any_byte_is_completed() {
 
 #[test]
 fn what_a_crash_or_an_editor_leaves_is_put_right() {
-    let site = Site::of(1..=3);
+    let site = Site::with_applications(1..=3);
     let whole = site.fresh("logs");
     let each: Vec<_> = whole.split_inclusive('\n').collect();
     for left in [
@@ -147,7 +156,7 @@ fn what_a_crash_or_an_editor_leaves_is_put_right() {
 
 #[test]
 fn scans_that_are_killed_add_up_to_one() {
-    let site = Site::of(1..=200);
+    let site = Site::with_applications(1..=200);
     let whole = site.fresh("logs");
     let length = || site.path("out").metadata().map_or(0, |file| file.len() as usize);
     for share in 1..=4 {
@@ -164,7 +173,7 @@ fn scans_that_are_killed_add_up_to_one() {
 
 #[test]
 fn a_full_disk_is_an_error_and_leaves_whole_lines() {
-    let site = Site::of(2..=20);
+    let site = Site::with_applications(2..=20);
     let limited = |blocks| {
         let mut shell = Command::new("sh");
         let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" scan logs --out out");
@@ -178,7 +187,7 @@ fn a_full_disk_is_an_error_and_leaves_whole_lines() {
     }
     site.scan("logs --out out");
     site.add(1);
-    // Its line is out of order, and there is no room to sort.
+    // Its line is out of order, and there is no disk space for the sorted copy.
     site.write("out", site.read("out") + site.fresh("logs").split_inclusive('\n').next().unwrap());
     let (before, run) = (site.read("out"), limited(7));
     assert!(run.status == 2 && run.err.contains("it has every line"), "{}", run.err);

@@ -11,23 +11,23 @@ use crate::{Error, Result};
 
 pub(super) struct LogFile {
     pub path: PathBuf,
-    /// How many bytes of the log it was given.
+    /// How many bytes of the log have been appended.
     pub bytes: u64,
     state: State,
 }
 
 enum State {
-    /// Nothing has its name yet, and the log goes to this temporary file.
+    /// Nothing exists at the path yet, and the log goes to this temporary file.
     Staged(TempPath),
-    /// A file has its name and is equal to the log so far. Comparing the two takes no room on the disk.
+    /// A file exists at the path and equals the log so far. The log is only compared, which needs no disk space.
     Equal,
-    /// Something else has its name.
+    /// Something other than the log exists at the path.
     Different,
 }
 
 impl LogFile {
     pub fn new(path: PathBuf, staging: &mut Staging) -> Result<Self> {
-        refuse_link(folder_of(&path))?;
+        refuse_link(container_folder(&path))?;
         let state = match existing(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => staging.new_file().map(State::Staged),
             state => state,
@@ -35,7 +35,7 @@ impl LogFile {
         Ok(Self { state: state.map_err(Error::at(&path))?, path, bytes: 0 })
     }
 
-    /// Takes the log's next section. No file stays open, since there can be thousands.
+    /// Appends the log's next section. The file is closed again, since there can be thousands.
     pub fn append(&mut self, section: impl BufRead) -> Result<()> {
         let mut section = section.take(u64::MAX);
         match &self.state {
@@ -43,13 +43,13 @@ impl LogFile {
             State::Equal if continues_with(&self.path, self.bytes, &mut section)? => {}
             State::Equal | State::Different => self.state = State::Different,
         }
-        // What was not compared is still counted.
+        // Bytes that were not compared still count towards the log's size.
         io::copy(&mut section, &mut io::sink())?;
         self.bytes += u64::MAX - section.limit();
         Ok(())
     }
 
-    /// Gives the file its name, and says whether that name now holds the log.
+    /// Moves the file to its path, and says whether the file at that path holds the log.
     pub fn finish(self) -> Result<bool> {
         let Self { path, bytes, state } = self;
         let staged = match state {
@@ -57,12 +57,12 @@ impl LogFile {
             State::Equal => return Ok(path.metadata().map_err(Error::at(&path))?.len() == bytes),
             State::Different => return Ok(false),
         };
-        let folder = folder_of(&path);
+        let folder = container_folder(&path);
         fs::create_dir_all(folder).map_err(Error::at(folder))?;
         refuse_link(folder)?;
         let Err(refusal) = staged.persist_noclobber(&path) else { return Ok(true) };
         match existing(&path) {
-            // Another run was faster.
+            // Another run created the file in the meantime, so compare the log with it.
             Ok(state) => {
                 let log = File::open(&refusal.path).map_err(Error::at(&path))?;
                 let mut file = Self { path, bytes: 0, state };
@@ -71,19 +71,19 @@ impl LogFile {
             }
             // Some mounted stores have neither hard links nor a rename that refuses to replace.
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                refusal.path.persist(&path).map(|()| true).map_err(|own| Error::at(&path)(own.error))
+                refusal.path.persist(&path).map(|()| true).map_err(|failure| Error::at(&path)(failure.error))
             }
             Err(error) => Err(Error::at(&path)(error)),
         }
     }
 }
 
-/// The state of a log whose name is taken. A link is not followed, and a pipe is not opened.
+/// The initial state of a log whose path is taken. A link is not followed, and a pipe is not opened.
 fn existing(path: &Path) -> io::Result<State> {
     Ok(if path.symlink_metadata()?.is_file() { State::Equal } else { State::Different })
 }
 
-fn folder_of(path: &Path) -> &Path {
+fn container_folder(path: &Path) -> &Path {
     path.parent().expect("a log is in its container's folder")
 }
 
@@ -98,7 +98,7 @@ fn write(path: &Path, section: &mut impl Read) -> io::Result<()> {
     let mut file = File::options().append(true).open(path)?;
     match io::copy(section, &mut file)? {
         0 => Ok(()),
-        // Some file systems tell only now that they are full.
+        // Some file systems report a full disk only at this point.
         _ => file.sync_data(),
     }
 }

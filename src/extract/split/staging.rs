@@ -1,6 +1,6 @@
 //! The hidden folder in which logs stay until they are whole.
 //!
-//! Each run has its own, and holds a lock on a file in it. The system releases the lock when the run is
+//! Each run has its own folder, and holds a lock on a file in it. The system releases the lock when the run is
 //! killed, which is how a later run tells a leftover from the folder of a run that is still at work.
 
 use std::fs::{self, File, TryLockError};
@@ -11,12 +11,12 @@ use tempfile::{Builder, TempDir, TempPath};
 
 const PREFIX: &str = ".yarndiag-split-";
 const LOCK: &str = "lock";
-/// Another run can take a new folder for a leftover in the moment before it is locked.
+/// Another run can mistake a new folder for a leftover just before it is locked, so creating it is retried.
 const ATTEMPTS: usize = 3;
 
 pub(super) struct Staging {
     out: PathBuf,
-    /// The lock comes first, so that it is closed before its folder is removed. NFS keeps open files.
+    /// The lock file comes first, so that it is closed before its folder is removed. NFS can't delete an open file.
     folder: Option<(File, TempDir)>,
 }
 
@@ -48,7 +48,7 @@ fn locked_folder(out: &Path) -> io::Result<(File, TempDir)> {
     fs::create_dir_all(out)?;
     let mut builder = Builder::new();
     builder.prefix(PREFIX);
-    // The folders that the logs go to may be closed to others.
+    // The logs' final folders may be closed to other users, so this one must be too.
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
     for _ in 0..ATTEMPTS {
@@ -71,7 +71,7 @@ fn remove_unless_in_use(folder: &Path) -> io::Result<()> {
     })
 }
 
-/// `None` if another run holds it. On a file system without locks, every run gets it.
+/// Locks the folder. Returns `None` if another run holds the lock. On a file system without locks, it succeeds.
 fn lock(folder: &Path) -> io::Result<Option<File>> {
     let path = folder.join(LOCK);
     let file = match path.symlink_metadata() {

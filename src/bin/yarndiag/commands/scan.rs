@@ -83,7 +83,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
         None => scan.run(scope, &library, Output::stream(io::stdout().lock())),
     }?;
     bar.finish_and_clear();
-    for all in [&summary.unlisted, &summary.strays] {
+    for all in [&summary.skipped_folders, &summary.skipped_files] {
         let named = if arguments.verbose > 0 { all.len() } else { all.len().min(MAX_NAMED) };
         warn(&all[..named]);
         if named < all.len() {

@@ -1,4 +1,4 @@
-//! One application's files, and what is known of them before they are read.
+//! One application's files, and what is known about them before they are read.
 
 use std::io;
 use std::path::Path;
@@ -16,7 +16,7 @@ use crate::format::Sections;
 use crate::ids::ApplicationId;
 use crate::source::store::{Entry, Place};
 
-pub(super) struct Logs {
+pub(super) struct ApplicationFiles {
     pub id: ApplicationId,
     pub locations: Vec<String>,
     parts: Vec<Part>,
@@ -25,21 +25,22 @@ pub(super) struct Logs {
 enum Part {
     File(Entry),
     Shared(Arc<Bundle>),
+    /// A place whose files could not be listed.
     Unlisted(Place, io::Error),
 }
 
-impl Logs {
-    /// `out` is no log, wherever it lies.
+impl ApplicationFiles {
+    /// Lists the files at the locations. The scan's output file `out` is left out, even if it is among them.
     pub fn list(id: ApplicationId, locations: Vec<Location>, out: Option<&Path>) -> Self {
         let (names, mut parts) = (locations.iter().map(ToString::to_string).collect(), Vec::new());
         for location in locations {
             match location {
-                Location::Own(Entry { place, is_folder: true, .. }) => {
+                Location::Exclusive(Entry { place, is_folder: true, .. }) => {
                     let unlisted = |error| Part::Unlisted(place.clone(), error);
                     parts
                         .extend(place.files().into_iter().map(|file| file.map_or_else(unlisted, Part::File)));
                 }
-                Location::Own(file) => parts.push(Part::File(file)),
+                Location::Exclusive(file) => parts.push(Part::File(file)),
                 Location::Shared(bundle) => parts.push(Part::Shared(bundle)),
                 Location::Lost(place, error) => parts.push(Part::Unlisted(place, error)),
             }
@@ -60,10 +61,12 @@ impl Logs {
         self.entries().count() == self.parts.len()
     }
 
+    /// When the newest file was written.
     pub fn modified(&self) -> Option<Timestamp> {
         self.entries().filter_map(|file| file.modified).max()
     }
 
+    /// A hash of the files' paths, sizes and times, by which a later scan sees whether they have changed.
     pub fn stamp(&self) -> String {
         let mut hasher = Sha256::new();
         for Entry { place, bytes, modified, .. } in self.entries() {
@@ -71,13 +74,14 @@ impl Logs {
             hasher.update(bytes.to_be_bytes());
             hasher.update(modified.map_or(0, Timestamp::as_nanosecond).to_be_bytes());
         }
-        // A file that was shared must not pass for the application's own.
+        // A later scan skips the survey of a file if the stamp shows that it holds only this application, so a
+        // shared file must get a different stamp.
         hasher.update([u8::from(self.parts.iter().any(|part| matches!(part, Part::Shared(_))))]);
         short_hash(hasher)
     }
 
-    /// The user whose folder they lie in.
-    pub fn folders_user(&self) -> Option<&str> {
+    /// The user in whose folder YARN aggregated the files.
+    pub fn user_from_folder(&self) -> Option<&str> {
         self.parts.iter().find_map(|part| match part {
             Part::File(file) => names::user(file.place.path()),
             Part::Unlisted(folder, _) => names::user_above(folder.path()),
@@ -85,15 +89,15 @@ impl Logs {
         })
     }
 
-    /// The user that the first file names, if it is an aggregated one. Only its start is read, or its index.
-    pub fn files_user(&self) -> Option<Arc<str>> {
+    /// The user recorded in the first file, if that is an aggregated file. Only its start or its index is read.
+    pub fn user_from_header(&self) -> Option<Arc<str>> {
         let Some(Part::File(file)) = self.parts.first() else { return None };
         let mut sections = Sections::new(vec![Input::of_file(file.clone())]);
-        pool::guarded(|| sections.next_section()).ok()?;
+        pool::catch_panic(|| sections.next_section()).ok()?;
         sections.user
     }
 
-    /// Each with its size.
+    /// An input for each file, with its size in bytes.
     pub fn into_inputs(self) -> Vec<(Input, u64)> {
         let mut inputs = Vec::new();
         for part in self.parts {

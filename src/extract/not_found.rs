@@ -1,4 +1,4 @@
-//! What the input holds, to tell someone who chose a log that it lacks.
+//! The error for a selection that matches no log. It suggests what was meant, from the logs that the input has.
 
 use std::collections::BTreeSet;
 
@@ -8,18 +8,18 @@ use crate::ids::ContainerId;
 use crate::text::words;
 use crate::{Error, suggest};
 
-/// A container has about ten logs, and any may be the one that was meant.
+/// The most log types that the error lists. A container has about ten, and any may be the one that was meant.
 const MAX_NAMED: usize = 20;
 
-pub(super) struct Others<'a> {
+pub(super) struct AvailableLogs<'a> {
     selection: &'a Selection,
     containers: BTreeSet<ContainerId>,
-    /// Of the chosen container, if there is one.
+    /// The log types of the chosen container, or of all containers if none was chosen.
     log_types: BTreeSet<String>,
 }
 
-impl<'a> Others<'a> {
-    pub fn beside(selection: &'a Selection) -> Self {
+impl<'a> AvailableLogs<'a> {
+    pub fn new(selection: &'a Selection) -> Self {
         Self { selection, containers: BTreeSet::new(), log_types: BTreeSet::new() }
     }
 
@@ -30,27 +30,30 @@ impl<'a> Others<'a> {
         }
     }
 
-    pub fn error(&self) -> Error {
-        let advice = self.container().or_else(|| self.log_type());
+    pub fn not_found(&self) -> Error {
+        let advice = self.suggest_container().or_else(|| self.suggest_log_type());
         Error::NotFound(format!(
             "no log matches; {}",
-            advice.as_deref().unwrap_or("`yarndiag ls` lists them")
+            advice.as_deref().unwrap_or("`yarndiag ls` lists the logs")
         ))
     }
 
-    fn container(&self) -> Option<String> {
+    fn suggest_container(&self) -> Option<String> {
         let id = self.selection.container.filter(|id| !self.containers.contains(id))?;
-        // Ids that differ in one digit are all alike, so only the same container of another attempt or epoch is meant.
-        let same =
-            self.containers.iter().filter(|own| (own.application, own.number) == (id.application, id.number));
-        match same.max_by_key(|own| own.attempt == id.attempt) {
+        // Container ids all look alike, so the nearest spelling would be no help. Only the container with the same
+        // number in another attempt or epoch is suggested.
+        let same = self
+            .containers
+            .iter()
+            .filter(|found| (found.application, found.number) == (id.application, id.number));
+        match same.max_by_key(|found| found.attempt == id.attempt) {
             Some(same) => Some(format!("did you mean {same}?")),
             None => (!self.containers.is_empty())
                 .then(|| format!("the input has {}", words::list(&self.containers))),
         }
     }
 
-    fn log_type(&self) -> Option<String> {
+    fn suggest_log_type(&self) -> Option<String> {
         let name = self.selection.log_type.as_ref().filter(|name| !self.log_types.contains(*name))?;
         let all: Vec<_> = self.log_types.iter().map(String::as_str).collect();
         match suggest::nearest(name, &all) {

@@ -1,0 +1,165 @@
+//! Handles one application: decides whether it needs a new line, and diagnoses it if so.
+
+use jiff::civil::DateTime;
+use jiff::tz::Offset;
+
+use super::Filter;
+use super::files::ApplicationFiles;
+use super::filter::FilterFields;
+use super::filter_cache::FilterCache;
+use super::pool::{self, Permits};
+use crate::ids::ApplicationId;
+use crate::parse::{self, SerialParser, Tuning};
+use crate::stored::scan_file::{IndexedLine, hash_line};
+use crate::stored::{Line, ScanDetails};
+use crate::text::words;
+use crate::verdict::{Application, Outcome};
+use crate::{Input, MAX_THREADS, Verdict, diagnose, mask_secrets, render};
+
+/// From this size on, an application is read by several threads. Otherwise it would hold up the lines
+/// that come after it.
+const LARGE_BYTES: u64 = 32 << 20;
+
+/// What happens to an application's line in the output.
+pub(super) enum LineUpdate {
+    /// Its stored line stays.
+    Kept { is_unreadable: bool },
+    /// It gets no line. A stored line that only says that its logs were unreadable is removed.
+    Filtered,
+    /// It gets a new line.
+    Read {
+        line: String,
+        outcome: Outcome,
+        is_unreadable: bool,
+        /// Whether the logs are unchanged, and were read only because the release or the patterns differ.
+        is_for_new_version: bool,
+    },
+}
+
+pub(super) struct Worker<'a> {
+    pub filter: &'a Filter,
+    /// The value for [`ScanDetails::version`].
+    pub version: String,
+    pub permits: Permits,
+    pub cache: FilterCache,
+}
+
+impl Worker<'_> {
+    pub fn process(
+        &self,
+        parser: &mut SerialParser,
+        files: ApplicationFiles,
+        stored: Option<&IndexedLine>,
+    ) -> LineUpdate {
+        let stamp = files.stamp();
+        let (has_same_files, readable) =
+            (stored.is_some_and(|line| line.stamp == stamp), stored.filter(|line| !line.is_unreadable));
+        let is_current = stored.is_some_and(|line| line.version == self.version);
+        // Logs that were unreadable or partial are always read again, since the fault may have been temporary.
+        if has_same_files && is_current && readable.is_some_and(|line| !line.is_partial) {
+            return LineUpdate::Kept { is_unreadable: false };
+        }
+        let key = format!("{} {stamp}", self.version);
+        if readable.is_none() && self.cache.get(&key).is_some_and(|fields| !self.filter.admits(fields)) {
+            return LineUpdate::Filtered;
+        } else if self.filter.rules_out(&files) {
+            return stored
+                .map_or(LineUpdate::Filtered, |line| LineUpdate::Kept { is_unreadable: line.is_unreadable });
+        }
+        let (verdict, details) = self.read(parser, files, stamp);
+        let (outcome, is_unreadable) = (verdict.outcome, details.error.is_some());
+        let fields = FilterFields { outcome, user: verdict.application.user.clone(), time: details.time };
+        let passes = if is_unreadable {
+            stored.is_some() || self.filter.admits_unreadable(&fields)
+        } else {
+            self.filter.admits(&fields)
+        };
+        if readable.is_some_and(|readable| readable.is_better_than(&verdict, &details)) {
+            return LineUpdate::Kept { is_unreadable: false };
+        } else if readable.is_none() && !passes {
+            if !verdict.partial {
+                self.cache.add(&key, &fields);
+            }
+            return LineUpdate::Filtered;
+        }
+        let line = render::json_line(&Line { verdict, scan: Some(details) });
+        match stored.is_some_and(|stored| stored.hash == hash_line(line.as_bytes())) {
+            true => LineUpdate::Kept { is_unreadable },
+            false => LineUpdate::Read {
+                line,
+                outcome,
+                is_unreadable,
+                is_for_new_version: has_same_files && !is_current,
+            },
+        }
+    }
+
+    fn read(
+        &self,
+        parser: &mut SerialParser,
+        mut files: ApplicationFiles,
+        stamp: String,
+    ) -> (Verdict, ScanDetails) {
+        let (id, modified, user) = (files.id, files.modified(), files.user_from_folder().map(str::to_owned));
+        let (locations, version) = (std::mem::take(&mut files.locations), self.version.clone());
+        let mut details =
+            ScanDetails { locations, time: None, modified, files: 0, bytes: 0, error: None, stamp, version };
+        let read = pool::catch_panic(|| files.into_inputs()).and_then(|inputs| {
+            (details.files, details.bytes) =
+                (inputs.len() as u64, inputs.iter().map(|(_, bytes)| bytes).sum());
+            let threads = if details.bytes < LARGE_BYTES { 1 } else { self.permits.total.min(MAX_THREADS) };
+            let inputs = inputs.into_iter().map(|(input, _)| input).collect();
+            let read =
+                self.permits.with(threads, || pool::catch_panic(|| explain(parser, id, inputs, threads)));
+            read.inspect_err(|_| *parser = SerialParser::new(parser.library, Tuning::default()))?
+        });
+        let (mut verdict, time) =
+            read.unwrap_or_else(|why| (unreadable(id, details.error.insert(mask_secrets(&why))), None));
+        details.time = time.or(modified.map(|time| Offset::UTC.to_datetime(time)));
+        verdict.application.user = verdict.application.user.or(user);
+        details.locations.iter_mut().for_each(|location| *location = mask_secrets(location));
+        (verdict, details)
+    }
+}
+
+/// Returns the application's verdict and the latest time in its logs. The error says why there is no verdict.
+fn explain(
+    parser: &mut SerialParser,
+    id: ApplicationId,
+    inputs: Vec<Input>,
+    threads: usize,
+) -> Result<(Verdict, Option<DateTime>), String> {
+    if inputs.is_empty() {
+        return Err("its folder holds no files".into());
+    }
+    let library = parser.library;
+    let thread_pool =
+        (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok());
+    let digests = match thread_pool.flatten() {
+        Some(thread_pool) => thread_pool.install(|| parse::digest(inputs, library, Tuning::default())),
+        None => parser.digest(inputs),
+    };
+    let digests = digests.map_err(|error| error.to_string())?;
+    let (mut verdicts, id) = (diagnose::dated_verdicts(&digests, library), id.to_string());
+    let position =
+        |id: Option<&String>| verdicts.iter().position(|(verdict, _)| verdict.application.id.as_ref() == id);
+    let found = position(Some(&id)).or_else(|| position(None)).map(|at| verdicts.remove(at));
+    let others = words::list(verdicts.iter().filter_map(|(other, _)| other.application.id.as_ref()));
+    let (mut verdict, time) =
+        found.ok_or_else(|| format!("what is named after it holds only logs of {others}"))?;
+    if !others.is_empty() {
+        verdict
+            .warnings
+            .push(format!("what is named after it also holds logs of {others}, which were left out"));
+    }
+    verdict.application.id = Some(id);
+    verdict.application.user = verdict.application.user.or(digests.user.as_deref().map(Into::into));
+    Ok((verdict, time))
+}
+
+/// The verdict for an application whose logs could not be read.
+fn unreadable(id: ApplicationId, why: &str) -> Verdict {
+    let application = Application { id: Some(id.to_string()), ..Default::default() };
+    let bare = Verdict::bare(application, Outcome::Unknown, format!("The logs of {id} could not be read."));
+    Verdict { partial: true, warnings: vec![why.into()], ..bare }
+}
