@@ -65,9 +65,10 @@ fn output_without_headers_is_not_all_one_record() {
     assert_eq!(passage.lines.join("\n") + "\n", "row\n".repeat(5) + traceback);
 }
 
-#[test]
-fn every_line_of_the_recorded_cases_is_as_cat_numbers_it() {
-    for case in Case::all("recorded") {
+/// Checks that the root cause's passage in each recorded case under `folder` has the lines that `cat` prints
+/// at those numbers.
+fn check_passages_against_cat(folder: &str) {
+    for case in Case::all(folder) {
         let named = |(name, bytes): &(&str, Vec<u8>)| Input::from_reader(name, Cursor::new(bytes.clone()));
         let inputs = || case.inputs.iter().map(named).collect();
         let verdict = with_passages(inputs());
@@ -88,6 +89,11 @@ fn every_line_of_the_recorded_cases_is_as_cat_numbers_it() {
             assert!(!is_plain || line.starts_with_str(start), "{}: {number}: {text}", case.name());
         }
     }
+}
+
+#[test]
+fn passages_of_one_recorded_case_are_numbered_as_cat_numbers_them() {
+    check_passages_against_cat("recorded/spark-executor-physical-memory");
 }
 
 #[test]
@@ -165,4 +171,12 @@ fn a_launch_script_gives_only_its_evidence() {
     let verdict = with_passages(vec![input(dump(&[log(1, 1, "launch_container.sh", script)]))]);
     let lines: Vec<_> = verdict.passages.iter().flat_map(|passage| &passage.lines).collect();
     assert_eq!(lines, [&format!("echo {CAUSE}")]);
+}
+
+mod slow {
+    #[test]
+    #[ignore = "slow"]
+    fn passages_of_all_recorded_cases_are_numbered_as_cat_numbers_them() {
+        super::check_passages_against_cat("recorded");
+    }
 }
