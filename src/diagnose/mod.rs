@@ -21,13 +21,13 @@ use crate::{Extras, Library};
 
 /// One verdict for each application, in the order of their ids.
 pub(crate) fn verdicts(digests: &Digests, library: &Library, extras: &Extras) -> Vec<Verdict> {
-    let applications = Application::all(digests, library);
+    let applications = collect::applications(digests, library);
     applications.iter().map(|application| verdict(application, digests, library, extras)).collect()
 }
 
 /// The same, each with the latest time in its logs.
 pub(crate) fn dated_verdicts(digests: &Digests, library: &Library) -> Vec<(Verdict, Option<DateTime>)> {
-    let applications = Application::all(digests, library);
+    let applications = collect::applications(digests, library);
     let dated = |application: &Application| {
         let time = application.processes.iter().filter_map(Process::last_time).max();
         (verdict(application, digests, library, &Extras::default()), time)
@@ -37,18 +37,18 @@ pub(crate) fn dated_verdicts(digests: &Digests, library: &Library) -> Vec<(Verdi
 
 /// The applications that would get a verdict, as far as they have ids.
 pub(crate) fn applications(digests: &Digests, library: &Library) -> Vec<ApplicationId> {
-    let applications = Application::all(digests, library);
+    let applications = collect::applications(digests, library);
     applications.iter().filter_map(|application| application.id).collect()
 }
 
 /// Each application as a run to compare others with.
 pub(crate) fn baselines(digests: &Digests, library: &Library) -> Vec<Baseline> {
-    let applications = Application::all(digests, library);
+    let applications = collect::applications(digests, library);
     let outcome =
-        |application| Ending::of(application, digests.warnings.iter().any(Warning::is_loss)).outcome;
+        |application| Ending::new(application, digests.warnings.iter().any(Warning::is_loss)).outcome;
     applications
         .iter()
-        .map(|application| Baseline::of(application, outcome(application), &digests.secrets, library))
+        .map(|application| Baseline::new(application, outcome(application), &digests.secrets, library))
         .collect()
 }
 

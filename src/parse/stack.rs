@@ -1,7 +1,8 @@
-//! What a stack trace says about whose it is: the kind of thread that threw it, and the engine.
+//! Reads two things from a stack trace: the kind of thread that threw the exception, and the engine.
 //!
-//! The bottom of a Java trace, or the top of a Python one, shows where its thread began. That tells an
-//! error in a task or in `main`, which can end a job, from one in a cache's refresher, which seldom does.
+//! The bottom of a Java trace, or the top of a Python one, shows where its thread began. The kind of thread
+//! matters because an error in a task or in `main` can end a job, while one in a background thread, such as a
+//! cache's refresher, seldom does.
 
 use bstr::ByteSlice;
 
@@ -27,11 +28,11 @@ pub(crate) enum Thread {
     Unknown,
 }
 
-/// The thread of an event's outermost exception.
+/// Returns the kind of thread that threw the event's outermost exception.
 pub(super) fn thread(event: &[&Segment]) -> Thread {
     let Some(first) = event.iter().position(|segment| segment.is_frame()) else { return Thread::Unknown };
     if event[first].kind == Kind::PythonFrame {
-        return of_python(event[first].text());
+        return python_thread(event[first].text());
     }
     let count = event[first..].iter().take_while(|segment| segment.kind == Kind::Frame).count();
     // From the bottom of the trace upwards.
@@ -39,10 +40,10 @@ pub(super) fn thread(event: &[&Segment]) -> Thread {
     let Some(entry) = methods().find(|method| !packages::within(RUNTIME_PACKAGES, method)) else {
         return Thread::Unknown;
     };
-    let is_whole = methods()
+    let reaches_thread_start = methods()
         .next()
         .is_some_and(|bottom| bottom.ends_with(b"Thread.run") && packages::within(RUNTIME_PACKAGES, bottom));
-    let is_engines =
+    let is_engine_code =
         |method| engine_of(method).is_some() || packages::within(ENGINE_SUPPORT_PACKAGES, method);
     if packages::within(HOUSEKEEPING_CLASSES, entry) {
         Thread::Housekeeping
@@ -50,14 +51,14 @@ pub(super) fn thread(event: &[&Segment]) -> Thread {
         Thread::Task
     } else if entry.ends_with(b".main") || packages::within(PROGRAM_RUNNERS, entry) {
         Thread::Program
-    } else if is_whole && !methods().any(is_engines) {
+    } else if reaches_thread_start && !methods().any(is_engine_code) {
         Thread::Background
     } else {
         Thread::Unknown
     }
 }
 
-fn of_python(outermost: &[u8]) -> Thread {
+fn python_thread(outermost: &[u8]) -> Thread {
     if starts_program(outermost) {
         Thread::Program
     } else if outermost.contains_str("/threading.py\"") {
@@ -67,26 +68,28 @@ fn of_python(outermost: &[u8]) -> Thread {
     }
 }
 
-/// Whether a Python frame is where a program begins. The traceback of an exception that was caught
-/// begins in the function that caught it.
+/// Whether a Python frame is a program's entry point. Only the traceback of an uncaught exception begins there,
+/// since that of a caught one begins in the function that caught it.
 pub(super) fn starts_program(frame: &[u8]) -> bool {
     frame.ends_with(b"<module>") || frame.ends_with(b"_run_module_as_main")
 }
 
-/// The engine of the event's lowest frame that has one. Tez also runs jobs that MapReduce's classes submit.
+/// Returns the engine of the event's lowest frame that belongs to one. An engine further up the stack counts
+/// instead if it runs the lower one's jobs, as Tez runs jobs that MapReduce's classes submit.
 pub(super) fn engine(event: &[&Segment]) -> Option<Engine> {
     let frames = event.iter().rev().filter(|segment| segment.kind == Kind::Frame);
     let mut engines = frames.filter_map(|frame| engine_of(packages::method(frame.text())));
-    match engines.next()? {
-        Engine::MapReduce if engines.any(|above| above == Engine::Tez) => Some(Engine::Tez),
-        lowest => Some(lowest),
-    }
+    let lowest = engines.next()?;
+    let runs_its_jobs = |other: &Engine| other.profile().runs_jobs_of.contains(&lowest);
+    // The other frames are read only if some engine can take the lowest one's place.
+    let above = Engine::ALL.iter().any(runs_its_jobs).then(|| engines.find(runs_its_jobs));
+    above.flatten().or(Some(lowest))
 }
 
-/// The engine whose package a class's name starts with.
+/// Returns the engine that a class belongs to.
 pub(crate) fn engine_of(class: &[u8]) -> Option<Engine> {
-    let class = class.strip_prefix(b"org.apache.")?;
-    ENGINE_PACKAGES.iter().find(|(package, _)| class.starts_with(package.as_bytes())).map(|(_, own)| *own)
+    let mut packages = ENGINE_PACKAGES.iter();
+    packages.find(|(package, _)| class.starts_with(package.as_bytes())).map(|&(_, engine)| engine)
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::fact::Fact;
 use super::template::Values;
 use super::texts::{FixTranslation, Translations};
 use crate::text::LazyRegex;
@@ -87,8 +88,8 @@ impl Fix {
             |version: &str| version.split('.').map_while(|part| part.parse().ok()).collect::<Vec<u32>>();
         // A job whose version is not known gets the advice for the newest that it can be.
         let version = || {
-            value_of("version")
-                .or_else(|| value_of("latest_version"))
+            value_of(Fact::Version.name())
+                .or_else(|| value_of(Fact::LatestVersion.name()))
                 .map_or(vec![u32::MAX], |version| numbers(&version))
         };
         let holds = |(name, wanted): (&String, &LazyRegex)| {

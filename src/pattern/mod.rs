@@ -3,11 +3,13 @@
 
 pub(crate) mod check;
 mod deferred;
+mod fact;
 mod file;
 mod fix;
 pub(crate) mod literals;
 mod load;
 pub(crate) mod packages;
+mod profile;
 pub(crate) mod template;
 mod texts;
 
@@ -18,10 +20,12 @@ use memchr::memmem::Finder;
 use serde::{Deserialize, Serialize};
 
 use self::deferred::Deferred;
+pub(crate) use self::fact::{Fact, PROCESS_PREFIX, RoleFact};
 pub(crate) use self::file::wrong;
 use self::fix::Stated;
 pub(crate) use self::fix::{Fix, Pool};
 pub(crate) use self::load::{built_in_patterns, hash_with_built_in, with_own_patterns};
+pub(crate) use self::profile::{EngineProfile, MemoryModel};
 use self::texts::{DetailTranslation, PatternTranslation, Translations};
 use crate::text::LazyRegex;
 use crate::verdict::{self, Category, Engine, Outcome, Owner};

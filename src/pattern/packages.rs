@@ -1,105 +1,68 @@
-//! Whose code a frame is in, by its package or its folder.
+//! Tells whose code a class or a stack frame belongs to: the language's runtime, a library, an engine or the job.
+//!
+//! Most lists here hold for every input, whatever its engine, because they are needed before the engine is known.
+//! The build script combines each of them from the profiles in `data/engines/` and from `_shared.toml` there.
 
 use bstr::ByteSlice;
 
 use crate::verdict::Engine;
 
+/// Includes the list that the build script combined from this field of all profiles.
+macro_rules! combined {
+    ($field:literal) => {
+        include!(concat!(env!("OUT_DIR"), "/engines/", $field, ".rs"))
+    };
+}
+
+/// The packages of the JVM languages' standard libraries.
 pub(crate) const RUNTIME_PACKAGES: &[&str] =
     &["java.", "javax.", "jdk.", "sun.", "com.sun.", "scala.", "kotlin."];
-/// Code that a job uses and its author did not write.
-#[rustfmt::skip]
-pub(crate) const LIBRARY_PACKAGES: &[&str] = &[
-    "org.apache.", "akka.", "amazon.emr.", "ch.qos.", "cn.hutool.", "com.alibaba.druid.",
-    "com.alibaba.fastjson", "com.alibaba.flink.", "com.alibaba.gemini.", "com.alibaba.ververica.",
-    "com.aliyun.", "com.amazon.", "com.amazonaws.", "com.clickhouse.", "com.cloudera.", "com.codahale.",
-    "com.ctc.", "com.databricks.", "com.datastax.", "com.dlink.", "com.dtstack.", "com.esotericsoftware.",
-    "com.facebook.", "com.fasterxml.", "com.github.luben.", "com.github.shyiko.", "com.google.",
-    "com.hadoop.", "com.hortonworks.", "com.ibm.", "com.jcraft.", "com.johnsnowlabs.", "com.microsoft.",
-    "com.mongodb.", "com.mysql.", "com.obs.", "com.qcloud.", "com.rabbitmq.", "com.sap.", "com.starrocks.",
-    "com.teradata.", "com.thoughtworks.", "com.twitter.", "com.typesafe.", "com.univocity.",
-    "com.ververica.", "com.zaxxer.", "io.airlift.", "io.confluent.", "io.debezium.", "io.delta.",
-    "io.grpc.", "io.lettuce.", "io.netty.", "io.prometheus.", "io.trino.", "kafka.", "ml.dmlc.",
-    "net.jpountz.", "net.snowflake.", "net.sourceforge.", "okhttp3.", "oracle.", "org.antlr.",
-    "org.codehaus.", "org.datanucleus.", "org.dinky.", "org.eclipse.", "org.elasticsearch.",
-    "org.glassfish.", "org.h2.", "org.hibernate.", "org.jboss.", "org.joda.", "org.json", "org.mariadb.",
-    "org.mortbay.", "org.neo4j.", "org.opensearch.", "org.postgresql.", "org.python.", "org.redisson.",
-    "org.rocksdb.", "org.slf4j.", "org.spark_project.", "org.sparkproject.", "org.springframework.",
-    "org.tikv.", "org.xerial.", "org.yaml.", "parquet.", "py4j.", "redis.clients.", "ru.yandex.", "shaded.",
-    "software.amazon.",
-];
-pub(crate) const PYTHON_LIBRARIES: &[&str] = &[
-    "-packages/",
-    ".zip/",
-    "/lib/python",
-    "/lib64/python",
-    "<frozen",
-    "pyspark/",
-    "pyflink/",
-    "apache_beam/",
-    "py4j/",
-];
-/// Below `org.apache.`. Every engine uses MapReduce's input formats, so only what runs its jobs counts.
-pub(crate) const ENGINE_PACKAGES: &[(&str, Engine)] = &[
-    ("flink.", Engine::Flink),
-    ("spark.", Engine::Spark),
-    ("tez.", Engine::Tez),
-    ("hadoop.mapred.YarnChild", Engine::MapReduce),
-    ("hadoop.mapred.MapTask", Engine::MapReduce),
-    ("hadoop.mapred.ReduceTask", Engine::MapReduce),
-    ("hadoop.mapreduce.Job.", Engine::MapReduce),
-    ("hadoop.mapreduce.v2.app.", Engine::MapReduce),
-];
-/// Code that does an engine's work on threads of its own.
-pub(crate) const ENGINE_SUPPORT_PACKAGES: &[&str] = &[
-    "akka.",
-    "org.apache.pekko.",
-    "org.apache.hadoop.hive.",
-    "org.apache.hadoop.mapred",
-    "org.apache.hadoop.yarn.",
-    "org.apache.hive.",
-    "org.apache.oozie.",
-];
-/// Where the threads begin that run a job's tasks in a worker.
-pub(crate) const TASK_RUNNERS: &[&str] = &[
-    "org.apache.flink.runtime.taskmanager.Task.",
-    "org.apache.flink.streaming.runtime.tasks.",
-    "org.apache.hadoop.mapred.YarnChild.main",
-    "org.apache.spark.executor.Executor$TaskRunner",
-];
-/// Where the threads begin that run a job's program, other than at a `main`.
-pub(crate) const PROGRAM_RUNNERS: &[&str] =
-    &["org.apache.spark.deploy.yarn.ApplicationMaster", "org.apache.spark.sql.execution.streaming.", "py4j."];
-/// Where the threads begin that serve pages, report metrics or clean up.
-pub(crate) const HOUSEKEEPING_CLASSES: &[&str] = &[
-    "com.codahale.metrics.",
-    "com.zaxxer.hikari.pool.HikariPool$HouseKeeper",
-    "org.apache.flink.runtime.metrics.",
-    "org.apache.hadoop.hdfs.shortcircuit.",
-    "org.apache.hadoop.util.ShutdownHookManager",
-    "org.apache.spark.ContextCleaner",
-    "org.apache.spark.scheduler.AsyncEventQueue",
-    "org.apache.spark.util.SparkShutdownHookManager",
-    "org.eclipse.jetty.",
-    "org.mortbay.",
-    "org.spark_project.jetty.",
-    "org.sparkproject.jetty.",
-];
+/// The packages of code that a job uses and its author did not write, including the engines' own.
+pub(crate) const LIBRARY_PACKAGES: &[&str] = combined!("library_packages");
+/// Parts of a path which show that a Python file belongs to a library.
+pub(crate) const PYTHON_LIBRARIES: &[&str] = combined!("python_libraries");
+/// The packages and classes whose frames show that a job runs on an engine.
+pub(crate) const ENGINE_PACKAGES: &[(&str, Engine)] = combined!("packages");
+/// The packages of code that does an engine's work on threads of its own, and doesn't show which engine it is.
+pub(crate) const ENGINE_SUPPORT_PACKAGES: &[&str] = combined!("support_packages");
+/// The classes at the bottom of the stack of a thread that runs a job's tasks in a worker.
+pub(crate) const TASK_RUNNERS: &[&str] = combined!("task_runners");
+/// The classes at the bottom of the stack of a thread that runs a job's program. Any `main` method counts too.
+pub(crate) const PROGRAM_RUNNERS: &[&str] = combined!("program_runners");
+/// The classes at the bottom of the stack of a thread that serves web pages, reports metrics or cleans up.
+pub(crate) const HOUSEKEEPING_CLASSES: &[&str] = combined!("housekeeping_classes");
+/// The packages whose classes come with an engine's distribution, unless they are a connector's or another add-on's.
+pub(crate) const DISTRIBUTION_PACKAGES: &[&str] = combined!("distribution_packages");
+/// The artifacts in `data/artifacts.toml` that come with an engine's distribution.
+pub(crate) const DISTRIBUTION_ARTIFACTS: &[&str] = combined!("distribution_artifacts");
+/// The file names that the engines give the job's jar in a container, if they rename it.
+pub(crate) const JOB_JARS: &[&str] = combined!("job_jars");
+/// How the names of the engines' and Hadoop's loggers begin. A layout prints a name in full, shortened as logback
+/// does, or as only its last two parts (Hadoop's `%c{2}`) or its last part (Spark's `%c{1}`).
+pub(crate) const LOGGERS: &[&str] = combined!("loggers");
+/// How the names of logs begin that repeat another log of the same process.
+pub(crate) const DUPLICATE_LOGS: &[&str] = combined!("duplicate_logs");
+/// How the lines begin that a JVM, a logging library or an engine prints at every start.
+pub(crate) const STARTUP_NOTICES: &[&str] = combined!("startup_notices");
+/// The first parts of configuration keys, by which a key is recognized in a message.
+pub(crate) const SETTING_PREFIXES: &[&str] = combined!("setting_prefixes");
 
-/// The class and the method of a Java frame.
+/// Returns the qualified name of the method in a Java frame, such as `java.lang.Thread.run`.
 pub(crate) fn method(frame: &[u8]) -> &[u8] {
     let call = &frame["at ".len()..frame.find_byte(b'(').unwrap_or(frame.len())];
     let Some(slash) = call.find_byte(b'/') else { return call };
     // A hidden class has its address after it: `Proxy$$Lambda$65/0x00007f9c7f067738.apply`.
     let call = &call[..call[slash..].find("/0x").map_or(call.len(), |at| slash + at)];
-    // Java 9 on puts the module before the class: `java.base/java.lang.Thread.run`.
+    // Since Java 9, a frame has the module before the class: `java.base/java.lang.Thread.run`.
     &call[call.rfind_byte(b'/').map_or(0, |slash| slash + 1)..]
 }
 
-/// Whether the class is of a well-known library or engine.
+/// Whether the class belongs to the runtime, a well-known library or an engine.
 pub(crate) fn is_library_class(class: &[u8]) -> bool {
     within(LIBRARY_PACKAGES, class) || within(RUNTIME_PACKAGES, class)
 }
 
+/// Whether the name of a class or a method starts with one of `packages`.
 pub(crate) fn within(packages: &[&str], method: &[u8]) -> bool {
     packages.iter().any(|package| method.starts_with(package.as_bytes()))
 }

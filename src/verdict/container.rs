@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::engine::EngineNames;
 use super::{Application, Engine};
 
 /// A container and its logs. Text that names no container has a null `container`.
@@ -46,28 +47,30 @@ pub struct Log {
 }
 
 impl Role {
-    /// What the engine's users call it.
+    /// Returns what the engine's users call a process in this role.
     pub fn name_in(self, engine: Option<Engine>) -> &'static str {
-        match (self, engine) {
-            (Self::Master, Some(Engine::Flink)) => "JobManager",
-            (Self::Worker, Some(Engine::Flink)) => "TaskManager",
-            (Self::Worker, Some(Engine::Spark)) => "executor",
-            (Self::Worker, Some(Engine::MapReduce | Engine::Tez)) => "task",
-            (Self::Master, _) => "ApplicationMaster",
-            (Self::Worker, None) => "worker",
-            (Self::Client, _) => "client",
+        let names = EngineNames::for_engine(engine);
+        match self {
+            Self::Master => names.master_name,
+            Self::Worker => names.worker_name,
+            Self::Client => "client",
         }
     }
 
-    /// The same where the mode is known too, which says where Spark's driver runs.
+    /// Like [`Self::name_in`], but calls a process the driver if it runs the job's program in this deploy mode.
     pub(crate) fn name_in_mode(self, engine: Option<Engine>, mode: Option<&str>) -> &'static str {
-        let runs_driver = if mode == Some("client") { Self::Client } else { Self::Master };
-        if engine == Some(Engine::Spark) && self == runs_driver { "driver" } else { self.name_in(engine) }
+        let driver = EngineNames::for_engine(engine).driver_name;
+        driver.filter(|_| self == Self::running_driver(mode)).unwrap_or(self.name_in(engine))
+    }
+
+    /// Returns the role of the process that runs the job's program in this deploy mode.
+    pub(crate) fn running_driver(mode: Option<&str>) -> Self {
+        if mode == Some("client") { Self::Client } else { Self::Master }
     }
 }
 
 impl Application {
-    /// What the users of this application's engine call a process in this role.
+    /// Returns what the users of this application's engine call a process in this role.
     pub fn name_of(&self, role: Role) -> &'static str {
         role.name_in_mode(self.engine, self.mode.as_deref())
     }

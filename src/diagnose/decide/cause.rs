@@ -1,158 +1,172 @@
-//! A fault that a rule proposes as the cause, how firmly it is tied to the end, and by which lines.
+//! A proposed cause: the fault, how strongly it is linked to the end of the job, and the lines that led to
+//! it.
 
 use std::cmp::Reverse;
 
 use jiff::SignedDuration;
 use jiff::civil::DateTime;
 
-use crate::diagnose::collect::{Process, Reading, Sighting};
+use super::rule::Sentence;
+use crate::diagnose::collect::{Classification, Process, ProcessEvent};
 use crate::parse::{Excerpt, LogDigest};
 use crate::pattern::Weight;
 use crate::verdict::{Confidence, Role};
 
-/// How long before an end its cause is looked for: a time-out takes minutes to fire.
+/// How far before an end to look for its cause. It is this long because a timeout takes minutes to fire.
 pub const LONG_BEFORE: SignedDuration = SignedDuration::from_mins(10);
-/// The same for an error that nothing ties to the end.
+/// How far before an end to look for an error whose only link to the end is its time.
 pub const JUST_BEFORE: SignedDuration = SignedDuration::from_secs(60);
-/// A process that gives up is gone, and reported as gone, within this time.
+/// A process that has given up exits, and is reported as lost, within this time.
 pub const GIVING_UP: SignedDuration = SignedDuration::from_secs(15);
 
-/// How firmly a fault is tied to the end.
+/// How strong the evidence is that a fault ended the job. The weakest comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tie {
-    /// It came just before.
+pub enum CausalLink {
+    /// The fault came shortly before the end.
     Near,
-    /// It hit a container of the kind that the last words point at, or a process exited right after it.
+    /// The fault hit a container of the kind that a failure report points at, or a process exited right after
+    /// it.
     Likely,
-    /// The last words state it, or name the container that died of it.
+    /// A failure report states the fault, or names the container that died of it.
     Stated,
 }
 
+/// Where in the logs a cause is stated.
 #[derive(Clone, Copy)]
-pub enum Lead<'p, 'a> {
-    Event(&'p Sighting<'a>),
-    /// The last thing that a process printed, which is no exception and matches no pattern.
+pub enum CauseSource<'p, 'a> {
+    Event(&'p ProcessEvent<'a>),
+    /// The last line that a process printed, if it is no exception and matches no pattern.
     LastLine(&'a LogDigest, &'a Excerpt),
 }
 
-/// A line on the way from the ending back to the cause.
+/// A line on the way from the end of the job back to its cause.
 #[derive(Clone, Copy)]
 pub struct Step<'p, 'a> {
-    pub lead: Lead<'p, 'a>,
-    /// Why the way goes on from this line.
-    pub text: &'static str,
+    pub source: CauseSource<'p, 'a>,
+    /// Why the search went on from this line.
+    pub text: Sentence,
 }
 
+/// A fault that a rule proposes as the cause.
 #[derive(Clone)]
 pub struct Cause<'p, 'a> {
-    pub lead: Lead<'p, 'a>,
-    pub tie: Tie,
-    /// The lines that led to it, the nearest to the ending first.
+    pub source: CauseSource<'p, 'a>,
+    pub link: CausalLink,
+    /// The lines that led to the fault, starting with the one nearest to the end of the job.
     pub chain: Vec<Step<'p, 'a>>,
 }
 
-impl<'p, 'a> Lead<'p, 'a> {
-    pub fn sighting(self) -> Option<&'p Sighting<'a>> {
+impl<'p, 'a> CauseSource<'p, 'a> {
+    pub fn event(self) -> Option<&'p ProcessEvent<'a>> {
         match self {
-            Self::Event(sighting) => Some(sighting),
+            Self::Event(event) => Some(event),
             Self::LastLine(..) => None,
         }
     }
 
     pub fn log(self) -> &'a LogDigest {
         match self {
-            Self::Event(sighting) => sighting.log,
+            Self::Event(event) => event.log,
             Self::LastLine(log, _) => log,
         }
     }
 
-    pub fn reading(self) -> Reading<'a> {
+    pub fn classification(self) -> Classification<'a> {
         match self {
-            Self::Event(sighting) => sighting.reading,
-            Self::LastLine(_, line) => Reading::Complaint(line),
+            Self::Event(event) => event.classification,
+            Self::LastLine(_, line) => Classification::ErrorLine(line),
         }
     }
 }
 
 impl<'p, 'a> Cause<'p, 'a> {
-    pub fn new(sighting: &'p Sighting<'a>, tie: Tie) -> Self {
-        Self { lead: Lead::Event(sighting), tie, chain: Vec::new() }
+    pub fn new(event: &'p ProcessEvent<'a>, link: CausalLink) -> Self {
+        Self { source: CauseSource::Event(event), link, chain: Vec::new() }
     }
 
-    /// Notes that `pointer` led here.
-    pub fn after(mut self, pointer: &'p Sighting<'a>, text: &'static str) -> Self {
-        if self.sighting().is_none_or(|own| !std::ptr::eq(own, pointer)) {
-            self.chain.insert(0, Step { lead: Lead::Event(pointer), text });
+    /// Puts `pointer` at the start of the chain, as the event that led to this cause.
+    pub fn after(mut self, pointer: &'p ProcessEvent<'a>, text: Sentence) -> Self {
+        if self.event().is_none_or(|event| !std::ptr::eq(event, pointer)) {
+            self.chain.insert(0, Step { source: CauseSource::Event(pointer), text });
         }
         self
     }
 
-    /// Goes on from this fault to one behind it.
-    pub fn on_to(&self, behind: Self, text: &'static str) -> Self {
-        let chain = [&self.chain[..], &[Step { lead: self.lead, text }], &behind.chain].concat();
+    /// Returns the earlier fault `behind`, with this cause as a step in its chain.
+    pub fn on_to(&self, behind: Self, text: Sentence) -> Self {
+        let chain = [&self.chain[..], &[Step { source: self.source, text }], &behind.chain].concat();
         Self { chain, ..behind }
     }
 
-    pub fn reading(&self) -> Reading<'a> {
-        self.lead.reading()
+    pub fn classification(&self) -> Classification<'a> {
+        self.source.classification()
     }
 
-    pub fn sighting(&self) -> Option<&'p Sighting<'a>> {
-        self.lead.sighting()
+    pub fn event(&self) -> Option<&'p ProcessEvent<'a>> {
+        self.source.event()
     }
 
-    /// The event that the way to it began with.
-    pub fn start(&self) -> Option<&'p Sighting<'a>> {
-        self.chain.first().map_or(self.lead, |step| step.lead).sighting()
+    /// Returns the event that the chain starts with.
+    pub fn start(&self) -> Option<&'p ProcessEvent<'a>> {
+        self.chain.first().map_or(self.source, |step| step.source).event()
     }
 
     pub fn time(&self) -> Option<DateTime> {
-        self.sighting()?.time()
+        self.event()?.time()
     }
 
-    pub fn is_deadly(&self) -> bool {
-        self.reading().is_known(Weight::High)
+    pub fn is_fatal_error(&self) -> bool {
+        self.classification().is_known(Weight::High)
     }
 
-    /// Whether it surely ended its process.
+    /// Whether the fault surely ended its process.
     pub fn is_firm(&self) -> bool {
-        self.tie == Tie::Stated || self.is_deadly()
+        self.link == CausalLink::Stated || self.is_fatal_error()
     }
 
-    /// Whether it is a worker's fault, in another process's report.
-    pub fn hit_worker(&self) -> bool {
-        self.sighting().is_some_and(Sighting::is_about_worker)
+    /// Whether the event says that the fault is a worker's.
+    pub fn is_about_worker(&self) -> bool {
+        self.event().is_some_and(ProcessEvent::is_about_worker)
     }
 
-    /// Whether `process` only reports it, of a worker.
+    /// Whether the fault is a worker's, which `process` only reports.
     pub fn is_report_in(&self, process: &Process) -> bool {
-        process.role != Some(Role::Worker) && self.hit_worker()
+        process.role != Some(Role::Worker) && self.is_about_worker()
     }
 
     pub fn is_within(&self, span: SignedDuration, time: Option<DateTime>) -> bool {
-        self.sighting().is_none_or(|sighting| sighting.is_within(span, time))
+        self.event().is_none_or(|event| event.is_within(span, time))
     }
 
     pub fn confidence(&self) -> Confidence {
-        match (self.reading(), self.tie) {
-            (Reading::Known(hit), Tie::Stated) if hit.pattern.weight != Weight::Low => Confidence::High,
-            (Reading::Known(hit), Tie::Near) if hit.pattern.weight == Weight::High => Confidence::Medium,
-            (reading, Tie::Stated | Tie::Likely) if reading.is_fault() => Confidence::Medium,
+        match (self.classification(), self.link) {
+            (Classification::Known(matched), CausalLink::Stated) if matched.pattern.weight != Weight::Low => {
+                Confidence::High
+            }
+            (Classification::Known(matched), CausalLink::Near) if matched.pattern.weight == Weight::High => {
+                Confidence::Medium
+            }
+            (classification, CausalLink::Stated | CausalLink::Likely) if classification.is_fault() => {
+                Confidence::Medium
+            }
             _ => Confidence::Low,
         }
     }
 
-    pub fn at_most(self, tie: Tie) -> Self {
-        Self { tie: self.tie.min(tie), ..self }
+    /// Weakens the link to `link`, if it is stronger.
+    pub fn at_most(self, link: CausalLink) -> Self {
+        Self { link: self.link.min(link), ..self }
     }
 }
 
-/// The first of the best, where `max_by_key` would give the last.
+/// Returns the item with the greatest key. Among equals it returns the first, where `max_by_key` returns the
+/// last.
 pub fn best<T, K: Ord>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> Option<T> {
     items.into_iter().min_by_key(|item| Reverse(key(item)))
 }
 
-/// The best of faults that nothing ties to the end for sure.
-pub fn gravest<'p, 'a>(causes: impl IntoIterator<Item = Cause<'p, 'a>>) -> Option<Cause<'p, 'a>> {
-    best(causes, |cause| (cause.tie, cause.reading().rank())).map(|cause| cause.at_most(Tie::Likely))
+/// Returns the best of several causes that are not certain. Its link is therefore `Likely` at most.
+pub fn most_severe<'p, 'a>(causes: impl IntoIterator<Item = Cause<'p, 'a>>) -> Option<Cause<'p, 'a>> {
+    best(causes, |cause| (cause.link, cause.classification().rank()))
+        .map(|cause| cause.at_most(CausalLink::Likely))
 }

@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::finding::Writer;
+use super::writer::FindingWriter;
 use crate::Library;
-use crate::diagnose::collect::{Application, Fault, Mention, Reading};
+use crate::diagnose::collect::{Application, Classification, ClassifiedEvent, Fault};
 use crate::parse::{MAX_VALUES, Value};
+use crate::pattern::Fact;
 use crate::privacy::secrets::Known;
 use crate::source::jars::names;
 use crate::text::words::{size, word};
@@ -36,7 +37,7 @@ struct Setup {
 }
 
 impl Setup {
-    fn of(application: &Application, library: &Library) -> Self {
+    fn new(application: &Application, library: &Library) -> Self {
         let described = application.describe();
         let engine = described.engine.map(word).zip(described.engine_version.map(plain));
         let (mut versions, mut settings) = (Table::from_iter(engine), BTreeMap::<_, Table>::new());
@@ -53,7 +54,7 @@ impl Setup {
                 versions.entry(key.name.clone()).or_insert(value);
                 continue;
             }
-            let is_per_process = pattern.facts.contains_key("per_process");
+            let is_per_process = pattern.facts.contains_key(Fact::PerProcess.name());
             let role = if key.in_worker { Role::Worker } else { Role::Master };
             let name = match is_per_process {
                 true => format!("{} ({})", key.name, application.name_of(role)),
@@ -67,7 +68,7 @@ impl Setup {
 }
 
 impl Baseline {
-    pub(in crate::diagnose) fn of(
+    pub(in crate::diagnose) fn new(
         application: &Application,
         outcome: Outcome,
         secrets: &Known,
@@ -76,18 +77,18 @@ impl Baseline {
         Self {
             application: application.describe(),
             outcome,
-            events: mentions(application).map(|mention| mention.fingerprint()).collect(),
-            setup: Setup::of(application, library),
+            events: classified_events(application).map(|classified| classified.fingerprint()).collect(),
+            setup: Setup::new(application, library),
             secrets: secrets.clone(),
         }
     }
 
     /// The comparison, and how many new events it leaves out.
-    pub(super) fn compare(&self, writer: &Writer) -> (Comparison, usize) {
-        let (good, run) = (&self.setup, Setup::of(writer.application, writer.library));
-        let mut faults = Fault::gather(mentions(writer.application));
+    pub(super) fn compare(&self, writer: &FindingWriter) -> (Comparison, usize) {
+        let (good, run) = (&self.setup, Setup::new(writer.application, writer.library));
+        let mut faults = Fault::gather(classified_events(writer.application));
         faults.retain(|fault| !self.events.contains(&fault.fingerprint));
-        faults.sort_by_key(|fault| Reverse(fault.mentions[0].reading.rank()));
+        faults.sort_by_key(|fault| Reverse(fault.events[0].classification.rank()));
         let new_event = |fault: &Fault| {
             let finding = writer.finding(fault, fault.earliest(), Confidence::Low);
             let evidence = finding.evidence.into_iter().next();
@@ -98,8 +99,9 @@ impl Baseline {
                 evidence,
             }
         };
-        let shared = |own: &Table, other: &Table| {
-            own.iter()
+        let shared = |table: &Table, other: &Table| {
+            table
+                .iter()
                 .filter(|(name, _)| other.contains_key(*name))
                 .map(|(name, value)| (name.clone(), value.clone()))
                 .collect()
@@ -124,8 +126,13 @@ impl Baseline {
     }
 }
 
-fn mentions<'p, 'a>(application: &'p Application<'a>) -> impl Iterator<Item = Mention<'p, 'a>> {
-    application.sightings().filter(|sighting| !matches!(sighting.reading, Reading::Nothing)).map(Mention::of)
+fn classified_events<'p, 'a>(
+    application: &'p Application<'a>,
+) -> impl Iterator<Item = ClassifiedEvent<'p, 'a>> {
+    application
+        .events()
+        .filter(|event| !matches!(event.classification, Classification::Nothing))
+        .map(ClassifiedEvent::new)
 }
 
 /// The jars that `other` lacks or has in another size, under their names without a version.

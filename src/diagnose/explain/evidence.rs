@@ -2,36 +2,35 @@
 
 use jiff::civil::DateTime;
 
-use crate::diagnose::collect::{Hit, Mention, Sighting};
+use crate::diagnose::collect::{ClassifiedEvent, PatternMatch, ProcessEvent};
 use crate::format::Section;
 use crate::parse::{Event, Excerpt, Link, LogDigest};
 use crate::verdict::Evidence;
 use crate::{Library, pattern};
 
 /// The lines of the event's first occurrence, unless that says something else than its last.
-pub(super) fn of(shown: Mention, library: &Library) -> Vec<Evidence> {
-    let Some(line) = shown.reading.excerpt() else { return Vec::new() };
-    let (sighting, first) = (shown.sighting, &shown.sighting.seen.first);
+pub(super) fn select(shown: ClassifiedEvent, library: &Library) -> Vec<Evidence> {
+    let Some(line) = shown.classification.excerpt() else { return Vec::new() };
+    let (event, first) = (shown.event, &shown.event.group.first);
     let in_first =
         first.matches.iter().map(|found| &found.excerpt).chain(first.links.iter().map(|link| &link.excerpt));
     let statement = line.statement();
-    let (event, line) = match in_first.rev().find(|earlier| earlier.statement() == statement) {
+    let (occurrence, line) = match in_first.rev().find(|earlier| earlier.statement() == statement) {
         Some(earlier) => (first, earlier),
-        None => (sighting.event, line),
+        None => (event.occurrence, line),
     };
     let mut lines = vec![line];
-    if shown.reading.is_fault() {
-        lines.extend(supporting(event, line, shown.reading.hit(), library));
+    if shown.classification.is_fault() {
+        lines.extend(supporting(occurrence, line, shown.classification.pattern_match(), library));
         // The job's own message says what it was doing, and a dead thread's name what is left undone.
-        if sighting.ended_thread()
-            || (event.level.is_some() && !sighting.is_failure() && sighting.is_jobs_own())
+        if event.ended_thread() || (occurrence.level.is_some() && !event.is_failure() && event.is_jobs_own())
         {
-            lines.push(&event.headline);
+            lines.push(&occurrence.headline);
         }
-        lines.extend(event.user_frame());
+        lines.extend(occurrence.user_frame());
     }
     let mut evidence: Vec<Evidence> = Vec::new();
-    for next in lines.into_iter().map(|line| line_of(sighting.log, line, event.time)) {
+    for next in lines.into_iter().map(|line| line_of(event.log, line, occurrence.time)) {
         if evidence.iter().all(|known| known.text != next.text) {
             evidence.push(next);
         }
@@ -40,21 +39,26 @@ pub(super) fn of(shown: Mention, library: &Library) -> Vec<Evidence> {
 }
 
 /// The line that begins the event's first occurrence.
-pub(super) fn first(sighting: &Sighting) -> Evidence {
-    line_of(sighting.log, &sighting.seen.first.headline, sighting.seen.first.time)
+pub(super) fn first(event: &ProcessEvent) -> Evidence {
+    line_of(event.log, &event.group.first.headline, event.group.first.time)
 }
 
 /// What else in the event bears on its most telling line: the pattern's other lines, the rest of the
 /// message, and the deepest exception or else the nearest around it.
-fn supporting<'e>(event: &'e Event, line: &Excerpt, hit: Option<Hit>, library: &Library) -> Vec<&'e Excerpt> {
+fn supporting<'e>(
+    occurrence: &'e Event,
+    line: &Excerpt,
+    matched: Option<PatternMatch>,
+    library: &Library,
+) -> Vec<&'e Excerpt> {
     let is_wrapper = |link: &&Link| {
-        let wrappers = event
+        let wrappers = occurrence
             .matches
             .iter()
             .filter(|found| library.patterns[found.pattern].role == pattern::Role::Wrapper);
         wrappers.into_iter().any(|found| found.excerpt.reaches(&link.excerpt))
     };
-    let links = || event.links.iter().filter(|link| !is_wrapper(link));
+    let links = || occurrence.links.iter().filter(|link| !is_wrapper(link));
     let deepest = links().next_back().filter(|link| link.excerpt.segment_place() > line.segment_place());
     let statement = line.statement();
     let message = statement.split_once(": ").map_or(statement.as_str(), |(_, message)| message);
@@ -64,13 +68,15 @@ fn supporting<'e>(event: &'e Event, line: &Excerpt, hit: Option<Hit>, library: &
             && !link.excerpt.statement().ends_with(message)
     };
     let outer = links().rev().find(adds).filter(|_| deepest.is_none());
-    let more = event
+    let more = occurrence
         .links
         .iter()
         .find(|link| link.excerpt.segment_place() == line.segment_place())
         .and_then(|link| link.more.as_deref());
-    let same_pattern =
-        event.matches.iter().filter(|found| hit.is_some_and(|hit| hit.found.pattern == found.pattern));
+    let same_pattern = occurrence
+        .matches
+        .iter()
+        .filter(|found| matched.is_some_and(|matched| matched.found.pattern == found.pattern));
     let adjacent = same_pattern
         .map(|found| &found.excerpt)
         .filter(|other| other.place.line.abs_diff(line.place.line) == 1);

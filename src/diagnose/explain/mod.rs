@@ -1,26 +1,27 @@
 //! The third step: the decision is written up as findings, a timeline, next steps and the reasoning.
 
-mod account;
 mod comparison;
 mod disclosed;
 mod evidence;
-mod finding;
+mod findings;
 mod next_steps;
 mod passages;
 mod reasoning;
-mod story;
 mod structure;
 mod summary;
+mod timeline;
 mod unknown;
 mod warnings;
+mod writer;
 
-use self::account::Account;
 pub use self::comparison::Baseline;
-use self::finding::Writer;
-use self::story::Story;
+use self::findings::Findings;
+use self::timeline::Timeline;
+use self::writer::FindingWriter;
 use super::collect::Application;
 use super::decide::Decision;
 use crate::format::Warning;
+use crate::pattern::Fact;
 use crate::privacy::secrets::Known;
 use crate::verdict::{Outcome, Verdict};
 use crate::{Extras, Library};
@@ -35,34 +36,34 @@ pub fn verdict<'p, 'a>(
     extras: &Extras,
 ) -> Verdict {
     let ending = &decision.ending;
-    let writer = Writer { application, library, succeeded: ending.outcome == Outcome::Succeeded };
-    let mut account = Account::new(&writer, decision, &extras.jars);
-    let story = Story::of(&writer, &account);
-    account.other_problems.splice(..0, story.vanished);
+    let writer = FindingWriter { application, library, succeeded: ending.outcome == Outcome::Succeeded };
+    let mut findings = Findings::new(&writer, decision, &extras.jars);
+    let timeline = Timeline::new(&writer, &findings);
+    findings.other_problems.splice(..0, timeline.vanished);
     let (baseline, uncompared) = extras.baseline.as_ref().map(|good| good.compare(&writer)).unzip();
 
     let mut warnings: Vec<_> = unread.iter().map(|warning| warning.text.clone()).collect();
     warnings.extend(warnings::about_logs(application));
     for (count, what) in [
-        (account.left_out, "lesser findings"),
-        (story.left_out, "earlier attempts, failed jobs and restart loops"),
+        (findings.left_out, "lesser findings"),
+        (timeline.left_out, "earlier attempts, failed jobs and restart loops"),
         (uncompared.unwrap_or(0), "lesser events that the good run lacks"),
     ] {
         warnings.extend((count > 0).then(|| format!("{count} {what} are not listed")));
     }
     let is_forgotten =
-        unread.iter().any(|warning| warning.says_forgotten()) || application.fact("forgotten").is_some();
+        unread.iter().any(|warning| warning.says_forgotten()) || application.fact(Fact::Forgotten).is_some();
     let described = application.describe();
-    let summary = summary::of(&described, ending, &account, next_steps::refusal(application, &account));
+    let summary = summary::write(&described, ending, &findings, next_steps::refusal(application, &findings));
     let mut verdict = Verdict {
-        next_steps: next_steps::of(application, ending, &account, is_forgotten),
-        reasoning: extras.reasoning.then(|| reasoning::of(decision, &account)),
-        root_cause: account.root_cause,
-        consequences: account.consequences,
-        other_problems: account.other_problems,
-        harmless: account.harmless,
-        timeline: story.timeline,
-        failed_jobs: story.failed_jobs,
+        next_steps: next_steps::suggest(application, ending, &findings, is_forgotten),
+        reasoning: extras.reasoning.then(|| reasoning::describe(decision, &findings)),
+        root_cause: findings.root_cause,
+        consequences: findings.consequences,
+        other_problems: findings.other_problems,
+        harmless: findings.harmless,
+        timeline: timeline.entries,
+        failed_jobs: timeline.failed_jobs,
         baseline,
         containers: application.describe_containers(),
         partial: ending.partial,
@@ -70,10 +71,10 @@ pub fn verdict<'p, 'a>(
         ..Verdict::bare(described, ending.outcome, summary)
     };
     if extras.passages {
-        verdict.passages = passages::of(&verdict, application);
+        verdict.passages = passages::select(&verdict, application);
     }
-    let disclosed = disclosed::by(application);
-    let of_good_run = extras.baseline.iter().map(|good| &good.secrets);
-    verdict.mask_with(&of_good_run.chain([secrets, &disclosed]).collect::<Vec<_>>());
+    let disclosed = disclosed::secrets(application);
+    let baseline_secrets = extras.baseline.iter().map(|good| &good.secrets);
+    verdict.mask_with(&baseline_secrets.chain([secrets, &disclosed]).collect::<Vec<_>>());
     verdict
 }

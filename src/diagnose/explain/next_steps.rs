@@ -1,36 +1,38 @@
 //! Where to look when the input doesn't say. Commands hold only ids that were parsed, never log text.
 
-use super::account::Account;
-use crate::diagnose::collect::{Application, Process, Reading};
+use super::findings::Findings;
+use crate::diagnose::collect::{Application, Classification, Process};
 use crate::diagnose::decide::Ending;
 use crate::ids::ContainerId;
-use crate::verdict::{Confidence, Engine, Finding, NextStep, Outcome};
+use crate::pattern::Fact;
+use crate::verdict::{Confidence, Finding, NextStep, Outcome};
 
 /// The finding that says why `yarn logs` gave no logs. Hadoop prints the most precise reason first.
-pub(super) fn refusal<'f>(application: &Application, account: &'f Account) -> Option<&'f Finding> {
-    let hit = application.texts().flat_map(Process::hits).find(|hit| hit.is_about_logs())?;
-    account
+pub(super) fn refusal<'f>(application: &Application, findings: &'f Findings) -> Option<&'f Finding> {
+    let matched =
+        application.non_containers().flat_map(Process::matches).find(|matched| matched.is_about_logs())?;
+    findings
         .consequences
         .iter()
-        .chain(&account.other_problems)
-        .find(|finding| finding.pattern == hit.pattern.id)
+        .chain(&findings.other_problems)
+        .find(|finding| finding.pattern == matched.pattern.id)
 }
 
 /// The most steps that come from a symptom's fixes.
 const MAX_REMEDIES: usize = 2;
 
 /// `is_forgotten` says that the ResourceManager was asked about the application, and doesn't know it.
-pub(super) fn of(
+pub(super) fn suggest(
     application: &Application,
     ending: &Ending,
-    account: &Account,
+    findings: &Findings,
     is_forgotten: bool,
 ) -> Vec<NextStep> {
-    let mut steps = where_to_look(application, ending, account, is_forgotten);
+    let mut steps = where_to_look(application, ending, findings, is_forgotten);
     // What usually mends a symptom is a guess, so the best place to look for the cause comes first.
     let is_open =
-        account.root_cause.is_none() && !steps.is_empty() && refusal(application, account).is_none();
-    if let Some(symptom) = account.consequences.iter().find(|own| is_open && !own.fixes.is_empty()) {
+        findings.root_cause.is_none() && !steps.is_empty() && refusal(application, findings).is_none();
+    if let Some(symptom) = findings.consequences.iter().find(|finding| is_open && !finding.fixes.is_empty()) {
         let safe = symptom.fixes.iter().filter(|fix| fix.risk.is_none()).take(MAX_REMEDIES);
         steps.splice(1..1, safe.map(|fix| NextStep { text: fix.text.clone(), command: None }));
     }
@@ -40,10 +42,10 @@ pub(super) fn of(
 fn where_to_look(
     application: &Application,
     ending: &Ending,
-    account: &Account,
+    findings: &Findings,
     is_forgotten: bool,
 ) -> Vec<NextStep> {
-    let settled = match &account.root_cause {
+    let settled = match &findings.root_cause {
         // Containers' logs that don't show the end leave it open whether the job got over the fault.
         Some(_) if ending.outcome == Outcome::Unknown && application.containers().next().is_some() => false,
         Some(cause) => cause.confidence > Confidence::Low,
@@ -56,18 +58,18 @@ fn where_to_look(
     let fetch_logs = Some(format!("yarn logs -applicationId {id} | yarndiag"));
     let ask_status = Some(format!("yarn application -status {id} | yarndiag"));
     let has_only_status = application.processes.iter().all(|process| process.role.is_none());
-    if ending.hides_job() && has_only_status && application.engine == Some(Engine::Flink) {
+    if ending.hides_job() && has_only_status && application.profile().has_sessions {
         let text = "If this was a session, YARN says SUCCEEDED even if its jobs failed. The logs tell:";
         return vec![NextStep { text: text.into(), command: fetch_logs }];
     }
     let has_only_daemons = application.processes.iter().all(Process::is_daemon);
-    if ending.hides_job() && has_only_daemons && application.engine == Some(Engine::Spark) {
+    if ending.hides_job() && has_only_daemons && application.profile().has_client_mode {
         let text = "In client mode, YARN says SUCCEEDED even if the job failed. The status tells the mode:";
         return vec![NextStep { text: text.into(), command: ask_status }];
     }
     let mut steps = Vec::new();
     let mut step = |text: &str, command| steps.push(NextStep { text: text.into(), command });
-    if account.root_cause.as_ref().is_some_and(|cause| cause.fixes.is_empty()) {
+    if findings.root_cause.as_ref().is_some_and(|cause| cause.fixes.is_empty()) {
         step(
             "No fix is known for this error. Look its message up in the documentation and the issues of the \
              library that threw it. If the job has worked before, see what changed:",
@@ -78,7 +80,7 @@ fn where_to_look(
         return steps;
     }
 
-    if application.fact("mode").as_deref() == Some("client") && !application.has_client() {
+    if application.is_client_mode() && !application.has_client() {
         step(
             "In client mode the driver runs outside YARN. Give yarndiag the output of spark-submit beside these logs.",
             None,
@@ -88,11 +90,11 @@ fn where_to_look(
             return steps;
         }
     }
-    if let Some(refusal) = refusal(application, account) {
+    if let Some(refusal) = refusal(application, findings) {
         refusal.fixes.iter().for_each(|fix| step(&fix.text, None));
     } else if application.masters().next().is_none()
         && ending.outcome != Outcome::Stuck
-        && application.fact("fetched").is_none()
+        && application.fact(Fact::Fetched).is_none()
     {
         step("The input lacks the master's logs. Fetch all the application's logs:", fetch_logs);
     }
@@ -111,16 +113,16 @@ fn where_to_look(
         return steps;
     }
     let symptoms = application
-        .sightings()
-        .filter(|sighting| matches!(sighting.reading, Reading::Symptom(_)) && !sighting.survived);
-    let lost = symptoms.filter_map(|sighting| application.named_by(sighting)).last();
+        .events()
+        .filter(|event| matches!(event.classification, Classification::Symptom(_)) && !event.survived);
+    let lost = symptoms.filter_map(|event| application.named_by(event)).last();
     // The silence of a quiet master is no sign that it was killed.
     let may_have_died = |master: &&Process| {
-        account.root_cause.is_none()
+        findings.root_cause.is_none()
             && (ending.outcome != Outcome::Unknown || ending.signalled || master.logs_at_info())
     };
     let suspect = lost.or_else(|| application.masters().next().filter(may_have_died)?.container);
-    if let Some(container) = suspect.filter(|&own| !exited_by_itself(application, own)) {
+    if let Some(container) = suspect.filter(|&id| !exited_by_itself(application, id)) {
         let host = application.host_of(container).unwrap_or("its node");
         step(
             &format!(
@@ -130,7 +132,7 @@ fn where_to_look(
             Some(format!("grep {container} \"$HADOOP_LOG_DIR\"/*nodemanager*.log")),
         );
     }
-    if let Some(container) = suspect.filter(|&own| exited_by_itself(application, own)) {
+    if let Some(container) = suspect.filter(|&id| exited_by_itself(application, id)) {
         step(
             "The process exited by itself, so its last lines are the best clue. Read the end of each of its logs:",
             Some(format!("yarn logs -applicationId {id} -containerId {container} -size -4096")),
@@ -150,10 +152,13 @@ fn where_to_look(
 /// about the master.
 fn exited_by_itself(application: &Application, container: ContainerId) -> bool {
     let is_master = application.masters().any(|master| master.container == Some(container));
-    application.sightings().any(|sighting| {
-        let code = || sighting.value("code").and_then(|code| code.parse::<u8>().ok());
-        sighting.reading.hit().is_some_and(|hit| hit.pattern.points.is_some() || hit.is_failure())
+    application.events().any(|event| {
+        let code = || event.value(Fact::Code).and_then(|code| code.parse::<u8>().ok());
+        event
+            .classification
+            .pattern_match()
+            .is_some_and(|matched| matched.pattern.points.is_some() || matched.is_failure())
             && code().is_some_and(|code| (1..128).contains(&code))
-            && application.named_by(sighting).map_or(is_master, |named| named == container)
+            && application.named_by(event).map_or(is_master, |named| named == container)
     })
 }

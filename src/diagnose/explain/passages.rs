@@ -26,7 +26,7 @@ struct Chosen<'v> {
     lines: BTreeMap<u64, String>,
 }
 
-pub(super) fn of(verdict: &Verdict, application: &Application) -> Vec<Passage> {
+pub(super) fn select(verdict: &Verdict, application: &Application) -> Vec<Passage> {
     let failed_jobs = verdict.failed_jobs.iter().filter_map(|job| job.cause.as_ref());
     let problems = verdict
         .root_cause
@@ -40,24 +40,28 @@ pub(super) fn of(verdict: &Verdict, application: &Application) -> Vec<Passage> {
         .chain(verdict.harmless.iter().map(quote))
         .collect();
 
-    let (mut logs, mut room) = (Vec::<Chosen>::new(), (MAX_LINES, MAX_BYTES));
+    let (mut logs, mut capacity) = (Vec::<Chosen>::new(), (MAX_LINES, MAX_BYTES));
     for best in quotes.iter().filter_map(|quote| quote.first()) {
         let is_first = logs.is_empty();
         let at = logs.iter().position(|log| log.named.log() == best.log()).unwrap_or_else(|| {
             logs.push(Chosen { named: best, lines: BTreeMap::new() });
             logs.len() - 1
         });
-        let quoted: Vec<_> = quotes.iter().copied().flatten().filter(|own| own.log() == best.log()).collect();
+        let quoted: Vec<_> =
+            quotes.iter().copied().flatten().filter(|quoted_line| quoted_line.log() == best.log()).collect();
         let mut lines = surroundings(best, application, &quoted);
         lines.retain(|number, _| !logs[at].lines.contains_key(number));
         let left = |lines: &BTreeMap<u64, String>| {
-            room.0.checked_sub(lines.len()).zip(room.1.checked_sub(lines.values().map(String::len).sum()))
+            capacity
+                .0
+                .checked_sub(lines.len())
+                .zip(capacity.1.checked_sub(lines.values().map(String::len).sum()))
         };
         if !is_first && left(&lines).is_none() {
             lines.retain(|number, _| number.abs_diff(best.line) <= NEAR);
         }
         let Some(left) = left(&lines).or(is_first.then_some((0, 0))) else { break };
-        room = left;
+        capacity = left;
         logs[at].lines.extend(lines);
     }
     logs.into_iter().flat_map(Chosen::passages).collect()
@@ -70,14 +74,14 @@ fn quote(finding: &Finding) -> &[Evidence] {
 /// By their numbers. `quoted` is all the evidence in that log, which no cut may hide.
 fn surroundings(best: &Evidence, application: &Application, quoted: &[&Evidence]) -> BTreeMap<u64, String> {
     let process = best.container.as_ref().and_then(|id| application.container(id.parse().ok()?));
-    let mut logs = process.into_iter().chain(application.texts()).flat_map(|process| &process.logs);
+    let mut logs = process.into_iter().chain(application.non_containers()).flat_map(|process| &process.logs);
     let log = logs.find(|log| evidence::is_in(best, log));
     let Some(stretch) = log.and_then(|log| stretch(log, best.line)) else {
         return [(best.line, best.text.clone())].into();
     };
     let fitted = |line: Line| {
-        let evidence = quoted.iter().find(|own| own.line == line.number);
-        (line.number, fitted(line, evidence.map(|own| own.text.as_str())))
+        let evidence = quoted.iter().find(|quoted_line| quoted_line.line == line.number);
+        (line.number, fitted(line, evidence.map(|quoted_line| quoted_line.text.as_str())))
     };
     let is_said = |line: &Line| !(line.is_cut && line.text.is_empty()) || line.number == best.line;
     let mut lines: BTreeMap<_, _> = stretch.lines().into_iter().filter(is_said).map(fitted).collect();
@@ -87,8 +91,11 @@ fn surroundings(best: &Evidence, application: &Application, quoted: &[&Evidence]
 }
 
 fn stretch(log: &LogDigest, line: u64) -> Option<&Stretch> {
-    let of_events =
-        log.seen.iter().flat_map(|seen| [&seen.first, seen.last()]).flat_map(|event| &event.stretches);
+    let of_events = log
+        .seen
+        .iter()
+        .flat_map(|group| [&group.first, group.last()])
+        .flat_map(|occurrence| &occurrence.stretches);
     let last = log.last_line.as_ref().and_then(|last| last.stretch.as_deref());
     of_events.chain(last).find(|stretch| stretch.holds(line))
 }

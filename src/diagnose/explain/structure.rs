@@ -23,7 +23,8 @@ static CODE: LazyLock<LazyRegex> = LazyLock::new(|| {
 /// The message's SQLSTATE: the five characters by which SQL engines classify an error.
 pub(super) fn sqlstate(message: &str) -> Option<String> {
     CODE.regex().captures_iter(message.as_bytes()).find_map(|found| {
-        let text = |name| found.name(name).map(|own| String::from_utf8_lossy(own.as_bytes()).into_owned());
+        let text =
+            |name| found.name(name).map(|group| String::from_utf8_lossy(group.as_bytes()).into_owned());
         let code = text("condition").or_else(|| Some(format!("Hive {}", text("hive")?)));
         text("state").or_else(|| text("state_of_h2")).or_else(|| Some(look_up(SQLSTATES, &code?)?.to_owned()))
     })

@@ -2,7 +2,7 @@
 
 use super::structure;
 use crate::Library;
-use crate::diagnose::collect::Sighting;
+use crate::diagnose::collect::ProcessEvent;
 use crate::parse::{Excerpt, Link};
 use crate::pattern::{Pattern, Role, Weight};
 use crate::text::words::shortened;
@@ -21,9 +21,9 @@ impl Hint<'_> {
     }
 
     /// A capture, or a value that the hint implies.
-    pub fn value(&self, name: &str) -> Option<String> {
+    pub fn value_named(&self, name: &str) -> Option<String> {
         let regex = &self.pattern.regex;
-        let mut groups = regex.names().iter().filter(|(_, own)| **own == *name);
+        let mut groups = regex.names().iter().filter(|(_, group_name)| **group_name == *name);
         let captured =
             groups.find_map(|(group, _)| regex.regex().captures(self.text.as_bytes())?.get(*group));
         let captured = captured.map(|found| String::from_utf8_lossy(found.as_bytes()).into_owned());
@@ -49,15 +49,16 @@ fn guessed<'a>(library: &'a Library, text: &str, vague: bool) -> Option<Hint<'a>
 pub(super) fn sure<'a>(library: &'a Library, message: &str, class: Option<&str>) -> Option<Hint<'a>> {
     let sqlstate = structure::sqlstate(message).map(|state| format!("SQLSTATE {state}"));
     let classes = class.into_iter().flat_map(structure::lineage).map(|class| format!("extends {class}"));
-    let mut texts = [message.to_owned()].into_iter().chain(sqlstate).chain(classes);
-    texts.find_map(|text| first(library, text, |hint| hint.weight == Weight::High && !hint.own_code))
+    let mut non_containers = [message.to_owned()].into_iter().chain(sqlstate).chain(classes);
+    non_containers.find_map(|text| first(library, text, |hint| hint.weight == Weight::High && !hint.own_code))
 }
 
 /// For a message without an exception. As with what the job's own code throws, mere words in its `own`
 /// messages say little, and no program's words about tables and fields mean that a query is wrong.
-pub(super) fn hint_for_words<'a>(library: &'a Library, message: &str, own: bool) -> Option<Hint<'a>> {
+pub(super) fn hint_for_words<'a>(library: &'a Library, message: &str, is_jobs_own: bool) -> Option<Hint<'a>> {
     let by_words = || {
-        guessed(library, message, true).filter(|hint| !own && hint.pattern.category != Some(Category::Query))
+        guessed(library, message, true)
+            .filter(|hint| !is_jobs_own && hint.pattern.category != Some(Category::Query))
     };
     sure(library, message, None).or_else(|| guessed(library, message, false)).or_else(by_words)
 }
@@ -65,15 +66,15 @@ pub(super) fn hint_for_words<'a>(library: &'a Library, message: &str, own: bool)
 /// Tries, in order: its codes and its class; its message; who threw it; its words; what wrapped it.
 pub(super) fn hint_for_exception<'a>(
     library: &'a Library,
-    sighting: &Sighting,
+    event: &ProcessEvent,
     link: &Link,
 ) -> Option<Hint<'a>> {
     let hint = |excerpt: &Excerpt, vague: bool| guessed(library, &excerpt.statement(), vague);
     let sure_of = |link: &Link| sure(library, &link.message(), Some(&link.excerpt.focus()));
-    let chain = || sighting.event.links.iter().rev();
+    let chain = || event.occurrence.links.iter().rev();
     // A wrapper's words are the same whatever it wraps.
     let is_telling =
-        |outer: &&Link| sighting.hits.iter().all(|hit| !hit.found.excerpt.reaches(&outer.excerpt));
+        |outer: &&Link| event.matches.iter().all(|matched| !matched.found.excerpt.reaches(&outer.excerpt));
     let by_itself = sure_of(link).or_else(|| hint(&link.excerpt, false));
     if link.is_thrown_by_job() {
         return by_itself.or_else(|| first(library, link.message(), |hint| hint.own_code));
@@ -83,7 +84,7 @@ pub(super) fn hint_for_exception<'a>(
         .or_else(|| [&link.excerpt].into_iter().chain(link.more.as_deref()).find_map(|line| hint(line, true)))
         .or_else(|| {
             chain().find_map(|outer| {
-                outer.origin.iter().chain([&outer.excerpt]).find_map(|own| hint(own, false))
+                outer.origin.iter().chain([&outer.excerpt]).find_map(|line| hint(line, false))
             })
         })
         .or_else(|| chain().filter(is_telling).find_map(|outer| hint(&outer.excerpt, true)))

@@ -1,94 +1,111 @@
-//! A program that catches the exception of each step or try logs it, goes on, and at last says only that it failed.
-//! Or its clean-up after the failure fails too.
+//! Finds the fault behind a final error that only says that work failed, or that comes from the cleanup.
+//!
+//! Many programs catch the exception of each step or each try, log it and continue. At the end they say only
+//! that they failed. In others, the cleanup after a failure fails too and hides the first error.
 
 use jiff::SignedDuration;
 
-use super::{before, message};
-use crate::diagnose::collect::{Application, Objection, Reading, Sighting, engine, fault, wording};
-use crate::diagnose::decide::cause::{Cause, LONG_BEFORE, Tie, best};
-use crate::diagnose::decide::inquiry::Inquiry;
+use super::context::{cause_message, events_before};
+use crate::diagnose::collect::{Application, Classification, Objection, ProcessEvent, fingerprint, wording};
+use crate::diagnose::decide::cause::{CausalLink, Cause, LONG_BEFORE, best};
+use crate::diagnose::decide::cause_search::CauseSearch;
 use crate::diagnose::decide::last_errors::BURST;
 use crate::parse::{Level, Thread};
 use crate::pattern::Mark;
 use crate::verdict::Role;
 
-/// In a task, an error that is logged and the exception that replaces it come this close together.
+/// In a task, an error that is logged and the exception that is thrown in its place come at most this far
+/// apart.
 const RETHROWING: SignedDuration = SignedDuration::from_secs(5);
 
-pub(super) fn behind_bland_error<'p, 'a>(
+/// If the cause only says that work failed, finds the earlier error that says why.
+pub(super) fn behind_generic_error<'p, 'a>(
     application: &'p Application<'a>,
     cause: &Cause<'p, 'a>,
 ) -> Option<Cause<'p, 'a>> {
-    let said = message(cause);
-    if matches!(cause.reading(), Reading::Known(_)) || !wording::says_work_failed(&said) {
+    let final_message = cause_message(cause);
+    if matches!(cause.classification(), Classification::Known(_))
+        || !wording::says_work_failed(&final_message)
+    {
         return None;
     }
-    let (process, earlier) = before(application, cause)?;
+    let (process, earlier) = events_before(application, cause)?;
     let span = if process.role == Some(Role::Worker) { RETHROWING } else { LONG_BEFORE };
-    let thrower = cause.sighting().and_then(|last| last.event.user_frame()).map(fault::function);
-    let weighed = earlier.into_iter().filter_map(|own| {
-        let (headline, objection) = (own.headline_message(), own.caught_objection());
-        let is_named = wording::share_a_name(&said, &headline);
-        let is_step = own.event.level.is_some() && wording::says_work_failed(&headline) && !own.is_repeated();
-        let is_loud = own.event.level.is_none_or(|level| level == Level::Error);
+    let thrower = cause.event().and_then(|last| last.occurrence.user_frame()).map(fingerprint::function);
+    let weighed = earlier.into_iter().filter_map(|event| {
+        let (headline, objection) = (event.headline_message(), event.caught_objection());
+        let is_named = wording::share_a_name(&final_message, &headline);
+        let is_step =
+            event.occurrence.level.is_some() && wording::says_work_failed(&headline) && !event.is_repeated();
+        let is_error = event.occurrence.level.is_none_or(|level| level == Level::Error);
         let was_retried =
-            own.is_marked(Mark::Failure) && (own.survived || engine::logs_giving_up(application.engine));
-        let is_last_try = wording::speaks_of_tries(&said)
-            && own.is_within(RETHROWING, cause.time())
-            && own.event.user_frame().map(fault::function).is_some_and(|own| Some(own) == thrower);
+            event.is_marked(Mark::Failure) && (event.survived || application.profile().logs_giving_up);
+        let is_last_try = wording::speaks_of_tries(&final_message)
+            && event.is_within(RETHROWING, cause.time())
+            && event
+                .occurrence
+                .user_frame()
+                .map(fingerprint::function)
+                .is_some_and(|function| Some(function) == thrower);
         let counts = match objection {
-            _ if own.thread() == Thread::Housekeeping || was_retried => false,
+            _ if event.thread() == Thread::Housekeeping || was_retried => false,
             _ if is_last_try => true,
-            None => is_named || is_step || (is_loud && own.is_within(span, cause.time())),
+            None => is_named || is_step || (is_error && event.is_within(span, cause.time())),
             Some(Objection::Handled) => is_named || is_step,
             Some(_) => is_named && is_step,
         };
-        let found = (counts && wording::is_bland(&said, &headline)).then(|| {
-            let complaint = matches!(own.reading, Reading::Complaint(_))
-                && own.is_jobs_own()
-                && !wording::is_bland(&headline, &said);
-            Inquiry::new(application).behind(process, own).or(complaint.then(|| Cause::new(own, Tie::Likely)))
+        let found = (counts && wording::is_generic(&final_message, &headline)).then(|| {
+            let is_error_line = matches!(event.classification, Classification::ErrorLine(_))
+                && event.is_jobs_own()
+                && !wording::is_generic(&headline, &final_message);
+            CauseSearch::new(application)
+                .behind(process, event)
+                .or(is_error_line.then(|| Cause::new(event, CausalLink::Likely)))
         })??;
-        // Of failed steps the first may have brought down the others. Of other errors the last is the likeliest.
-        let line = own.seen.first.headline.place.line as i64;
+        // Among failed steps the first wins, since it may have brought down the others. Among other errors
+        // the last wins.
+        let line = event.group.first.headline.place.line as i64;
         let order = (
             is_last_try,
             is_named,
             objection.is_none(),
             is_step,
-            // A step that misses something may have failed because another did, or have been a clean-up.
-            !(is_step && found.sighting().is_some_and(|own| wording::speaks_of_absence(&own.message()))),
-            is_loud,
-            found.reading().is_fault(),
+            // A step that lacks something may have failed only because another step did, or may be a cleanup.
+            !(is_step && found.event().is_some_and(|event| wording::speaks_of_absence(&event.message()))),
+            is_error,
+            found.classification().is_fault(),
             if is_step { -line } else { line },
         );
         Some((order, found))
     });
     let in_task = || {
-        // An engine that logs giving up would have done so in this process.
-        let may_hide = process.role != Some(Role::Worker) && !engine::logs_giving_up(application.engine);
-        let workers = application.last_workers().filter(|_| may_hide && wording::is_bland(&said, ""));
-        let failures = workers.filter_map(|own| {
-            Inquiry::new(application).latest_failure(own, cause.time().or(own.end_time()), false)
+        // An engine that logs giving up on a task would have logged that in this process.
+        let may_hide = process.role != Some(Role::Worker) && !application.profile().logs_giving_up;
+        let workers =
+            application.last_workers().filter(|_| may_hide && wording::is_generic(&final_message, ""));
+        let failures = workers.filter_map(|worker| {
+            CauseSearch::new(application).latest_failure(worker, cause.time().or(worker.end_time()), false)
         });
         best(failures.filter(|found| found.time() <= cause.time() || cause.time().is_none()), Cause::time)
     };
     let found = best(weighed, |(order, _)| *order).map(|(_, found)| found).or_else(in_task);
-    found.map(|found| found.at_most(Tie::Likely))
+    found.map(|found| found.at_most(CausalLink::Likely))
 }
 
-/// A task that failed as it started is closed all the same, and its `close` then trips over what was never set.
+/// If the cause comes from a task's `close`, finds the failure just before it. A task that failed as it
+/// started is closed anyway, and its `close` then fails on fields that were never set.
 pub(super) fn behind_failed_cleanup<'p, 'a>(
     application: &'p Application<'a>,
     cause: &Cause<'p, 'a>,
 ) -> Option<Cause<'p, 'a>> {
-    let last = cause.sighting().filter(|last| !last.is_deadly())?;
-    let function = fault::function(last.event.user_frame()?);
+    let last = cause.event().filter(|last| !last.is_fatal_error())?;
+    let function = fingerprint::function(last.occurrence.user_frame()?);
     if !wording::names_closing(function.rsplit(['.', ' ']).next()?) {
         return None;
     }
-    let (process, earlier) = before(application, cause)?;
-    let is_first = |own: &&Sighting| own.is_marked(Mark::Failure) && own.is_within(BURST, last.time());
-    let failure = earlier.into_iter().rfind(is_first).filter(|own| own.time().is_some())?;
-    Inquiry::new(application).behind(process, failure).map(|found| found.at_most(Tie::Likely))
+    let (process, earlier) = events_before(application, cause)?;
+    let is_first =
+        |event: &&ProcessEvent| event.is_marked(Mark::Failure) && event.is_within(BURST, last.time());
+    let failure = earlier.into_iter().rfind(is_first).filter(|event| event.time().is_some())?;
+    CauseSearch::new(application).behind(process, failure).map(|found| found.at_most(CausalLink::Likely))
 }

@@ -1,0 +1,131 @@
+//! Writes up all that was logged around the root cause: consequences, other problems and noise.
+
+pub(super) mod dropped;
+mod kinds;
+mod root;
+
+use self::kinds::FindingKind;
+use self::root::RootCause;
+use super::evidence;
+use super::writer::FindingWriter;
+use crate::diagnose::collect::{ClassifiedEvent, Fault, Objection, fingerprint};
+use crate::diagnose::decide::{Decision, Rejection, rule_out};
+use crate::pattern::Pattern;
+use crate::verdict::{Confidence, Evidence, Finding, Fix};
+use crate::{Jars, Library};
+
+/// The most findings in each list.
+const MAX_FINDINGS: usize = 25;
+
+pub(super) struct Findings {
+    pub root_cause: Option<Finding>,
+    /// Where the root cause was first logged, which may be in an earlier attempt than its evidence.
+    pub onset: Option<Evidence>,
+    pub consequences: Vec<Finding>,
+    pub other_problems: Vec<Finding>,
+    pub harmless: Vec<Finding>,
+    /// Findings beyond the lists' bounds.
+    pub left_out: usize,
+}
+
+impl Findings {
+    pub fn new<'p, 'a>(writer: &FindingWriter<'p, 'a>, decision: &Decision<'p, 'a>, jars: &Jars) -> Self {
+        let cause = decision.cause.as_ref().map(|(_, cause)| cause);
+        let root = cause.and_then(|cause| RootCause::new(writer, cause));
+        let mut root_cause = cause.map(|cause| match root.as_ref().zip(cause.event()) {
+            Some((root, shown)) => {
+                writer.finding_with(jars, &root.fault, ClassifiedEvent::new(shown), cause.confidence())
+            }
+            None => writer.cause(cause),
+        });
+
+        let sorted = kinds::sort(writer.application, &decision.ending, root.as_ref());
+        let mut left_out = 0;
+        let with_kind = |wanted: FindingKind| {
+            sorted.iter().filter(move |(kind, _)| *kind == wanted).map(|(_, classified)| *classified)
+        };
+        let mut write = |kind| {
+            let mut faults = Fault::gather(with_kind(kind));
+            if kind == FindingKind::Other {
+                faults.sort_by_key(|fault| std::cmp::Reverse(fault.events[0].classification.rank()));
+            }
+            left_out += faults.len().saturating_sub(MAX_FINDINGS);
+            let finding = |fault: &Fault<'p, 'a>| {
+                let shown = fault.earliest();
+                let confidence = if shown.classification.pattern_match().is_some() {
+                    Confidence::Medium
+                } else {
+                    Confidence::Low
+                };
+                let rejection = match kind {
+                    FindingKind::Other => rule_out(writer.application, decision, fault),
+                    FindingKind::Consequence if shown.classification.is_fault() => {
+                        Some(Rejection::FollowsCause)
+                    }
+                    _ => None,
+                };
+                Finding {
+                    ruled_out: rejection.map(|reason| reason.text().into()),
+                    ..writer.finding(fault, shown, confidence)
+                }
+            };
+            faults.iter().take(MAX_FINDINGS).map(finding).collect::<Vec<_>>()
+        };
+        let (mut consequences, mut other_problems, mut harmless) =
+            (write(FindingKind::Consequence), write(FindingKind::Other), write(FindingKind::Harmless));
+        if let Some(root) = &mut root_cause {
+            warn_of_leftover(root, &consequences, writer.library);
+            for consequence in &mut consequences {
+                consequence.category = root.category;
+                without_advice(consequence);
+            }
+        }
+        harmless.extend(shutdown_noise(writer, with_kind(FindingKind::Shutdown).collect()));
+        other_problems.splice(..0, dropped::finding(writer));
+        let onset = root.map(|root| evidence::first(root.fault.earliest().event));
+        Self { root_cause, onset, consequences, other_problems, harmless, left_out }
+    }
+}
+
+/// A later attempt failed on what the first left behind, and so would a rerun.
+fn warn_of_leftover(root: &mut Finding, consequences: &[Finding], library: &Library) {
+    let is_lasting = |consequence: &&Finding| {
+        let is_leftover = |pattern: &Pattern| pattern.leftover && pattern.id == consequence.pattern;
+        consequence.retryable == Some(false) && library.patterns.iter().any(is_leftover)
+    };
+    if let Some(leftover) = consequences.iter().find(is_lasting) {
+        root.retryable = Some(false);
+        root.fixes.push(Fix::plain(format!(
+            "Before a rerun, move away what the first attempt left behind, or it will fail as the last one did: {}.",
+            leftover.title
+        )));
+    }
+}
+
+/// For what is no fault of its own here.
+fn without_advice(finding: &mut Finding) {
+    (finding.fixes, finding.owner, finding.retryable) = (Vec::new(), None, None);
+}
+
+/// All errors after the end as one finding: which they are does not matter.
+fn shutdown_noise<'p, 'a>(
+    writer: &FindingWriter<'p, 'a>,
+    events: Vec<ClassifiedEvent<'p, 'a>>,
+) -> Option<Finding> {
+    let pattern = "unknown.after-shutdown".to_owned();
+    let shown = *events.first()?;
+    let fault = Fault { fingerprint: fingerprint::hash(std::slice::from_ref(&pattern)), events };
+    let mut finding = writer.finding(&fault, shown, Confidence::Medium);
+    without_advice(&mut finding);
+    Some(Finding {
+        pattern,
+        title: "Errors during shutdown".into(),
+        explanation: "These came after the job had ended or the process was told to stop, \
+                      when its peers were already gone."
+            .into(),
+        details: Vec::new(),
+        hosts: Vec::new(),
+        ruled_out: Some(Rejection::Objection(Objection::AfterShutdown).text().into()),
+        ..finding
+    })
+}

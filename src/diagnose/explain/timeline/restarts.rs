@@ -1,0 +1,95 @@
+//! A job's restarts, told once: how many, how often, and what began them.
+
+use std::collections::BTreeMap;
+
+use super::entries::{EntryWriter, entry, keep_latest};
+use crate::diagnose::collect::{ClassifiedEvent, Process, ProcessEvent};
+use crate::diagnose::decide::{CauseSearch, JUST_BEFORE};
+use crate::diagnose::explain::evidence;
+use crate::pattern::{Fact, Mark};
+use crate::text::words::{duration, times};
+use crate::verdict::{Confidence, Entry, EntryKind, Finding};
+
+type Restart<'p, 'a> = (&'p Process<'a>, &'p ProcessEvent<'a>);
+
+pub(super) fn entries(entry_writer: &EntryWriter, left_out: &mut usize) -> Vec<Entry> {
+    let application = entry_writer.writer.application;
+    // A job can have another id in each attempt, so it is known by its name.
+    let mut by_job: BTreeMap<Option<String>, Vec<Restart>> = BTreeMap::new();
+    for process in &application.processes {
+        for restart in process.marked(Mark::Restart) {
+            let job = restart.value(Fact::Job).map(|id| process.job_name(&id).unwrap_or(id));
+            by_job.entry(job).or_default().push((process, restart));
+        }
+    }
+    let is_only_job = !application.status_ignores_job() && by_job.len() == 1;
+    let mut loops: Vec<_> = by_job.into_iter().collect();
+    loops.sort_by_key(|(_, restarts)| restarts[0].1.group.first.time);
+    keep_latest(&mut loops, left_out);
+    let describe = |(job, restarts): &(Option<String>, Vec<Restart>)| {
+        let (master, first) = restarts[0];
+        let count = restarts.iter().map(|(_, restart)| restart.group.count).sum();
+        let (period, fault) = (period(restarts), first_fault(entry_writer, master, first));
+        let name = job.as_ref().filter(|_| !is_only_job).map(|name| format!(" {name}")).unwrap_or_default();
+        let every = period.map(|period| format!(", about every {}", duration(period))).unwrap_or_default();
+        let is_other = fault.as_ref().is_some_and(|fault| !entry_writer.is_root(fault));
+        let at_first = if count == 1 {
+            ""
+        } else if is_other {
+            ", at first"
+        } else {
+            ","
+        };
+        let why = fault
+            .as_ref()
+            .map(|fault| format!("{at_first}{}", entry_writer.because(fault)))
+            .unwrap_or_default();
+        let text = format!("The job{name} restarted {}{every}{why}", times(count));
+        Entry {
+            count,
+            period_seconds: period,
+            fingerprint: fault.map(|fault| fault.fingerprint),
+            ..entry(EntryKind::Restarts, text, Some(evidence::first(first)))
+        }
+    };
+    loops.iter().map(describe).collect()
+}
+
+/// The mean time between restarts, without the gaps between attempts.
+fn period(restarts: &[Restart]) -> Option<f64> {
+    let (mut seconds, mut gaps) = (0.0, 0);
+    for attempt in restarts.chunk_by(|a, b| std::ptr::eq(a.0, b.0)) {
+        let group = || attempt.iter().map(|(_, restart)| restart.group);
+        let (first, last) = (
+            group().filter_map(|group| group.first.time).min()?,
+            group().filter_map(|group| group.last().time).max()?,
+        );
+        seconds += last.duration_since(first).as_secs_f64();
+        gaps += group().map(|group| group.count).sum::<u64>() - 1;
+    }
+    (gaps > 0).then(|| (seconds / gaps as f64 * 1000.0).round() / 1000.0)
+}
+
+/// The earliest failure in the minute before the first restart: its cause, or else its symptom.
+fn first_fault<'p, 'a>(
+    entry_writer: &EntryWriter<'_, 'p, 'a>,
+    master: &'p Process<'a>,
+    restart: &ProcessEvent<'a>,
+) -> Option<Finding> {
+    let onset = ProcessEvent::onset;
+    let leads_to_it = |failure: &&ProcessEvent<'a>| {
+        let lead = onset(failure)
+            .time
+            .zip(onset(restart).time)
+            .map(|(failed_at, time)| time.duration_since(failed_at));
+        !onset(restart).is_before(&onset(failure)) && lead.is_none_or(|lead| lead <= JUST_BEFORE)
+    };
+    let mut failures: Vec<_> = master.marked(Mark::Failure).filter(leads_to_it).collect();
+    failures.sort_by_key(|failure| failure.group.first.headline.place);
+    let writer = entry_writer.writer;
+    let cause =
+        failures.iter().find_map(|failure| CauseSearch::new(writer.application).behind(master, failure));
+    let symptom = || failures.iter().rfind(|failure| failure.classification.pattern_match().is_some());
+    let symptom = || Some(writer.single_event(ClassifiedEvent::new(symptom()?), Confidence::Medium));
+    cause.map(|cause| writer.cause(&cause)).or_else(symptom)
+}

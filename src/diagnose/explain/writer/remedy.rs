@@ -1,0 +1,115 @@
+//! What an error's message offers towards a fix: sentences that say what to do, a setting, a path.
+
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use crate::pattern::Fact;
+use crate::pattern::packages::SETTING_PREFIXES;
+use crate::text::LazyRegex;
+use crate::verdict::Fix;
+
+/// A longer sentence is more likely quoted data or a plan than advice.
+const MAX_SENTENCE_BYTES: usize = 320;
+const MAX_SENTENCES: usize = 2;
+
+const VERBS: &str = "set|unset|use|add|increase|raise|decrease|reduce|lower|enable|disable|specify|provide|give|\
+    configure|define|declare|register|remove|delete|drop|rename|replace|rewrite|change|switch|cast|convert|\
+    upgrade|install|deploy|create|recreate|run|call|pass|implement|choose|avoid|restart|turn|make sure|ensure";
+
+/// An order, a request, a purpose with an order, or a setting that "should be increased".
+static ADVISES: LazyLock<LazyRegex> = LazyLock::new(|| {
+    let forms = [
+        format!(r"^(?:{VERBS}|try|consider) "),
+        format!(r"\bplease,? (?:\w+ )?(?:{VERBS}|try|consider)\b"),
+        format!(
+            r"\b(?:you|users?) (?:can|could|may|might|should|must|needs? to|have to) (?:\w+ ){{0,3}}(?:{VERBS})\b"
+        ),
+        format!(r"^(?:to|in order to|if|alternatively|otherwise|as a workaround|either)\b.*\b(?:{VERBS}) "),
+        r"\b(?:should|must|can|needs to) be (?:increased|raised|enabled|disabled|configured)\b".into(),
+        r"\bconsider \w+ing |\bby (?:setting|increasing|enabling|disabling|running|calling) ".into(),
+        r"\bdid you (?:mean|forget) ".into(),
+    ];
+    LazyRegex::new(&format!("(?i){}", forms.join("|")))
+});
+
+/// What reads like an order and tells the reader nothing, or reports that an action failed.
+static IS_EMPTY: LazyLock<LazyRegex> = LazyLock::new(|| {
+    LazyRegex::new(
+        r"(?i)\b(?:try again|retry later|contact |bug report|(?:file|open|create) an? (?:issue|bug|ticket|jira))|^\w+ (?:\S+ ){0,6}(?:failed|error|exception|fail)\b|^(?:call (?:from|to|id)|set of|use of|cast (?:from|function)|pass \d)",
+    )
+});
+
+/// Advice to look away from the fault, to throw something away or to widen access.
+static IS_RISKY: LazyLock<LazyRegex> = LazyLock::new(|| {
+    LazyRegex::new(
+        r"(?i)ignor|skip|bypass|suppress|tolerate|disabl|turn (?:\w+ ){0,2}off|\bfalse\b|delet|\bdrop|overwrit|\bforce|non.?restored|\brm\b|truncat|purge|\breset|chmod|\bgrant|legacy|unsafe|lenient|permissive|\bremove (?:\w+ ){0,3}(?:director|file|checkpoint|data)",
+    )
+});
+
+/// A configuration key in quotes or with an engine's prefix, and a path.
+static NAMES: LazyLock<LazyRegex> = LazyLock::new(|| {
+    let (setting, path) = (Fact::NamedSetting.name(), Fact::NamedPath.name());
+    let prefixes = SETTING_PREFIXES.iter().map(|prefix| regex::escape(prefix)).collect::<Vec<_>>().join("|");
+    let forms = [
+        format!(r#"['"`](?<{setting}>[a-z][a-z0-9-]*(?:\.[a-z][\w-]*)+)['"`]"#),
+        format!(r"[ \[(](?<{setting}_2>(?:{prefixes})(?:\.[a-z][\w-]*)+)"),
+        format!(r"(?:^| )(?<{setting}_3>[a-z]+(?:\.[a-z][\w-]*){{2,}}) (?:must|is|was) "),
+        format!(r#"[ '"\[(=](?<{path}>(?:[a-z][a-z0-9]*:)?/[^\s'",;()\[\]]*[\w/])"#),
+    ];
+    LazyRegex::new(&forms.join("|"))
+});
+
+/// The first `named_setting` or `named_path` in a message.
+pub(super) fn named(fact: Fact, message: &str) -> Option<String> {
+    let groups = || NAMES.names().iter().filter(|(_, name)| **name == *fact.name());
+    let mut found = NAMES.regex().captures_iter(message.as_bytes());
+    let name = found.find_map(|found| groups().find_map(|(group, _)| found.get(*group)))?;
+    Some(String::from_utf8_lossy(name.as_bytes()).into_owned())
+}
+
+/// A message's own advice, as up to two fixes.
+pub(super) struct Stated {
+    pub safe: Option<Fix>,
+    pub risky: Option<Fix>,
+}
+
+/// `message` is an exception's line from its class on, or a line without an exception.
+pub(super) fn stated_in(message: &str) -> Stated {
+    let is = |kind: &Regex, sentence: &str| kind.is_match(sentence.as_bytes());
+    // The first sentence states the fault, and often starts with a verb: "Create table failed".
+    let is_advice = |&(nth, sentence): &(usize, &str)| {
+        (nth > 0 || sentence.to_lowercase().contains("please"))
+            && sentence.len() <= MAX_SENTENCE_BYTES
+            && is(ADVISES.regex(), sentence)
+            && !is(IS_EMPTY.regex(), sentence)
+    };
+    let advice = sentences(message).enumerate().filter(is_advice).map(|(_, sentence)| sentence);
+    let (risky, safe): (Vec<_>, Vec<_>) = advice.partition(|sentence| is(IS_RISKY.regex(), sentence));
+    let fix = |sentences: Vec<&str>| {
+        // Backticks would make the log's words look like a command of ours.
+        let quoted =
+            sentences.into_iter().take(MAX_SENTENCES).collect::<Vec<_>>().join(". ").replace('`', "'");
+        (!quoted.is_empty()).then(|| Fix::plain(format!("The message itself advises: \"{quoted}\".")))
+    };
+    let risk = "If that turns a check off, discards something or widens access, it can lose or expose data \
+                without an error.";
+    Stated { safe: fix(safe), risky: fix(risky).map(|stated| Fix { risk: Some(risk.into()), ..stated }) }
+}
+
+/// Without the exception's class and each sentence's full stop. "e.g." ends no sentence.
+fn sentences(message: &str) -> impl Iterator<Item = &str> {
+    let is_class = |name: &str| !name.contains(' ');
+    let text = message.split_once(": ").filter(|(name, _)| is_class(name)).map_or(message, |(_, rest)| rest);
+    let is_end = move |&at: &usize| {
+        let (before, after) = (&text[..at], &text[at + 1..]);
+        let is_abbreviation = ["e.g", "i.e", "etc", " vs"].iter().any(|word| before.ends_with(word));
+        text[at..].starts_with('\n') || (after.starts_with(' ') && !is_abbreviation)
+    };
+    let ends = text.match_indices(['.', '!', ';', '\n']).map(|(at, _)| at).filter(is_end).chain([text.len()]);
+    let cut =
+        move |start: &mut usize, end: usize| Some(&text[std::mem::replace(start, end + 1).min(end)..end]);
+    ends.scan(0, cut)
+        .map(|sentence| sentence.trim().trim_end_matches(['.', ';', ':']))
+        .filter(|sentence| !sentence.is_empty())
+}
