@@ -6,24 +6,24 @@ use jiff::SignedDuration;
 use jiff::civil::DateTime;
 
 use super::Options;
-use super::entry::Entry;
 use super::interner::{Interner, Symbol};
 use super::record::{Blame, Occurrence, Record, Status, distinct};
+use super::slim_line::SlimLine;
 use super::text_store::{FindingTexts, RecordTexts, TextStore};
 use crate::Result;
 use crate::message::Language;
+use crate::stored::Latest;
 
 /// A file that was modified this long after the last timestamp in any log is taken for a copy. Its
 /// modification time says when it was copied, not when its application ended.
 const COPIED_AFTER: SignedDuration = SignedDuration::from_hours(30 * 24);
 
-#[derive(Default)]
 pub(super) struct Dataset {
     /// One record for each application, from the earliest to the latest. Those with no time come first.
     pub records: Vec<Record>,
     pub names: Interner,
     texts: TextStore,
-    /// How many lines were replaced by another line for the same application.
+    /// How many lines don't count, because another line for the same application does.
     pub superseded: usize,
     /// How many applications lie outside `--since` and `--until`.
     pub filtered_out: usize,
@@ -34,32 +34,30 @@ pub(super) struct Dataset {
 /// Collects the records while the lines are being read.
 #[derive(Default)]
 pub(super) struct DatasetBuilder {
-    dataset: Dataset,
-    /// The index of each application's record, by its id, or by its locations if it has no id.
-    indexes: HashMap<Box<str>, usize>,
+    records: Latest<Record>,
+    names: Interner,
+    texts: TextStore,
+    line_count: usize,
 }
 
 impl DatasetBuilder {
-    pub fn add(&mut self, line: Entry) -> Result<()> {
-        let locations = || Some(line.scan.as_ref()?.locations.join("\n")).filter(|all| !all.is_empty());
-        let key = line.application.id.clone().or_else(locations);
-        let Dataset { records, names, texts, superseded, .. } = &mut self.dataset;
-        let record = Record::new(line, names, texts)?;
-        let index = key.map_or(records.len(), |key| *self.indexes.entry(key.into()).or_insert(records.len()));
-        match records.get_mut(index) {
-            Some(earlier) => {
-                *earlier = record;
-                *superseded += 1;
-            }
-            None => records.push(record),
-        }
+    pub fn add(&mut self, line: SlimLine) -> Result<()> {
+        self.records.add(line.key(), Record::new(line, &mut self.names, &mut self.texts)?);
+        self.line_count += 1;
         Ok(())
     }
 
     /// Keeps the records of the days that `options` asks for, and sorts them by time.
     pub fn finish(self, options: &Options) -> Dataset {
-        let mut dataset = self.dataset;
-        dataset.requested_language = options.language;
+        let records = self.records.into_items();
+        let mut dataset = Dataset {
+            superseded: self.line_count - records.len(),
+            filtered_out: 0,
+            records,
+            names: self.names,
+            texts: self.texts,
+            requested_language: options.language,
+        };
         dataset.forget_times_of_copies();
         dataset.keep_days(options);
         // Verdicts can lack both a time and an id. Even then, the report must not depend on the order

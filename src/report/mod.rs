@@ -12,7 +12,6 @@ mod causes;
 mod count;
 mod dataset;
 mod draft;
-mod entry;
 mod hosts;
 mod interner;
 mod job_name;
@@ -24,6 +23,7 @@ pub mod render;
 mod schema;
 mod shared_words;
 mod significance;
+mod slim_line;
 mod text_store;
 mod title;
 mod totals;
@@ -64,10 +64,11 @@ impl Default for Options {
     }
 }
 
-/// Adds up the verdicts in the inputs. If an application has several, the last one counts.
+/// Adds up the verdicts in the inputs. If an application has several, only one counts, by the
+/// same rule as in the other commands.
 pub fn add_up(inputs: Vec<Input>, options: &Options) -> Result<Report> {
     let mut builder = DatasetBuilder::default();
-    let reading = read::all(inputs, |line| builder.add(line))?;
+    let reader = read::each_line(inputs, |line| builder.add(line))?;
     let dataset = builder.finish(options);
     let causes = group_by_fingerprint(&dataset, &dataset.records, |record| record.cause.as_slice());
     let symptoms = group_by_fingerprint(&dataset, &dataset.records, |record| record.symptom.as_slice());
@@ -76,7 +77,7 @@ pub fn add_up(inputs: Vec<Input>, options: &Options) -> Result<Report> {
         schema_version: SCHEMA_VERSION,
         language: dataset.language(),
         anonymized: false,
-        totals: totals::count_applications(&dataset, reading.skipped),
+        totals: totals::count_applications(&dataset, reader.skipped),
         owners: totals::failures_by_owner(&dataset),
         causes: causes::describe_all(&dataset, &causes)?,
         trends: trends::find(&dataset, &causes, options.period_days)?,
@@ -87,6 +88,6 @@ pub fn add_up(inputs: Vec<Input>, options: &Options) -> Result<Report> {
         problems: causes::describe_all(&dataset, &problems)?,
         unreadable: totals::list_unreadable(&dataset)?,
         over_time: over_time::count_by_interval(&dataset, &causes),
-        warnings: reading.warnings,
+        warnings: reader.warnings,
     })
 }

@@ -2,19 +2,16 @@
 
 use std::path::Path;
 
-use super::entry::Entry;
+use super::slim_line::SlimLine;
 use crate::source::Member;
-use crate::stored::{VerdictReader, Versioned};
+use crate::stored::VerdictReader;
 use crate::{Error, Input, Result};
 
-impl Versioned for Entry {
-    fn schema_version(&self) -> u32 {
-        self.schema_version
-    }
-}
-
 /// Hands each verdict to `take`, in order. The returned reader knows what had to be left out.
-pub(super) fn all(inputs: Vec<Input>, mut take: impl FnMut(Entry) -> Result<()>) -> Result<VerdictReader> {
+pub(super) fn each_line(
+    inputs: Vec<Input>,
+    mut take: impl FnMut(SlimLine) -> Result<()>,
+) -> Result<VerdictReader> {
     let mut reader = VerdictReader::default();
     for Member { name, path, opened } in inputs.into_iter().flat_map(Input::open) {
         // Spark writes this marker beside its output. It is empty on HDFS, and holds statistics on S3.

@@ -5,9 +5,9 @@
 
 use jiff::civil::DateTime;
 
-use super::entry::{Entry, Finding};
 use super::interner::{Interner, Symbol};
 use super::job_name;
+use super::slim_line::{SlimFinding, SlimLine};
 use super::text_store::{FindingTexts, RecordTexts, TextStore, TextsHandle, stable_hash};
 use crate::ids::without_port;
 use crate::verdict::{Category, Outcome, Owner};
@@ -83,7 +83,7 @@ pub(super) struct Occurrence<'d> {
 
 impl Record {
     /// Reduces a line to its record. Its names go to `names`, and its texts to `store`.
-    pub fn new(line: Entry, names: &mut Interner, store: &mut TextStore) -> Result<Self> {
+    pub fn new(line: SlimLine, names: &mut Interner, store: &mut TextStore) -> Result<Self> {
         let (time, is_dated_by_file, status) = (line.time(), line.is_dated_by_file(), status(&line));
         let nodes = line.containers.iter().filter_map(|container| container.node.as_deref());
         let hosts = distinct(nodes.map(|node| intern_host(names, without_port(node))));
@@ -97,7 +97,7 @@ impl Record {
 
         let scan = line.scan.unwrap_or_default();
         let mut texts = RecordTexts { locations: scan.locations, error: scan.error, findings: Vec::new() };
-        let mut reduce = |mut finding: Finding, evidence_lines: usize| {
+        let mut reduce = |mut finding: SlimFinding, evidence_lines: usize| {
             let finding_texts = FindingTexts::take(&mut finding, evidence_lines);
             let record = FindingRecord {
                 fingerprint: names.intern(&finding.fingerprint),
@@ -152,10 +152,10 @@ impl Record {
     }
 }
 
-fn status(line: &Entry) -> Status {
+fn status(line: &SlimLine) -> Status {
     match line.outcome {
         _ if line.root_cause.is_some() => Status::Failure,
-        _ if line.scan.as_ref().is_some_and(|scan| scan.error.is_some()) => Status::Unreadable,
+        _ if line.is_unreadable() => Status::Unreadable,
         Outcome::Failed | Outcome::Stuck => Status::Failure,
         Outcome::Succeeded => Status::Succeeded,
         Outcome::Killed => Status::Killed,

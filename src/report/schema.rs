@@ -67,7 +67,7 @@ pub struct Totals {
     pub undated: usize,
     /// Applications whose logs say where their containers ran.
     pub placed: usize,
-    /// Not counted: verdicts that a later one replaced.
+    /// Not counted: verdicts of an application for which another verdict counts.
     pub superseded: usize,
     /// Not counted: applications outside `--since` and `--until`.
     pub filtered_out: usize,

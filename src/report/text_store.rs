@@ -10,7 +10,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use serde::{Deserialize, Serialize};
 use tempfile::SpooledTempFile;
 
-use super::entry::Finding;
+use super::slim_line::SlimFinding;
 use crate::message::{Argument, message};
 use crate::privacy::secrets;
 use crate::verdict::Evidence;
@@ -52,7 +52,7 @@ pub(super) struct FindingTexts {
 
 impl FindingTexts {
     /// Moves the texts out of the finding, with at most `evidence_lines` of its evidence.
-    pub fn take(finding: &mut Finding, evidence_lines: usize) -> Self {
+    pub fn take(finding: &mut SlimFinding, evidence_lines: usize) -> Self {
         let (title, evidence) =
             (std::mem::take(&mut finding.title), finding.evidence.drain(..).take(evidence_lines).collect());
         let fix = finding.fixes.drain(..).next().map(|fix| match fix.risk {

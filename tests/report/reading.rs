@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::made::{failed, jsonl, picked, printed, report, succeeded, yarndiag};
+use super::made::{failed, jsonl, picked, printed, report, succeeded, unreadable, yarndiag};
 use crate::common::command::Run;
 use crate::common::{example, gzip};
 
@@ -24,6 +24,12 @@ fn the_later_line_of_an_application_wins() {
     assert_eq!(twice["totals"]["superseded"], 1);
     twice["totals"]["superseded"] = json!(0);
     assert_eq!(twice, report(&[failed(2, 0, "heap"), later]));
+}
+
+#[test]
+fn a_later_scan_that_could_not_read_the_logs_replaces_no_verdict() {
+    let totals = &report(&[failed(1, 0, "heap"), unreadable(1, 0, "permission denied")])["totals"];
+    assert_eq!([&totals["failures"], &totals["unreadable"], &totals["superseded"]], [1, 0, 1]);
 }
 
 #[test]
