@@ -10,6 +10,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{names, pool};
 use crate::ids::ApplicationId;
+use crate::message::message;
 use crate::parse::{SerialParser, Tuning};
 use crate::source::store::Entry;
 use crate::source::{Member, NoLog, Span, Spool};
@@ -87,7 +88,8 @@ impl Bundle {
             inputs.extend(error.clone().map(|error| (input(rest, Err(io::Error::other(error))), 0)));
         }
         if copies.len() < self.application_counts.len() {
-            let error = copies.last().and_then(|copy| copy.error.as_deref()).unwrap_or("it has changed");
+            let error = copies.last().and_then(|copy| copy.error.clone());
+            let error = error.unwrap_or_else(|| message!(scan_file_changed).to_string());
             inputs.push((
                 Input::unread(&format!("the rest of {}", self.entry.place), io::Error::other(error)),
                 0,

@@ -10,6 +10,7 @@ use super::files::ApplicationFiles;
 use super::scope::is_special;
 use super::{Progress, Scan, Scope, Summary, pool, walk};
 use crate::ids::ApplicationId;
+use crate::message::message;
 use crate::parse::{SerialParser, Tuning};
 use crate::source::store::{Address, Entry, Place, local};
 use crate::stored::scan_file::LineIndex;
@@ -123,7 +124,12 @@ impl Finder<'_> {
         let (files, ids): (Vec<_>, Vec<_>) = loose.into_values().unzip();
         let mut ids = ids.into_iter();
         self.survey(files, |bundle, skipped_files| {
-            let why = || skipped_files.first().map_or("it holds no logs of the application", String::as_str);
+            let why = || {
+                skipped_files
+                    .first()
+                    .cloned()
+                    .unwrap_or_else(|| message!(scan_location_lacks_application).to_string())
+            };
             let lost = || Location::Lost(bundle.entry.place.clone(), io::Error::other(why()));
             for id in ids.next().into_iter().flatten() {
                 take(id, if bundle.holds(id) { Location::from_bundle(&bundle) } else { lost() });

@@ -4,6 +4,7 @@ use std::sync::mpsc::sync_channel;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::thread;
 
+use crate::message::{Argument, Text, message};
 use crate::parse::lock;
 use crate::{Error, Result};
 
@@ -83,10 +84,10 @@ impl Permits {
 }
 
 /// Runs `work`, and turns a panic into an error. A bug that one input triggers must not end a scan of years of logs.
-pub(super) fn catch_panic<T>(work: impl FnOnce() -> T) -> std::result::Result<T, String> {
+pub(super) fn catch_panic<T>(work: impl FnOnce() -> T) -> std::result::Result<T, Text> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).map_err(|panic| {
-        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-        format!("a bug in yarndiag stopped the reading: {}", message.unwrap_or("no message"))
+        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+        message!(scan_stopped_by_bug, panic = Argument::Quote(text.unwrap_or("no message").into()))
     })
 }
 

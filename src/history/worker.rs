@@ -9,10 +9,10 @@ use super::filter::FilterFields;
 use super::filter_cache::FilterCache;
 use super::pool::{self, Permits};
 use crate::ids::ApplicationId;
+use crate::message::{Argument, Text, list, message};
 use crate::parse::{self, SerialParser, Tuning};
 use crate::stored::scan_file::{IndexedLine, hash_line};
 use crate::stored::{Line, ScanDetails};
-use crate::text::words;
 use crate::verdict::{Application, Outcome};
 use crate::{Input, MAX_THREADS, Verdict, diagnose, mask_secrets, render};
 
@@ -113,8 +113,11 @@ impl Worker<'_> {
                 self.permits.with(threads, || pool::catch_panic(|| explain(parser, id, inputs, threads)));
             read.inspect_err(|_| *parser = SerialParser::new(parser.library, Tuning::default()))?
         });
-        let (mut verdict, time) =
-            read.unwrap_or_else(|why| (unreadable(id, details.error.insert(mask_secrets(&why))), None));
+        let (mut verdict, time) = read.unwrap_or_else(|why| {
+            let masked = details.error.insert(mask_secrets(&why));
+            // A message's arguments would still hold a secret, so then only the masked words are kept.
+            (unreadable(id, if why == *masked { why } else { masked.as_str().into() }), None)
+        });
         details.time = time.or(modified.map(|time| Offset::UTC.to_datetime(time)));
         verdict.application.user = verdict.application.user.or(user);
         details.locations.iter_mut().for_each(|location| *location = mask_secrets(location));
@@ -128,9 +131,9 @@ fn explain(
     id: ApplicationId,
     inputs: Vec<Input>,
     threads: usize,
-) -> Result<(Verdict, Option<DateTime>), String> {
+) -> Result<(Verdict, Option<DateTime>), Text> {
     if inputs.is_empty() {
-        return Err("its folder holds no files".into());
+        return Err(message!(scan_empty_folder));
     }
     let library = parser.library;
     let thread_pool =
@@ -139,18 +142,17 @@ fn explain(
         Some(thread_pool) => thread_pool.install(|| parse::digest(inputs, library, Tuning::default())),
         None => parser.digest(inputs),
     };
-    let digests = digests.map_err(|error| error.to_string())?;
+    let digests = digests.map_err(|error| Text::from(error.to_string()))?;
     let (mut verdicts, id) = (diagnose::dated_verdicts(&digests, library), id.to_string());
     let position =
         |id: Option<&String>| verdicts.iter().position(|(verdict, _)| verdict.application.id.as_ref() == id);
     let found = position(Some(&id)).or_else(|| position(None)).map(|at| verdicts.remove(at));
-    let others = words::list(verdicts.iter().filter_map(|(other, _)| other.application.id.as_ref()));
+    let others: Vec<_> = verdicts.into_iter().filter_map(|(other, _)| other.application.id).collect();
+    let listed = || list(others.iter().cloned().map(Argument::Code));
     let (mut verdict, time) =
-        found.ok_or_else(|| format!("what is named after it holds only logs of {others}"))?;
+        found.ok_or_else(|| message!(scan_only_other_applications, others = listed()))?;
     if !others.is_empty() {
-        verdict
-            .warnings
-            .push(format!("what is named after it also holds logs of {others}, which were left out"));
+        verdict.warnings.push(message!(scan_also_other_applications, others = listed()).to_string());
     }
     verdict.application.id = Some(id);
     verdict.application.user = verdict.application.user.or(digests.user.as_deref().map(Into::into));
@@ -158,8 +160,9 @@ fn explain(
 }
 
 /// The verdict for an application whose logs could not be read.
-fn unreadable(id: ApplicationId, why: &str) -> Verdict {
+fn unreadable(id: ApplicationId, why: Text) -> Verdict {
     let application = Application { id: Some(id.to_string()), ..Default::default() };
-    let bare = Verdict::bare(application, Outcome::Unknown, format!("The logs of {id} could not be read."));
-    Verdict { partial: true, warnings: vec![why.into()], ..bare }
+    let summary = message!(scan_logs_unreadable, application = Argument::Code(id.to_string()));
+    let bare = Verdict::bare(application, Outcome::Unknown, summary.to_string());
+    Verdict { partial: true, warnings: vec![why.to_string()], ..bare }
 }

@@ -9,14 +9,13 @@ use serde::de::DeserializeOwned;
 
 use crate::format::verdicts::{Documents, MAX_DOCUMENT_BYTES, trim_to_object};
 use crate::ids::ApplicationId;
+use crate::message::{Argument, Text, message};
 use crate::source::{self, Stream};
-use crate::text::words::counted;
 use crate::verdict::SCHEMA_VERSION;
 use crate::{Error, Result};
 
 /// How many of a file's bad lines get a warning of their own. The rest are only counted.
 const MAX_WARNINGS_PER_FILE: usize = 5;
-const LEFT_OUT: &str = "; it is left out";
 
 /// A type that a stored verdict is parsed into. It needs only the fields that its user wants.
 pub(crate) trait Versioned: DeserializeOwned {
@@ -29,6 +28,8 @@ pub(crate) struct VerdictReader {
     /// The number of lines that were left out because they are not verdicts.
     pub skipped: usize,
     pub warnings: Vec<String>,
+    /// The first few warnings, without saying that a line is left out. They become the error if nothing is left.
+    reasons: Vec<String>,
     verdict_count: usize,
 }
 
@@ -44,6 +45,7 @@ impl VerdictReader {
     ) -> Result<()> {
         let mut documents = Documents::new(BufReader::with_capacity(64 << 10, source::as_utf8(stream)));
         let wanted_id = wanted.map(|id| id.to_string()).unwrap_or_default();
+        let file = || Argument::Input(name.into());
         let (mut good, mut bad, mut flaws) = (0, 0, Vec::new());
         let read_error = loop {
             let line = match documents.advance() {
@@ -74,8 +76,8 @@ impl VerdictReader {
                         }
                         bad += 1;
                         if flaws.len() < MAX_WARNINGS_PER_FILE {
-                            flaws
-                                .push(format!("{name}:{line}: {}", describe_flaw(rest, is_too_long, &error)));
+                            let flaw = describe_flaw(rest, is_too_long, &error);
+                            flaws.push(message!(stored_flaw_at, file = file(), line = line, flaw = flaw));
                         }
                         break;
                     }
@@ -83,16 +85,19 @@ impl VerdictReader {
             }
         };
         if good == 0 && bad > MAX_WARNINGS_PER_FILE {
-            self.warnings.push(format!("{}; the file holds no verdicts", flaws[0]));
+            self.warn(message!(stored_file_has_no_verdicts, flaw = flaws.remove(0)), None);
         } else {
-            self.warnings.extend(flaws.iter().map(|flaw| format!("{flaw}{LEFT_OUT}")));
-            if bad > flaws.len() {
-                self.warnings.push(format!("{name}: {} left out", counted(bad - flaws.len(), "more line")));
+            let unnamed = bad - flaws.len();
+            for flaw in flaws {
+                self.warn(message!(stored_line_left_out, flaw = flaw.clone()), Some(flaw));
+            }
+            if unnamed > 0 {
+                self.warn(message!(stored_more_lines_left_out, file = file(), count = unnamed), None);
             }
         }
         if let Some(error) = read_error {
-            let line = documents.lines_read + 1;
-            self.warnings.push(format!("{name}:{line}: {error}; all from here on is left out"));
+            let (line, error) = (documents.lines_read + 1, Argument::Quote(error.to_string()));
+            self.warn(message!(stored_rest_left_out, file = file(), line = line, error = error), None);
         }
         self.verdict_count += good;
         self.skipped += bad;
@@ -101,9 +106,15 @@ impl VerdictReader {
 
     /// Says what was wrong, if the files held some text but not a single verdict.
     pub fn failure(&self) -> Option<String> {
-        let first = self.warnings.iter().take(MAX_WARNINGS_PER_FILE);
-        let first: Vec<_> = first.map(|warning| warning.trim_end_matches(LEFT_OUT)).collect();
-        (self.verdict_count == 0 && !first.is_empty()).then(|| first.join("\n"))
+        (self.verdict_count == 0 && !self.reasons.is_empty()).then(|| self.reasons.join("\n"))
+    }
+
+    /// `reason` is how [`Self::failure`] puts it, if that differs from the warning.
+    fn warn(&mut self, warning: Text, reason: Option<Text>) {
+        if self.reasons.len() < MAX_WARNINGS_PER_FILE {
+            self.reasons.push(reason.as_ref().unwrap_or(&warning).to_string());
+        }
+        self.warnings.push(warning.to_string());
     }
 }
 
@@ -125,22 +136,22 @@ fn schema_version(text: &[u8]) -> Option<u32> {
 }
 
 /// Says why `text` could not be parsed as a verdict.
-fn describe_flaw(text: &[u8], is_too_long: bool, error: &serde_json::Error) -> String {
+fn describe_flaw(text: &[u8], is_too_long: bool, error: &serde_json::Error) -> Text {
     let reason = error.to_string();
     // Serde's line and column count from the start of the document, not of the file, so they are dropped.
     let reason: String =
         reason.rsplit_once(" at line ").map_or(&*reason, |parts| parts.0).chars().take(200).collect();
     if !text.starts_with(b"{") {
-        "this is not a verdict".into()
+        message!(stored_not_a_verdict)
     } else if is_too_long {
-        format!("this is longer than {} MiB, which is the limit", MAX_DOCUMENT_BYTES >> 20)
+        message!(stored_too_long, limit = Argument::Size(format!("{} MiB", MAX_DOCUMENT_BYTES >> 20)))
     } else if error.is_data() {
-        format!("this is not a verdict ({reason})")
+        message!(stored_wrong_fields, reason = Argument::Quote(reason))
     } else if error.is_eof() || !text.trim_ascii_end().ends_with(b"}") {
-        "this verdict is cut short".into()
+        message!(stored_cut_short)
     } else if reason.starts_with("control character") {
-        "this verdict has a line break or a tab in a string, as if its lines were wrapped".into()
+        message!(stored_wrapped)
     } else {
-        format!("this verdict is damaged JSON ({reason})")
+        message!(stored_damaged_json, reason = Argument::Quote(reason))
     }
 }

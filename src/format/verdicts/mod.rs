@@ -20,6 +20,7 @@ use serde::Deserializer;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 
 pub(crate) use self::documents::{Documents, MAX_DOCUMENT_BYTES, trim_to_object};
+use crate::message::message;
 use crate::source::{Member, NoLog, as_utf8};
 use crate::verdict::Verdict;
 
@@ -99,11 +100,9 @@ impl ToolJson {
     /// The reason for not reading such a file as a log.
     pub fn not_a_log(self) -> io::Error {
         NoLog::because(match self {
-            Self::Verdicts => "it holds verdicts, not logs",
-            Self::Report => {
-                "it is a report's JSON, not logs or verdicts; give the scan's own file to `yarndiag report`"
-            }
-            Self::Fragment => "it is JSON that yarndiag wrote, but no whole verdict; is its start missing?",
+            Self::Verdicts => message!(json_holds_verdicts),
+            Self::Report => message!(json_is_report),
+            Self::Fragment => message!(json_is_fragment),
         })
     }
 }
