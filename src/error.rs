@@ -1,10 +1,11 @@
-//! What stops a command. Damage that leaves something to read is a warning instead.
+//! The errors that stop a command. Damage that still leaves something to read is a warning instead.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// A reason why there is no answer.
+/// Why a call could not give its result.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// A file or folder could not be opened, read or written.
     #[error("{}: {source}", path.display())]
@@ -14,13 +15,14 @@ pub enum Error {
         /// What the system or the server said.
         source: io::Error,
     },
-    /// No input held any log; the reasons, one for each input.
+    /// No input held any logs. It has the reason for each input.
     #[error("no logs were read: {}", .0.join("; "))]
     NothingRead(Vec<String>),
     /// A pattern file is wrong.
     #[error("{file}: {reason}")]
+    #[non_exhaustive]
     Pattern {
-        /// It ends with the line: `own.toml:12`.
+        /// The file and the line, such as `team.toml:12`.
         file: String,
         /// What is wrong there.
         reason: String,
@@ -28,10 +30,10 @@ pub enum Error {
     /// The log or pattern that was asked for does not exist.
     #[error("{0}")]
     NotFound(String),
-    /// What was asked for is not done, and the text says why.
+    /// The request can't be carried out as it was made, and the text says why.
     #[error("{0}")]
     Refused(String),
-    /// The logs of the good run are those of several applications.
+    /// The baseline must be one good run, but its logs are of this many applications.
     #[error("the baseline holds {0} applications; give the logs of one good run")]
     SeveralBaselines(usize),
     /// The output could not be written.
@@ -40,7 +42,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// The file or folder that does not exist, if that is the error.
+    /// Returns the path, if the error is that a file or a folder doesn't exist.
     pub fn missing_path(&self) -> Option<&Path> {
         match self {
             Self::File { path, source } if source.kind() == io::ErrorKind::NotFound => Some(path),
@@ -48,6 +50,7 @@ impl Error {
         }
     }
 
+    /// Returns a function that adds `path` to an I/O error.
     pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |source| Self::File { path: path.into(), source }
     }

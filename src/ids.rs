@@ -1,4 +1,5 @@
-//! YARN's identifiers, as `ApplicationId` and `ContainerId` print them.
+//! Parses and prints YARN's application and container ids, in the same form as Hadoop's classes of the same
+//! names. It also takes apart the names of nodes and users.
 
 use std::fmt;
 use std::path::Path;
@@ -14,19 +15,20 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 /// How many digits a time in milliseconds has, from 2001 to 2286.
 const MILLISECOND_DIGITS: usize = 13;
 
-/// `application_<cluster time>_<number>`. Get one with [`str::parse`].
+/// The id of a YARN application: `application_<cluster time>_<number>`. Get one with [`str::parse`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ApplicationId {
     cluster_time: u64,
     number: u32,
 }
 
-/// `container_[e<epoch>_]<cluster time>_<application>_<attempt>_<number>`.
+/// The id of a container: `container_[e<epoch>_]<cluster time>_<application>_<attempt>_<number>`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ContainerId {
     pub application: ApplicationId,
     pub attempt: u32,
-    // Before `number`, which starts again at 1 in each of the ResourceManager's epochs.
+    // This field comes before `number` so that ids sort by age, since `number` starts again at 1 each time
+    // the ResourceManager restarts and begins a new epoch.
     epoch: u32,
     pub number: u64,
 }
@@ -42,15 +44,15 @@ impl ApplicationId {
         self.number
     }
 
-    /// The application that an application's, attempt's, job's or container's id belongs to.
+    /// Finds the application in the id of an application, an attempt, a MapReduce job or a container.
     pub fn within(id: &str) -> Option<Self> {
         id.match_indices('_')
             .find_map(|(at, _)| application_digits(&id.as_bytes()[at + 1..]).ok())
             .map(|(_, application)| application)
     }
 
-    /// The application that an input's name stands for. A file or a folder of that name comes first:
-    /// `hdfs dfs -get` leaves one.
+    /// Returns the application if an input's name is an id. If a file or a folder of that name exists, as
+    /// after `hdfs dfs -get`, the name means that file and this returns `None`.
     pub fn named_by(name: &Path) -> Option<Self> {
         let text = name.to_str().filter(|_| name.symlink_metadata().is_err())?;
         let is_id =
@@ -65,7 +67,7 @@ impl ApplicationId {
         jiff::Timestamp::from_millisecond(self.cluster_time.try_into().ok()?).ok()
     }
 
-    /// The applications of all such ids in a text.
+    /// Finds the application of every application, attempt, job or container id in a text.
     pub(crate) fn all_in(text: &[u8]) -> impl Iterator<Item = Self> {
         let starts = memchr::memchr_iter(b'_', text).map(|at| &text[at + 1..]);
         let ids = starts.filter(|rest| rest.get(MILLISECOND_DIGITS) == Some(&b'_'));
@@ -158,8 +160,8 @@ pub(crate) fn host_and_port(node: &str) -> Option<(&str, u16)> {
     }
 }
 
-/// When a file of rolling aggregation was uploaded, if its name is `host_port_timestamp`.
-/// A TFile that was never closed is still called `host_port.tmp`, and is its node's latest.
+/// Returns when a file of rolling aggregation was uploaded, if its name is `host_port_timestamp`. A TFile
+/// that was never closed is still called `host_port.tmp`, and counts as its node's latest upload.
 pub(crate) fn upload_time(node: &str) -> Option<u64> {
     if node.strip_suffix(".tmp").is_some_and(|node| host_and_port(node).is_some()) {
         return Some(u64::MAX);
@@ -173,7 +175,8 @@ pub(crate) fn without_port(node: &str) -> &str {
     host_and_port(node).map_or(node, |(host, _)| host)
 }
 
-/// `etl` for the Kerberos principal `etl/gateway@EXAMPLE.COM`. Flink logs the principal, where YARN has the user.
+/// Shortens a Kerberos principal such as `etl/gateway@EXAMPLE.COM` to `etl`. Flink logs the principal, while
+/// YARN uses the short name.
 pub(crate) fn short_user(user: &str) -> &str {
     user.split(['/', '@']).next().unwrap_or(user)
 }

@@ -1,10 +1,11 @@
-//! Files that Hadoop's own writer made give back the logs that went in. This needs no Java.
+//! Tests that files from Hadoop's own writers give back the logs that went in. The files are recorded, so
+//! this needs no Java.
 
 use crate::common;
 use crate::common::files;
 use crate::common::uploads::{self, APPLICATION, Way};
 
-/// Gives the warnings, from a path and from a pipe.
+/// Checks that the files hold these uploads, read from a path and from a pipe. Returns the warnings of both.
 #[track_caller]
 fn assert_holds(name: &str, uploads: &[&str]) -> [Vec<String>; 2] {
     let root = common::testdata("aggregated");
@@ -63,7 +64,7 @@ fn lzo_in_both_formats() {
     assert_exact("tfile-lzo", &["long"]);
 }
 
-/// As `hdfs dfs -cat FOLDER/*` gives them.
+/// `hdfs dfs -cat FOLDER/*` concatenates files like this.
 #[test]
 fn files_that_follow_each_other_in_one_stream() {
     let root = common::testdata("aggregated");

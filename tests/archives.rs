@@ -1,4 +1,4 @@
-//! Compressions and archives, in each other and damaged, and the limits on them.
+//! Tests for compressed files and archives, also nested and damaged ones, and for the limits on them.
 
 use bstr::ByteSlice;
 use yarndiag::Input;
@@ -18,7 +18,7 @@ fn clean() -> Vec<u8> {
     std::fs::read(example("yarn-logs.txt")).unwrap()
 }
 
-/// As a file, whose parts can be read in any order, and as a pipe.
+/// Runs `check` on the bytes as a file, whose parts can be read in any order, and as a pipe.
 fn both_ways(bytes: &[u8], check: impl Fn(Input)) {
     let folder = folder_of([("input", bytes)]);
     check(Input::from_path(&folder.path().join("input")).unwrap().remove(0));
@@ -93,14 +93,14 @@ fn a_name_that_an_archive_repeats_loses_no_log() {
 }
 
 #[test]
-fn a_shorter_copy_is_heard_if_it_says_more() {
+fn a_shorter_copy_is_used_if_it_has_the_error() {
     let head = dump(&[log(1, 1, "stderr", "all is well\n".repeat(9))]);
     let tail = dump(&[log(1, 1, "stderr", "Exception in thread \"main\" a.BadException\n")]);
     assert!(explain(&[&head, &tail]).root_cause.is_some());
 }
 
 #[test]
-fn rolled_uploads_are_joined_in_their_order_whatever_the_archives() {
+fn rolled_uploads_are_joined_by_time_whatever_their_order_in_the_archive() {
     let upload = |text| tfile(&[log(1, 1, "stderr", text)], false, 64);
     let (first, second, unclosed) = (upload("1"), upload("2"), upload("3"));
     let members: [(&str, &[u8]); 3] =

@@ -1,4 +1,5 @@
-//! Seeded random damage to a sample of each form ends in a verdict or a message.
+//! Tests that seeded random damage to a sample of each format leads to a result or an error, and never to a
+//! panic.
 
 use std::sync::LazyLock;
 
@@ -61,7 +62,7 @@ proptest! {
             }
         }
         match extract::list(vec![piped(bytes, step)], &LIBRARY) {
-            Ok(listing) => prop_assert!(listing.containers.iter().flat_map(|own| &own.logs).all(|log| log.bytes < 1 << 20)),
+            Ok(listing) => prop_assert!(listing.containers.iter().flat_map(|container| &container.logs).all(|log| log.bytes < 1 << 20)),
             Err(error) => prop_assert!(error.to_string().starts_with("no logs were read") || error.to_string().contains("no logs of"), "{error}"),
         }
     }

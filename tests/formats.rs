@@ -1,4 +1,4 @@
-//! Every format gives back the logs' own bytes, or says what it could not.
+//! Tests that every format gives back each log byte for byte, or warns about what it could not read.
 
 use bstr::ByteSlice;
 use proptest::prelude::*;
@@ -247,8 +247,9 @@ fn a_length_that_size_left_behind_may_point_at_another_logs_marker() {
 fn an_empty_log_without_a_header_goes_to_the_container_whose_names_it_continues() {
     let lone = |name| format!("\nEnd of LogType:{name}\n*****\n\n").into_bytes();
     let (first, second) = (log(1, 1, "stderr", "a\n"), log(1, 2, "stderr", "b\n"));
-    let own = |log: &Log| dump(std::slice::from_ref(log));
-    let text = [lone("prelaunch.err"), own(&first), lone("stdout"), lone("prelaunch.err"), own(&second)];
+    let dump_of = |log: &Log| dump(std::slice::from_ref(log));
+    let text =
+        [lone("prelaunch.err"), dump_of(&first), lone("stdout"), lone("prelaunch.err"), dump_of(&second)];
     let empty = [log(1, 1, "prelaunch.err", ""), log(1, 1, "stdout", ""), log(1, 2, "prelaunch.err", "")];
     assert_exact(input(text.concat()), &[&empty[..], &[first, second]].concat());
 }

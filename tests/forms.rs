@@ -1,5 +1,5 @@
-//! The other forms in which YARN tells of an application, as a real cluster wrote them: see
-//! `testdata/forms/README.md`.
+//! Tests for YARN's other sources of information on an application: statuses, JSON, web pages and the
+//! daemons' logs. A real cluster wrote them, as `testdata/forms/README.md` describes.
 
 use std::io::Read;
 
@@ -10,7 +10,7 @@ use crate::common::files::{folder_of, split, under};
 use crate::common::story::gist;
 use crate::common::{LIBRARY, explain, input, testdata};
 
-/// In the order of their ids, with the cause that YARN itself knows.
+/// The recorded applications in the order of their ids, each with the cause that YARN itself knows.
 const APPLICATIONS: [(&str, Outcome, Option<&str>); 11] = [
     ("succeeded", Outcome::Succeeded, None),
     ("master-memory", Outcome::Failed, Some("yarn.physical-memory")),
@@ -57,7 +57,7 @@ fn one(paths: &[&str], number: Option<usize>) -> Verdict {
     verdicts.remove(0)
 }
 
-fn said(verdict: &Verdict) -> (Outcome, Option<&str>) {
+fn outcome_and_cause(verdict: &Verdict) -> (Outcome, Option<&str>) {
     (verdict.outcome, verdict.root_cause.as_ref().map(|cause| cause.pattern.as_str()))
 }
 
@@ -67,7 +67,7 @@ fn the_resourcemanagers_json_says_what_the_status_says() {
     assert_eq!(all.len(), APPLICATIONS.len());
     for ((number, (folder, outcome, cause)), listed) in (1..).zip(APPLICATIONS).zip(all) {
         let status = one(&[&format!("{folder}/status.txt")], None);
-        assert_eq!(said(&status), (outcome, cause), "{folder}");
+        assert_eq!(outcome_and_cause(&status), (outcome, cause), "{folder}");
         for verdict in
             [listed, one(&[&format!("{folder}/app.json")], None), one(&["apps.json"], Some(number))]
         {
@@ -93,7 +93,8 @@ fn the_json_as_curl_and_jq_leave_it() {
     ] {
         let verdict = explain(&[&form]);
         assert!(
-            said(&verdict) == (Outcome::Failed, Some("yarn.physical-memory")) && !verdict.partial,
+            outcome_and_cause(&verdict) == (Outcome::Failed, Some("yarn.physical-memory"))
+                && !verdict.partial,
             "{verdict:#?}"
         );
     }
@@ -110,7 +111,7 @@ fn the_daemons_logs_tell_each_applications_own_end() {
         // They don't show Spark's mode, and in client mode YARN says SUCCEEDED whatever became of the job.
         let outcome = if folder == "worker-memory" { Outcome::Unknown } else { outcome };
         assert_eq!(
-            (said(&verdict), &verdict.application.id),
+            (outcome_and_cause(&verdict), &verdict.application.id),
             ((outcome, cause), &Some(id(number))),
             "{folder}"
         );
@@ -123,7 +124,7 @@ fn the_daemons_logs_tell_each_applications_own_end() {
 #[test]
 fn the_daemons_logs_add_what_a_dump_lacks_but_only_for_a_named_application() {
     let inputs = ["master-memory/yarn-logs.txt", "daemons"];
-    assert_eq!(said(&one(&inputs, Some(2))), (Outcome::Failed, Some("yarn.physical-memory")));
+    assert_eq!(outcome_and_cause(&one(&inputs, Some(2))), (Outcome::Failed, Some("yarn.physical-memory")));
     let unfiltered = one(&inputs, None);
     assert_eq!(gist(&unfiltered), gist(&one(&inputs[..1], None)));
     assert!(!unfiltered.partial && unfiltered.warnings[0].contains("--app"));
@@ -222,7 +223,8 @@ fn each_refusal_of_yarn_logs_gets_its_own_advice() {
     for path in under(&testdata("forms/refused")) {
         let verdict = yarndiag::explain(Input::from_path(&path).unwrap(), &LIBRARY).unwrap().remove(0);
         assert!(
-            said(&verdict) == (Outcome::Unknown, None) && verdict.summary.contains("could not be fetched"),
+            outcome_and_cause(&verdict) == (Outcome::Unknown, None)
+                && verdict.summary.contains("could not be fetched"),
             "{path:?}"
         );
         let refusal = &verdict.consequences[0];
@@ -240,7 +242,7 @@ fn statuses_that_follow_each_other_are_each_their_own_applications() {
     let statuses = APPLICATIONS.map(|(folder, ..)| text(&format!("{folder}/status.txt")));
     let found = yarndiag::explain(vec![input(statuses.concat())], &LIBRARY).unwrap();
     assert_eq!(
-        found.iter().map(said).collect::<Vec<_>>(),
+        found.iter().map(outcome_and_cause).collect::<Vec<_>>(),
         APPLICATIONS.map(|(_, outcome, cause)| (outcome, cause))
     );
 }

@@ -1,4 +1,4 @@
-//! Text as people save, paste and pass it on gives the same cause as the clean text.
+//! Tests that text gives the same cause after people or programs have saved, pasted or forwarded it.
 
 use std::sync::LazyLock;
 
@@ -33,7 +33,7 @@ fn assert_same<T: Into<Vec<u8>>>(form: impl Fn(&str) -> T) {
         assert_eq!(gist(&verdict), gist(clean), "{}", changed[..300].as_bstr());
         assert!(!verdict.partial, "{:?}", verdict.warnings);
         let ids = |verdict: &Verdict| {
-            verdict.containers.iter().filter_map(|own| own.container.clone()).collect::<Vec<_>>()
+            verdict.containers.iter().filter_map(|entry| entry.container.clone()).collect::<Vec<_>>()
         };
         assert_eq!(ids(&verdict), ids(clean));
     }
@@ -43,7 +43,7 @@ fn each_line(text: &str, change: impl Fn(usize, &str) -> String) -> String {
     text.lines().enumerate().map(|(number, line)| change(number, line) + "\n").collect()
 }
 
-/// `{s}` in the prefix is a second that goes on.
+/// Puts `prefix` before every line. `{s}` in it is replaced with a number of seconds that increases.
 #[track_caller]
 fn assert_same_behind(prefix: &str) {
     assert_same(|text| {
@@ -231,7 +231,7 @@ fn a_quoted_dump_that_is_cut_at_its_start_keeps_its_containers() {
         let verdict = paste(&quoted);
         assert!(verdict.partial && gist(&verdict) == gist(&plain), "{prefix}");
         assert!(
-            verdict.containers.len() == 2 && verdict.containers.iter().all(|own| own.container.is_some())
+            verdict.containers.len() == 2 && verdict.containers.iter().all(|entry| entry.container.is_some())
         );
     }
 }

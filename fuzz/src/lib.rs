@@ -1,4 +1,4 @@
-//! What the targets do with their bytes.
+//! The checks that the fuzz targets in `examples/` share.
 
 use std::io::{self, Cursor, Read};
 use std::sync::LazyLock;
@@ -8,7 +8,7 @@ use yarndiag::{Input, Library, render};
 
 pub static LIBRARY: LazyLock<Library> = LazyLock::new(Library::built_in);
 
-/// Gives at most so many bytes to each read.
+/// A reader that returns at most the given number of bytes from each read.
 struct Pipe(Cursor<Vec<u8>>, usize);
 
 impl Read for Pipe {
@@ -18,7 +18,7 @@ impl Read for Pipe {
     }
 }
 
-/// Reads all logs without scanning them, and gives one log's bytes and the warnings.
+/// Reads all logs without parsing them, and returns one log's bytes and the warnings.
 pub fn read(bytes: &[u8], step: usize) -> (Vec<u8>, Result<Vec<String>, String>) {
     let container = "container_1700000000000_0007_01_000001".parse().ok();
     let selection = Selection { container, log_type: Some("stderr".into()), ..Selection::default() };
@@ -27,12 +27,12 @@ pub fn read(bytes: &[u8], step: usize) -> (Vec<u8>, Result<Vec<String>, String>)
     (out, warnings.map_err(|error| error.to_string()))
 }
 
-/// The same, and checks that it doesn't matter how reads divide the bytes.
+/// Reads the logs twice, to check that the sizes of the reads make no difference.
 pub fn read_twice(bytes: &[u8]) {
     assert_eq!(read(bytes, usize::MAX), read(bytes, 1 + bytes.len() % 61));
 }
 
-/// Takes the bytes all the way to a verdict's text.
+/// Diagnoses the bytes and renders the verdict, and checks the limits on evidence and control characters.
 pub fn explain(bytes: &[u8], library: &Library) {
     let input = Input::from_reader("input", Cursor::new(bytes.to_vec()));
     for verdict in yarndiag::explain(vec![input], library).unwrap_or_default() {

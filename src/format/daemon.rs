@@ -1,13 +1,14 @@
-//! Tells the log of a ResourceManager, a NodeManager or another of Hadoop's servers from an application's.
+//! Recognises the log of a daemon: a ResourceManager, a NodeManager or another of Hadoop's servers. Unlike a
+//! container's log, it can be about any number of applications.
 
 use bstr::ByteSlice;
 
-/// How much of a text is judged.
+/// How much of the start of a text is examined.
 pub(super) const SAMPLE_BYTES: usize = 32 << 10;
-/// How far into a line its logger's name stands.
+/// A logger's name is expected within this many bytes of the start of its line.
 const LOGGER_WITHIN: usize = 200;
 
-/// Packages, and their last parts as log4j's `%c{2}` prints them.
+/// The daemons' loggers, by their packages and in the short form that log4j's `%c{2}` prints.
 const LOGGERS: [&str; 12] = [
     ".server.resourcemanager.",
     ".server.nodemanager.",
@@ -23,10 +24,11 @@ const LOGGERS: [&str; 12] = [
     " localizer.",
 ];
 
-/// Whether a third of the records at a text's start are a server's. Its RPC and web layers log the others.
-pub(super) fn logged(sample: &[u8]) -> bool {
+/// Whether a daemon wrote `sample`. A third of the records is enough, because the others may come from
+/// Hadoop's RPC and web layers, which applications use too.
+pub(super) fn is_daemon_log(sample: &[u8]) -> bool {
     let starts = sample.lines().map(|line| &line[..line.len().min(LOGGER_WITHIN)]);
-    let (mut records, mut own) = (0, 0);
+    let (mut records, mut daemon_records) = (0, 0);
     for start in starts {
         let has_level =
             ["INFO", "WARN", "ERROR", "FATAL", "DEBUG"].iter().any(|level| start.contains_str(level));
@@ -34,7 +36,7 @@ pub(super) fn logged(sample: &[u8]) -> bool {
             return true;
         }
         records += usize::from(has_level);
-        own += usize::from(has_level && LOGGERS.iter().any(|logger| start.contains_str(logger)));
+        daemon_records += usize::from(has_level && LOGGERS.iter().any(|logger| start.contains_str(logger)));
     }
-    own > 0 && own * 3 >= records
+    daemon_records > 0 && daemon_records * 3 >= records
 }

@@ -1,4 +1,4 @@
-//! Takes a dump out of a string of JSON, as a scheduler's API returns a task's output.
+//! Extracts a dump from a JSON string, which is how a scheduler's API returns a task's output.
 
 use std::io::{Cursor, Read};
 
@@ -9,13 +9,14 @@ use super::report::MAX_JSON_BYTES;
 use super::window::Window;
 use crate::source::Stream;
 
-/// Where the string starts that holds a log's header.
+/// Finds the opening quote of a JSON string that contains a log's header.
 pub(super) fn start(head: &[u8]) -> Option<usize> {
     let header = head.find(r"\nLogType:").filter(|_| matches!(head.trim_ascii_start(), [b'{' | b'"', ..]))?;
     head[..header].rfind_iter("\"").find(|&quote| !head[..quote].ends_with(b"\\"))
 }
 
-/// The string's text, and then what follows it. A string that is not whole stays as it is.
+/// Returns the text of the string at `start`, followed by the rest of the stream. If the string is cut off or
+/// invalid, the stream is returned unchanged.
 pub(super) fn dump(stream: Stream, start: usize) -> Window {
     let mut window = Window::new(stream);
     let mut strings = Deserializer::from_slice(&window.peek(MAX_JSON_BYTES)[start..]).into_iter::<String>();

@@ -1,4 +1,9 @@
-//! The format stage: byte streams become named logs, byte for byte.
+//! The format stage: it recognises the format of each file that the source stage opens, and splits the file
+//! into named logs, byte for byte.
+//!
+//! [`Sections`] is the entry point. It asks `sniff` for the [`LogReader`] of each file: `dump` for the output
+//! of `yarn logs` and other text, `tfile` and `ifile` for aggregated files, `tree` for a NodeManager's
+//! folders, and `report` for YARN's application reports.
 
 mod codec;
 mod daemon;
@@ -21,7 +26,6 @@ mod window;
 use std::sync::Arc;
 
 pub(crate) use self::name::{FileId, LogKey, LogName, NameKey, Owner, Section};
-pub(crate) use self::report::Report;
 pub(crate) use self::rolling::Rolling;
 pub(crate) use self::sections::{Sections, fill, nothing_read};
 pub(crate) use self::sniff::screen;
@@ -30,21 +34,24 @@ pub(crate) use self::warning::Warning;
 pub(crate) use self::window::DIRECT_BYTES;
 use crate::source::Span;
 
-/// The logs in one stream. A reader does not fail: it gives what it can and reports the rest.
-trait Reader: Send {
-    /// The next log. The one before it must have been read to its end.
+/// Reads the logs in one file. A reader never fails: it returns what it can, and reports the rest as
+/// [`Damage`].
+trait LogReader: Send {
+    /// Opens the next log. The previous one must have been read to its end, or skipped.
     fn next_log(&mut self, damage: &mut Vec<Damage>) -> Option<LogName>;
-    /// Passes over the log that was just opened, if its bytes are better read from this part of a file.
+    /// Skips the log that was just opened and returns its range, if it is faster to read it straight from the
+    /// file.
     fn skip_log(&mut self) -> Option<Span> {
         None
     }
-    /// The next bytes of a log that was not skipped; 0 at its end. `out` is not empty.
+    /// Reads the next bytes of a log that was not skipped. Returns 0 at its end. `out` must not be empty.
     fn read(&mut self, out: &mut [u8]) -> usize;
-    /// Whether it is the log of one of the cluster's own servers.
+    /// Whether the file is the log of a daemon such as the ResourceManager.
     fn is_daemons(&self) -> bool {
         false
     }
-    /// The user whose application an aggregated file says it is of. It is known once a log is open.
+    /// The application's user, if the file is an aggregated one that names it. It is known once a log is
+    /// open.
     fn user(&self) -> Option<Arc<str>> {
         None
     }

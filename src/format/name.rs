@@ -1,27 +1,31 @@
-//! What a log is called and where it was found, and so which sections make one log.
+//! The names and origins of logs, which decide what belongs to one log.
+//!
+//! The format stage returns *sections*. A section is a run of bytes from one log in one file. A log usually
+//! has one section, but rolling aggregation gives it one for each upload.
 
 use std::fmt;
 use std::sync::Arc;
 
 use crate::ids::{ApplicationId, ContainerId, upload_time};
+use crate::message::{Argument, Text, message};
 
-/// What an input says about one log. Text with no header says nothing.
+/// What an input says about one log. For a text without a header, all fields are empty.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct LogName {
     pub container: Option<ContainerId>,
     pub node: Option<Arc<str>>,
     pub log_type: Option<Arc<str>>,
-    /// It was fetched from a NodeManager, which `yarn logs` does while the application runs.
+    /// Whether the log was fetched from a NodeManager, as `yarn logs` does while the application is running.
     pub live: bool,
-    /// It is some container's, but the header or the index that says whose is lost.
+    /// Whether the log belongs to a container, but the header or the index that names the container is lost.
     pub is_stray: bool,
-    /// Its file has had it before, as when `yarn logs` was run twice into one.
+    /// Whether the same log came earlier in this file, as when `yarn logs` was run twice into one file.
     pub is_again: bool,
-    /// Tells apart the texts of one file that may be about different applications.
+    /// Numbers the texts outside any log in one file, because each may be about a different application.
     pub text: u32,
 }
 
-/// The input's place among all inputs, and the file's among those in its archives.
+/// Identifies a file by the index of its input, and by its index among the files in that input's archives.
 pub(crate) type FileId = (u32, u32);
 
 /// A file that logs come from.
@@ -29,13 +33,14 @@ pub(crate) type FileId = (u32, u32);
 pub(crate) struct Origin {
     pub id: FileId,
     pub name: Arc<str>,
-    /// The only application that is of interest.
+    /// If this is set, the logs of all other applications are left out.
     pub wanted: Option<ApplicationId>,
-    /// It is the log of one of the cluster's own servers, and so about any application.
+    /// Whether the file is the log of a daemon such as the ResourceManager, and so can be about any
+    /// application.
     pub is_daemons: bool,
 }
 
-/// One stretch of a log. Rolling aggregation gives a log several.
+/// A run of bytes from one log in one file.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Section {
     pub name: LogName,
@@ -44,21 +49,21 @@ pub(crate) struct Section {
     pub copy: u32,
 }
 
-/// Whose a log is.
+/// What a log belongs to: a container, or else a numbered text in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Owner {
     Container(ContainerId),
     Text(FileId, u32),
 }
 
-/// Equal for the sections of one log and of its copies.
+/// A key that is equal for all sections of one log and of its copies.
 pub(crate) type NameKey = (Owner, Option<Arc<str>>);
-/// Equal for the sections of one log.
+/// A key that is equal for all sections of one log, and differs between copies.
 pub(crate) type LogKey = (NameKey, u32);
 
 impl Origin {
     pub fn wants(&self, application: Option<ApplicationId>) -> bool {
-        self.wanted.zip(application).is_none_or(|(wanted, own)| own == wanted)
+        self.wanted.zip(application).is_none_or(|(wanted, application)| application == wanted)
     }
 }
 
@@ -79,12 +84,13 @@ impl Section {
         (self.name_key(), self.copy)
     }
 
-    /// Counts from 1 the logs of a container that have one name, or the texts of a file.
+    /// The number, from 1, that tells apart a container's logs of the same name, or the texts of one file.
     pub fn part(&self) -> u32 {
         self.name.text + self.copy + 1
     }
 
-    /// Whether it continues the latest log of its name, which `first` began. If not, it becomes the next copy.
+    /// Sets this section's `copy`, given the `first` section of the latest log of the same name. Returns
+    /// whether this section continues that log. If it doesn't, it starts the next copy.
     pub fn follow(&mut self, first: &Self) -> bool {
         let time = |section: &Self| upload_time(section.name.node.as_deref()?);
         // The latest upload has no time in its name if it was never closed.
@@ -101,7 +107,7 @@ impl LogName {
         self.container.map(|id| id.application)
     }
 
-    /// Whether it is a container's that is not the first of its attempt.
+    /// Whether the log is a worker's, that is, from any container but the first of its attempt.
     pub fn is_workers(&self) -> bool {
         self.container.is_some_and(|id| !id.is_first())
     }
@@ -109,11 +115,21 @@ impl LogName {
     pub fn is_bare_text(&self) -> bool {
         self.log_type.is_none()
     }
+
+    /// Names the log in a message, such as "stderr of container_…".
+    pub fn to_text(&self) -> Text {
+        let log = self.log_type.as_deref().map_or_else(|| message!(input_unnamed_text), Text::from);
+        match self.container {
+            Some(id) => {
+                message!(input_log_of_container, log = log, container = Argument::Code(id.to_string()))
+            }
+            None => log,
+        }
+    }
 }
 
 impl fmt::Display for LogName {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.log_type.as_deref().unwrap_or("text"))?;
-        self.container.map_or(Ok(()), |container| write!(f, " of {container}"))
+        f.write_str(&self.to_text())
     }
 }

@@ -1,6 +1,7 @@
-//! Turns a saved web page into its text, and the logs on it into a dump.
+//! Converts a saved web page to text. If the page shows container logs, the text is a dump of them.
 //!
-//! The history server's page is `TFileAggregatedLogsBlock`, and a NodeManager's `ContainerLogsPage`.
+//! Hadoop writes such pages in `TFileAggregatedLogsBlock` (the history server) and `ContainerLogsPage` (a
+//! NodeManager).
 
 use std::io::{self, Cursor, Read};
 use std::sync::LazyLock;
@@ -14,15 +15,16 @@ use crate::text::LazyRegex;
 
 /// Text is passed on in pieces of this size, so that a long log is never held whole.
 const PIECE_BYTES: usize = 16 << 10;
-/// No tag that matters has a longer name.
+/// Tag names are cut to this length. No tag that matters here is longer.
 const MAX_TAG: usize = 16;
-/// No log, container or node has a longer name.
+/// The longest name that is accepted for a log, a container or a node.
 const MAX_NAME: usize = 255;
-/// Only a log that is shown in part has a link, and the whole ones before it are short.
+/// How much of a page is searched for [`ADDRESS`]. Only a log that is shown in part has a link, and any
+/// complete logs before it are short.
 const ADDRESS_WITHIN: usize = 256 << 10;
 
-/// The link to a whole log, or the address that a browser notes in the page that it saves. A log's own
-/// text has its quotes escaped.
+/// Finds the node, the container and the log type in the link to a full log, or in the address that a browser
+/// adds to a saved page. A log's content can't match, because its quotes are escaped.
 static ADDRESS: LazyLock<LazyRegex> = LazyLock::new(|| {
     LazyRegex::new(
         r#"(?x) (?:href="|saved\x20from\x20url=) [^"\s]*? /(?:logs/(?<node>[\w.-]+:\d+)|containerlogs)
@@ -52,18 +54,22 @@ pub(super) fn text(html: Stream) -> Stream {
                 .into_owned(),
         )
     };
-    let page =
-        Page { container: part("container"), node: part("node"), log_type: part("log"), ..Page::default() };
+    let page = PageEmitter {
+        container: part("container"),
+        node: part("node"),
+        log_type: part("log"),
+        ..PageEmitter::default()
+    };
     let tokens = Tokenizer::new_with_emitter(IoReader::new(html), page);
-    Box::new(Text { tokens, piece: Cursor::default() })
+    Box::new(PageText { tokens, piece: Cursor::default() })
 }
 
-struct Text {
-    tokens: Tokenizer<IoReader<Window>, Page>,
+struct PageText {
+    tokens: Tokenizer<IoReader<Window>, PageEmitter>,
     piece: Cursor<Vec<u8>>,
 }
 
-impl Read for Text {
+impl Read for PageText {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         if self.piece.position() == self.piece.get_ref().len() as u64 {
             self.piece = Cursor::new(self.tokens.next().transpose()?.unwrap_or_default());
@@ -72,8 +78,9 @@ impl Read for Text {
     }
 }
 
+/// Receives the tokens of a page, and builds its text in `out`.
 #[derive(Default)]
-struct Page {
+struct PageEmitter {
     out: Vec<u8>,
     is_done: bool,
     tag: Vec<u8>,
@@ -83,7 +90,8 @@ struct Page {
     in_pre: bool,
     /// The text since the latest tag that breaks a line.
     line: Vec<u8>,
-    /// The lines outside any `pre`. They are the menus, if the page turns out to show logs.
+    /// The lines outside any `<pre>`. They are held back, and dropped as menus if the page turns out to show
+    /// logs.
     held: Vec<u8>,
     has_logs: bool,
     container: Option<String>,
@@ -93,7 +101,7 @@ struct Page {
     length: Option<u64>,
 }
 
-impl Page {
+impl PageEmitter {
     fn end_line(&mut self) {
         let line = std::mem::take(&mut self.line);
         let field = |label: &str| {
@@ -112,7 +120,8 @@ impl Page {
         }
     }
 
-    /// Writes the header of Hadoop 2.7, which has an end marker and adds no newline before it.
+    /// Starts a log. It writes the header of Hadoop 2.7, because that version has end markers and adds no
+    /// newline before them.
     fn start_pre(&mut self) {
         // A NodeManager's page of a whole log doesn't name it.
         if !self.has_logs && self.container.is_some() {
@@ -134,8 +143,8 @@ impl Page {
     }
 }
 
-/// The library's own emitters hold a whole text before they give it.
-impl Emitter for Page {
+/// The emitters that come with html5gum buffer each text in full, which would hold a whole log in memory.
+impl Emitter for PageEmitter {
     type Token = Vec<u8>;
 
     fn pop_token(&mut self) -> Option<Vec<u8>> {

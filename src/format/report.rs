@@ -1,5 +1,7 @@
-//! YARN's reports, as one text for each application: those that `yarn application -status` printed
-//! (`ApplicationCLI`), and the ResourceManager's JSON (`AppInfo`) in the same words.
+//! Reads YARN's application reports, and returns one text for each application.
+//!
+//! A report is either a *status*, as `yarn application -status` prints it (`ApplicationCLI`), or the
+//! ResourceManager's JSON (`AppInfo`). JSON is rewritten as a status, so that one set of patterns fits both.
 
 use std::collections::VecDeque;
 use std::io::{Cursor, Read};
@@ -12,17 +14,21 @@ use serde::de::DeserializeOwned;
 
 use super::dump::Dump;
 use super::window::Window;
-use super::{Damage, LogName, Reader};
+use super::{Damage, LogName, LogReader};
 use crate::ids::ApplicationId;
+use crate::message::{Argument, message};
+use crate::source::cluster::ApplicationReport;
 use crate::source::{Span, Stream};
 use crate::text::LazyRegex;
 
-/// The 10,000 applications that a ResourceManager remembers by default take about 30 MB.
+/// The most JSON that is parsed. The 10,000 applications that a ResourceManager remembers by default take
+/// about 30 MB.
 pub(super) const MAX_JSON_BYTES: usize = 256 << 20;
 
-/// The start of a reply, or of one application taken out of it. Only lines without a digit or a
-/// brace at their start may come before it, such as `curl`'s own, a response's headers or a fence.
-static START: LazyLock<LazyRegex> = LazyLock::new(|| {
+/// Matches the start of a REST reply, or of one application that was taken out of a reply. Other lines may
+/// come before it, such as `curl`'s progress, HTTP headers or a Markdown fence, if they don't start with a
+/// digit or a brace.
+static JSON_START: LazyLock<LazyRegex> = LazyLock::new(|| {
     LazyRegex::new(
         r#"\A(?:[^{\d\n][^{\n]*\n|\n|100 [^{\n]*\n){0,30}?\s*(?<json>\{)\s*"(?:(?<reply>apps?)"\s*:\s*[{n]|(?:id|appId)"\s*:\s*"application_)"#,
     )
@@ -30,50 +36,24 @@ static START: LazyLock<LazyRegex> = LazyLock::new(|| {
 
 static STATUS: LazyLock<LazyRegex> =
     LazyLock::new(|| LazyRegex::new(r"(?m)^Application Report :\s+Application-Id : (?<id>application_\w+)"));
-/// Room for thousands of statuses.
+/// How much of a text is searched for statuses. It is enough for thousands of them.
 const MAX_STATUS_BYTES: usize = 16 << 20;
 
 /// A reply about one application or about several.
 #[derive(Deserialize)]
-struct Reply {
-    app: Option<Report>,
-    apps: Option<List>,
-}
-
-/// The aliases are the timeline server's names.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Report {
-    #[serde(alias = "appId")]
-    id: ApplicationId,
-    #[serde(default)]
-    name: String,
-    #[serde(default, alias = "type")]
-    application_type: String,
-    #[serde(default)]
-    pub user: String,
-    #[serde(default)]
-    pub queue: String,
-    #[serde(default, alias = "appState")]
-    pub state: String,
-    #[serde(default, alias = "finalAppStatus")]
-    final_status: String,
-    #[serde(alias = "diagnosticsInfo")]
-    diagnostics: Option<String>,
-    #[serde(rename = "amRPCAddress")]
-    master_address: Option<String>,
-    /// Only releases that would give the address have this.
-    master_node_id: Option<String>,
+struct RestReply {
+    app: Option<ApplicationReport>,
+    apps: Option<ReportList>,
 }
 
 #[derive(Deserialize)]
-struct List {
+struct ReportList {
     #[serde(default)]
-    app: Vec<Report>,
+    app: Vec<ApplicationReport>,
 }
 
 pub(super) fn is_json(head: &[u8]) -> bool {
-    START.regex().is_match(head)
+    JSON_START.regex().is_match(head)
 }
 
 pub(super) fn has_status(head: &[u8]) -> bool {
@@ -81,19 +61,21 @@ pub(super) fn has_status(head: &[u8]) -> bool {
 }
 
 pub(super) struct Reports {
-    /// Each with its number, which is the same whichever application is wanted.
+    /// The reports that are still to be returned, with their numbers. A report's number doesn't depend on
+    /// which application is wanted.
     texts: VecDeque<(u32, Vec<u8>)>,
     current: Option<Cursor<Vec<u8>>>,
-    /// How many were numbered.
+    /// How many reports there are, including those that are not wanted. Later texts are numbered after them.
     count: u32,
     damage: Option<Damage>,
-    /// What follows the replies.
+    /// The rest of the stream, after the reports.
     rest: Dump,
 }
 
 impl Reports {
-    /// Parts the statuses that come before any dump.
-    pub fn of_statuses(mut window: Window) -> Self {
+    /// Separates the statuses that come before any dump. The last one is left in the stream, as the start of
+    /// the rest.
+    pub fn from_statuses(mut window: Window) -> Self {
         let text = window.peek(MAX_STATUS_BYTES);
         let statuses = STATUS.regex().captures_iter(&text[..text.find("LogType:").unwrap_or(text.len())]);
         let mut statuses: Vec<_> =
@@ -115,36 +97,36 @@ impl Reports {
         }
     }
 
-    pub fn of_json(stream: Stream, wanted: Option<ApplicationId>) -> Self {
+    pub fn from_json(stream: Stream, wanted: Option<ApplicationId>) -> Self {
         let mut window = Window::new(stream);
         let json = window.peek(MAX_JSON_BYTES);
-        let found = START.regex().captures(json);
+        let found = JSON_START.regex().captures(json);
         let start = found.as_ref().and_then(|found| found.name("json")).map_or(0, |json| json.start());
         let (reports, used, error) = match found.is_some_and(|found| found.name("reply").is_some()) {
-            true => all(&json[start..], |Reply { app, apps }| {
+            true => parse_all(&json[start..], |RestReply { app, apps }| {
                 apps.map_or_else(|| Vec::from_iter(app), |list| list.app)
             }),
-            false => all(&json[start..], |report| vec![report]),
+            false => parse_all(&json[start..], |report| vec![report]),
         };
         let count = reports.len() as u32;
         let reports =
             (0..).zip(reports).filter(|(_, report)| wanted.is_none_or(|wanted| report.id == wanted));
         let damage = error.filter(|error| used == 0 || error.is_eof()).map(|error| {
-            Damage::Other(format!(
-                "the JSON is cut short, damaged or over 256 MiB, and is read as text: {error}"
-            ))
+            let reason = Argument::Quote(error.to_string());
+            Damage::Other(message!(input_json_damaged, mebibytes = MAX_JSON_BYTES >> 20, reason = reason))
         });
         window.consume(if used == 0 { 0 } else { start + used });
-        let texts = reports.map(|(number, report)| (number, report.text_with(&[]).into())).collect();
+        let texts = reports.map(|(number, report)| (number, report.to_status_text(&[]).into())).collect();
         Self { texts, current: None, count, damage, rest: Dump::new(window, Path::new("")) }
     }
 }
 
-/// The reports in the values that follow each other, the bytes that those take, and why no more follow.
-fn all<T: DeserializeOwned>(
+/// Parses consecutive JSON values. Returns their reports, how many bytes they take, and the error that
+/// stopped the parsing, if any.
+fn parse_all<T: DeserializeOwned>(
     json: &[u8],
-    reports_in: fn(T) -> Vec<Report>,
-) -> (Vec<Report>, usize, Option<serde_json::Error>) {
+    reports_in: fn(T) -> Vec<ApplicationReport>,
+) -> (Vec<ApplicationReport>, usize, Option<serde_json::Error>) {
     let (mut values, mut reports, mut used) =
         (serde_json::Deserializer::from_slice(json).into_iter(), Vec::new(), 0);
     loop {
@@ -156,27 +138,7 @@ fn all<T: DeserializeOwned>(
     }
 }
 
-impl Report {
-    /// `lines` are further facts about the application.
-    pub fn text_with(&self, lines: &[String]) -> String {
-        let Self { id, name, application_type, user, queue, state, final_status, .. } = self;
-        // The ResourceManager leaves out the address of a master that registered without a port.
-        let port = match &self.master_address {
-            Some(address) => address.rsplit(':').next().unwrap_or_default(),
-            None if self.master_node_id.is_some() => "-1",
-            None => "N/A",
-        };
-        format!(
-            "Application Report : \n\tApplication-Id : {id}\n\tApplication-Name : {name}\n\
-             \tApplication-Type : {application_type}\n\tUser : {user}\n\tQueue : {queue}\n\tState : {state}\n\
-             \tFinal-State : {final_status}\n\tRPC Port : {port}\n{}\tDiagnostics : {}\n",
-            lines.iter().map(|line| format!("\t{line}\n")).collect::<String>(),
-            self.diagnostics.as_deref().unwrap_or_default()
-        )
-    }
-}
-
-impl Reader for Reports {
+impl LogReader for Reports {
     fn next_log(&mut self, damage: &mut Vec<Damage>) -> Option<LogName> {
         damage.extend(self.damage.take());
         let Some((number, text)) = self.texts.pop_front() else {

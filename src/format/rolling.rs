@@ -1,19 +1,21 @@
-//! The names that log4j, logback and Spark give to the older parts of a log.
+//! Parses the names that log4j, logback and Spark give to the older files of a rolled log.
 
 use std::cmp::Reverse;
 
 use crate::source::uncompressed_name;
 
+/// Which rolled log a file belongs to, and its position in that log.
 pub(crate) struct Rolling<'a> {
-    /// What comes before and after the number or the date, and so is equal for all parts.
+    /// The name before and after the number or the date. It is the same for all files of one log.
     pub family: (&'a str, &'a str),
-    /// Sorts dates upwards and numbers downwards. `None` for the part that was written last.
+    /// A key that sorts the oldest file first: the highest number, or the earliest date. It is `None` for the
+    /// file that was written last.
     pub age: Option<(Reverse<u32>, &'a str)>,
 }
 
 impl<'a> Rolling<'a> {
-    /// Knows `taskmanager.log.1`, `syslog.2025-12-31`, `stderr--2025-12-31--03-00` and `app-2025-12-31.0.log`,
-    /// also compressed.
+    /// Understands names such as `taskmanager.log.1`, `syslog.2025-12-31`, `stderr--2025-12-31--03-00` and
+    /// `app-2025-12-31.0.log`, also with the suffix of a compression.
     pub fn of(log_type: &'a str) -> Self {
         let log_type = uncompressed_name(log_type).unwrap_or(log_type);
         let without_log = |name: &'a str| name.strip_suffix(".log").map_or((name, ""), |stem| (stem, ".log"));

@@ -1,4 +1,5 @@
-//! All sections of some inputs, in order.
+//! Reads inputs one file after another, and returns the sections of logs in them. It collects a warning for
+//! whatever can't be read.
 
 use std::io::{self, BufRead, Read};
 use std::sync::Arc;
@@ -6,22 +7,27 @@ use std::sync::Arc;
 use super::name::{FileId, Origin, Section};
 use super::verdicts::{ToolJson, holds_verdicts};
 use super::warning::{Damage, Warning};
-use super::{Reader, sniff};
+use super::{LogReader, sniff};
+use crate::error::{Error, Result};
 use crate::ids::ApplicationId;
+use crate::message::{Argument, message};
+use crate::source::reason::{io_error, reason_text};
 use crate::source::{self, Files, Input, Member, Opened, Span, Spool, Stream};
-use crate::{Error, Result};
 
-/// A lane takes inputs until it has this many bytes, as they are stored.
+/// A *lane* is a run of inputs that are read one after another, while other lanes are read in parallel. A
+/// lane takes inputs until it has this many bytes, before decompression.
 const LANE_BYTES: u64 = 1 << 20;
 
+/// A cursor over the sections of some inputs. [`Self::next_section`] moves it, and [`Self::read`] reads the
+/// current section.
 pub(crate) struct Sections {
-    /// With their places among all inputs.
+    /// The inputs that are still to be read, each with its index among all inputs.
     inputs: std::vec::IntoIter<(u32, Input)>,
     input: Option<OpenInput>,
     file: Option<OpenFile>,
     warnings: Vec<Warning>,
     found_any: bool,
-    /// The first that an aggregated file has named.
+    /// The first user that an aggregated file has named.
     pub user: Option<Arc<str>>,
     /// The files that ended early because a disk or a server failed. Another run may get all of them.
     pub interrupted: Vec<FileId>,
@@ -32,31 +38,31 @@ struct OpenInput {
     name: Arc<str>,
     wanted: Option<ApplicationId>,
     next_file: FileId,
-    /// Whether it has given a log, or a reason why not.
-    has_told: bool,
+    /// Whether it has given a log, or a warning that explains why not.
+    has_reported: bool,
     has_logs: bool,
     skips_verdicts: bool,
 }
 
 struct OpenFile {
-    reader: Box<dyn Reader>,
+    reader: Box<dyn LogReader>,
     origin: Arc<Origin>,
     damage: Vec<Damage>,
-    /// That of the latest log.
+    /// The application of the latest log.
     application: Option<ApplicationId>,
-    /// What is left of that log, if the reader skipped it.
+    /// The rest of the latest log, if the reader skipped it.
     span: Option<Span>,
-    /// Its text, if it is a compressed file that is read decompressed.
+    /// The latest log's decompressed text, if [`Sections::decompress`] found it to be compressed.
     text: Option<Stream>,
     has_logs: bool,
 }
 
 impl Sections {
     pub fn new(inputs: Vec<Input>) -> Self {
-        Self::of((0..).zip(inputs).collect())
+        Self::from_numbered((0..).zip(inputs).collect())
     }
 
-    fn of(inputs: Vec<(u32, Input)>) -> Self {
+    fn from_numbered(inputs: Vec<(u32, Input)>) -> Self {
         Self {
             inputs: inputs.into_iter(),
             input: None,
@@ -68,21 +74,22 @@ impl Sections {
         }
     }
 
-    /// The inputs in runs that can be read side by side.
+    /// Divides the inputs into lanes that can be read in parallel.
     pub fn in_lanes(inputs: Vec<Input>) -> Vec<Self> {
         let sizes: Vec<_> = inputs.iter().map(Input::size).collect();
-        // Two pipes may be the same one, or have one writer that fills them in turn.
-        let are_apart = sizes.iter().filter(|size| size.is_none()).count() <= 1;
+        // Two pipes can't be read in parallel: they may be the same pipe, or have one writer that fills them
+        // in turn.
+        let are_independent = sizes.iter().filter(|size| size.is_none()).count() <= 1;
         let (mut lanes, mut lane, mut bytes) = (Vec::new(), Vec::new(), 0);
         for (input, size) in (0..).zip(inputs).zip(sizes) {
-            if are_apart && bytes >= LANE_BYTES {
-                lanes.push(Self::of(std::mem::take(&mut lane)));
+            if are_independent && bytes >= LANE_BYTES {
+                lanes.push(Self::from_numbered(std::mem::take(&mut lane)));
                 bytes = 0;
             }
             lane.push(input);
             bytes += size.unwrap_or(0);
         }
-        lanes.push(Self::of(lane));
+        lanes.push(Self::from_numbered(lane));
         lanes
     }
 
@@ -102,14 +109,15 @@ impl Sections {
         let (Some(file), Some(input)) = (self.file.take(), &mut self.input) else { return };
         let OpenFile { origin, damage, application, has_logs, .. } = file;
         input.has_logs |= has_logs;
-        input.has_told |= has_logs || !damage.is_empty();
+        input.has_reported |= has_logs || !damage.is_empty();
         self.interrupted
             .extend((!damage.is_empty() && input.members.meter().has_failed()).then_some(origin.id));
-        let warnings = damage.into_iter().map(|damage| Warning::of(damage, &origin.name, application));
+        let warnings =
+            damage.into_iter().map(|damage| Warning::from_damage(damage, &origin.name, application));
         self.warnings.extend(warnings.filter(|warning| origin.wants(warning.application)));
     }
 
-    /// `None` after the last.
+    /// Moves on to the next file, or closes an input that has no more. Returns `None` after the last input.
     fn open_file(&mut self) -> Option<()> {
         let input = match &mut self.input {
             Some(input) => input,
@@ -122,16 +130,19 @@ impl Sections {
                     name,
                     wanted,
                     next_file,
-                    has_told: false,
+                    has_reported: false,
                     has_logs: false,
                 })
             }
         };
         let Some(member) = input.members.next() else {
-            if !input.has_told && input.wanted.is_none() {
-                self.warnings.push(Warning::passed_over(format!("{} is empty", input.name)));
+            if !input.has_reported && input.wanted.is_none() {
+                self.warnings.push(Warning::passed_over(message!(
+                    input_is_empty,
+                    file = Argument::Input(input.name.to_string())
+                )));
             }
-            // One that passes the limit on expansion is refused, whatever came of it before.
+            // An input that passes the limit on expansion doesn't count, even if it gave logs before that.
             self.found_any |= input.has_logs && !input.members.meter().is_spent();
             self.input = None;
             return Some(());
@@ -142,20 +153,21 @@ impl Sections {
         let Member { name, path, opened } = member;
         let opened = if is_skipped { Err(ToolJson::Verdicts.not_a_log()) } else { opened };
         match opened.and_then(|opened| sniff::reader(opened, &path, input.wanted)) {
-            Ok(None) => input.has_told = true,
+            Ok(None) => input.has_reported = true,
             Ok(Some(reader)) => {
                 let origin = Origin { id, name, wanted: input.wanted, is_daemons: reader.is_daemons() };
                 self.file = Some(OpenFile::new(reader, origin));
             }
             Err(error) => {
                 self.warnings.push(Warning::unopened(&name, &error));
-                input.has_told = true;
+                input.has_reported = true;
             }
         }
         Some(())
     }
 
-    /// Has the current section give its text from here on, if it is a rolled file that the job compressed.
+    /// If the current section is a rolled log that the job compressed, makes further reads return its
+    /// decompressed text.
     pub fn decompress(&mut self, section: &Section) {
         if section.name.log_type.as_deref().and_then(source::uncompressed_name).is_none() {
             return;
@@ -164,24 +176,27 @@ impl Sections {
         let Some(file) = &mut self.file else { return };
         file.span = None;
         file.text = Some(text.unwrap_or_else(|error| {
-            file.damage.push(Damage::Unreadable(io::Error::other(format!("{}: {error}", section.name))));
+            let text =
+                message!(input_log_and_reason, log = section.name.to_text(), reason = reason_text(&error));
+            file.damage.push(Damage::Unreadable(io_error(text)));
             Box::new(io::empty())
         }));
     }
 
-    /// A compressed heap dump or an archive gives no text.
+    /// Decompresses the current section. The result is empty if that is not text, such as a heap dump or a
+    /// tar archive.
     fn decompressed(&mut self) -> io::Result<Stream> {
         let stored = match self.span() {
             Some(span) => span.clone(),
             None => Spool::default().add(&mut self.stream())?.0,
         };
         let meter = self.input.as_ref().expect("a section is of an open input").members.meter();
-        let content = source::decompressed(Opened::of_file(stored, meter)?)?;
-        let text = content.filter(|own| !sniff::is_binary(&own.head));
+        let content = source::decompressed(Opened::from_file(stored, meter)?)?;
+        let text = content.filter(|opened| !sniff::is_binary(&opened.head));
         Ok(text.map_or_else(|| Box::new(io::empty()) as Stream, |text| text.stream))
     }
 
-    /// The current section's next bytes; 0 at its end. `out` is not empty.
+    /// Reads the current section's next bytes. Returns 0 at its end. `out` must not be empty.
     pub fn read(&mut self, out: &mut [u8]) -> usize {
         self.file.as_mut().map_or(0, |file| file.read(out))
     }
@@ -203,7 +218,7 @@ impl Sections {
         io::BufReader::with_capacity(64 << 10, Rest(self))
     }
 
-    /// What could not be read. It is an error if that was everything.
+    /// Returns the warnings, or an error if no logs were read at all.
     pub fn finish(self) -> Result<Vec<Warning>> {
         Self::finish_all([self])
     }
@@ -219,7 +234,8 @@ impl Sections {
     }
 }
 
-/// Without a warning, nothing was damaged: what was there belongs to other applications or other files.
+/// Makes the error for inputs that gave no logs. If there are no warnings, nothing was damaged, so the inputs
+/// held only what was not asked for.
 pub(crate) fn nothing_read(warnings: Vec<Warning>) -> Error {
     match warnings.is_empty() {
         true => Error::NotFound("the input holds no logs of the application".into()),
@@ -228,7 +244,7 @@ pub(crate) fn nothing_read(warnings: Vec<Warning>) -> Error {
 }
 
 impl OpenFile {
-    fn new(reader: Box<dyn Reader>, origin: Origin) -> Self {
+    fn new(reader: Box<dyn LogReader>, origin: Origin) -> Self {
         let (damage, application, span, text, has_logs) = Default::default();
         Self { reader, origin: origin.into(), damage, application, span, text, has_logs }
     }
@@ -263,11 +279,12 @@ impl OpenFile {
     }
 }
 
-/// Reads all of `span` into `out`, which has room for it. Gives how much it got, and why not all.
+/// Reads all of `span` into `out`, which must be large enough. Returns how many bytes it read, and the error
+/// if that was not all.
 pub(crate) fn fill(span: &mut Span, out: &mut [u8]) -> (usize, Option<io::Error>) {
     let wanted = span.len() as usize;
     let error = span.read_exact(&mut out[..wanted]).err().map(|error| match error.kind() {
-        io::ErrorKind::UnexpectedEof => io::Error::other("it shrank while it was read"),
+        io::ErrorKind::UnexpectedEof => io_error(message!(input_shrank)),
         _ => error,
     });
     (wanted - span.len() as usize, error)

@@ -1,4 +1,4 @@
-//! Tells a file's format from its first bytes.
+//! Recognises a file's format by its first bytes and its path, and makes the reader for it.
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -14,22 +14,27 @@ use super::tfile::{self, TFile};
 use super::tree::{self, TreeFile};
 use super::verdicts::ToolJson;
 use super::window::Window;
-use super::{LogName, Reader, escaped, page};
+use super::{LogName, LogReader, escaped, page};
 use crate::ids::ApplicationId;
+use crate::message::{Text, message};
+use crate::source::reason::io_error;
 use crate::source::{Member, NoLog, Opened, Span, as_utf8};
 
-/// What a support bundle holds beside its logs.
-const NO_LOGS: [(&[u8], &str); 8] = [
-    (b"\x89PNG", "an image"),
-    (b"\xff\xd8\xff", "an image"),
-    (b"\xd0\xcf\x11\xe0", "an office document or a Thumbs.db"),
-    (b"\x05\x02\0\0", "a keytab"),
-    (b"\xfe\xed\xfe\xed", "a key store"),
-    (b"%PDF-", "a PDF"),
-    (b"JAVA PROFILE 1.0.", "a heap dump"),
-    (b"\x7fELF", "a program or a core dump"),
+/// Says what kind of file something is.
+type Describe = fn() -> Text;
+
+/// The signatures of the files that a support bundle often holds besides its logs.
+const NO_LOGS: [(&[u8], Describe); 8] = [
+    (b"\x89PNG", || message!(input_image)),
+    (b"\xff\xd8\xff", || message!(input_image)),
+    (b"\xd0\xcf\x11\xe0", || message!(input_document_or_thumbnails)),
+    (b"\x05\x02\0\0", || message!(input_keytab)),
+    (b"\xfe\xed\xfe\xed", || message!(input_key_store)),
+    (b"%PDF-", || message!(input_pdf)),
+    (b"JAVA PROFILE 1.0.", || message!(input_heap_dump)),
+    (b"\x7fELF", || message!(input_program_or_core)),
 ];
-const UNREAD_ARCHIVES: [&[u8]; 2] = [b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07"];
+const UNSUPPORTED_ARCHIVES: [&[u8]; 2] = [b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07"];
 /// How much of a stream is kept in search of an IFile's index, if nothing but its first bytes suggests one.
 const MAX_UNLIKELY_IFILE: u64 = 1 << 30;
 /// A blank file of at most this size is all in its head, and so is known to hold nothing.
@@ -62,11 +67,11 @@ pub(super) fn reader(
     opened: Opened,
     path: &Path,
     wanted: Option<ApplicationId>,
-) -> io::Result<Option<Box<dyn Reader>>> {
+) -> io::Result<Option<Box<dyn LogReader>>> {
     Ok(Some(match identify(&opened.head, path, wanted)? {
         Form::TFile => Box::new(TFile::open(opened, tree::node(path))),
         Form::ContainerLog(name) => {
-            Box::new(TreeFile::new(name, if is_wide(&opened.head) { decoded(opened)? } else { opened }))
+            Box::new(TreeFile::new(name, if is_utf16(&opened.head) { decoded(opened)? } else { opened }))
         }
         Form::Checksum => return Ok(None),
         Form::IFile(likelihood) => ifile_reader(opened, likelihood, path, wanted)?,
@@ -75,7 +80,8 @@ pub(super) fn reader(
 }
 
 /// Says whether [`reader`] would look for logs in a file, and returns a file that `reader` treats the same.
-/// If there are no logs, that file has let go of its stream, so the caller can go on to an archive's next file.
+/// If there are no logs, the returned file no longer holds the stream, so the caller can go on to an
+/// archive's next file.
 pub(crate) fn screen(file: Member, wanted: Option<ApplicationId>) -> (Member, bool) {
     let (head_only, Member { name, path, opened }) = (file.head_only(), file);
     match opened.and_then(|opened| keep_if_logs(opened, &path, wanted)).transpose() {
@@ -95,7 +101,7 @@ fn keep_if_logs(opened: Opened, path: &Path, wanted: Option<ApplicationId>) -> i
         Form::IFile(Likelihood::Unlikely) => {
             let meter = opened.meter.clone();
             let (ifile, file, error) = find_ifile_index(opened, Likelihood::Unlikely, path)?;
-            let copy = Opened::of_copy(file, error, &meter)?;
+            let copy = Opened::from_copy(file, error, &meter)?;
             if ifile.is_some() {
                 return Ok(Some(copy));
             }
@@ -123,19 +129,19 @@ fn identify(head: &[u8], path: &Path, wanted: Option<ApplicationId>) -> io::Resu
         return Err(json.not_a_log());
     }
     if head.is_empty() && tree::node(path).is_some() {
-        return Err(io::Error::other("it is empty, so that node's logs are missing"));
+        return Err(io_error(message!(input_node_file_empty)));
     } else if ifile::is_checksum_file(head) {
         return Ok(Form::Checksum);
     } else if let Some((_, what)) = NO_LOGS.iter().find(|(signature, _)| head.starts_with(signature)) {
-        return Err(NoLog::error(what));
-    } else if UNREAD_ARCHIVES.iter().any(|signature| head.starts_with(signature)) {
-        return Err(io::Error::other("it is a 7z or RAR archive; unpack it and name the folder"));
+        return Err(NoLog::because(message!(input_is_not_a_log, what = what())));
+    } else if UNSUPPORTED_ARCHIVES.iter().any(|signature| head.starts_with(signature)) {
+        return Err(io_error(message!(input_unsupported_archive)));
     } else if !ifile::may_start(head) {
         return Ok(Form::Text);
     }
-    let logs = ifile::after_start(head);
+    let logs = ifile::after_hash(head);
     let mut named = ApplicationId::all_in(path.as_os_str().as_encoded_bytes()).chain(wanted);
-    Ok(Form::IFile(if Codec::of(logs) != Codec::None || named.any(|id| ifile::is_of(id, head)) {
+    Ok(Form::IFile(if Codec::detect(logs) != Codec::None || named.any(|id| ifile::has_hash_of(id, head)) {
         Likelihood::Certain
     } else if is_binary(logs) {
         Likelihood::Unlikely
@@ -147,16 +153,16 @@ fn identify(head: &[u8], path: &Path, wanted: Option<ApplicationId>) -> io::Resu
 /// Checks that the decoded start of a file is text that can be read. Returns the log's name if the file's
 /// own name gives it.
 fn identify_text(head: &[u8], path: &Path) -> io::Result<Option<LogName>> {
-    let is_dump = dump::is_in(head);
+    let is_dump = dump::has_markup(head);
     // `yarn logs -out` also names a file after its container, but that file is a dump.
     if let Some(name) = tree::name_of_file(path).filter(|_| !is_dump && !page::is_html(head)) {
         Ok(Some(name))
-    } else if is_wide(head) {
-        Err(io::Error::other("it seems to be UTF-16 without a byte-order mark; save it as UTF-8"))
+    } else if is_utf16(head) {
+        Err(io_error(message!(input_utf16_without_mark)))
     } else if is_binary(head) && !is_dump {
-        Err(io::Error::other("it is neither text, a TFile, an IFile nor an archive"))
+        Err(io_error(message!(input_unknown_format)))
     } else if is_mime(head) {
-        Err(io::Error::other("it is an e-mail or an MHTML page; save its attachment or its text"))
+        Err(io_error(message!(input_is_mime)))
     } else {
         Ok(None)
     }
@@ -185,36 +191,36 @@ fn ifile_reader(
     likelihood: Likelihood,
     path: &Path,
     wanted: Option<ApplicationId>,
-) -> io::Result<Box<dyn Reader>> {
+) -> io::Result<Box<dyn LogReader>> {
     let (head, meter) = (&opened.head, opened.meter.clone());
-    let has_binary_hash = is_binary(&head[..head.len() - ifile::after_start(head).len()]);
+    let has_binary_hash = is_binary(&head[..head.len() - ifile::after_hash(head).len()]);
     let is_ifile = likelihood == Likelihood::Certain || (likelihood == Likelihood::Likely && has_binary_hash);
     match find_ifile_index(opened, likelihood, path)? {
         (Some(ifile), ..) => Ok(Box::new(ifile)),
         (None, file, _) if is_ifile => Ok(Box::new(IFile::without_index(&file, &meter))),
-        (None, file, error) => text_reader(Opened::of_copy(file, error, &meter)?, path, wanted),
+        (None, file, error) => text_reader(Opened::from_copy(file, error, &meter)?, path, wanted),
     }
 }
 
-fn text_reader(opened: Opened, path: &Path, wanted: Option<ApplicationId>) -> io::Result<Box<dyn Reader>> {
+fn text_reader(opened: Opened, path: &Path, wanted: Option<ApplicationId>) -> io::Result<Box<dyn LogReader>> {
     let text = decoded(opened)?;
     let head = text.head.as_slice();
     if let Some(name) = identify_text(head, path)? {
         return Ok(Box::new(TreeFile::new(name, text)));
     } else if report::is_json(head) {
-        return Ok(Box::new(Reports::of_json(text.stream, wanted)));
+        return Ok(Box::new(Reports::from_json(text.stream, wanted)));
     }
     let has_status = report::has_status(head);
     let window = if page::is_html(head) {
         Window::new(page::text(text.stream))
-    } else if let Some(wrapping) = Wrapping::of(head) {
+    } else if let Some(wrapping) = Wrapping::detect(head) {
         return Ok(Box::new(Dump::new(Window::new(wrapping.undo(text.stream)), path).passed_on()));
     } else if let Some(start) = escaped::start(head) {
         escaped::dump(text.stream, start)
     } else {
-        text.file.map_or_else(|| Window::new(text.stream), Window::of_file)
+        text.file.map_or_else(|| Window::new(text.stream), Window::from_file)
     };
-    Ok(if has_status { Box::new(Reports::of_statuses(window)) } else { Box::new(Dump::new(window, path)) })
+    Ok(if has_status { Box::new(Reports::from_statuses(window)) } else { Box::new(Dump::new(window, path)) })
 }
 
 fn decoded(opened: Opened) -> io::Result<Opened> {
@@ -230,15 +236,16 @@ fn is_mime(head: &[u8]) -> bool {
             && (has("Content-Transfer-Encoding: base64") || has("Content-Transfer-Encoding: quoted")))
 }
 
-/// Compressed and random data has about one such control byte in ten. Logs hold NUL (after a
-/// rotation by truncation), backspace and escape.
+/// Whether the data is not text. In compressed or random data, about one byte in ten is one of these control
+/// characters. NUL, backspace and escape don't count, because logs contain them: NUL after a rotation that
+/// truncated the file.
 pub(super) fn is_binary(head: &[u8]) -> bool {
     let control = head.iter().filter(|byte| matches!(byte, 1..=6 | 14..=26 | 28..=31)).count();
     control * 33 >= head.len().max(1)
 }
 
-/// Whether nearly every character has a zero before or after it.
-fn is_wide(head: &[u8]) -> bool {
+/// Whether it looks like UTF-16, in which nearly every ASCII character has a zero byte before or after it.
+fn is_utf16(head: &[u8]) -> bool {
     let wide = head.as_chunks().0.iter().filter(|pair| matches!(pair, [0, 1..=255] | [1..=255, 0])).count();
     wide >= 8 && wide * 2 > head.len() * 3 / 4 && !head.contains_str("\0\0")
 }

@@ -1,10 +1,11 @@
-//! A file in a log tree, such as a NodeManager's `userlogs`: one log, named by its path.
+//! Reads a file in a *log tree*, which is a folder such as a NodeManager's `userlogs`. Each file is one log,
+//! and its path gives the container and the log type.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use super::window::Window;
-use super::{Damage, LogName, Reader};
+use super::{Damage, LogName, LogReader};
 use crate::ids::{ApplicationId, ContainerId, host_and_port};
 use crate::source::{Opened, Span};
 
@@ -32,12 +33,12 @@ fn log_name(container: ContainerId, path: &Path) -> Option<LogName> {
     Some(LogName { container: Some(container), log_type, ..LogName::default() })
 }
 
-/// The log at `<container>/<log type>`.
+/// Names the log at a path that ends in `<container>/<log type>`.
 pub(super) fn name_in_folder(path: &Path) -> Option<LogName> {
     log_name(container(path.parent()?)?, path)
 }
 
-/// The log at `<container>.log`, as in Loghub.
+/// Names the log at a path that ends in `<container>.log`, as in the Loghub data sets.
 pub(super) fn name_of_file(path: &Path) -> Option<LogName> {
     log_name(container(path)?, path)
 }
@@ -48,13 +49,13 @@ impl TreeFile {
     }
 }
 
-impl Reader for TreeFile {
+impl LogReader for TreeFile {
     fn next_log(&mut self, damage: &mut Vec<Damage>) -> Option<LogName> {
         damage.extend(self.window.take_error().map(Damage::Unreadable));
         self.name.take()
     }
 
-    /// What a running container adds from now on is left out.
+    /// The range ends at the file's current length, so whatever a running container adds later is left out.
     fn skip_log(&mut self) -> Option<Span> {
         // Some file systems report no length for files that have content.
         self.file.take()?.as_it_is().ok().filter(|file| file.len() > 0)

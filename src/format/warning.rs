@@ -1,98 +1,120 @@
-//! What could not be read, in words.
+//! Warnings about files, or parts of files, that could not be read.
 
 use std::collections::HashMap;
 use std::io;
 
 use super::LogName;
 use crate::ids::ApplicationId;
-use crate::source::NoLog;
-use crate::source::cluster::Forgotten;
+use crate::message::{Argument, Text, message};
+use crate::source::reason::{Impact, Reason, reason_text};
 
-/// How many warnings of one kind are given for an application. The others are counted.
+/// How many warnings of one kind are shown for an application. Any further ones are only counted.
 const MAX_OF_KIND: usize = 5;
 
-/// What a reader met.
+/// A problem that a reader found in its file. It becomes a [`Warning`] once the file's name is added.
 pub(super) enum Damage {
-    /// `is_trimmed` says that it probably lacks only white space.
+    /// A log has fewer bytes than its header or its index declares.
     Short {
         name: LogName,
         found: u64,
         declared: u64,
+        /// Whether it probably lacks only white space.
         is_trimmed: bool,
     },
+    /// The file's stream ended with an error.
     Unreadable(io::Error),
-    Other(String),
+    Other(Text),
 }
 
 impl Damage {
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> WarningKind {
         match self {
-            Self::Short { is_trimmed: true, .. } => Kind::Trimmed,
-            Self::Short { .. } => Kind::Short,
-            Self::Unreadable(_) | Self::Other(_) => Kind::Damaged,
+            Self::Short { is_trimmed: true, .. } => WarningKind::Trimmed,
+            Self::Short { .. } => WarningKind::Short,
+            Self::Unreadable(_) | Self::Other(_) => WarningKind::Damaged,
         }
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Warning {
-    /// The application that it concerns, where that is known.
+    /// The application that it concerns, if that is known.
     pub application: Option<ApplicationId>,
-    pub kind: Kind,
+    pub kind: WarningKind,
+    pub message: Text,
+    /// The English words of `message`.
     pub text: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Kind {
+pub(crate) enum WarningKind {
+    /// A part of a log is missing.
     Short,
+    /// A log seems to lack only white space.
     Trimmed,
+    /// A file, or a part of one, could not be read.
     Damaged,
-    /// A file holds nothing of the application's logs, so nothing is lost with it.
+    /// A file holds none of the application's logs, so nothing is lost by skipping it.
     PassedOver,
-    /// The ResourceManager no longer knows the application, so it is of no use to ask it.
+    /// The ResourceManager no longer knows the application, so there is no point in suggesting to ask it.
     Forgotten,
 }
 
-impl Kind {
-    /// Whether a verdict then rests on a part of the logs.
+impl WarningKind {
+    /// Whether logs are missing, which makes the verdict partial.
     pub fn is_loss(self) -> bool {
         matches!(self, Self::Short | Self::Damaged)
     }
 }
 
 impl Warning {
-    pub fn passed_over(text: String) -> Self {
-        Self { application: None, kind: Kind::PassedOver, text }
+    fn new(application: Option<ApplicationId>, kind: WarningKind, message: Text) -> Self {
+        Self { application, kind, text: message.to_string(), message }
     }
 
-    pub(super) fn unopened(file: &str, error: &io::Error) -> Self {
-        let (application, kind) = match error.get_ref().and_then(|inner| inner.downcast_ref()) {
-            Some(Forgotten { id, .. }) => (Some(*id), Kind::Forgotten),
-            None => (None, if NoLog::is_in(error) { Kind::PassedOver } else { Kind::Damaged }),
+    /// A warning about something that was skipped without losing any logs.
+    pub fn passed_over(message: impl Into<Text>) -> Self {
+        Self::new(None, WarningKind::PassedOver, message.into())
+    }
+
+    /// A warning about a file that could not be opened, or is in no known format.
+    pub fn unopened(file: &str, error: &io::Error) -> Self {
+        let Reason { text, subject, impact } = Reason::from_io(error);
+        let (application, kind) = match impact {
+            Impact::LogsLost => (None, WarningKind::Damaged),
+            Impact::NothingLost => (None, WarningKind::PassedOver),
+            Impact::Forgotten(id) => (Some(id), WarningKind::Forgotten),
         };
-        Self { application, kind, text: format!("{file} was not read: {error}") }
+        let file = subject.map_or_else(|| Argument::Input(file.into()), Argument::from);
+        Self::new(application, kind, message!(input_not_read, file = file, reason = text))
     }
 
-    /// For a file that ended in `error`, in or after a log of this application.
+    /// A warning about a file that ended with `error`, in or after a log of `application`.
     pub fn unreadable(file: &str, application: Option<ApplicationId>, error: &io::Error) -> Self {
-        Self {
-            application,
-            kind: Kind::Damaged,
-            text: format!("{file} could not be read to its end: {error}"),
-        }
+        let text =
+            message!(input_not_read_to_end, file = Argument::Input(file.into()), reason = reason_text(error));
+        Self::new(application, WarningKind::Damaged, text)
     }
 
-    /// `application` is that of the file's latest log.
-    pub(super) fn of(damage: Damage, file: &str, application: Option<ApplicationId>) -> Self {
-        let kind = damage.kind();
+    /// `application` is the one that the file's latest log belongs to.
+    pub(super) fn from_damage(damage: Damage, file_name: &str, application: Option<ApplicationId>) -> Self {
+        let (kind, file) = (damage.kind(), Argument::Input(file_name.into()));
         match damage {
             Damage::Short { name, found, declared, is_trimmed } => {
-                let why = if is_trimmed { ", as if its lines were trimmed" } else { "" };
-                let text = format!("{file} holds {found} of the {declared} bytes of {name}{why}");
-                Self { application: name.application(), kind, text }
+                let short = message!(
+                    input_log_short,
+                    file = file,
+                    found = found,
+                    declared = declared,
+                    log = name.to_text()
+                );
+                let text = if is_trimmed { message!(input_log_trimmed, shortfall = short) } else { short };
+                Self::new(name.application(), kind, text)
             }
-            Damage::Unreadable(error) => Self::unreadable(file, application, &error),
-            Damage::Other(text) => Self { application, kind, text: format!("{file}: {text}") },
+            Damage::Unreadable(error) => Self::unreadable(file_name, application, &error),
+            Damage::Other(reason) => {
+                Self::new(application, kind, message!(input_file_and_reason, file = file, reason = reason))
+            }
         }
     }
 
@@ -101,30 +123,32 @@ impl Warning {
     }
 
     pub fn says_forgotten(&self) -> bool {
-        self.kind == Kind::Forgotten
+        self.kind == WarningKind::Forgotten
     }
 
-    /// The first few of each kind, and after them a count of the rest.
+    /// Keeps the first few warnings of each kind, and replaces the rest with one that counts them.
     pub fn condensed(warnings: Vec<Self>) -> Vec<Self> {
         let mut counts = HashMap::<_, (usize, usize)>::new();
         warnings
             .iter()
             .for_each(|warning| counts.entry((warning.application, warning.kind)).or_default().1 += 1);
         let condense = |warning: Self| {
-            let (seen, all) = counts.get_mut(&(warning.application, warning.kind))?;
+            let (seen, total) = counts.get_mut(&(warning.application, warning.kind))?;
             *seen += 1;
-            let most = if warning.kind == Kind::Trimmed { 1 } else { MAX_OF_KIND };
-            if *seen <= most || *all == most + 1 {
+            let shown = if warning.kind == WarningKind::Trimmed { 1 } else { MAX_OF_KIND };
+            if *seen <= shown || *total == shown + 1 {
                 return Some(warning);
             }
-            let what = match warning.kind {
-                Kind::Short => "logs are only there in part",
-                Kind::Trimmed => "logs seem trimmed",
-                Kind::Damaged => "files or parts of files could not be read",
-                Kind::PassedOver | Kind::Forgotten => "files were passed over",
+            let count = *total - shown;
+            let rest = || match warning.kind {
+                WarningKind::Short => message!(input_more_short, count = count),
+                WarningKind::Trimmed => message!(input_more_trimmed, count = count),
+                WarningKind::Damaged => message!(input_more_damaged, count = count),
+                WarningKind::PassedOver | WarningKind::Forgotten => {
+                    message!(input_more_passed_over, count = count)
+                }
             };
-            let text = format!("{} more {what}", *all - most);
-            (*seen == most + 1).then_some(Self { text, ..warning })
+            (*seen == shown + 1).then(|| Self::new(warning.application, warning.kind, rest()))
         };
         warnings.into_iter().filter_map(condense).collect()
     }

@@ -1,4 +1,4 @@
-//! The ways in which one file is compressed.
+//! Recognises and decodes gzip, zstd, xz and bzip2 files.
 
 use std::io::{self, BufReader};
 use std::path::PathBuf;
@@ -8,9 +8,11 @@ use flate2::read::MultiGzDecoder;
 use lzma_rust2::XzReader;
 
 use super::Opened;
+use super::reason::{io_error, reason_text};
+use crate::message::{Argument, message};
 
-/// The most history that a decoder may be asked to hold, as a power of two. `xz -9` needs 64 MiB and
-/// `zstd --long` 128 MiB.
+/// The largest window, as a power of two, that a file may ask its decoder to allocate. `xz -9` needs 64 MiB,
+/// and `zstd --long` needs 128 MiB.
 const MAX_WINDOW_LOG: u32 = 28;
 
 const SUFFIXES: [&str; 4] = ["gz", "zst", "xz", "bz2"];
@@ -24,13 +26,13 @@ pub(super) enum Compression {
 }
 
 impl Compression {
-    pub fn of(head: &[u8]) -> Option<Self> {
+    pub fn detect(head: &[u8]) -> Option<Self> {
         match head {
             [0x1f, 0x8b, 8, ..] => Some(Self::Gzip),
-            // The second is a skippable frame, with which `pzstd` begins.
+            // The second signature is a skippable frame, which `pzstd` writes first.
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Self::Zstd),
             [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some(Self::Xz),
-            // A block, or the end of an empty stream.
+            // After its header, bzip2 has either a block or the end mark of an empty stream.
             [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..]
             | [b'B', b'Z', b'h', b'1'..=b'9', 0x17, 0x72, 0x45, ..] => Some(Self::Bzip2),
             _ => None,
@@ -46,7 +48,7 @@ impl Compression {
         }
     }
 
-    /// Every decoder reads on through streams that were joined.
+    /// Decompresses a file. All decoders also read concatenated streams, as `cat a.gz b.gz` makes them.
     pub fn open(self, Opened { stream, meter, .. }: Opened) -> io::Result<Opened> {
         let decoded = match self {
             Self::Gzip => meter.limited(MultiGzDecoder::new(stream)),
@@ -61,20 +63,24 @@ impl Compression {
             }
             Self::Bzip2 => meter.limited(MultiBzDecoder::new(stream)),
         };
-        let named = |error| io::Error::other(format!("its {} could not be decoded: {error}", self.name()));
+        let named = |error| {
+            let compression = Argument::Code(self.name().into());
+            io_error(message!(input_not_decoded, compression = compression, reason = reason_text(&error)))
+        };
         Opened::new(decoded, &meter).map_err(named)
     }
 }
 
-/// The path that a file had before it was compressed. A download may have undone that and kept the name.
+/// Removes the suffixes of compressions from a path. This doesn't depend on the content, because a download
+/// may have decompressed the file and kept its name.
 pub(super) fn without_suffix(mut path: PathBuf) -> PathBuf {
-    while path.extension().is_some_and(|suffix| SUFFIXES.iter().any(|own| suffix == *own)) {
+    while path.extension().is_some_and(|suffix| SUFFIXES.iter().any(|known| suffix == *known)) {
         path.set_extension("");
     }
     path
 }
 
-/// The name that a log had before a logging library compressed it, if its name says that one did.
+/// If a log's name shows that a logging library compressed it, returns the name that it had before.
 pub(crate) fn uncompressed_name(log_type: &str) -> Option<&str> {
     let (name, suffix) = log_type.rsplit_once('.')?;
     (SUFFIXES.contains(&suffix) || suffix == "zip").then_some(name)

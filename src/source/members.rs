@@ -1,40 +1,44 @@
-//! The files in one input: itself, or those in its archives at any depth, decompressed.
+//! Lists the *members* of an input, which are the files in it, decompressed. A plain file is its own only
+//! member. An archive's members are its files, and those of the archives in it at any depth.
 
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::compression::{self, Compression};
+use super::reason::{Reason, io_error};
 use super::tar::{self, Tar};
 use super::zip::{self, Zip};
 use super::{Content, Input, Meter, Opened, Span};
+use crate::message::{Argument, message};
 use crate::source::store::is_hidden;
 
-/// How many compressions and archives may lie around a file. A `.tar.gz` is two.
+/// How many layers of compression and archives may surround a file. A `.tar.gz` has two.
 const MAX_LAYERS: usize = 16;
 
-/// Parts an archive's name from its member's.
+/// The separator between the name of an archive and the name of a member.
 pub(crate) const IN_ARCHIVE: &str = "!/";
 
 /// A file's path in its archive, and its bytes.
-pub(super) type Entry = (String, io::Result<Opened>);
+pub(super) type ArchiveEntry = (String, io::Result<Opened>);
 
 pub(crate) struct Member {
-    /// What messages call it: `bundle.zip!/logs/stderr`.
+    /// Its name in messages, such as `bundle.zip!/logs/stderr`.
     pub name: Arc<str>,
-    /// Aggregated files and log trees keep the node and the container only in their paths.
+    /// Its path, with archives treated as folders. For aggregated files and log trees, only the path says
+    /// which node or container they belong to.
     pub path: PathBuf,
     pub opened: io::Result<Opened>,
 }
 
 pub(crate) struct Members {
     input: Option<Member>,
-    /// Those that are being read, the outermost first.
-    archives: Vec<Archive>,
+    /// The archives that are being read, the outermost first.
+    archives: Vec<OpenArchive>,
     pub meter: Meter,
 }
 
-struct Archive {
+struct OpenArchive {
     name: Arc<str>,
     path: PathBuf,
     layers: usize,
@@ -52,15 +56,15 @@ enum Unwrapped {
 }
 
 impl Input {
-    /// A member of an archive, as an input of its own.
+    /// Turns a member of an archive into an input of its own.
     pub(crate) fn of_member(Member { name, path, opened }: Member) -> Self {
-        let content = opened.map_or_else(Content::Unlisted, |opened| Content::Stream(opened.stream));
+        let content = opened.map_or_else(Content::Failed, |opened| Content::Stream(opened.stream));
         Self { path, ..Self::named(&name, content) }
     }
 
-    /// The same, from a copy of its bytes.
+    /// Turns a temporary copy of a member into an input of its own.
     pub(crate) fn of_copy(name: Arc<str>, path: PathBuf, copy: io::Result<Span>) -> Self {
-        let content = copy.map_or_else(Content::Unlisted, Content::Spooled);
+        let content = copy.map_or_else(Content::Failed, Content::Spooled);
         Self { path, ..Self::named(&name, content) }
     }
 }
@@ -70,20 +74,21 @@ impl Members {
         Self { input: Some(input), archives: Vec::new(), meter }
     }
 
-    /// The next file as it is stored, and how many layers lie around it.
+    /// Returns the next file as it is stored, which may be compressed or an archive, and how many layers
+    /// surround it.
     fn next_stored(&mut self) -> Option<(Member, usize)> {
         if let Some(input) = self.input.take() {
             return Some((input, 0));
         }
         while !self.meter.is_spent() {
-            let Archive { name, path, layers, entries } = self.archives.last_mut()?;
+            let OpenArchive { name, path, layers, entries } = self.archives.last_mut()?;
             let entry = match entries {
                 Entries::Tar(tar) => tar.next(),
                 Entries::Zip(zip) => zip.next(),
             };
             match entry {
                 Ok(Some((inner, _)))
-                    if inner.rsplit('/').next().is_some_and(|own| is_hidden(own.as_bytes())) => {}
+                    if inner.rsplit('/').next().is_some_and(|file_name| is_hidden(file_name.as_bytes())) => {}
                 Ok(Some((inner, opened))) => {
                     let inner = inner.trim_start_matches("./").trim_start_matches('/');
                     let member = Member {
@@ -95,8 +100,10 @@ impl Members {
                 }
                 Ok(None) => drop(self.archives.pop()),
                 Err(error) => {
-                    let name = format!("the rest of {name}").into();
-                    return Some((Member { name, path: path.clone(), opened: Err(error) }, *layers));
+                    let rest = message!(input_rest_of_archive, file = Argument::Input(name.to_string()));
+                    let name = rest.as_str().into();
+                    let opened = Err(Reason::from_io(&error).about(rest).into());
+                    return Some((Member { name, path: path.clone(), opened }, *layers));
                 }
             }
         }
@@ -107,14 +114,14 @@ impl Members {
 impl Iterator for Members {
     type Item = Member;
 
-    /// The member before must be done with, since it may share its stream with this one.
+    /// The caller must be done with the previous member, since the two may share one stream.
     fn next(&mut self) -> Option<Member> {
         loop {
             let (Member { name, path, opened }, mut layers) = self.next_stored()?;
             let path = compression::without_suffix(path);
             let opened = match opened.and_then(|opened| unwrapped(opened, &mut layers)) {
                 Ok(Unwrapped::Archive(entries)) => {
-                    self.archives.push(Archive { name, path, layers, entries });
+                    self.archives.push(OpenArchive { name, path, layers, entries });
                     continue;
                 }
                 Ok(Unwrapped::File(opened)) => Ok(opened),
@@ -125,18 +132,17 @@ impl Iterator for Members {
     }
 }
 
+/// Removes layers of compression until a plain file or an archive remains, and adds their number to `layers`.
 fn unwrapped(mut opened: Opened, layers: &mut usize) -> io::Result<Unwrapped> {
     loop {
         let head = opened.head.as_slice();
-        let (compression, is_zip) = (Compression::of(head), zip::is_zip(head));
+        let (compression, is_zip) = (Compression::detect(head), zip::is_zip(head));
         if compression.is_none() && !is_zip && !tar::is_tar(head) {
             return Ok(Unwrapped::File(opened));
         }
         *layers += 1;
         if *layers > MAX_LAYERS {
-            return Err(io::Error::other(format!(
-                "it lies in more than {MAX_LAYERS} layers of compression and archives, which is the limit"
-            )));
+            return Err(io_error(message!(input_too_many_layers, limit = MAX_LAYERS)));
         }
         opened = match compression {
             Some(compression) => compression.open(opened)?,
@@ -146,7 +152,8 @@ fn unwrapped(mut opened: Opened, layers: &mut usize) -> io::Result<Unwrapped> {
     }
 }
 
-/// The content of one compressed file. log4j also puts a single file into a zip. `None` for a tar or an empty zip.
+/// Returns the content of one compressed file. That includes a zip, because log4j also zips single files.
+/// Returns `None` for a tar or an empty zip.
 pub(crate) fn decompressed(opened: Opened) -> io::Result<Option<Opened>> {
     match unwrapped(opened, &mut 0)? {
         Unwrapped::File(content) => Ok(Some(content)),

@@ -1,44 +1,44 @@
-//! Counts how far an input has been read, for a caller's progress bar and for the limit on expansion,
-//! and notes whether reading it failed.
+//! Measures the reading of one input: how far it has got, for a progress bar; how much it has expanded, to
+//! stop decompression bombs; and whether the disk or the server failed.
+//!
+//! *Stored* bytes are those of the input as it is, and *expanded* bytes are what decompression makes of them.
 
 use std::io::{self, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use super::Stream;
+use super::reason::io_error;
+use crate::message::message;
 
 /// An input may expand to this many bytes, and `MAX_RATIO` more for each stored byte.
 const FREE_BYTES: u64 = 1 << 30;
 const MAX_RATIO: u64 = 5000;
-/// What a file in an archive counts for beside its bytes, so that countless empty ones are refused too.
+/// Each file in an archive counts as this many bytes in addition to its content, so that an archive of
+/// countless empty files reaches the limit too.
 const MEMBER_BYTES: u64 = 8 << 10;
 
 pub(super) type Watcher = Arc<dyn Fn(u64) + Send + Sync>;
 
-/// All layers of one input share it.
+/// The counters of one input. All its layers of decompression share them.
 #[derive(Clone)]
 pub(crate) struct Meter(Arc<Counts>);
 
 struct Counts {
     watcher: Option<Watcher>,
-    /// Threads read a file out of order and skip some of it, so the furthest position is what counts.
+    /// The furthest position that has been read. Threads read a file out of order and skip parts of it, so a
+    /// sum of the reads would not show the progress.
     furthest: AtomicU64,
     expanded: AtomicU64,
     has_failed: AtomicBool,
 }
-
-#[derive(Debug, thiserror::Error)]
-#[error(
-    "it expands to more than 1 GiB and {MAX_RATIO} times its size, which is the limit; \
-     if it does hold logs, unpack it and name the folder"
-)]
-struct TooLarge;
 
 impl Meter {
     pub(super) fn new(watcher: Option<Watcher>) -> Self {
         Self(Arc::new(Counts { watcher, furthest: 0.into(), expanded: 0.into(), has_failed: false.into() }))
     }
 
+    /// Records that the stored bytes have been read up to `position`.
     pub(super) fn reach(&self, position: u64) {
         let before = self.0.furthest.fetch_max(position, Relaxed);
         if let Some(watcher) = &self.0.watcher {
@@ -46,7 +46,7 @@ impl Meter {
         }
     }
 
-    /// Counts the stored bytes of a pipe.
+    /// Wraps a stream of stored bytes so that they are counted.
     pub(super) fn stored(&self, pipe: impl Read + Send + 'static) -> Stream {
         let (meter, mut position) = (self.clone(), 0);
         Box::new(Counted(pipe, move |read| {
@@ -57,7 +57,7 @@ impl Meter {
         }))
     }
 
-    /// Passes on the result of reading stored bytes.
+    /// Records whether a read of stored bytes failed, and returns its result unchanged.
     pub(super) fn noting_failure(&self, read: io::Result<usize>) -> io::Result<usize> {
         if read.as_ref().is_err_and(|error| error.kind() != io::ErrorKind::Interrupted) {
             self.0.has_failed.store(true, Relaxed);
@@ -65,12 +65,13 @@ impl Meter {
         read
     }
 
-    /// Whether the disk or the server failed to give stored bytes. Damage in the bytes is no such failure.
+    /// Whether the disk or the server failed to deliver stored bytes. Bytes that arrive but are damaged don't
+    /// count.
     pub fn has_failed(&self) -> bool {
         self.0.has_failed.load(Relaxed)
     }
 
-    /// Counts what a decompressor gives, and fails once that passes the limit.
+    /// Wraps a decompressor so that its output is counted, and fails once that passes the limit.
     pub fn limited(&self, decoder: impl Read + Send + 'static) -> Stream {
         let meter = self.clone();
         Box::new(Counted(decoder, move |read: io::Result<usize>| {
@@ -88,18 +89,19 @@ impl Meter {
             return Ok(());
         }
         self.0.expanded.store(SPENT, Relaxed);
-        Err(io::Error::other(TooLarge))
+        Err(io_error(message!(input_expands_too_much, gibibytes = FREE_BYTES >> 30, ratio = MAX_RATIO)))
     }
 
-    /// Whether the input has passed the limit.
+    /// Whether the input has passed the limit on expansion.
     pub fn is_spent(&self) -> bool {
         self.0.expanded.load(Relaxed) >= SPENT
     }
 }
 
-/// Beyond what any input is allowed.
+/// The value of `expanded` once the limit has been passed. It is more than any input is allowed.
 const SPENT: u64 = 1 << 63;
 
+/// A reader that passes the result of each read through a function.
 struct Counted<R, F>(R, F);
 
 impl<R: Read, F: FnMut(io::Result<usize>) -> io::Result<usize>> Read for Counted<R, F> {

@@ -1,5 +1,8 @@
-//! The source stage: paths, pipes, addresses and ids become byte streams, decompressed and taken out of
-//! their archives.
+//! The source stage: it turns paths, pipes, addresses and application ids into byte streams, decompressed and
+//! taken out of their archives. It knows nothing about the formats of logs.
+
+// Some code here is called only by the clients. The default build still reports code that nothing calls.
+#![cfg_attr(not(feature = "cluster"), allow(dead_code))]
 
 #[doc(hidden)]
 pub mod cluster;
@@ -8,9 +11,11 @@ mod configuration;
 pub(crate) mod jars;
 mod members;
 mod meter;
+#[cfg(feature = "cluster")]
 mod network;
 mod opened;
 mod peek;
+pub(crate) mod reason;
 mod span;
 mod spool;
 #[doc(hidden)]
@@ -32,17 +37,19 @@ pub(crate) use self::meter::Meter;
 use self::meter::Watcher;
 pub(crate) use self::opened::{Opened, Stream};
 pub(crate) use self::peek::Files;
+pub(crate) use self::reason::NoLog;
+use self::reason::Reason;
 pub(crate) use self::span::Span;
 pub(crate) use self::spool::Spool;
+use crate::error::{Error, Result};
 use crate::ids::ApplicationId;
 use crate::source::store::{Entry, Place};
-use crate::{Error, Result};
 
-/// One file or stream of logs. Its form and its compression are told from its content.
+/// One file or stream of logs. Its format and its compression are recognised from its content.
 pub struct Input {
     pub(crate) name: Arc<str>,
     pub(crate) wanted: Option<ApplicationId>,
-    /// Empty for a stream.
+    /// The absolute path, which may name a container or a node. It is empty for a stream.
     path: PathBuf,
     content: Content,
     watcher: Option<Watcher>,
@@ -52,14 +59,16 @@ pub struct Input {
 
 enum Content {
     File(PathBuf),
-    /// On a server, which is asked for it when its turn comes.
+    /// A file on a server. It is not requested until it is read.
     Remote {
         open: Arc<dyn Fn() -> io::Result<Stream> + Send + Sync>,
         bytes: u64,
     },
+    /// A copy in a temporary file.
     Spooled(Span),
     Stream(Stream),
-    Unlisted(io::Error),
+    /// It could not be listed or fetched. Opening it returns this error, which becomes a warning.
+    Failed(io::Error),
     /// Already opened by [`Input::peek`]. `bytes` is the size that the input had before.
     Peeked {
         files: Box<Files>,
@@ -67,53 +76,35 @@ enum Content {
     },
 }
 
-/// Why a file is passed over that surely holds no logs, such as the screenshot in a support bundle.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub(crate) struct NoLog(String);
-
-impl NoLog {
-    pub fn error(what: &'static str) -> io::Error {
-        Self::because(format!("it is {what}, not a log"))
-    }
-
-    pub fn because(reason: impl Into<String>) -> io::Error {
-        io::Error::other(Self(reason.into()))
-    }
-
-    pub fn is_in(error: &io::Error) -> bool {
-        error.get_ref().is_some_and(|inner| inner.is::<Self>())
-    }
-}
-
 impl Input {
-    /// Logs from any reader, such as standard input. Messages call it `name`.
+    /// Reads logs from any reader, such as standard input. Messages call the input `name`.
     pub fn from_reader(name: &str, reader: impl Read + Send + 'static) -> Self {
         Self::named(name, Content::Stream(Box::new(reader)))
     }
 
-    /// The file at `path`, or every file below that folder, in the order of their names.
+    /// Returns an input for the file at `path`, or for every file below that folder in the order of their
+    /// names.
     pub fn from_path(path: &Path) -> Result<Vec<Self>> {
         Self::from_place(&path.into())
     }
 
-    /// The same as [`Self::from_path`], in any store.
+    /// The same as [`Self::from_path`], for files on this machine, HDFS or S3.
     #[doc(hidden)]
     pub fn from_place(place: &Place) -> Result<Vec<Self>> {
         let entry = place.entry().map_err(place.failed())?;
         if !entry.is_folder {
             return Ok(vec![Self::of_file(entry)]);
         }
-        let files = Self::of_files(place, place.files());
+        let files = Self::from_listing(place, place.files());
         if files.is_empty() {
             return Err(Error::NothingRead(vec![format!("{place} holds no files")]));
         }
         Ok(files)
     }
 
-    /// For what [`Place::files`] gave.
-    pub(crate) fn of_files(folder: &Place, files: Vec<io::Result<Entry>>) -> Vec<Self> {
-        let unlisted = |error| Self::at(folder, Content::Unlisted(error));
+    /// Makes inputs from the result of [`Place::files`].
+    pub(crate) fn from_listing(folder: &Place, files: Vec<io::Result<Entry>>) -> Vec<Self> {
+        let unlisted = |error| Self::at(folder, Content::Failed(error));
         files.into_iter().map(|file| file.map_or_else(unlisted, Self::of_file)).collect()
     }
 
@@ -125,7 +116,7 @@ impl Input {
         Self::at(&place, Content::Remote { open: Arc::new(move || remote.open()), bytes })
     }
 
-    /// What `open` fetches from a server when its turn comes: about `bytes` bytes.
+    /// Makes an input of about `bytes` bytes, which `open` fetches from a server when it is read.
     pub(crate) fn fetched(
         name: &str,
         bytes: u64,
@@ -134,14 +125,9 @@ impl Input {
         Self::named(name, Content::Remote { open: Arc::new(open), bytes })
     }
 
-    /// Stands for logs that could not be had.
+    /// Makes an input that stands for something that could not be fetched. Reading it gives a warning.
     pub(crate) fn unread(name: &str, error: io::Error) -> Self {
-        Self::named(name, Content::Unlisted(error))
-    }
-
-    /// Stands for something other than logs that could not be had.
-    pub(crate) fn passed_over(name: &str, reason: String) -> Self {
-        Self::unread(name, NoLog::because(reason))
+        Self::named(name, Content::Failed(error))
     }
 
     fn named(name: &str, content: Content) -> Self {
@@ -160,7 +146,7 @@ impl Input {
         Self { path, ..Self::named(&place.to_string(), content) }
     }
 
-    /// Only what it holds about one application: its containers, its report, and the records that name it
+    /// Limits the input to one application: its containers' logs, its report, and the records that mention it
     /// in the log of a ResourceManager or a NodeManager.
     pub fn only(self, application: ApplicationId) -> Self {
         Self { wanted: Some(application), ..self }
@@ -172,37 +158,38 @@ impl Input {
         Self { skips_verdicts: true, ..self }
     }
 
-    /// Its length in bytes as stored, if that is known.
+    /// Its size in bytes before any decompression, if that is known.
     pub fn size(&self) -> Option<u64> {
         match &self.content {
             Content::File(path) => path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len()),
             Content::Remote { bytes, .. } => Some(*bytes),
-            Content::Unlisted(_) => Some(0),
+            Content::Failed(_) => Some(0),
             Content::Spooled(copy) => Some(copy.len()),
             Content::Stream(_) => None,
             Content::Peeked { bytes, .. } => *bytes,
         }
     }
 
-    /// Has `watcher` called, from any thread, with the number of stored bytes that each read gets on by.
+    /// Reports progress. As the input is read, `watcher` is called with the number of further bytes, counted
+    /// as by [`Self::size`]. It may be called from any thread.
     pub fn watched(self, watcher: impl Fn(u64) + Send + Sync + 'static) -> Self {
         Self { watcher: Some(Arc::new(watcher)), ..self }
     }
 
-    /// Another input with this one's content, unless that can be read only once.
+    /// Returns a second input with the same content, unless the content can be read only once.
     pub(crate) fn again(&self) -> Option<Self> {
         let content = match &self.content {
             Content::File(file) if file.is_file() => Content::File(file.clone()),
             Content::Remote { open, bytes } => Content::Remote { open: open.clone(), bytes: *bytes },
             Content::Spooled(copy) => Content::Spooled(copy.clone()),
-            Content::Unlisted(error) => Content::Unlisted(io::Error::other(error.to_string())),
+            Content::Failed(error) => Content::Failed(Reason::from_io(error).into()),
             Content::File(_) | Content::Stream(_) | Content::Peeked { .. } => return None,
         };
         let (path, watcher) = (self.path.clone(), self.watcher.clone());
         Some(Self { wanted: self.wanted, path, watcher, ..Self::named(&self.name, content) })
     }
 
-    /// Two inputs with this one's content. A pipe is first copied to a temporary file.
+    /// Returns two inputs with this one's content. A pipe is first copied to a temporary file.
     pub(crate) fn twice(mut self) -> Result<(Self, Self)> {
         if let Some(again) = self.again() {
             return Ok((self, Self { watcher: None, ..again }));
@@ -229,23 +216,23 @@ impl Content {
             Self::File(path) => {
                 let file = File::open(path)?;
                 match file.metadata()?.is_file() {
-                    true => Opened::of_file(Span::whole(file, meter.clone()), meter),
+                    true => Opened::from_file(Span::whole(file, meter.clone()), meter),
                     false => Opened::new(meter.stored(file), meter),
                 }
             }
             Self::Remote { open, .. } => Opened::new(meter.stored(open()?), meter),
             Self::Spooled(copy) => {
                 meter.reach(copy.len());
-                Opened::of_file(copy, meter)
+                Opened::from_file(copy, meter)
             }
             Self::Stream(stream) => Opened::new(meter.stored(stream), meter),
-            Self::Unlisted(error) => Err(error),
+            Self::Failed(error) => Err(error),
             Self::Peeked { .. } => Err(io::Error::other("it is already open")),
         }
     }
 }
 
-/// Follows a byte-order mark. Bytes without one pass as they are.
+/// Converts a stream to UTF-8 according to its byte-order mark. A stream without one is passed on unchanged.
 pub(crate) fn as_utf8<R: Read>(stream: R) -> DecodeReaderBytes<R, Vec<u8>> {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(stream)
 }

@@ -1,4 +1,5 @@
-//! What all connections share: their runtime, their time-outs, and a way to wait for them.
+//! What the HDFS, S3 and YARN clients share: an async runtime, time-outs, and blocking wrappers, since the
+//! rest of the program is not async.
 
 use std::error::Error;
 use std::io::{self, Read};
@@ -10,18 +11,20 @@ use futures::StreamExt;
 use futures::stream::BoxStream;
 use tokio::runtime::{Builder, Runtime};
 
+use crate::message::{Argument, Text, message};
 use crate::source::Stream;
 
 pub(crate) const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long a server may stay silent. A long download has no limit while bytes keep coming.
 pub(crate) const SILENCE_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// Started on first use, so that reading files costs no threads.
+/// Returns the runtime. It is started on first use, so that reading local files costs no extra threads.
 pub(crate) fn runtime() -> io::Result<&'static Runtime> {
     static RUNTIME: OnceLock<io::Result<Runtime>> = OnceLock::new();
     let start = || {
-        // A program that uses the library may have chosen its own. Otherwise it is ring, which builds with
-        // any C compiler in seconds; it lacks only post-quantum key exchange, as Hadoop's Java does.
+        // A program that uses this library may have installed its own crypto provider. Otherwise ring is
+        // used, because it builds in seconds with any C compiler. It lacks only post-quantum key exchange,
+        // which Hadoop's Java lacks too.
         #[expect(deprecated)]
         let _ = rustls::crypto::ring::default_provider().install_default();
         Builder::new_multi_thread().worker_threads(2).enable_all().build()
@@ -29,10 +32,12 @@ pub(crate) fn runtime() -> io::Result<&'static Runtime> {
     RUNTIME.get_or_init(start).as_ref().map_err(|error| io::Error::other(error.to_string()))
 }
 
+/// Blocks until `work` is done.
 pub(crate) fn wait<T>(work: impl Future<Output = io::Result<T>>) -> io::Result<T> {
     runtime()?.block_on(work)
 }
 
+/// Turns an async download into a blocking reader.
 pub(crate) fn reader(chunks: BoxStream<'static, io::Result<Bytes>>) -> Stream {
     Box::new(Download { chunks, chunk: Bytes::new() })
 }
@@ -47,7 +52,7 @@ impl Read for Download {
         while self.chunk.is_empty() {
             match wait(async { self.chunks.next().await.transpose() }) {
                 Ok(Some(chunk)) => self.chunk = chunk,
-                // What came after an error would follow a gap.
+                // The download ends at an error, because any later bytes would follow a gap.
                 end => {
                     self.chunks = futures::stream::empty().boxed();
                     return end.map(|_| 0);
@@ -58,21 +63,20 @@ impl Read for Download {
     }
 }
 
-/// What an HTTP client's error comes down to, and what to do about a certificate.
-pub(crate) fn reason(error: &(dyn Error + 'static)) -> String {
+/// Returns the innermost cause of an HTTP client's error, with advice if a certificate was not trusted.
+pub(crate) fn reason(error: &(dyn Error + 'static)) -> Text {
     let deepest = std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
     match deepest.to_string() {
-        reason if reason.contains("UnknownIssuer") || reason.contains("No CA certificates") => format!(
-            "{reason}; if its authority is not one of this system's, set SSL_CERT_FILE to a PEM file of it, \
-             which `keytool -list -rfc -keystore TRUSTSTORE` prints"
-        ),
-        reason => reason,
+        reason if reason.contains("UnknownIssuer") || reason.contains("No CA certificates") => {
+            message!(network_untrusted_certificate, reason = Argument::Quote(reason))
+        }
+        reason => reason.into(),
     }
 }
 
-/// The Kerberos library's own words in an error, without the codes before them.
-pub(crate) fn kerberos_reason(error: &dyn Error) -> String {
+/// Returns the Kerberos library's message in an error, without the status codes before it, and with advice.
+pub(crate) fn kerberos_reason(error: &dyn Error) -> Text {
     let text = error.to_string();
     let words = text.rsplit("} ").next().unwrap_or_default().trim_start_matches(|c: char| c.is_ascii_digit());
-    format!("{}; get a ticket with kinit", words.trim_matches([' ', '\0', '.']))
+    message!(network_needs_ticket, reason = Argument::Quote(words.trim_matches([' ', '\0', '.']).into()))
 }

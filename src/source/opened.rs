@@ -1,4 +1,4 @@
-//! A stream whose first bytes can be looked at.
+//! An opened file or stream, with a copy of its first bytes, by which its format is recognised.
 
 use std::io::{self, Cursor, Read};
 
@@ -8,14 +8,15 @@ use super::spool::Spool;
 
 pub(crate) type Stream = Box<dyn Read + Send>;
 
-/// How much of a stream's start is looked at to tell its format.
+/// How many of a stream's first bytes are used to recognise its format.
 const HEAD_BYTES: u64 = 4096;
 
 pub(crate) struct Opened {
     /// A copy of the first bytes.
     pub head: Vec<u8>,
+    /// All the bytes, including those in `head`.
     pub stream: Stream,
-    /// The same bytes, if they are a regular file's own.
+    /// The same bytes as a range of a file, if they are stored unchanged in a regular file.
     pub file: Option<Span>,
     pub meter: Meter,
 }
@@ -33,20 +34,20 @@ impl Opened {
         Ok(Self { stream, head, file: None, meter: meter.clone() })
     }
 
-    pub fn of_file(file: Span, meter: &Meter) -> io::Result<Self> {
+    pub fn from_file(file: Span, meter: &Meter) -> io::Result<Self> {
         Ok(Self { file: Some(file.clone()), ..Self::new(Box::new(file), meter)? })
     }
 
-    /// Opens again what [`Self::into_file`] gave.
-    pub fn of_copy(file: Span, error: Option<io::Error>, meter: &Meter) -> io::Result<Self> {
+    /// Reopens the result of [`Self::into_file`]. The error, if there was one, is returned again at the end.
+    pub fn from_copy(file: Span, error: Option<io::Error>, meter: &Meter) -> io::Result<Self> {
         match error {
             Some(error) => Self::new(Box::new(file.chain(Failed(Some(error)))), meter),
-            None => Self::of_file(file, meter),
+            None => Self::from_file(file, meter),
         }
     }
 
-    /// All its bytes, for a format whose index is at the end, and the error at which they end.
-    /// A stream is first copied to a temporary file.
+    /// Gives random access to all the bytes, which a format with its index at the end needs. A stream is
+    /// first copied to a temporary file. If an error ended it early, that error is returned too.
     pub fn into_file(mut self) -> io::Result<(Span, Option<io::Error>)> {
         match self.file {
             Some(file) => Ok((file.as_it_is()?, None)),
@@ -55,7 +56,8 @@ impl Opened {
     }
 }
 
-/// Reports an error at the place in the stream where it happened.
+/// A reader that fails once. Chained after the good bytes, it reports an error at the position where it
+/// happened.
 struct Failed(Option<io::Error>);
 
 impl Read for Failed {

@@ -1,6 +1,6 @@
-//! A range of a regular file, which any thread can read without waiting for another.
+//! A range of bytes in a regular file. Several threads can read ranges of one file at the same time.
 //!
-//! Files are read and not mapped: a mapped file that shrinks kills the process.
+//! Files are read and not memory-mapped, because a mapped file that shrinks kills the process.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -29,26 +29,26 @@ impl Span {
         self.end - self.start
     }
 
-    /// As much of it as the file holds now.
+    /// Shortens the range to the file's current length.
     pub fn as_it_is(&self) -> io::Result<Self> {
         Ok(self.part(0, self.file.0.metadata()?.len().saturating_sub(self.start)))
     }
 
-    /// At most `length` bytes from `offset` on.
+    /// Returns the range of at most `length` bytes that starts at `offset` in this one.
     pub fn part(&self, offset: u64, length: u64) -> Self {
         let start = self.start + offset.min(self.len());
         Self { file: self.file.clone(), start, end: start + length.min(self.end - start) }
     }
 
-    /// Takes at most `length` bytes off the front.
+    /// Removes at most `length` bytes from the front of this range, and returns their range.
     pub fn split_off(&mut self, length: u64) -> Self {
         let front = self.part(0, length);
         self.start = front.end;
         front
     }
 
-    /// Looks at the bytes from `offset` on, without consuming them. It gives fewer than `out` takes
-    /// only at the end or at an error, which a later read will meet too.
+    /// Reads the bytes from `offset` on without consuming them. It fills `out` except at the end of the range
+    /// or at an error. The error is ignored, because a later read will meet it again.
     pub fn peek<'a>(&self, offset: u64, out: &'a mut [u8]) -> &'a [u8] {
         let mut filled = 0;
         while let Ok(count @ 1..) = self.read_at(offset.saturating_add(filled as u64), &mut out[filled..]) {

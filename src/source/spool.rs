@@ -1,10 +1,13 @@
-//! A temporary file without a name, for bytes that are needed out of order.
+//! A spool is a temporary file without a name. It holds bytes from a stream that are needed again, or out of
+//! order.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 
 use super::meter::Meter;
+use super::reason::{io_error, reason_text};
 use super::span::Span;
+use crate::message::{Argument, message};
 
 #[derive(Default)]
 pub(crate) struct Spool {
@@ -12,11 +15,12 @@ pub(crate) struct Spool {
 }
 
 impl Spool {
-    /// Appends a stream. Gives its place, and the error that ended it early. It fails if it can't write.
+    /// Appends a stream. Returns its range in the spool, and the read error that ended it early, if there was
+    /// one. Only a failure to write the spool is an `Err`.
     pub fn add(&mut self, stream: &mut impl Read) -> io::Result<(Span, Option<io::Error>)> {
         self.append(stream).map_err(|error| {
-            let folder = std::env::temp_dir();
-            io::Error::other(format!("it needs a temporary file in {} (TMPDIR): {error}", folder.display()))
+            let folder = Argument::Path(std::env::temp_dir().display().to_string());
+            io_error(message!(input_needs_temporary_file, folder = folder, reason = reason_text(&error)))
         })
     }
 

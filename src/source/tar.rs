@@ -1,4 +1,4 @@
-//! The files in a tar archive, read as they come.
+//! Reads the files in a tar archive from front to back, so that it also works on a pipe.
 
 use std::collections::BTreeMap;
 use std::io::{self, Read};
@@ -6,9 +6,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use tar::{Archive, EntryType};
 
-use super::members::Entry;
+use super::members::ArchiveEntry;
+use super::reason::io_error;
 use super::{Meter, Opened, Span, Spool, Stream};
 use crate::ids::upload_time;
+use crate::message::message;
 
 const BLOCK: u64 = 512;
 /// The most that a file's headers may take, with its long name and its attributes.
@@ -20,32 +22,34 @@ pub(super) fn is_tar(head: &[u8]) -> bool {
 }
 
 pub(super) struct Tar {
-    /// `None` after the last header.
-    rest: Option<Rest>,
+    /// The rest of the archive. It is `None` after the last header.
+    rest: Option<Remaining>,
     meter: Meter,
     /// The bytes that fill up the latest file's last block.
     padding: u64,
-    /// The uploads of rolling aggregation continue each other, and an archive has them in any order.
+    /// The uploads of rolling aggregation, by their times. They continue each other, but an archive has them
+    /// in any order, so they are held back and returned last, the earliest first.
     uploads: BTreeMap<(u64, String, usize), Span>,
     spool: Spool,
 }
 
-enum Rest {
+enum Remaining {
     File(Span),
-    Stream(Shared),
+    Stream(SharedStream),
 }
 
-/// The stream, limited to what is left of the latest file.
+/// The archive's stream, which is shared with the reader of the latest file, and limited to what is left of
+/// that file.
 #[derive(Clone)]
-struct Shared(Arc<Mutex<io::Take<Stream>>>);
+struct SharedStream(Arc<Mutex<io::Take<Stream>>>);
 
-impl Shared {
+impl SharedStream {
     fn with<T>(&self, work: impl FnOnce(&mut io::Take<Stream>) -> T) -> T {
         work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
 
-impl Read for Shared {
+impl Read for SharedStream {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         self.with(|stream| stream.read(out))
     }
@@ -53,22 +57,21 @@ impl Read for Shared {
 
 impl Tar {
     pub fn new(Opened { stream, file, meter, .. }: Opened) -> Self {
-        let shared = || Rest::Stream(Shared(Arc::new(Mutex::new(stream.take(0)))));
-        let rest = Some(file.map_or_else(shared, Rest::File));
+        let shared = || Remaining::Stream(SharedStream(Arc::new(Mutex::new(stream.take(0)))));
+        let rest = Some(file.map_or_else(shared, Remaining::File));
         Self { rest, meter, padding: 0, uploads: BTreeMap::new(), spool: Spool::default() }
     }
 
-    pub fn next(&mut self) -> io::Result<Option<Entry>> {
+    pub fn next(&mut self) -> io::Result<Option<ArchiveEntry>> {
         while let Some(mut rest) = self.rest.take() {
             let Some((path, kind, size)) = rest.header(self.padding)? else { break };
             self.padding = size.wrapping_neg() % BLOCK;
             self.meter.count_member()?;
             let opened = rest.open(size, &self.meter);
             self.rest = Some(rest);
-            // The second is how the pax format marks one.
+            // The pax format marks a sparse file by its path.
             if kind.is_gnu_sparse() || path.contains("GNUSparseFile.") || kind.is_hard_link() {
-                let why = "it is a sparse file or a hard link; unpack the archive and name the folder";
-                return Ok(Some((path, Err(io::Error::other(why)))));
+                return Ok(Some((path, Err(io_error(message!(input_tar_sparse_or_link))))));
             } else if !kind.is_file() {
                 continue;
             }
@@ -83,12 +86,12 @@ impl Tar {
                 (_, opened) => return Ok(Some((path, opened))),
             }
         }
-        Ok(self.uploads.pop_first().map(|((_, path, _), file)| (path, Opened::of_file(file, &self.meter))))
+        Ok(self.uploads.pop_first().map(|((_, path, _), file)| (path, Opened::from_file(file, &self.meter))))
     }
 }
 
-impl Rest {
-    /// Passes over what is left of the latest file, and reads the next one's path, kind and size.
+impl Remaining {
+    /// Skips the rest of the latest file, and reads the next file's path, type and size.
     fn header(&mut self, padding: u64) -> io::Result<Option<(String, EntryType, u64)>> {
         match self {
             Self::File(file) => {
@@ -100,7 +103,7 @@ impl Rest {
                 io::copy(stream, &mut io::sink())?;
                 let found = header(stream.get_mut())?;
                 if found.is_none() {
-                    // A decompressor checks its sum only at the very end.
+                    // Read on to the end, because a decompressor verifies its checksum only there.
                     io::copy(stream.get_mut(), &mut io::sink())?;
                 }
                 Ok(found)
@@ -110,7 +113,7 @@ impl Rest {
 
     fn open(&mut self, size: u64, meter: &Meter) -> io::Result<Opened> {
         match self {
-            Self::File(file) => Opened::of_file(file.split_off(size), meter),
+            Self::File(file) => Opened::from_file(file.split_off(size), meter),
             Self::Stream(shared) => {
                 shared.with(|stream| stream.set_limit(size));
                 Opened::new(Box::new(shared.clone()), meter)
@@ -119,7 +122,8 @@ impl Rest {
     }
 }
 
-/// The library's entries borrow their archive, so each header is read by an archive of its own.
+/// Reads one header. The tar crate's entries borrow their archive, so they can't be returned as streams.
+/// Instead a new `Archive` reads each header, and the content is read without the crate.
 fn header(stream: &mut impl Read) -> io::Result<Option<(String, EntryType, u64)>> {
     let mut archive = Archive::new(stream.take(MAX_HEADERS));
     let describe = |entry: tar::Entry<_>| {
@@ -129,7 +133,7 @@ fn header(stream: &mut impl Read) -> io::Result<Option<(String, EntryType, u64)>
     };
     let found = archive.entries()?.next().map(|entry| entry.and_then(describe)).transpose()?;
     if archive.into_inner().limit() == MAX_HEADERS {
-        return Err(io::Error::other("the tar archive is cut short"));
+        return Err(io_error(message!(input_tar_cut_short)));
     }
     Ok(found)
 }

@@ -1,4 +1,4 @@
-//! The files in a zip archive, in the order of their names.
+//! Reads the files in a zip archive, in the order of their names.
 
 use std::cmp::Reverse;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
@@ -8,27 +8,30 @@ use flate2::CrcReader;
 use flate2::read::DeflateDecoder;
 use zip::CompressionMethod;
 use zip::read::{Config, ZipFileEntry};
-use zip::result::ZipResult;
+use zip::result::{ZipError, ZipResult};
 use zip::unstable::read::ZipIterable;
 
-use super::members::Entry;
+use super::members::ArchiveEntry;
+use super::reason::io_error;
 use super::{Meter, NoLog, Opened, Span, Stream};
-use crate::source::store::in_order;
+use crate::message::{Argument, message};
+use crate::source::store::reading_order;
 
 pub(super) fn is_zip(head: &[u8]) -> bool {
-    // A file, the end of an empty archive, or the mark of one that could have had several segments.
+    // A zip starts with a file's header, with the end record if it is empty, or with the mark of an archive
+    // that could have been split into segments.
     matches!(head, [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] | [b'P', b'K', 7, 8, b'P', b'K', ..])
 }
 
 pub(super) struct Zip {
     file: Span,
     meter: Meter,
-    /// The last first.
-    left: Vec<Listed>,
+    /// The files that are still to be read, in reverse order.
+    remaining: Vec<DirectoryEntry>,
 }
 
 /// What the archive's directory says of a file.
-struct Listed {
+struct DirectoryEntry {
     path: String,
     header: u64,
     stored_bytes: u64,
@@ -37,10 +40,10 @@ struct Listed {
     is_encrypted: bool,
 }
 
-/// Unlike `ZipArchive`, this keeps a file whose name repeats.
-fn list(file: &Span) -> ZipResult<Vec<Listed>> {
+/// Lists the archive's directory. Unlike `ZipArchive`, this keeps all files that have the same name.
+fn list(file: &Span) -> ZipResult<Vec<DirectoryEntry>> {
     let reader = BufReader::new(Seekable { file: file.clone(), position: 0 });
-    let listed = |entry: ZipFileEntry| Listed {
+    let listed = |entry: ZipFileEntry| DirectoryEntry {
         // PowerShell writes backslashes.
         path: String::from_utf8_lossy(entry.name_raw()).replace('\\', "/"),
         header: entry.header_start(),
@@ -56,35 +59,41 @@ impl Zip {
     pub fn new(opened: Opened) -> io::Result<Self> {
         let meter = opened.meter.clone();
         let (file, error) = opened.into_file()?;
-        let unlisted = |why| io::Error::other(format!("the zip archive is cut short or damaged ({why})"));
-        let mut left = list(&file).map_err(|why| error.unwrap_or_else(|| unlisted(why)))?;
-        let has = |ends: &[&str]| left.iter().any(|own| ends.iter().any(|end| own.path.ends_with(end)));
-        // `jar cf` is also a way to pack logs.
+        let unlisted =
+            |why: ZipError| io_error(message!(input_zip_damaged, reason = Argument::Quote(why.to_string())));
+        let mut remaining = list(&file).map_err(|why| error.unwrap_or_else(|| unlisted(why)))?;
+        let has =
+            |ends: &[&str]| remaining.iter().any(|entry| ends.iter().any(|end| entry.path.ends_with(end)));
+        // A manifest alone doesn't make it a program, because `jar cf` is also used to pack logs.
         if has(&["[Content_Types].xml"])
             || (has(&["META-INF/MANIFEST.MF"]) && has(&[".class", ".java", ".scala"]))
         {
-            return Err(NoLog::error("a jar or an office document"));
+            return Err(NoLog::because(message!(input_is_not_a_log, what = message!(input_jar_or_document))));
         }
-        left.sort_by_key(|own| own.header);
-        if left.windows(2).any(|pair| pair[0].header.saturating_add(pair[0].stored_bytes) >= pair[1].header) {
-            return Err(io::Error::other("the zip archive is damaged or a bomb: its files overlap"));
+        remaining.sort_by_key(|entry| entry.header);
+        if remaining
+            .windows(2)
+            .any(|pair| pair[0].header.saturating_add(pair[0].stored_bytes) >= pair[1].header)
+        {
+            return Err(io_error(message!(input_zip_overlaps)));
         }
-        left.retain(|own| !own.path.ends_with('/'));
-        left.sort_by_cached_key(|own| Reverse((in_order(&own.path), own.header)));
-        Ok(Self { file, meter, left })
+        remaining.retain(|entry| !entry.path.ends_with('/'));
+        remaining.sort_by_cached_key(|entry| Reverse((reading_order(&entry.path), entry.header)));
+        Ok(Self { file, meter, remaining })
     }
 
-    pub fn next(&mut self) -> io::Result<Option<Entry>> {
-        let Some(entry) = self.left.pop() else { return Ok(None) };
+    pub fn next(&mut self) -> io::Result<Option<ArchiveEntry>> {
+        let Some(entry) = self.remaining.pop() else { return Ok(None) };
         self.meter.count_member()?;
         let opened = self.open(&entry);
         Ok(Some((entry.path, opened)))
     }
 
-    /// The library's own readers borrow the archive, so the file's range is decoded here.
-    fn open(&self, entry: &Listed) -> io::Result<Opened> {
+    /// Opens one file. The zip crate's readers borrow the archive, so the file's range is decoded here
+    /// instead.
+    fn open(&self, entry: &DirectoryEntry) -> io::Result<Opened> {
         if entry.is_encrypted {
-            return Err(io::Error::other("it is encrypted; unpack the archive with its password"));
+            return Err(io_error(message!(input_zip_encrypted)));
         }
         // The local header ends with the lengths of the name and the extra field that follow it.
         let (mut stored, mut header) = (self.file.part(entry.header, u64::MAX), [0; 30]);
@@ -96,24 +105,28 @@ impl Zip {
             CompressionMethod::DEFLATE => Box::new(DeflateDecoder::new(stored)),
             // Windows uses it for files over 2 GB.
             CompressionMethod::DEFLATE64 => Box::new(Deflate64Decoder::new(stored)),
-            // These have a signature and a checksum of their own.
+            // These have their own signature and checksum, so the caller decodes them like any compressed
+            // file.
             CompressionMethod::BZIP2 | CompressionMethod::ZSTD | CompressionMethod::XZ => {
-                return Opened::of_file(stored, &self.meter);
+                return Opened::from_file(stored, &self.meter);
             }
-            other => return Err(io::Error::other(format!("its zip method is {other}; unpack the archive"))),
+            other => {
+                let method = Argument::Code(other.to_string());
+                return Err(io_error(message!(input_zip_method, method = method)));
+            }
         };
-        Opened::new(self.meter.limited(Checked(CrcReader::new(decoded), entry.checksum)), &self.meter)
+        Opened::new(self.meter.limited(CrcChecked(CrcReader::new(decoded), entry.checksum)), &self.meter)
     }
 }
 
-/// Fails at its end unless the checksum is this one.
-struct Checked(CrcReader<Stream>, u32);
+/// A reader that fails at its end unless its bytes have the given CRC-32.
+struct CrcChecked(CrcReader<Stream>, u32);
 
-impl Read for Checked {
+impl Read for CrcChecked {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         match self.0.read(out)? {
             0 if !out.is_empty() && self.0.crc().sum() != self.1 => {
-                Err(io::Error::other("its checksum is wrong"))
+                Err(io_error(message!(input_wrong_checksum)))
             }
             count => Ok(count),
         }

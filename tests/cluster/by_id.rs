@@ -1,4 +1,4 @@
-//! Where an application is found, and what is said of one that waits.
+//! Tests for finding an application by its id, and for explaining why one is waiting.
 
 use serde_json::{Value, json};
 use yarndiag::verdict::{Category, Outcome};

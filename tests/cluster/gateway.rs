@@ -1,4 +1,5 @@
-//! A machine with a client configuration, and a log folder on its own disk.
+//! A simulated gateway machine: a folder with a Hadoop client configuration and aggregated logs, in which the
+//! command is run.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -20,7 +21,7 @@ pub struct Gateway {
 }
 
 impl Gateway {
-    /// With these ResourceManagers, for high availability.
+    /// Configures these ResourceManagers, with high availability.
     pub fn of(managers: &[&Server]) -> Self {
         let ids: Vec<_> = (1..=managers.len()).map(|number| format!("rm{number}")).collect();
         let addresses = ids
@@ -57,7 +58,7 @@ impl Gateway {
         self
     }
 
-    /// Standard output, or standard error if it ends with 2.
+    /// Runs the command. Returns its standard output, or its standard error if the exit code is 2.
     pub fn run(&self, arguments: &[&str]) -> Result<String, String> {
         let mut command = Command::new(env!("CARGO_BIN_EXE_yarndiag"));
         command.env_clear().env("HADOOP_CONF_DIR", self.folder.path()).env("USER", "analyst");
@@ -98,7 +99,7 @@ pub fn attempts(node: &str) -> Value {
     json!({"appAttempts": {"appAttempt": [{"id": 1, "containerId": container(1, 1), "nodeHttpAddress": node}]}})
 }
 
-/// Answers with the JSON whose path the request's ends in.
+/// A ResourceManager that sends each JSON reply for the paths that end in its key.
 pub fn manager(replies: Vec<(&'static str, Value)>) -> Server {
     Server::new(move |path, _| {
         replies.iter().find(|(end, _)| path.ends_with(end)).map_or_else(not_found, |(_, json)| ok(json))

@@ -1,4 +1,4 @@
-//! An application's id and remote addresses, against mocks. `lab/check` tests against real servers.
+//! Tests for application ids and remote addresses, against mock servers. `lab/check` tests against real ones.
 
 mod by_id;
 pub mod gateway;

@@ -1,4 +1,4 @@
-//! Logs that are still on the NodeManagers.
+//! Tests for logs that are still on the NodeManagers.
 
 use serde_json::{Value, json};
 use yarndiag::verdict::{Outcome, Verdict};
@@ -7,21 +7,24 @@ use super::gateway::{Gateway, HEAP, ID, attempts, manager, report};
 use super::server::{Server, cut, ok, reply};
 use crate::common::{Dialect, Log, container, dump_in, log};
 
-/// Lists logs as Jersey does: one alone is not in an array. `spoil` may change a log's reply.
+/// A NodeManager with these logs. Like the real one, it lists a single log without an array around it.
+/// `spoil` may change the reply that holds a log.
 fn node(logs: Vec<Log>, spoil: fn(Vec<u8>) -> Vec<u8>) -> Server {
     Server::new(move |path, _| {
         let (container, name) =
             path.trim_start_matches("/ws/v1/node/containers/").split_once("/logs").unwrap();
-        let own: Vec<_> = logs.iter().filter(|log| log.container == container).cloned().collect();
-        let files: Vec<_> = own
+        let container_logs: Vec<_> = logs.iter().filter(|log| log.container == container).cloned().collect();
+        let files: Vec<_> = container_logs
             .iter()
             .map(|it| json!({"fileName": it.name, "fileSize": it.bytes.len().to_string()}))
             .collect();
         let list = |files: Value| {
             ok(json!({"containerLogsInfo": {"logAggregationType": "LOCAL", "containerLogInfo": files}}))
         };
-        match own.iter().position(|log| name.replace("%20", " ") == format!("/{}", log.name)) {
-            Some(at) => spoil(reply(200, "", dump_in(Dialect::Running, &own[at..=at], usize::MAX))),
+        match container_logs.iter().position(|log| name.replace("%20", " ") == format!("/{}", log.name)) {
+            Some(at) => {
+                spoil(reply(200, "", dump_in(Dialect::Running, &container_logs[at..=at], usize::MAX)))
+            }
             None if files.is_empty() => {
                 reply(500, "", r#"{"RemoteException":{"message":"yarn.webapp.NotFoundException: Unknown"}}"#)
             }
@@ -47,9 +50,9 @@ fn verdict(report: Value, master: &Server, workers: &str) -> Verdict {
 }
 
 fn logs_in(verdict: &Verdict) -> Vec<String> {
-    let of_containers = verdict.containers.iter().filter_map(|it| Some((it.container.as_ref()?, &it.logs)));
+    let by_container = verdict.containers.iter().filter_map(|it| Some((it.container.as_ref()?, &it.logs)));
     let named =
-        of_containers.flat_map(|(id, logs)| logs.iter().map(move |log| (id, log.log_type.as_ref().unwrap())));
+        by_container.flat_map(|(id, logs)| logs.iter().map(move |log| (id, log.log_type.as_ref().unwrap())));
     named.map(|(id, name)| format!("{} {name}", &id[id.len() - 1..])).collect()
 }
 

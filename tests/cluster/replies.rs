@@ -1,4 +1,4 @@
-//! A ResourceManager's replies on a bad day.
+//! Tests for a ResourceManager that is on standby, redirects, refuses, or sends broken replies.
 
 use yarndiag::verdict::Outcome;
 

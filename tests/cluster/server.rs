@@ -1,4 +1,4 @@
-//! A web server on loopback that gives the replies which real ones give only on bad days.
+//! A mock web server on loopback. It can send the broken replies that real servers send only when they fail.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
@@ -30,7 +30,7 @@ impl Server {
         server
     }
 
-    /// Each with its headers.
+    /// The requests so far, each with its headers.
     pub fn requests(&self) -> Vec<String> {
         self.requests.lock().unwrap().clone()
     }
@@ -49,7 +49,7 @@ pub fn ok(body: impl ToString) -> Vec<u8> {
     reply(200, "", body.to_string())
 }
 
-/// The connection ends this many bytes early.
+/// Cuts a reply, so that the connection ends `missing` bytes early.
 pub fn cut(mut reply: Vec<u8>, missing: usize) -> Vec<u8> {
     reply.truncate(reply.len() - missing);
     reply

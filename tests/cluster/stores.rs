@@ -1,10 +1,10 @@
-//! Addresses, and S3's replies on a bad day.
+//! Tests for remote addresses, and for S3 replies that are paged, cut or refused.
 
 use super::gateway::{Gateway, HEAP};
 use super::server::{Server, cut, reply};
 use crate::common::{dump, log};
 
-fn of_s3(server: &Server) -> Gateway {
+fn gateway_for_s3(server: &Server) -> Gateway {
     let mut gateway = Gateway::of(&[]);
     gateway.variables = vec![
         ("AWS_ENDPOINT_URL", format!("http://{}", server.address)),
@@ -46,7 +46,7 @@ fn a_paged_listing_is_read_whole_and_a_cut_object_is_reported() {
         _ => cut(whole(2), 200),
     });
     let verdict: yarndiag::Verdict =
-        serde_json::from_str(&of_s3(&server).run(&["--json", "s3://logs/run/"]).unwrap()).unwrap();
+        serde_json::from_str(&gateway_for_s3(&server).run(&["--json", "s3://logs/run/"]).unwrap()).unwrap();
     assert_eq!((verdict.containers.len(), verdict.partial), (2, true));
     assert!(verdict.warnings.iter().all(|it| it.starts_with("s3://logs/run/b ")), "{:?}", verdict.warnings);
     assert!(server.requests().iter().all(|request| request.starts_with("GET ")));
@@ -58,7 +58,7 @@ fn a_refusal_is_told_without_the_request_that_it_repeats() {
                 <CanonicalRequest>x-amz-security-token:precious</CanonicalRequest></Error>";
     for status in [400, 403] {
         let server = Server::new(move |_, _| reply(status, "", body));
-        let refusal = of_s3(&server).run(&["s3a://logs/run"]).unwrap_err();
+        let refusal = gateway_for_s3(&server).run(&["s3a://logs/run"]).unwrap_err();
         assert!(refusal.contains(&server.address) && refusal.contains("(It differs)"), "{refusal}");
         assert!(!refusal.contains("precious"), "{refusal}");
     }
@@ -66,10 +66,10 @@ fn a_refusal_is_told_without_the_request_that_it_repeats() {
 
 #[test]
 fn the_clusters_keys_go_only_to_the_clusters_endpoint() {
-    let [own, other] = [(); 2].map(|()| Server::new(|_, _| reply(403, "", "")));
-    let mut gateway = of_s3(&other);
+    let [configured, other] = [(); 2].map(|()| Server::new(|_, _| reply(403, "", "")));
+    let mut gateway = gateway_for_s3(&other);
     let settings = [
-        ("endpoint", format!("http://{}", own.address)),
+        ("endpoint", format!("http://{}", configured.address)),
         ("access.key", "cluster".into()),
         ("secret.key", "s".into()),
     ];
@@ -80,7 +80,7 @@ fn the_clusters_keys_go_only_to_the_clusters_endpoint() {
     gateway.run(&["s3a://logs/run"]).unwrap_err();
     gateway.variables.remove(0);
     gateway.run(&["s3a://logs/run"]).unwrap_err();
-    for (server, key) in [(own, "Credential=cluster/"), (other, "Credential=reader/")] {
+    for (server, key) in [(configured, "Credential=cluster/"), (other, "Credential=reader/")] {
         assert!(
             !server.requests().is_empty() && server.requests().iter().all(|request| request.contains(key))
         );

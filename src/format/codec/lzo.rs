@@ -1,29 +1,36 @@
 //! Decodes LZO in the framing of Hadoop's `BlockCompressorStream`.
 //!
-//! A block is its raw length and then pieces, each with its compressed length, until that is reached.
+//! A block starts with its uncompressed length. Compressed pieces follow, each with its own compressed
+//! length, until they add up to the block's length.
 
 use std::io::{self, Read};
 use std::ops::Range;
 
 use super::Decoder;
 use crate::format::window::Window;
+use crate::message::message;
+use crate::source::reason::io_error;
 
-/// `Compression.Algorithm.LZO` sets the codec's buffer to 64 KiB. This is four times the codec's own default.
+/// The largest piece that is accepted. `Compression.Algorithm.LZO` sets the codec's buffer to 64 KiB, and
+/// this limit is four times the codec's own default.
 const MAX_PIECE: usize = 1 << 20;
 
 #[derive(Default)]
 pub(super) struct Lzo {
+    /// The latest piece, decompressed.
     raw: Vec<u8>,
+    /// The part of `raw` that has not been returned yet.
     unread: Range<usize>,
-    /// The raw bytes of the block's further pieces.
+    /// How many uncompressed bytes the block's remaining pieces hold.
     block_left: usize,
 }
 
 impl Decoder for Lzo {
     fn read(&mut self, window: &mut Window, out: &mut [u8]) -> io::Result<Option<usize>> {
-        let damaged = || io::Error::other("an LZO block is damaged");
+        let damaged = || io_error(message!(input_lzo_damaged));
         while self.unread.is_empty() {
-            // `TFile.meta` begins like a block of 64 KiB, but has a count where a piece's length has a zero.
+            // `TFile.meta` follows the last block. It begins like a block of 64 KiB, but its fifth byte is a
+            // record count, where a piece's length would have a zero.
             if self.block_left == 0 && matches!(window.peek(5), [0, 1, 0, 0, 1..=255]) {
                 return Ok(None);
             }
@@ -39,10 +46,10 @@ impl Decoder for Lzo {
                 return Err(damaged());
             }
             let Some(piece) = window.peek(4 + length).get(4..4 + length) else { return Ok(Some(0)) };
-            let room = self.block_left.min(MAX_PIECE);
-            self.raw.resize(self.raw.len().max(room), 0);
+            let capacity = self.block_left.min(MAX_PIECE);
+            self.raw.resize(self.raw.len().max(capacity), 0);
             let count =
-                lzokay::decompress::decompress(piece, &mut self.raw[..room]).map_err(|_| damaged())?;
+                lzokay::decompress::decompress(piece, &mut self.raw[..capacity]).map_err(|_| damaged())?;
             window.consume(4 + length);
             (self.unread, self.block_left) = (0..count, self.block_left - count);
         }

@@ -11,7 +11,7 @@ use super::tfile;
 use super::window::Window;
 use crate::source::{Meter, Stream};
 
-/// How many bytes tell a codec.
+/// How many bytes [`Codec::detect`] needs.
 pub(super) const START_BYTES: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,7 +23,7 @@ pub(super) enum Codec {
 }
 
 impl Codec {
-    pub fn named(name: &str) -> Option<Self> {
+    pub fn from_name(name: &str) -> Option<Self> {
         match name {
             "none" => Some(Self::None),
             "gz" => Some(Self::Gz),
@@ -32,27 +32,30 @@ impl Codec {
         }
     }
 
-    /// The codec whose output starts like this, for bytes that no index describes.
-    pub fn of(start: &[u8]) -> Self {
+    /// Recognises a codec by the first bytes of its output. This is for data whose index is missing or has
+    /// not been read yet.
+    pub fn detect(start: &[u8]) -> Self {
         match start {
             [zlib::FIRST_BYTE, 0x01 | 0x5e | 0x9c | 0xda, ..] => Self::Gz,
-            // The lengths of a block and of its first piece, or an empty block and another's length.
+            // These are the lengths of a block and of its first piece, or of an empty block and the next
+            // block.
             [0, _, _, _, 0, _, _, _, ..] => Self::Lzo,
             _ => Self::None,
         }
     }
 
-    /// The content of the blocks that follow each other, and then the bytes after them as they are.
-    /// So a TFile reads as if its codec were `none`, because `TFile.meta` is never compressed. So does
-    /// a TFile that follows it.
+    /// Decompresses consecutive blocks, and passes on the bytes after them unchanged.
+    ///
+    /// `TFile.meta` is never compressed, so the result reads like a TFile whose codec is `none`. The same is
+    /// done for any further TFile in the stream.
     pub fn decode(self, stream: impl Read + Send + 'static, meter: &Meter) -> Stream {
         match self.decoder() {
             None => Box::new(stream),
             decoder => meter.limited(Blocks {
                 window: Window::new(Box::new(stream)),
                 decoder,
-                plain: 0,
-                ends_in_seam: false,
+                plain_bytes: 0,
+                has_next_tfile: false,
             }),
         }
     }
@@ -67,17 +70,20 @@ impl Codec {
 }
 
 trait Decoder: Send {
-    /// The next bytes of the blocks: 0 where the stream ends, and `None` where something else follows them.
+    /// Decompresses the next bytes into `out`. Returns `Some(0)` at the end of the stream, and `None` if what
+    /// follows is not a block.
     fn read(&mut self, window: &mut Window, out: &mut [u8]) -> io::Result<Option<usize>>;
 }
 
+/// The stream that [`Codec::decode`] returns.
 struct Blocks {
     window: Window,
-    /// `None` outside any blocks.
+    /// This is `None` while the bytes between two runs of blocks are passed on.
     decoder: Option<Box<dyn Decoder>>,
-    /// How many bytes are known to be outside them, and whether another TFile's blocks follow those.
-    plain: usize,
-    ends_in_seam: bool,
+    /// How many of the next bytes are known not to be blocks.
+    plain_bytes: usize,
+    /// Whether another TFile's blocks follow those bytes.
+    has_next_tfile: bool,
 }
 
 impl Read for Blocks {
@@ -89,13 +95,13 @@ impl Read for Blocks {
                 None => self.decoder = None,
             }
         }
-        if self.plain == 0 {
-            (self.plain, self.ends_in_seam) = tfile::before_next(&mut self.window);
+        if self.plain_bytes == 0 {
+            (self.plain_bytes, self.has_next_tfile) = tfile::bytes_before_next_file(&mut self.window);
         }
-        let count = self.window.by_ref().take(self.plain.max(1) as u64).read(out)?;
-        self.plain -= count;
-        if self.plain == 0 && self.ends_in_seam {
-            self.decoder = Codec::of(self.window.peek(START_BYTES)).decoder();
+        let count = self.window.by_ref().take(self.plain_bytes.max(1) as u64).read(out)?;
+        self.plain_bytes -= count;
+        if self.plain_bytes == 0 && self.has_next_tfile {
+            self.decoder = Codec::detect(self.window.peek(START_BYTES)).decoder();
         }
         Ok(count)
     }

@@ -1,4 +1,4 @@
-//! Inflates blocks of which each is a zlib stream.
+//! Decodes Hadoop's `gz` codec, in which each block is a separate zlib stream.
 
 use std::io;
 

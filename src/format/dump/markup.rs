@@ -1,7 +1,11 @@
-//! The lines that `yarn logs` writes around each log.
+//! Parses the *markup* of a dump: the lines that `yarn logs` writes around each log.
 //!
-//! Hadoop 2.9 and 3: `LogToolUtils`, and `NMWebServices` for a running container.
-//! Hadoop 2.6 to 2.8: `AggregatedLogFormat.LogReader`.
+//! - A *banner* names a container and its node: `Container: container_… on host_8041`.
+//! - A *header* opens a log: `LogType:stderr`, `LogLength:120` and so on.
+//! - An *end marker* closes it: `End of LogType:stderr`.
+//!
+//! Hadoop 2.9 and 3 write them in `LogToolUtils`, or in `NMWebServices` for a running container. Hadoop 2.6
+//! to 2.8 write them in `AggregatedLogFormat.LogReader`.
 
 use std::sync::Arc;
 
@@ -16,10 +20,10 @@ use nom::{IResult, Parser};
 
 use crate::ids::ContainerId;
 
-/// Every header and every end marker holds this, in all dialects.
+/// The text to search for. Every header and every end marker contains it, in all versions of Hadoop.
 pub(super) const NEEDLE: &[u8] = b"Type:";
 const END: &str = "End of LogType:";
-/// How many empty logs in a row are looked past for the next header.
+/// How many consecutive empty logs are skipped in the search for the next header.
 const MAX_EMPTY_LOGS: usize = 8;
 
 /// The lines that name a container.
@@ -27,32 +31,32 @@ const MAX_EMPTY_LOGS: usize = 8;
 pub(super) struct Banner {
     pub container: ContainerId,
     pub node: Option<Arc<str>>,
-    /// Stated from Hadoop 2.9 on.
-    pub kind: Option<Kind>,
+    /// Banners state this from Hadoop 2.9 on.
+    pub kind: Option<AggregationType>,
 }
 
-/// A `ContainerLogAggregationType`.
+/// Hadoop's `ContainerLogAggregationType`.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum AggregationType {
     Aggregated,
     /// The logs came from a NodeManager.
     Local,
 }
 
 /// The lines that open a log.
-pub(super) struct Opening {
+pub(super) struct LogHeader {
     pub log_type: String,
     pub length: u64,
-    /// From Hadoop 2.9 on, an end marker always follows.
-    pub modern: bool,
+    /// Whether it has the layout of Hadoop 2.9 and later, in which an end marker always follows the log.
+    pub is_modern: bool,
 }
 
-/// Markup that was found in the middle of other text.
+/// A header or an end marker that was found in the middle of other text.
 pub(super) struct Marker {
-    /// Where it starts, with the banner before it if there is one.
+    /// Where it starts, or where its banner starts if it has one.
     pub start: usize,
     pub banner: Option<Banner>,
-    /// The log type that it ends. `None` if it opens a log.
+    /// The log type in an end marker. This is `None` for a header.
     pub ends: Option<String>,
 }
 
@@ -86,12 +90,14 @@ pub(super) fn banner(input: &[u8]) -> Parsed<'_, Banner> {
         .map(|(container, node, kind, _)| Banner {
             container,
             node,
-            kind: kind.map(|kind| if kind == "LOCAL" { Kind::Local } else { Kind::Aggregated }),
+            kind: kind.map(|kind| {
+                if kind == "LOCAL" { AggregationType::Local } else { AggregationType::Aggregated }
+            }),
         })
         .parse(input)
 }
 
-pub(super) fn opening(input: &[u8]) -> Parsed<'_, Opening> {
+pub(super) fn header(input: &[u8]) -> Parsed<'_, LogHeader> {
     let field = |new, old| (blank_lines, space0, alt((tag(new), tag(old))), space0);
     let log_type = preceded((space0, alt((tag("LogType:"), tag("Log Type:")))), rest_of_line);
     let time = (field("LogLastModifiedTime:", "Log Upload Time:"), rest_of_line);
@@ -101,12 +107,12 @@ pub(super) fn opening(input: &[u8]) -> Parsed<'_, Opening> {
     // The history server's page has no "contents" line.
     let page = (blank_lines, opt((space0, tag("Showing "), rest_of_line, blank_lines)));
     (log_type, opt(time), length, alt((contents, value(false, page))))
-        .map(|(log_type, _, length, modern)| Opening { log_type, length, modern })
+        .map(|(log_type, _, length, is_modern)| LogHeader { log_type, length, is_modern })
         .parse(input)
 }
 
-/// An end marker with its row of stars; gives the log type.
-pub(super) fn ending(input: &[u8]) -> Parsed<'_, String> {
+/// Parses an end marker with its row of stars, and returns the log type.
+pub(super) fn end_marker(input: &[u8]) -> Parsed<'_, String> {
     let name = rest_of_line.map(|line| match line.split_once(".This log file belongs to") {
         Some((name, _)) => name.to_owned(),
         None => line,
@@ -115,11 +121,11 @@ pub(super) fn ending(input: &[u8]) -> Parsed<'_, String> {
     delimited(tag(END), name, opt((blank_lines, row_of(b'*')))).parse(input)
 }
 
-/// The next header with a banner, if only end markers come before it.
-pub(super) fn next_header(input: &[u8]) -> Option<(Banner, Opening)> {
-    let header = (banner, preceded(blank_lines, opening));
+/// Returns the next banner and header, if only the end markers of empty logs come before them.
+pub(super) fn next_header(input: &[u8]) -> Option<(Banner, LogHeader)> {
+    let header = (banner, preceded(blank_lines, header));
     preceded(
-        (fold_many_m_n(0, MAX_EMPTY_LOGS, (blank_lines, ending), || (), |(), _| ()), blank_lines),
+        (fold_many_m_n(0, MAX_EMPTY_LOGS, (blank_lines, end_marker), || (), |(), _| ()), blank_lines),
         header,
     )
     .parse(input)
@@ -127,24 +133,24 @@ pub(super) fn next_header(input: &[u8]) -> Option<(Banner, Opening)> {
     .map(|(_, header)| header)
 }
 
-/// Whether an end marker's name is this log's. A NodeManager adds a full stop.
-pub(super) fn names(marker: &str, log_type: &str) -> bool {
+/// Whether the name in an end marker is this log type. A NodeManager adds a full stop to the name.
+pub(super) fn is_same_log_type(marker: &str, log_type: &str) -> bool {
     marker == log_type || marker.strip_suffix('.') == Some(log_type)
 }
 
-/// The marker that the [`NEEDLE`] at `hit` belongs to, if it is part of one.
+/// Returns the marker that the [`NEEDLE`] at `hit` belongs to, if it is part of one.
 pub(super) fn marker_at(text: &[u8], hit: usize) -> Option<Marker> {
     let before = &text[..hit];
     let (start, ends) = if before.ends_with(&END.as_bytes()[..END.len() - NEEDLE.len()]) {
         let start = hit + NEEDLE.len() - END.len();
-        (start, Some(ending(&text[start..]).ok()?.1))
+        (start, Some(end_marker(&text[start..]).ok()?.1))
     } else {
         let lead = before.strip_suffix(b"Log").or_else(|| before.strip_suffix(b"Log "))?;
         let start = lead.iter().rposition(|byte| !b" \t".contains(byte)).map_or(0, |at| at + 1);
         if start > 0 && text[start - 1] != b'\n' {
             return None;
         }
-        opening(&text[start..]).ok()?;
+        header(&text[start..]).ok()?;
         (start, None)
     };
     Some(match banner_before(text, start) {
@@ -153,7 +159,8 @@ pub(super) fn marker_at(text: &[u8], hit: usize) -> Option<Marker> {
     })
 }
 
-/// The most that a banner takes: its line holds a host name, and a row of `=` repeats its length.
+/// The longest possible banner. Its first line holds a host name, and a row of `=` of the same length
+/// follows.
 pub(super) const MAX_BANNER_BYTES: usize = 1024;
 
 fn banner_before(text: &[u8], end: usize) -> Option<(usize, Banner)> {

@@ -1,8 +1,9 @@
-//! Finds and reads the latest whole index of an IFile.
+//! Finds and reads the latest complete index of an IFile.
 //!
-//! Each upload ends with an index of all logs so far, its length and the file's first bytes again
-//! (`LogAggregationIndexedFileController.postWrite`). Hadoop needs the `-checksum` file to find the one
-//! before an unfinished upload. Searching for those bytes needs none, so it works on a pipe too.
+//! An IFile begins with a hash of the application's id. Each upload ends with an index of all logs so far,
+//! the length of that index, and the hash again (`LogAggregationIndexedFileController.postWrite`). After an
+//! unfinished upload, Hadoop needs a separate `-checksum` file to find the previous index. This module
+//! searches for the hash instead, so it also works on a pipe.
 
 use std::io::BufReader;
 use std::sync::Arc;
@@ -12,31 +13,33 @@ use crate::format::codec::Codec;
 use crate::ids::ContainerId;
 use crate::source::Span;
 
-/// The SHA-256 of the application's id.
-pub(super) const MARK_BYTES: usize = 32;
-/// Room for a million logs. Hadoop itself warns past this.
+/// The length of the hash, which is a SHA-256.
+pub(super) const HASH_BYTES: usize = 32;
+/// The largest index that is read. It is enough for a million logs, and Hadoop itself warns about larger
+/// ones.
 const MAX_BYTES: u64 = 64 << 20;
-/// How many damaged indexes are passed over in search of an earlier one.
+/// How many damaged indexes are skipped in the search for an earlier one.
 const MAX_TRIES: usize = 8;
-/// More than a cluster has nodes.
+/// The most IFiles that one stream is split into. No cluster has this many nodes.
 const MAX_FILES: usize = 100_000;
 const SEARCH_BYTES: usize = 64 << 10;
 
 pub(super) struct Index {
     pub codec: Codec,
-    /// `host:port`
+    /// The node, as `host:port`.
     pub node: Option<Arc<str>>,
     pub user: Option<Arc<str>>,
-    /// In the order of their places, which is that of their uploads.
-    pub logs: Vec<Entry>,
-    /// Where its upload ends.
+    /// The logs in the order of their positions in the file, which is also the order of their uploads.
+    pub logs: Vec<IndexEntry>,
+    /// The position at which the upload that wrote this index ends.
     pub end: u64,
-    /// Whether it starts where its last log ends. If not, it may be that of a further file.
+    /// Whether the index starts where its last log ends. If not, several IFiles may have been concatenated,
+    /// and this is the last one's index.
     pub follows_its_logs: bool,
 }
 
-/// An `IndexedFileLogMeta`.
-pub(super) struct Entry {
+/// One log in the index. Hadoop calls it `IndexedFileLogMeta`.
+pub(super) struct IndexEntry {
     pub container: ContainerId,
     pub log_type: Arc<str>,
     pub bytes: u64,
@@ -45,16 +48,16 @@ pub(super) struct Entry {
 }
 
 impl Index {
-    pub fn find(file: &Span, mark: &[u8]) -> Option<Self> {
-        marks(file, mark).take(MAX_TRIES).find_map(|at| Self::before(file, at))
+    pub fn find(file: &Span, hash: &[u8]) -> Option<Self> {
+        hash_positions(file, hash).take(MAX_TRIES).find_map(|at| Self::before(file, at))
     }
 
-    fn before(file: &Span, mark: u64) -> Option<Self> {
-        let (start, length) = place_before(file, mark)?;
+    fn before(file: &Span, hash_at: u64) -> Option<Self> {
+        let (start, length) = index_range_before(file, hash_at)?;
         let (mut logs, mut codec, mut node, mut user) = (Vec::new(), None, None, None);
         java::read(BufReader::new(file.part(start, length)), |fields| {
             if fields.class().ends_with("$IndexedFileLogMeta") {
-                logs.push(Entry::of(&fields));
+                logs.push(IndexEntry::from_fields(&fields));
             } else if fields.class().ends_with("$IndexedLogsMeta") {
                 (codec, node, user) =
                     (fields.text("compressName"), fields.text("nodeId"), fields.text("user"));
@@ -62,24 +65,24 @@ impl Index {
         })?;
         let mut logs: Vec<_> = logs.into_iter().collect::<Option<_>>()?;
         logs.sort_by_key(|log| log.start);
-        // Logs that shared their bytes could make a small file endless.
+        // Overlapping logs are refused, because they would let a small file expand without limit.
         let mut stored = logs.iter().filter(|log| log.stored_bytes > 0);
         let taken = stored.try_fold(0, |taken, log| {
             (log.start >= taken).then(|| log.start.checked_add(log.stored_bytes))?
         })?;
         (taken <= start).then_some(Self {
-            codec: Codec::named(&codec?)?,
+            codec: Codec::from_name(&codec?)?,
             node,
             user,
             logs,
-            end: mark + MARK_BYTES as u64,
+            end: hash_at + HASH_BYTES as u64,
             follows_its_logs: taken == start,
         })
     }
 }
 
-impl Entry {
-    fn of(fields: &Fields) -> Option<Self> {
+impl IndexEntry {
+    fn from_fields(fields: &Fields) -> Option<Self> {
         Some(Self {
             container: fields.text("containerId")?.parse().ok()?,
             log_type: fields.text("fileName")?,
@@ -90,29 +93,31 @@ impl Entry {
     }
 }
 
-/// The start and the length of the index that ends with the mark at `mark`, if one does.
-fn place_before(file: &Span, mark: u64) -> Option<(u64, u64)> {
-    let end = mark.checked_sub(4)?;
+/// If an index ends with the hash at `hash_at`, returns its start and its length.
+fn index_range_before(file: &Span, hash_at: u64) -> Option<(u64, u64)> {
+    let end = hash_at.checked_sub(4)?;
     let length = u64::from(u32::from_be_bytes(file.peek(end, &mut [0; 4]).try_into().ok()?));
     let start = end.checked_sub(length).filter(|_| length <= MAX_BYTES)?;
     (file.peek(start, &mut [0; 4]) == java::STREAM_START).then_some((start, length))
 }
 
-/// The files that `hdfs dfs -cat FOLDER/*` or a Hadoop archive put one after the other. A mark that ends
-/// no index begins one.
-pub(super) fn files(all: &Span, mark: &[u8]) -> impl Iterator<Item = Span> {
-    let starts = marks(all, mark).filter(|&at| at > 0 && place_before(all, at).is_none()).take(MAX_FILES);
+/// Separates the IFiles that `hdfs dfs -cat FOLDER/*` or a Hadoop archive has concatenated. Each hash that
+/// doesn't end an index starts a new file.
+pub(super) fn files(all: &Span, hash: &[u8]) -> impl Iterator<Item = Span> {
+    let starts = hash_positions(all, hash)
+        .filter(|&at| at > 0 && index_range_before(all, at).is_none())
+        .take(MAX_FILES);
     let bounds: Vec<_> = [all.len()].into_iter().chain(starts).chain([0]).collect();
     (1..bounds.len()).rev().map(move |at| all.part(bounds[at], bounds[at - 1] - bounds[at]))
 }
 
-/// Where `mark` stands in the file, the last first.
-fn marks<'a>(file: &'a Span, mark: &'a [u8]) -> impl Iterator<Item = u64> + 'a {
-    let mut buffer = vec![0; SEARCH_BYTES + MARK_BYTES - 1];
+/// Finds every position of `hash` in the file, from the last to the first.
+fn hash_positions<'a>(file: &'a Span, hash: &'a [u8]) -> impl Iterator<Item = u64> + 'a {
+    let mut buffer = vec![0; SEARCH_BYTES + HASH_BYTES - 1];
     let ends = (1..=file.len()).rev().step_by(SEARCH_BYTES);
     ends.flat_map(move |end| {
         let start = end.saturating_sub(SEARCH_BYTES as u64);
-        let bytes = file.peek(start, &mut buffer[..(end - start) as usize + MARK_BYTES - 1]);
-        memchr::memmem::rfind_iter(bytes, mark).map(|at| start + at as u64).collect::<Vec<_>>()
+        let bytes = file.peek(start, &mut buffer[..(end - start) as usize + HASH_BYTES - 1]);
+        memchr::memmem::rfind_iter(bytes, hash).map(|at| start + at as u64).collect::<Vec<_>>()
     })
 }

@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 pub(super) const STREAM_START: [u8; 4] = [0xac, 0xed, 0, 5];
 const FIRST_HANDLE: u64 = 0x7e_0000;
-/// An index is seven objects deep, and its classes have two ancestors at most.
+/// The limit on nesting. A real index is seven objects deep, and its classes have at most two ancestors.
 const MAX_DEPTH: usize = 32;
 
-/// The constants of `ObjectStreamConstants`.
+/// These tags and flags are from Java's `ObjectStreamConstants`.
 const NULL: u8 = 0x70;
 const REFERENCE: u8 = 0x71;
 const CLASS_DESCRIPTION: u8 = 0x72;
@@ -33,14 +33,15 @@ enum Value {
 
 struct Class {
     name: Arc<str>,
-    /// With their type codes.
+    /// The type code and the name of each field.
     fields: Vec<(u8, Arc<str>)>,
+    /// Whether the class has a `writeObject` method, which adds data after the fields.
     writes_more: bool,
     parent: Option<Rc<Class>>,
     ancestors: usize,
 }
 
-/// The fields that one class gives an object.
+/// The values of those fields of an object that one class declares. Each ancestor has its own `Fields`.
 pub(super) struct Fields<'a>(&'a Class, Vec<Value>);
 
 impl Fields<'_> {
@@ -49,7 +50,7 @@ impl Fields<'_> {
     }
 
     fn get(&self, name: &str) -> Option<&Value> {
-        self.1.get(self.0.fields.iter().position(|(_, own)| **own == *name)?)
+        self.1.get(self.0.fields.iter().position(|(_, field)| **field == *name)?)
     }
 
     pub fn number(&self, name: &str) -> Option<u64> {
@@ -61,7 +62,7 @@ impl Fields<'_> {
     }
 }
 
-/// Shows each object to `visit`, the inner ones first. `None` if the stream is not well formed.
+/// Calls `visit` for each object, the inner ones first. Returns `None` if the stream is malformed.
 pub(super) fn read(stream: impl Read, visit: impl FnMut(Fields)) -> Option<()> {
     let mut parser = Parser { stream, visit, handles: Vec::new() };
     (parser.bytes()? == STREAM_START).then_some(())?;
@@ -71,7 +72,7 @@ pub(super) fn read(stream: impl Read, visit: impl FnMut(Fields)) -> Option<()> {
 struct Parser<R, V> {
     stream: R,
     visit: V,
-    /// What a reference can point at.
+    /// The earlier values, which a reference names by their index.
     handles: Vec<Value>,
 }
 
@@ -172,7 +173,7 @@ impl<R: Read, V: FnMut(Fields)> Parser<R, V> {
         self.number(width).map(Value::Number)
     }
 
-    /// What a `writeObject` method adds: the entries of a map or a list.
+    /// Reads what a `writeObject` method adds, such as the entries of a map or a list.
     fn blocks(&mut self, depth: usize) -> Option<()> {
         loop {
             let length = match self.bytes()? {

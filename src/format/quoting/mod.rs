@@ -1,4 +1,5 @@
-//! Learns what was put before every line of a text, from one example.
+//! Detects and removes *quoting*: a prefix that was put before every line of a text, such as the `> ` of an
+//! e-mail or a scheduler's timestamp. The prefix is learned from one example.
 
 mod filters;
 mod wrapping;
@@ -15,10 +16,11 @@ use crate::text::LazyRegex;
 use crate::text::prefix;
 
 const MAX_PREFIX: usize = 256;
-/// So many lines in a row must have the same prefix.
-const WITNESSES: usize = 3;
+/// This many consecutive lines must share a prefix before it counts as quoting.
+const MIN_QUOTED_LINES: usize = 3;
 
-/// What stands at the start of a line in a log: a frame, a cause, a traceback, a record, or the id in a status.
+/// Text that normally starts a line: a stack frame, a cause, a traceback, a log record, or the id in a
+/// status. Whatever stands before it may be a prefix.
 static LINE_START: LazyLock<LazyRegex> = LazyLock::new(|| {
     LazyRegex::new(
         r"(?x) [\x20\t](?: at\x20[\w$./<>]+\.[\w$<>]+\( | Traceback\x20\(most\x20recent | Application-Id\x20: | Caused\x20by:
@@ -26,20 +28,21 @@ static LINE_START: LazyLock<LazyRegex> = LazyLock::new(|| {
     )
 });
 
-/// A prefix that is known from one example. Its numbers may be any.
+/// A prefix on every line. The numbers in it, such as a time or a line number, may differ from line to line.
 pub(super) struct Quoting {
+    /// One example of the prefix, without the white space around it.
     shape: Vec<u8>,
-    /// What separates it from the line's own text. A blank line may have lost it.
+    /// The white space between the prefix and the line's content. A blank line may have lost it.
     gap: Vec<u8>,
 }
 
 impl Quoting {
-    pub fn like(prefix: &[u8]) -> Option<Self> {
+    pub fn from_example(prefix: &[u8]) -> Option<Self> {
         let (shape, gap) = prefix.split_at(prefix.trim_ascii_end().len());
         (prefix.len() <= MAX_PREFIX).then(|| Self { shape: shape.trim_ascii_start().into(), gap: gap.into() })
     }
 
-    /// The first prefix in `text` that the scan would not know.
+    /// Finds the first prefix in `text` that the parse stage would not recognise by itself.
     pub fn find(text: &[u8]) -> Option<Self> {
         LINE_START.regex().find_iter(text).find_map(|found| {
             let from = found.start().saturating_sub(MAX_PREFIX);
@@ -55,23 +58,26 @@ impl Quoting {
             {
                 return None;
             }
-            // A tab after a number parts the two, as in the output of `cat -n`. Any other is the frame's own.
+            // A tab after a number belongs to the prefix, as in the output of `cat -n`. Any other tab is the
+            // indentation of a stack frame.
             let has_gap = matches!(with_gap, [.., b' '] | [.., b'0'..=b'9', b'\t']);
-            let quoting = Self::like(if has_gap { with_gap } else { before })?;
-            let fits = |line: &&[u8]| quoting.own_end(line).is_some();
+            let quoting = Self::from_example(if has_gap { with_gap } else { before })?;
+            let fits = |line: &&[u8]| quoting.learned_prefix_end(line).is_some();
             let after = text[start..text.len().min(start + 8 * MAX_PREFIX)].lines_with_terminator();
             let earlier = text[start.saturating_sub(8 * MAX_PREFIX)..start].lines_with_terminator().rev();
-            let alike = after.take(WITNESSES).take_while(fits).count()
-                + earlier.take(WITNESSES).take_while(fits).count();
+            let alike = after.take(MIN_QUOTED_LINES).take_while(fits).count()
+                + earlier.take(MIN_QUOTED_LINES).take_while(fits).count();
             let is_all = alike > 1 && text.lines_with_terminator().nth(alike).is_none();
-            // A warning that quotes a cause, again and again, is a record of its own.
+            // A repeated warning with `Caused by:` in its message looks like a prefix, but is an ordinary log
+            // record.
             let is_quote = found.as_bytes().ends_with(b"by:")
                 && (before.contains_str("WARN") || before.contains_str("ERROR"));
-            ((alike >= WITNESSES || is_all) && !is_quote).then_some(quoting)
+            ((alike >= MIN_QUOTED_LINES || is_all) && !is_quote).then_some(quoting)
         })
     }
 
-    fn own_end(&self, line: &[u8]) -> Option<usize> {
+    /// If the line starts with this prefix, returns where its content starts.
+    fn learned_prefix_end(&self, line: &[u8]) -> Option<usize> {
         let is_digit = |byte: &u8| byte.is_ascii_digit();
         let mut rest = line;
         for part in self.shape.chunk_by(|a, b| is_digit(a) == is_digit(b)) {
@@ -91,14 +97,15 @@ impl Quoting {
                 .get(length..)
                 .filter(|_| length > 0 && (is_digit(&part[0]) || rest.starts_with(part)))?;
         }
-        let own = rest.strip_prefix(&*self.gap).or(rest.trim_ascii().is_empty().then_some(rest))?;
-        Some(line.len() - own.len())
+        let content = rest.strip_prefix(&*self.gap).or(rest.trim_ascii().is_empty().then_some(rest))?;
+        Some(line.len() - content.len())
     }
 
-    /// Where a line's own text starts. DolphinScheduler gives its prefix to the first of some lines,
-    /// and a tab to the others.
-    fn end(&self, line: &[u8]) -> usize {
-        self.own_end(line).unwrap_or_else(|| {
+    /// Returns where a line's content starts, also if it has another prefix than the learned one.
+    /// DolphinScheduler prints lines in batches, and gives its prefix to the first line and a tab to the
+    /// others.
+    fn prefix_end(&self, line: &[u8]) -> usize {
+        self.learned_prefix_end(line).unwrap_or_else(|| {
             match prefix::end(line.trim_end_with(|c| c == '\n' || c == '\r')) {
                 0 => usize::from(line.starts_with(b"\t") && self.shape.ends_with(b"->")),
                 known => known,
@@ -106,17 +113,19 @@ impl Quoting {
         })
     }
 
+    /// Removes the prefix and any colour codes from each line of `text`.
     pub fn undo_in(&self, text: &[u8]) -> Vec<u8> {
         let text = prefix::without_colour(text);
-        text.lines_with_terminator().flat_map(|line| &line[self.end(line)..]).copied().collect()
+        text.lines_with_terminator().flat_map(|line| &line[self.prefix_end(line)..]).copied().collect()
     }
 
+    /// Does the same as [`Self::undo_in`] for a stream.
     pub fn undo(self, stream: impl Read + Send + 'static) -> Stream {
         filters::by_line(stream, move |piece, starts_line| {
             if let Cow::Owned(plain) = prefix::without_colour(piece) {
                 *piece = plain;
             }
-            piece.drain(..if starts_line { self.end(piece) } else { 0 });
+            piece.drain(..if starts_line { self.prefix_end(piece) } else { 0 });
         })
     }
 }

@@ -1,21 +1,23 @@
-//! One node's aggregated logs in a TFile, as `AggregatedLogFormat.LogWriter` stores them.
+//! Reads a TFile: one node's aggregated logs, as `AggregatedLogFormat.LogWriter` stores them. Each container
+//! is one record, whose key is the container's id and whose value holds its logs.
 
 mod records;
 
 use std::sync::Arc;
 
-use self::records::{Fault, Records};
+use self::records::{RecordError, Records};
 use super::codec::{self, Codec};
 use super::window::Window;
-use super::{Damage, LogName, Reader};
+use super::{Damage, LogName, LogReader};
 use crate::ids::ContainerId;
+use crate::message::message;
 use crate::source::{Meter, Opened};
 
 pub(super) const MAGIC: [u8; 16] = *b"\xd1\x11\xd3\x68\x91\xb5\xd7\xb6\x39\xdf\x41\x40\x92\xba\xe1\x50";
 
 pub(super) struct TFile {
     records: Records,
-    /// `None` once the stream is being decoded.
+    /// The decoder takes this, so it is `None` once the stream is being decompressed.
     meter: Option<Meter>,
     node: Option<Arc<str>>,
     user: Option<Arc<str>>,
@@ -23,19 +25,21 @@ pub(super) struct TFile {
     container: Option<ContainerId>,
     /// The current log, with its length and how much of it is still to come.
     current: Option<(LogName, u64, u64)>,
-    fault: Option<Fault>,
+    fault: Option<RecordError>,
 }
 
-/// How many of the bytes at hand come before the blocks of a further TFile, and whether those follow.
+/// Returns how many of the buffered bytes come before the blocks of another TFile, and whether those blocks
+/// start right after them.
 ///
-/// `hdfs dfs -cat FOLDER/*` and a Hadoop archive put files one after the other, and each ends as it begins.
-pub(super) fn before_next(window: &mut Window) -> (usize, bool) {
-    let seam = [MAGIC, MAGIC];
-    let (seam, bytes) = (seam.as_flattened(), window.at_least(2 * size_of_val(&seam)));
-    match memchr::memmem::find(bytes, seam) {
-        Some(at) => (at + seam.len(), true),
-        None if bytes.len() < 2 * seam.len() => (bytes.len(), false),
-        None => (bytes.len() - seam.len(), false),
+/// `hdfs dfs -cat FOLDER/*` and Hadoop archives concatenate TFiles. Each file begins and ends with [`MAGIC`],
+/// so two of those in a row mark the joint.
+pub(super) fn bytes_before_next_file(window: &mut Window) -> (usize, bool) {
+    let joint = [MAGIC, MAGIC];
+    let (joint, bytes) = (joint.as_flattened(), window.at_least(2 * size_of_val(&joint)));
+    match memchr::memmem::find(bytes, joint) {
+        Some(at) => (at + joint.len(), true),
+        None if bytes.len() < 2 * joint.len() => (bytes.len(), false),
+        None => (bytes.len() - joint.len(), false),
     }
 }
 
@@ -54,25 +58,26 @@ impl TFile {
             current: None,
             fault: None,
         };
-        file.begin();
+        file.start_decoding();
         file
     }
 
-    /// The index that names the codec is at the end, if it was ever written.
-    fn begin(&mut self) {
-        let codec = Codec::of(self.records.window.peek(codec::START_BYTES));
+    /// Detects the codec from the first block. The index names it too, but the index is at the end of the
+    /// file, and may never have been written.
+    fn start_decoding(&mut self) {
+        let codec = Codec::detect(self.records.window.peek(codec::START_BYTES));
         if let Some(meter) = self.meter.take_if(|_| codec != Codec::None) {
             self.records.window.filter(|rest| codec.decode(rest, &meter));
         }
     }
 
-    /// Passes over the indexes, and gives whether another TFile follows them.
-    fn begin_next(&mut self) -> bool {
+    /// Skips the indexes, and returns whether another TFile follows them.
+    fn skip_to_next_file(&mut self) -> bool {
         loop {
-            let (count, has_next) = before_next(&mut self.records.window);
+            let (count, has_next) = bytes_before_next_file(&mut self.records.window);
             self.records.window.consume(count);
             if has_next {
-                self.begin();
+                self.start_decoding();
             }
             if has_next || count == 0 {
                 return has_next;
@@ -80,14 +85,15 @@ impl TFile {
         }
     }
 
-    /// A container's value repeats: the log's name, its length in decimal, its bytes.
-    fn open_log(&mut self) -> Result<Option<LogName>, Fault> {
+    /// Opens the next log. In a container's value, each log is its name, its length in decimal digits, and
+    /// its bytes.
+    fn open_log(&mut self) -> Result<Option<LogName>, RecordError> {
         loop {
             if self.container.is_some()
                 && let Some(log_type) = self.records.read_string()?
             {
                 let length = self.records.read_string()?.and_then(|text| text.parse().ok());
-                let length = length.ok_or(Fault::Corrupt)?;
+                let length = length.ok_or(RecordError::Corrupt)?;
                 let name = LogName {
                     container: self.container,
                     node: self.node.clone(),
@@ -98,21 +104,21 @@ impl TFile {
                 return Ok(Some(name));
             }
             let Some(key) = self.records.next_key()? else {
-                if self.begin_next() { continue } else { return Ok(None) }
+                if self.skip_to_next_file() { continue } else { return Ok(None) }
             };
             self.container = key.parse().ok();
             let reserved = ["VERSION", "APPLICATION_ACL", "APPLICATION_OWNER"];
             if self.container.is_none() && !reserved.contains(&key.as_str()) {
-                return Err(Fault::Corrupt);
+                return Err(RecordError::Corrupt);
             } else if key == "APPLICATION_OWNER" {
-                // The logs may be whole even if the name is not.
+                // A damaged user name is ignored, since the logs may still be intact.
                 self.user = self.records.read_string().ok().flatten().map(Arc::from);
             }
         }
     }
 }
 
-impl Reader for TFile {
+impl LogReader for TFile {
     fn next_log(&mut self, damage: &mut Vec<Damage>) -> Option<LogName> {
         if let Some((name, declared, left @ 1..)) = self.current.take() {
             damage.push(Damage::Short { name, found: declared - left, declared, is_trimmed: false });
@@ -127,12 +133,8 @@ impl Reader for TFile {
         };
         damage.push(match (self.records.window.take_error(), fault) {
             (Some(error), _) => Damage::Unreadable(error),
-            (None, Fault::Cut) => Damage::Other(
-                "the TFile is cut short or was never closed, so later logs may be missing".into(),
-            ),
-            (None, Fault::Corrupt) => {
-                Damage::Other("the TFile is damaged, and the logs after the damage were not read".into())
-            }
+            (None, RecordError::Cut) => Damage::Other(message!(input_tfile_cut_short)),
+            (None, RecordError::Corrupt) => Damage::Other(message!(input_tfile_damaged)),
         });
         None
     }

@@ -1,42 +1,29 @@
-//! Finds what a cluster has of one application: the ResourceManager's report, the aggregated files,
-//! and the logs that are still on the NodeManagers.
+//! Finds what a cluster has of one application: the ResourceManager's report, the aggregated log files, and
+//! the logs that are still on the NodeManagers.
 
-mod folder;
-mod live;
-mod manager;
-mod replies;
-mod room;
-mod visit;
-mod web;
+#[cfg(feature = "cluster")]
+mod client;
+mod report;
 
-use std::io;
-use std::sync::Arc;
-
-use self::manager::Manager;
-use self::visit::Visit;
-use self::web::Web;
+#[cfg(feature = "cluster")]
+pub use self::client::find;
+pub(crate) use self::report::ApplicationReport;
+use crate::error::Result;
 use crate::ids::ApplicationId;
-use crate::source::NoLog;
+use crate::source::Input;
 use crate::source::store::Stores;
-use crate::{Error, Input, Result};
 
-/// The report's name as an input. It is made of several replies, so no one address is its source.
+/// The name of the input that holds the report. The report is put together from several replies, so it can't
+/// be named by one address.
 pub(crate) const REPORT: &str = "YARN's report";
 
-/// An application's inputs. What could not be had is among them too, and becomes a verdict's warning.
+/// An application's inputs. Whatever could not be fetched is among them too, as an input that gives a warning
+/// when it is read.
 #[non_exhaustive]
 pub struct Found {
-    /// What the ResourceManager says, in the words of `yarn application -status`.
+    /// What the ResourceManager says, in the layout of `yarn application -status`.
     pub report: Vec<Input>,
     pub logs: Vec<Input>,
-}
-
-/// Why there is no report, though a ResourceManager answered.
-#[derive(Debug, thiserror::Error)]
-#[error("the ResourceManager at {manager} does not know the application")]
-pub(crate) struct Forgotten {
-    pub id: ApplicationId,
-    manager: String,
 }
 
 impl Found {
@@ -46,43 +33,24 @@ impl Found {
 }
 
 impl Input {
-    /// An application's logs and YARN's report on it, from the cluster that `HADOOP_CONF_DIR` describes.
-    /// The logs are fetched as they are read.
+    /// Finds an application's logs and YARN's report on it, on the cluster that `HADOOP_CONF_DIR` describes.
+    /// The logs are fetched later, as they are read.
     ///
     /// # Errors
     ///
-    /// [`Error::NotFound`] if there is no cluster to ask, or it has nothing of this application.
+    /// [`Error::NotFound`](crate::error::Error::NotFound) if there is no cluster to ask, or it has nothing of
+    /// this application. [`Error::Refused`](crate::error::Error::Refused) if yarndiag was built without its
+    /// Cargo feature `cluster`.
     pub fn from_cluster(id: ApplicationId) -> Result<Vec<Self>> {
         find(id, &Stores::from_env()).map(Found::into_inputs)
     }
 }
 
-/// Asks the cluster that the configuration describes. Logs are read later, as the inputs are used.
-pub fn find(id: ApplicationId, stores: &Stores) -> Result<Found> {
-    let configuration = stores.configuration()?;
-    if let Some(absence) = configuration.absence() {
-        return Err(Error::NotFound(format!(
-            "{id} is no file here, and there is no cluster to ask: {absence}"
-        )));
-    }
-    let addresses = manager::addresses(configuration);
-    let without_report = match Web::new(configuration).map(Arc::new) {
-        Ok(web) => match Manager::ask(&web, &addresses, id) {
-            Ok((manager, Some(application))) => return Visit::new(id, &web, manager).of(application, stores),
-            Ok((manager, None)) => io::Error::other(Forgotten { id, manager: manager.address().to_string() }),
-            Err(failures) => NoLog::because(format!("no ResourceManager answered ({failures})")),
-        },
-        Err(error) => NoLog::because(format!(
-            "the ResourceManager at {} can't be asked: {error}",
-            addresses.join(" or ")
-        )),
-    };
-    let search = folder::search(stores, id, None)?;
-    if search.files.is_empty() {
-        return Err(Error::NotFound(format!(
-            "there is nothing to read of {id}:\n{without_report}\n{}",
-            search.absence()
-        )));
-    }
-    Ok(Found { report: vec![Input::unread(REPORT, without_report)], logs: search.files })
+/// Always fails, because this build has no client for YARN.
+#[cfg(not(feature = "cluster"))]
+pub fn find(id: ApplicationId, _: &Stores) -> Result<Found> {
+    Err(crate::error::Error::Refused(format!(
+        "{id}: asking a cluster needs the Cargo feature `cluster`, and this yarndiag was built without it; \
+         give the output of `yarn logs -applicationId {id}` instead"
+    )))
 }

@@ -1,13 +1,13 @@
-//! One of Hadoop's XML files, with those that it includes.
+//! Reads the properties in one of Hadoop's XML configuration files, and in the files that it includes.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use roxmltree::{Document, Node, ParsingOptions};
 
+use crate::error::{Error, Result};
 use crate::source::as_utf8;
 use crate::source::store::local::open_file;
-use crate::{Error, Result};
 
 const MAX_INCLUDES: usize = 16;
 const MAX_BYTES: u64 = 64 << 20;
@@ -18,8 +18,9 @@ pub(super) struct Property {
     pub is_final: bool,
 }
 
-struct Reader<'a> {
-    /// It is on Hadoop's classpath, where an include is looked for first.
+struct PropertyReader<'a> {
+    /// The configuration folder. Hadoop has it on its classpath, so an included file is looked for there
+    /// first.
     folder: &'a Path,
     /// The files that are being read, the outermost first.
     open: Vec<PathBuf>,
@@ -27,7 +28,7 @@ struct Reader<'a> {
 }
 
 pub(super) fn read(folder: &Path, name: &str) -> Result<Vec<Property>> {
-    let mut reader = Reader { folder, open: Vec::new(), properties: Vec::new() };
+    let mut reader = PropertyReader { folder, open: Vec::new(), properties: Vec::new() };
     reader.file(&folder.join(name))?;
     Ok(reader.properties)
 }
@@ -38,31 +39,31 @@ fn text(path: &Path) -> std::io::Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into())
 }
 
-fn wrong(path: &Path, reason: impl std::fmt::Display) -> Error {
+fn invalid(path: &Path, reason: impl std::fmt::Display) -> Error {
     Error::Refused(format!("{}: {reason}", path.display()))
 }
 
-/// The file that an include or an entity in `from` names.
-fn beside(from: &Path, address: &str) -> PathBuf {
+/// Returns the path that `address` means in an include or an entity of the file `from`.
+fn resolve(from: &Path, address: &str) -> PathBuf {
     let path = address.strip_prefix("file://").or(address.strip_prefix("file:")).unwrap_or(address);
     from.with_file_name("").join(path)
 }
 
-impl Reader<'_> {
+impl PropertyReader<'_> {
     fn file(&mut self, path: &Path) -> Result<()> {
         if self.open.len() > MAX_INCLUDES || self.open.iter().any(|open| open == path) {
-            return Err(wrong(path, "it includes itself"));
+            return Err(invalid(path, "it includes itself"));
         }
         let xml = text(path).map_err(Error::at(path))?;
-        // The parser borrows an entity's text for as long as the document's own.
-        let entity = |_: Option<&str>, address: &str| match text(&beside(path, address)) {
+        // The text is leaked, because the parser borrows an entity's text for as long as the document lives.
+        let entity = |_: Option<&str>, address: &str| match text(&resolve(path, address)) {
             Ok(text) => Ok(Some(&*text.leak())),
             Err(error) => Err(format!("{address}: {error}")),
         };
         let options =
             ParsingOptions { allow_dtd: true, entity_resolver: Some(&entity), ..Default::default() };
         let document = Document::parse_with_options(xml.trim_start(), options)
-            .map_err(|error| wrong(path, format!("it is not valid XML: {error}")))?;
+            .map_err(|error| invalid(path, format!("it is not valid XML: {error}")))?;
         self.open.push(path.into());
         self.element(document.root(), path)?;
         self.open.pop();
@@ -82,12 +83,12 @@ impl Reader<'_> {
 
     fn include(&mut self, node: Node, path: &Path) -> Result<()> {
         let Some(address) = node.attribute("href") else { return Ok(()) };
-        let places = [self.folder.join(address), beside(path, address)];
-        match (places.iter().find(|place| place.is_file()), child(node, "fallback")) {
+        let candidates = [self.folder.join(address), resolve(path, address)];
+        match (candidates.iter().find(|candidate| candidate.is_file()), child(node, "fallback")) {
             (Some(included), _) => self.file(included),
             (None, Some(fallback)) => self.element(fallback, path),
             (None, None) => {
-                Err(wrong(path, format!("it includes {address}, which is no file on this machine")))
+                Err(invalid(path, format!("it includes {address}, which is no file on this machine")))
             }
         }
     }

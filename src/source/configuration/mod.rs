@@ -1,4 +1,4 @@
-//! A cluster's client configuration, read as Hadoop's `Configuration` reads it.
+//! A cluster's client configuration, read by the same rules as Hadoop's `Configuration` class.
 
 mod file;
 
@@ -9,10 +9,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::Result;
+use crate::error::Result;
 
 const FILES: [&str; 3] = ["core-site.xml", "hdfs-site.xml", "yarn-site.xml"];
-/// Of Hadoop's own defaults, those that are used here or that other values refer to.
+/// Hadoop's defaults for the keys that are used here, or that other values refer to.
 const DEFAULTS: [(&str, &str); 6] = [
     ("fs.defaultFS", "file:///"),
     ("hadoop.tmp.dir", "/tmp/hadoop-${user.name}"),
@@ -27,46 +27,49 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{([^}$ ]+)\}
 
 pub(crate) struct Configuration {
     folder: PathBuf,
+    /// Whether the folder has none of the [`FILES`].
     is_empty: bool,
     values: BTreeMap<String, String>,
 }
 
-pub(crate) fn variable(name: &str) -> Option<String> {
+/// Returns an environment variable, unless it is unset or empty.
+fn env_variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-/// Who the caller is to a cluster without Kerberos.
+/// The name under which a cluster without Kerberos knows the current user.
 pub(crate) fn caller() -> Option<String> {
-    variable("HADOOP_USER_NAME").or_else(login)
+    env_variable("HADOOP_USER_NAME").or_else(login)
 }
 
-/// What Java calls `user.name`.
+/// The login name, which Java calls `user.name`.
 fn login() -> Option<String> {
-    variable("USER").or_else(|| variable("LOGNAME"))
+    env_variable("USER").or_else(|| env_variable("LOGNAME"))
 }
 
 impl Configuration {
     pub fn from_env() -> Result<Self> {
-        // Flink and Spark put it on a classpath, so some users give several folders.
-        let folders: Vec<PathBuf> = match variable("HADOOP_CONF_DIR").or_else(|| variable("YARN_CONF_DIR")) {
-            Some(named) => env::split_paths(&named).collect(),
-            None => {
-                let of_home = variable("HADOOP_HOME").map(|home| Path::new(&home).join("etc/hadoop"));
-                of_home.into_iter().chain(["/etc/hadoop/conf".into()]).collect()
-            }
-        };
+        // Flink and Spark put this variable on a classpath, so some users list several folders in it.
+        let folders: Vec<PathBuf> =
+            match env_variable("HADOOP_CONF_DIR").or_else(|| env_variable("YARN_CONF_DIR")) {
+                Some(named) => env::split_paths(&named).collect(),
+                None => {
+                    let in_home = env_variable("HADOOP_HOME").map(|home| Path::new(&home).join("etc/hadoop"));
+                    in_home.into_iter().chain(["/etc/hadoop/conf".into()]).collect()
+                }
+            };
         let found = folders.iter().find(|folder| FILES.iter().any(|name| folder.join(name).exists()));
-        Self::of(found.or(folders.first()).map_or(Path::new(""), PathBuf::as_path))
+        Self::from_folder(found.or(folders.first()).map_or(Path::new(""), PathBuf::as_path))
     }
 
-    /// Why only the defaults hold, if they do.
-    pub fn absence(&self) -> Option<String> {
+    /// If no configuration file was found, says so and what to do about it.
+    pub fn why_missing(&self) -> Option<String> {
         let advice = "set HADOOP_CONF_DIR to the folder with the cluster's client configuration";
         self.is_empty
             .then(|| format!("{} has no core-site.xml or yarn-site.xml; {advice}", self.folder.display()))
     }
 
-    pub fn of(folder: &Path) -> Result<Self> {
+    pub fn from_folder(folder: &Path) -> Result<Self> {
         let mut values: BTreeMap<_, _> = DEFAULTS.map(|(name, value)| (name.into(), value.into())).into();
         let mut finals = HashSet::new();
         let names: Vec<_> = FILES.into_iter().filter(|name| folder.join(name).exists()).collect();
@@ -82,9 +85,9 @@ impl Configuration {
         Ok(Self { folder: folder.into(), is_empty: names.is_empty(), values })
     }
 
-    /// With its variables filled and trimmed. `None` if it is unset or empty.
+    /// Returns a value, trimmed and with its `${…}` variables expanded, or `None` if it is unset or empty.
     pub fn get(&self, name: &str) -> Option<String> {
-        Some(self.filled(self.values.get(name)?).trim().to_owned()).filter(|value| !value.is_empty())
+        Some(self.expand(self.values.get(name)?).trim().to_owned()).filter(|value| !value.is_empty())
     }
 
     pub fn list(&self, name: &str) -> Vec<String> {
@@ -93,37 +96,40 @@ impl Configuration {
     }
 
     pub fn is(&self, name: &str, value: &str) -> bool {
-        self.get(name).is_some_and(|own| own.eq_ignore_ascii_case(value))
+        self.get(name).is_some_and(|actual| actual.eq_ignore_ascii_case(value))
     }
 
     pub fn all(&self) -> impl Iterator<Item = (&str, String)> {
         self.values.keys().filter_map(|name| Some((name.as_str(), self.get(name)?)))
     }
 
-    /// Stops at the first variable that has no value.
-    fn filled(&self, value: &str) -> String {
+    /// Expands the `${…}` variables in a value. Like Hadoop, it stops at the first one that has no value.
+    fn expand(&self, value: &str) -> String {
         let mut value = value.to_owned();
         for _ in 0..MAX_SUBSTITUTIONS {
             let Some(found) = VARIABLE.captures(&value) else { break };
-            let Some(meaning) = self.meaning(&found[1]).filter(|meaning| !meaning.contains(&found[0])) else {
+            let Some(variable_value) =
+                self.variable_value(&found[1]).filter(|variable_value| !variable_value.contains(&found[0]))
+            else {
                 break;
             };
-            value.replace_range(found.get_match().range(), &meaning);
+            value.replace_range(found.get_match().range(), &variable_value);
         }
         value
     }
 
-    fn meaning(&self, name: &str) -> Option<String> {
-        let of_system = match name.strip_prefix("env.").map(|own| (own, own.split_once('-'))) {
-            Some((own, None)) => env::var(own).ok(),
-            Some((_, Some((own, default)))) => {
-                own.strip_suffix(':').map_or_else(|| env::var(own).ok(), variable).or(Some(default.into()))
-            }
+    fn variable_value(&self, name: &str) -> Option<String> {
+        let from_system = match name.strip_prefix("env.").map(|key| (key, key.split_once('-'))) {
+            Some((key, None)) => env::var(key).ok(),
+            Some((_, Some((key, default)))) => key
+                .strip_suffix(':')
+                .map_or_else(|| env::var(key).ok(), env_variable)
+                .or(Some(default.into())),
             None if name == "user.name" => login(),
-            None if name == "user.home" => variable("HOME"),
+            None if name == "user.home" => env_variable("HOME"),
             None => None,
         };
-        of_system.or_else(|| self.values.get(name).cloned())
+        from_system.or_else(|| self.values.get(name).cloned())
     }
 }
 

@@ -7,7 +7,7 @@ fn read(files: &[(&str, &str)]) -> Result<Configuration> {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, xml).unwrap();
     }
-    Configuration::of(folder.path())
+    Configuration::from_folder(folder.path())
 }
 
 fn site(body: &str) -> String {
@@ -75,7 +75,7 @@ fn a_pipe_is_refused_and_not_waited_for() {
     let folder = tempfile::tempdir().unwrap();
     let pipe = folder.path().join("core-site.xml");
     assert!(std::process::Command::new("mkfifo").arg(pipe).status().unwrap().success());
-    let error = Configuration::of(folder.path()).err().unwrap().to_string();
+    let error = Configuration::from_folder(folder.path()).err().unwrap().to_string();
     assert!(error.ends_with("core-site.xml: it is a pipe or a device, not a file"), "{error}");
 }
 

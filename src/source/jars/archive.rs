@@ -1,4 +1,4 @@
-//! Looks for a class inside one jar.
+//! Searches one jar for a class.
 
 use std::io::{Cursor, Read, Seek};
 
@@ -8,33 +8,37 @@ use zip::result::ZipResult;
 
 use super::names;
 
-/// The most that is unpacked of a class file or a description, and of a jar inside a jar.
+/// The largest class file, manifest or `pom.properties` that is unpacked.
 const MAX_ENTRY: u64 = 16 << 20;
+/// The largest jar inside a jar that is unpacked.
 const MAX_INNER_JAR: u64 = 1 << 30;
 
+/// The class to search for.
 pub(crate) struct Wanted<'a> {
-    /// With dots.
+    /// Its full name, with dots.
     pub class: &'a str,
     /// A method or a field that the class should have.
     pub member: Option<&'a str>,
 }
 
+/// A jar that has something to do with the wanted class.
 pub(crate) struct Place {
-    /// Its path; `outer.jar!/lib/inner.jar` for a jar in a jar.
+    /// The jar's path, which is `outer.jar!/lib/inner.jar` for a jar in a jar.
     pub jar: String,
     pub holding: Holding,
 }
 
+/// What a jar holds of the wanted class.
 pub(crate) enum Holding {
     Class {
-        /// `jackson-core 2.9.10`, if the jar says.
+        /// The library and its version, such as `jackson-core 2.9.10`, if the jar states them.
         version: Option<String>,
-        /// Whether the class file has the member's name.
+        /// Whether the class file contains the name of the wanted member.
         names_member: bool,
     },
-    /// The class under this longer name, as shading and Spring Boot's layout leave it.
+    /// The class is there under this longer path, as a result of shading or of Spring Boot's layout.
     Moved(String),
-    /// Other classes of its package.
+    /// The jar has other classes of the same package, but not this one.
     Package,
     Unreadable(String),
 }
@@ -51,8 +55,8 @@ pub(super) fn search(reader: impl Read + Seek, jar: String, wanted: &Wanted, is_
         }
         holding(&mut archive, &entries, wanted)
     };
-    let own = read().unwrap_or_else(|error| Some(Holding::Unreadable(error.to_string())));
-    own.map(|holding| Place { jar, holding }).into_iter().chain(places).collect()
+    let outer = read().unwrap_or_else(|error| Some(Holding::Unreadable(error.to_string())));
+    outer.map(|holding| Place { jar, holding }).into_iter().chain(places).collect()
 }
 
 fn holding(
@@ -73,13 +77,14 @@ fn holding(
     if let Some(moved) = entries.iter().find(|entry| entry.ends_with(&ending)) {
         return Ok(Some(Holding::Moved(moved.trim_end_matches(".class").into())));
     }
-    let is_beside = |entry: &String| {
+    let is_in_package = |entry: &String| {
         entry.ends_with(".class") && entry.rsplit_once('/').is_some_and(|(folder, _)| folder == package)
     };
-    Ok(entries.iter().any(is_beside).then_some(Holding::Package))
+    Ok(entries.iter().any(is_in_package).then_some(Holding::Package))
 }
 
-/// A bundle keeps the Maven description of each library in it. A plain jar may have only a manifest.
+/// Finds the version of the library that `class` comes from. A fat jar keeps the `pom.properties` of each
+/// library in it, while a plain jar may have only a manifest.
 fn version(
     archive: &mut ZipArchive<impl Read + Seek>,
     entries: &[String],
@@ -93,15 +98,18 @@ fn version(
     let usual = names::artifact_of(class);
     let is_usual =
         |artifact: &str| usual.is_some_and(|usual| names::stem(artifact) == names::artifact_id(usual));
-    let of_group: Vec<_> = described.iter().filter(|(_, (group, _))| class.starts_with(group)).collect();
+    let in_group: Vec<_> = described.iter().filter(|(_, (group, _))| class.starts_with(group)).collect();
     let chosen =
-        match (described.iter().find(|(_, (_, artifact))| is_usual(artifact)), &of_group[..], &described[..])
+        match (described.iter().find(|(_, (_, artifact))| is_usual(artifact)), &in_group[..], &described[..])
         {
-            (Some(own), ..) | (_, &[own], _) | (.., [own]) => Some((own.0, "version=", own.1.1)),
+            (Some(library), ..) | (_, &[library], _) | (.., [library]) => {
+                Some((library.0, "version=", library.1.1))
+            }
             (.., []) => Some(("META-INF/MANIFEST.MF", "Implementation-Version:", "version")),
             _ => None,
         };
-    let Some((entry, key, name)) = chosen.filter(|(entry, ..)| entries.iter().any(|own| own == entry)) else {
+    let Some((entry, key, name)) = chosen.filter(|(entry, ..)| entries.iter().any(|name| name == entry))
+    else {
         return Ok(None);
     };
     let text = unpack(archive, entry, MAX_ENTRY)?;

@@ -1,4 +1,5 @@
-//! Which jar holds a class: as a rule, and among a user's own files.
+//! Finds the jar that holds a class. [`Jars`] searches the user's own jar files, and [`names`] knows which
+//! artifact usually holds it.
 
 mod archive;
 pub(crate) mod names;
@@ -11,20 +12,20 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 pub(crate) use self::archive::{Holding, Place, Wanted};
+use crate::error::{Error, Result};
 use crate::source::store;
-use crate::{Error, Result};
 
 /// Jar files to look into when the cause is about a class.
 #[derive(Debug, Default)]
 pub struct Jars(Vec<store::Place>);
 
 impl Jars {
-    /// The files named, and the `.jar` files below the folders named.
+    /// Collects the given jar files, and all `.jar` files below the given folders.
     pub fn below(paths: &[PathBuf]) -> Result<Self> {
         Self::at(&paths.iter().map(|path| path.as_path().into()).collect::<Vec<_>>())
     }
 
-    /// The same as [`Self::below`], in any store.
+    /// The same as [`Self::below`], for files on this machine, HDFS or S3.
     #[doc(hidden)]
     pub fn at(places: &[store::Place]) -> Result<Self> {
         let mut jars = Vec::new();
@@ -45,7 +46,8 @@ impl Jars {
         self.0.len()
     }
 
-    /// What each jar, and each jar directly inside one, holds of a class, if anything.
+    /// Searches each jar, and each jar directly inside one. Jars that have nothing to do with the class are
+    /// left out of the result.
     pub(crate) fn search(&self, wanted: &Wanted) -> Vec<Place> {
         let search = |place: &store::Place| {
             let jar = place.to_string();
@@ -65,7 +67,7 @@ fn local_jars(path: &Path) -> Result<Vec<store::Place>> {
         let (depth, file) = match entry {
             Ok(entry) if entry.file_type().is_dir() => continue,
             Ok(entry) => (entry.depth(), entry.into_path()),
-            // A broken link to a jar is reported with the others that can't be read.
+            // A broken link to a jar is kept, so that it is reported with the other jars that can't be read.
             Err(error) => (error.depth(), error.path().unwrap_or(path).to_owned()),
         };
         if file.extension().is_some_and(|end| end.eq_ignore_ascii_case("jar")) {
@@ -80,7 +82,8 @@ fn local_jars(path: &Path) -> Result<Vec<store::Place>> {
     Ok(jars)
 }
 
-/// A jar's index is at its end, so one on a server is copied to a temporary file.
+/// Opens a jar for random access, which its index at the end requires. A jar on a server is first copied to a
+/// temporary file.
 fn open(jar: &store::Place) -> io::Result<File> {
     if jar.is_local() {
         return store::local::open_file(jar.path());

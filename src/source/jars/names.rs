@@ -1,4 +1,4 @@
-//! What the names of classes, artifacts and jar files tell about each other.
+//! Relates the names of classes, Maven artifacts and jar files to each other.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -43,8 +43,8 @@ pub(crate) fn stem(path: &str) -> &str {
     name.match_indices(['-', '_']).map(|(at, _)| at).find(is_version).map_or(name, |at| &name[..at])
 }
 
-/// Whether a jar's name has every word of an artifact's, as `flink-sql-connector-kafka` has those
-/// of `flink-connector-kafka`.
+/// Whether a jar's name has every word of an artifact's name. For example, `flink-sql-connector-kafka` is
+/// named like `flink-connector-kafka`.
 pub(crate) fn is_named_like(jar: &str, artifact: &str) -> bool {
     let words: Vec<_> = file_name(jar).trim_end_matches(".jar").split(['-', '_']).collect();
     artifact_id(artifact).split(['-', '_']).all(|word| words.contains(&word))

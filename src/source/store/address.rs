@@ -1,18 +1,19 @@
-//! Tells an address from a path.
+//! Parses addresses such as `hdfs://prod/logs`, and tells them from local paths.
 
-/// The parts of `hdfs://prod/logs`. Hadoop also writes `hdfs:/logs`.
+/// The parts of an address such as `hdfs://prod/logs`. Hadoop also writes `hdfs:/logs`, without a server.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Address<'a> {
     /// What stands before the colon.
     pub scheme: &'a str,
     /// A host, a name service or a bucket. It may be empty.
     pub server: &'a str,
-    /// Empty, or beginning with a slash.
+    /// The path, which is empty or begins with a slash.
     pub path: &'a str,
 }
 
 impl<'a> Address<'a> {
-    /// `None` for a path on this machine.
+    /// Returns `None` for a path on this machine.
     pub fn parse(text: &'a str) -> Option<Self> {
         let (scheme, rest) = text.split_once(':')?;
         let is_scheme = scheme.len() > 1 && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric());

@@ -1,4 +1,4 @@
-//! This machine's files.
+//! Lists and opens files on this machine.
 
 use std::fs::{DirEntry, File, Metadata};
 use std::io;
@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::{Entry, Inner, Place, in_order, is_hidden};
+use super::{Entry, Place, Storage, is_hidden, reading_order};
+use crate::message::{Argument, message};
+use crate::source::reason::{Reason, io_error, reason_text};
 
 pub(super) fn entry(path: PathBuf) -> io::Result<Entry> {
     Ok(described(&path.metadata()?, path))
@@ -14,20 +16,20 @@ pub(super) fn entry(path: PathBuf) -> io::Result<Entry> {
 
 /// Whether it is a pipe, a socket or a device, or a link to one. Opening or reading it may never end.
 pub(crate) fn is_special(path: &Path) -> bool {
-    path.metadata().is_ok_and(|own| !own.is_file() && !own.is_dir())
+    path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
 }
 
 pub(crate) fn special_error() -> io::Error {
-    io::Error::other("it is a pipe or a device, not a file")
+    io_error(message!(input_is_special_file))
 }
 
-/// Opens what must be an ordinary file, and never waits for a pipe's writer.
+/// Opens a file that must be a regular one, and so never blocks waiting for a pipe's writer.
 pub(crate) fn open_file(path: &Path) -> io::Result<File> {
     if is_special(path) { Err(special_error()) } else { File::open(path) }
 }
 
-/// Leaves out what is gone by the time it is looked at, and links to nothing. Any other link that can't be
-/// followed is listed as a file, and says why when it is opened.
+/// Lists a folder. Broken links are left out, and so are entries that are deleted during the listing. Any
+/// other link that can't be followed is listed as a file, so that opening it reports the reason.
 pub(super) fn list(folder: &Path) -> io::Result<Vec<Entry>> {
     let listed = |found: DirEntry| match entry(found.path()) {
         Err(error) if error.kind() != io::ErrorKind::NotFound => {
@@ -45,12 +47,13 @@ pub(super) fn files(folder: &Path) -> Vec<io::Result<Entry>> {
     let walk = |follows| -> Vec<_> {
         WalkDir::new(folder)
             .follow_links(follows)
-            .sort_by_key(|entry| in_order(&entry.file_name().to_string_lossy()))
+            .sort_by_key(|entry| reading_order(&entry.file_name().to_string_lossy()))
             .into_iter()
             .filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name().as_encoded_bytes()))
             .collect()
     };
-    // To know a loop, a walk that follows links first opens every folder above its own.
+    // To detect loops, a walk that follows links first opens every folder above the one it starts in. So
+    // links are followed only if there are any.
     let plain = walk(false);
     let all = if plain.iter().flatten().any(|found| found.path_is_symlink()) { walk(true) } else { plain };
     let files = all.into_iter().filter_map(|found| match found {
@@ -60,17 +63,21 @@ pub(super) fn files(folder: &Path) -> Vec<io::Result<Entry>> {
     files.collect()
 }
 
-/// walkdir's own message leaves out what the system said.
+/// Adds the system's reason to an error, since walkdir's own message leaves it out.
 fn with_reason(error: walkdir::Error) -> io::Error {
     match error.path().zip(error.io_error()) {
-        Some((path, reason)) => io::Error::new(reason.kind(), format!("{}: {reason}", path.display())),
+        Some((path, cause)) => {
+            let file = Argument::Input(path.display().to_string());
+            let text = message!(input_file_and_reason, file = file, reason = reason_text(cause));
+            io::Error::new(cause.kind(), Reason::new(text))
+        }
         None => error.into(),
     }
 }
 
 fn described(metadata: &Metadata, path: PathBuf) -> Entry {
     Entry {
-        place: Place(Inner::Local(path)),
+        place: Place(Storage::Local(path)),
         is_folder: metadata.is_dir(),
         bytes: metadata.len(),
         modified: metadata.modified().ok().and_then(|time| time.try_into().ok()),

@@ -1,9 +1,10 @@
-//! Where logs lie: this machine, HDFS or S3. A store is listed and read, and never written to.
+//! Lists and opens files in a *store*, which is this machine's file system, HDFS or an S3 bucket. Nothing
+//! here writes to a store.
 
 mod address;
-mod hdfs;
+#[cfg(feature = "cluster")]
+mod clients;
 pub(crate) mod local;
-mod s3;
 mod stores;
 
 use std::borrow::Cow;
@@ -15,46 +16,46 @@ use jiff::Timestamp;
 
 pub use self::address::Address;
 pub use self::stores::Stores;
+use crate::error::{Error, Result};
 use crate::source::Stream;
-use crate::{Error, Result};
 
-/// A file or a folder, which may not exist. It prints as its path or address.
+/// The location of a file or a folder in any store. It may not exist. It is displayed as its path or address.
 #[derive(Clone)]
-pub struct Place(Inner);
+pub struct Place(Storage);
 
 #[derive(Clone)]
-enum Inner {
+enum Storage {
     Local(PathBuf),
-    /// The path begins with a slash.
-    Remote(Arc<dyn Remote>, String),
+    /// A store and a path in it, which begins with a slash.
+    Remote(Arc<dyn RemoteStore>, String),
 }
 
-/// A file or a folder as it was listed.
+/// A file or a folder, with what a listing says about it.
 #[derive(Clone)]
 pub(crate) struct Entry {
     pub place: Place,
     pub is_folder: bool,
     pub bytes: u64,
-    /// S3 has none for a folder.
+    /// S3 has no such time for a folder.
     pub modified: Option<Timestamp>,
 }
 
 /// An entry of a remote store.
-struct Listed {
+struct RemoteEntry {
     path: String,
     is_folder: bool,
     bytes: u64,
     modified: Option<Timestamp>,
 }
 
-/// A server's files. Errors say what to do, and leave the path to the caller.
-trait Remote: Send + Sync {
-    /// What comes before a path: `hdfs://prod`.
+/// A store on a server. Its errors say what went wrong and what to do, and the caller adds the path.
+trait RemoteStore: Send + Sync {
+    /// The part of an address before the path, such as `hdfs://prod`.
     fn address(&self) -> &str;
-    fn entry(&self, path: &str) -> io::Result<Listed>;
-    fn list(&self, path: &str) -> io::Result<Vec<Listed>>;
+    fn entry(&self, path: &str) -> io::Result<RemoteEntry>;
+    fn list(&self, path: &str) -> io::Result<Vec<RemoteEntry>>;
     /// Every file below a folder, and an error for each part that could not be listed.
-    fn files(&self, path: &str) -> Vec<io::Result<Listed>>;
+    fn files(&self, path: &str) -> Vec<io::Result<RemoteEntry>>;
     fn open(&self, path: &str) -> io::Result<Stream>;
 }
 
@@ -67,92 +68,94 @@ impl Place {
     /// Its path, without the server.
     pub(crate) fn path(&self) -> &Path {
         match &self.0 {
-            Inner::Local(path) => path,
-            Inner::Remote(_, path) => Path::new(path),
+            Storage::Local(path) => path,
+            Storage::Remote(_, path) => Path::new(path),
         }
     }
 
     pub(crate) fn join(&self, name: &str) -> Self {
         Self(match &self.0 {
-            Inner::Local(path) => Inner::Local(path.join(name)),
-            Inner::Remote(remote, path) => {
-                Inner::Remote(remote.clone(), format!("{}/{name}", path.trim_end_matches('/')))
+            Storage::Local(path) => Storage::Local(path.join(name)),
+            Storage::Remote(remote, path) => {
+                Storage::Remote(remote.clone(), format!("{}/{name}", path.trim_end_matches('/')))
             }
         })
     }
 
     pub(crate) fn is_local(&self) -> bool {
-        matches!(self.0, Inner::Local(_))
+        matches!(self.0, Storage::Local(_))
     }
 
-    /// The same for all ways to one file or folder.
+    /// A key that is the same for all paths and links that lead to one file or folder.
     pub(crate) fn identity(&self) -> PathBuf {
         let real = self.is_local().then(|| self.path().canonicalize().ok()).flatten();
         real.unwrap_or_else(|| self.to_string().into())
     }
 
-    /// What is there. The error's kind is `NotFound` if nothing is.
+    /// Looks up the file or folder. The error's kind is `NotFound` if it doesn't exist.
     pub(crate) fn entry(&self) -> io::Result<Entry> {
         match &self.0 {
-            Inner::Local(path) => local::entry(path.clone()),
-            Inner::Remote(remote, path) => Ok(remote.entry(path)?.on(remote)),
+            Storage::Local(path) => local::entry(path.clone()),
+            Storage::Remote(remote, path) => Ok(remote.entry(path)?.into_entry(remote)),
         }
     }
 
-    /// What is in this folder, hidden files too, in no order. Links are followed.
+    /// Lists this folder, including hidden files, in no particular order. Links are followed.
     pub(crate) fn list(&self) -> io::Result<Vec<Entry>> {
         match &self.0 {
-            Inner::Local(path) => local::list(path),
-            Inner::Remote(remote, path) => {
-                Ok(remote.list(path)?.into_iter().map(|it| it.on(remote)).collect())
+            Storage::Local(path) => local::list(path),
+            Storage::Remote(remote, path) => {
+                Ok(remote.list(path)?.into_iter().map(|it| it.into_entry(remote)).collect())
             }
         }
     }
 
-    /// Every file below this folder but the hidden ones, in the order in which they are to be read.
-    /// An error stands for a part that could not be listed.
+    /// Lists every file below this folder except hidden ones, in the order in which they should be read. Each
+    /// part that could not be listed is an error in the list.
     pub(crate) fn files(&self) -> Vec<io::Result<Entry>> {
         let (remote, folder) = match &self.0 {
-            Inner::Local(path) => return local::files(path),
-            Inner::Remote(remote, path) => (remote, path),
+            Storage::Local(path) => return local::files(path),
+            Storage::Remote(remote, path) => (remote, path),
         };
-        let names = |file: &io::Result<Listed>| {
+        let names = |file: &io::Result<RemoteEntry>| {
             let inner = file.as_ref().ok().and_then(|file| file.path.strip_prefix(folder.as_str()));
-            inner.unwrap_or_default().split('/').map(in_order).collect::<Vec<_>>()
+            inner.unwrap_or_default().split('/').map(reading_order).collect::<Vec<_>>()
         };
         let mut files = remote.files(folder);
         files.retain(|file| !names(file).iter().any(|name| is_hidden(name.as_bytes())));
         files.sort_by_cached_key(names);
-        files.into_iter().map(|file| Ok(file?.on(remote))).collect()
+        files.into_iter().map(|file| Ok(file?.into_entry(remote))).collect()
     }
 
-    /// This file, or those below this folder whose names have the extension.
+    /// Lists the files that have the extension: those below this folder, or this file itself.
     pub(crate) fn files_of_kind(&self, extension: &str) -> Result<Vec<Self>> {
         let entries = self
             .entry()
             .and_then(|it| if it.is_folder { self.files().into_iter().collect() } else { Ok(vec![it]) });
         let places = entries.map_err(self.failed())?.into_iter().map(|entry| entry.place);
         Ok(places
-            .filter(|it| it.path().extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)))
+            .filter(|it| it.path().extension().is_some_and(|actual| actual.eq_ignore_ascii_case(extension)))
             .collect())
     }
 
+    /// Returns a function that adds this location to an error.
     pub(crate) fn failed(&self) -> impl FnOnce(io::Error) -> Error {
         |source| Error::File { path: self.to_string().into(), source }
     }
 
-    /// A pipe or a device is refused. One that is named as a log is opened by its [`Input`](crate::Input).
+    /// Opens the file. A pipe or a device is refused. Logs can still be read from one, because
+    /// [`Input`](super::Input) opens local files itself.
     pub(crate) fn open(&self) -> io::Result<Stream> {
         match &self.0 {
-            Inner::Local(path) => Ok(Box::new(local::open_file(path)?)),
-            Inner::Remote(remote, path) => remote.open(path),
+            Storage::Local(path) => Ok(Box::new(local::open_file(path)?)),
+            Storage::Remote(remote, path) => remote.open(path),
         }
     }
 }
 
 impl From<&Path> for Place {
     fn from(path: &Path) -> Self {
-        Self(Inner::Local(path.into()))
+        Self(Storage::Local(path.into()))
     }
 }
 
@@ -165,25 +168,27 @@ impl fmt::Debug for Place {
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.0 {
-            Inner::Local(path) => path.display().fmt(f),
-            Inner::Remote(remote, path) => write!(f, "{}{path}", remote.address()),
+            Storage::Local(path) => path.display().fmt(f),
+            Storage::Remote(remote, path) => write!(f, "{}{path}", remote.address()),
         }
     }
 }
 
-impl Listed {
-    fn on(self, remote: &Arc<dyn Remote>) -> Entry {
+impl RemoteEntry {
+    fn into_entry(self, remote: &Arc<dyn RemoteStore>) -> Entry {
         let Self { path, is_folder, bytes, modified } = self;
-        Entry { place: Place(Inner::Remote(remote.clone(), path)), is_folder, bytes, modified }
+        Entry { place: Place(Storage::Remote(remote.clone(), path)), is_folder, bytes, modified }
     }
 }
 
-/// `hdfs dfs -get` leaves a hidden checksum file beside each file, and macOS one of attributes.
+/// Whether a file should be skipped as hidden. `hdfs dfs -get` leaves a hidden checksum file next to each
+/// file, and macOS leaves one with its attributes.
 pub(crate) fn is_hidden(name: &[u8]) -> bool {
     name.starts_with(b".")
 }
 
-/// Sorts by name, and a TFile that was never closed after its node's earlier uploads.
-pub(crate) fn in_order(name: &str) -> String {
+/// A key that sorts files by name, except that a TFile that was never closed (`.tmp`) comes after its node's
+/// earlier uploads.
+pub(crate) fn reading_order(name: &str) -> String {
     name.strip_suffix(".tmp").map_or_else(|| name.into(), |node| format!("{node}~"))
 }

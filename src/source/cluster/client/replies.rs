@@ -1,29 +1,32 @@
-//! The parts of YARN's JSON that are used here.
+//! The parts of YARN's JSON replies that the client uses. The types are named after Hadoop's own.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer};
 
-use crate::format::Report;
 use crate::ids::ContainerId;
+use crate::source::cluster::ApplicationReport;
 
+/// How long after its submission an application still counts as starting.
 const STARTING_MILLIS: i64 = 15_000;
+/// How long after an application's end the upload of its logs is waited for.
 const UPLOADING_MILLIS: u64 = 60_000;
 
-/// Jersey writes some lists of one as that one, and an empty list as null.
+/// A list as Jersey, YARN's web framework, writes it: a list of one item may be just that item, and an empty
+/// list may be null.
 #[derive(Deserialize)]
 #[serde(untagged)]
-pub(super) enum Many<T> {
+pub(super) enum OneOrMany<T> {
     List(Vec<T>),
     One(Option<T>),
 }
 
-/// The ResourceManager's `AppInfo`.
+/// An application's report, with the further fields that decide whether to wait for it.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Application {
+pub(super) struct AppInfo {
     #[serde(flatten)]
-    pub report: Report,
-    /// In milliseconds since 1970.
+    pub report: ApplicationReport,
+    /// When it ended, in milliseconds since 1970.
     #[serde(default)]
     pub finished_time: i64,
     #[serde(default)]
@@ -32,30 +35,30 @@ pub(super) struct Application {
     pub log_aggregation_status: String,
 }
 
-/// An attempt whose master was never placed has an empty container and node.
+/// One attempt of an application. If its master never got a container, the container and the node are empty.
 #[derive(Deserialize)]
-pub(super) struct Attempt {
+pub(super) struct AttemptInfo {
     pub id: u32,
-    /// `host:port`, after which the node's aggregated file is named.
+    /// The master's node as `host:port`. The node's aggregated file is named after it.
     #[serde(default, rename = "nodeId")]
     pub node_id: String,
     #[serde(flatten)]
-    pub master: Container,
+    pub master: ContainerInfo,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Container {
+pub(super) struct ContainerInfo {
     #[serde(default, rename = "containerId", deserialize_with = "container_id")]
     pub id: Option<ContainerId>,
-    /// `host:port` of its NodeManager, with a scheme before it in a list of containers.
+    /// The `host:port` of its NodeManager. In a list of containers, a scheme comes before it.
     #[serde(default)]
     pub node_http_address: String,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Node {
+pub(super) struct NodeInfo {
     pub state: String,
     pub node_host_name: String,
     #[serde(default, rename = "nodeHTTPAddress")]
@@ -73,7 +76,7 @@ pub(super) enum LogLists {
     Bare(Vec<LogList>),
     #[serde(rename_all = "camelCase")]
     Named {
-        container_logs_info: Many<LogList>,
+        container_logs_info: OneOrMany<LogList>,
     },
     Empty(()),
 }
@@ -82,7 +85,7 @@ pub(super) enum LogLists {
 #[serde(rename_all = "camelCase")]
 pub(super) struct LogList {
     pub log_aggregation_type: String,
-    pub container_log_info: Option<Many<LogFile>>,
+    pub container_log_info: Option<OneOrMany<LogFile>>,
 }
 
 #[derive(Deserialize)]
@@ -97,7 +100,7 @@ fn container_id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Con
     Ok(Option::<String>::deserialize(deserializer)?.and_then(|id| id.parse().ok()))
 }
 
-impl<T> Many<T> {
+impl<T> OneOrMany<T> {
     pub fn into_vec(self) -> Vec<T> {
         match self {
             Self::List(all) => all,
@@ -106,18 +109,20 @@ impl<T> Many<T> {
     }
 }
 
-impl Application {
+impl AppInfo {
     pub fn has_ended(&self) -> bool {
         ["FINISHED", "FAILED", "KILLED"].contains(&self.report.state.as_str())
     }
 
-    /// Every application waits a little for its master, in the same words as one that is stuck.
+    /// Whether it was only just submitted. Every application waits briefly for its master, and its report
+    /// then reads the same as that of one that is stuck.
     pub fn is_starting(&self) -> bool {
         let is_new = self.elapsed_time.is_some_and(|age| age < STARTING_MILLIS);
         is_new && !self.has_ended() && self.report.state != "RUNNING"
     }
 
-    /// The nodes upload their logs within seconds of the end.
+    /// Whether it has only just ended, and its nodes are still uploading the logs. That normally takes
+    /// seconds.
     pub fn is_uploading(&self) -> bool {
         self.has_ended()
             && self.finished_time.abs_diff(Timestamp::now().as_millisecond()) < UPLOADING_MILLIS
@@ -126,8 +131,8 @@ impl Application {
     }
 }
 
-impl Container {
-    /// `host:port`, if it was placed.
+impl ContainerInfo {
+    /// Returns its NodeManager's `host:port`, if it was placed on a node.
     pub fn node(&self) -> Option<&str> {
         self.node_http_address.rsplit("//").next().filter(|node| self.id.is_some() && node.contains(':'))
     }
@@ -142,6 +147,6 @@ impl LogLists {
             Self::Empty(()) => Vec::new(),
         };
         let local = lists.into_iter().filter(|list| list.log_aggregation_type == "LOCAL");
-        local.filter_map(|list| list.container_log_info).flat_map(Many::into_vec).collect()
+        local.filter_map(|list| list.container_log_info).flat_map(OneOrMany::into_vec).collect()
     }
 }

@@ -1,96 +1,101 @@
-//! The logs that are still on the NodeManagers.
+//! Lists and fetches the logs that are still on the NodeManagers, because the application is running or its
+//! logs were not aggregated.
 
 use std::collections::{BTreeMap, HashMap};
-use std::io::{self, Read};
+use std::io::Read;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
 use rayon::prelude::*;
 use reqwest::Url;
 
-use super::replies::{Container, LogLists, Node};
-use super::web::{Failure, Kind, Web, below, retried};
-use crate::Input;
+use super::replies::{ContainerInfo, LogLists, NodeInfo};
+use super::web::{ErrorClass, RequestError, WebClient, below, with_retries};
 use crate::ids::{ApplicationId, ContainerId};
+use crate::source::Input;
+use crate::source::reason::io_error;
 
 /// How much of the end of each of a master's logs is searched for containers that have ended.
 const TAIL_BYTES: u64 = 8 << 20;
-/// A job in a restart loop leaves thousands, which say the same.
+/// The most ended containers whose logs are fetched. A job in a restart loop leaves thousands, which all say
+/// the same.
 const MAX_ENDED: usize = 100;
 
-/// Each container's NodeManager, as `host:port`. Only the ResourceManager's replies are a source of these.
+/// Each container's NodeManager, as `host:port`. The addresses come only from the ResourceManager's replies,
+/// never from a log, so a log can't make yarndiag contact another server.
 pub(super) type Placement = BTreeMap<ContainerId, String>;
 
-pub(super) struct Log {
+pub(super) struct NodeLog {
     url: Url,
     bytes: u64,
 }
 
 #[derive(Default)]
-pub(super) struct Listing {
-    pub logs: Vec<Log>,
+pub(super) struct NodeLogs {
+    pub logs: Vec<NodeLog>,
     /// The NodeManagers that did not list their logs, and why.
-    pub unread: Vec<(String, Failure)>,
+    pub unread: Vec<(String, RequestError)>,
 }
 
-pub(super) fn placement<'a>(containers: impl IntoIterator<Item = &'a Container>) -> Placement {
+pub(super) fn placement<'a>(containers: impl IntoIterator<Item = &'a ContainerInfo>) -> Placement {
     containers.into_iter().filter_map(|container| Some((container.id?, container.node()?.into()))).collect()
 }
 
-impl Listing {
-    pub fn of(web: &Web, placement: &Placement) -> Self {
+impl NodeLogs {
+    pub fn list(web: &WebClient, placement: &Placement) -> Self {
         let mut by_node: BTreeMap<&str, Vec<ContainerId>> = BTreeMap::new();
         placement.iter().for_each(|(&container, node)| by_node.entry(node).or_default().push(container));
         let listings: Vec<_> =
-            by_node.par_iter().map(|(node, containers)| Self::of_node(web, node, containers)).collect();
-        listings.into_iter().fold(Self::default(), Self::and)
+            by_node.par_iter().map(|(node, containers)| Self::list_on_node(web, node, containers)).collect();
+        listings.into_iter().fold(Self::default(), Self::merge)
     }
 
-    /// Stops at a failure, since each further container would wait as long for the same.
-    fn of_node(web: &Web, node: &str, containers: &[ContainerId]) -> Self {
+    /// Stops at the first failure, since each further container on that node would take as long to fail in
+    /// the same way.
+    fn list_on_node(web: &WebClient, node: &str, containers: &[ContainerId]) -> Self {
         let mut logs = Vec::new();
-        let list = |container: &ContainerId| {
+        let list_container = |container: &ContainerId| {
             let server = web.server(node)?;
             let url = below(&server, &["ws", "v1", "node", "containers", &container.to_string(), "logs"]);
-            let mut files = match retried(|| web.json::<LogLists>(&url)) {
-                Err(Failure { kind: Kind::Unknown, .. }) => Vec::new(),
+            let mut files = match with_retries(|| web.json::<LogLists>(&url)) {
+                Err(RequestError { kind: ErrorClass::NotFound, .. }) => Vec::new(),
                 lists => lists?.local(),
             };
             files.sort_by(|one, other| one.file_name.cmp(&other.file_name));
-            logs.extend(files.iter().map(|file| Log {
+            logs.extend(files.iter().map(|file| NodeLog {
                 url: below(&url, &[&file.file_name]),
                 bytes: file.file_size.parse().unwrap_or(0),
             }));
             Ok(())
         };
-        let failure = containers.iter().try_for_each(list).err();
+        let failure = containers.iter().try_for_each(list_container).err();
         Self { logs, unread: failure.map(|failure| (node.into(), failure)).into_iter().collect() }
     }
 
-    pub fn and(mut self, other: Self) -> Self {
+    pub fn merge(mut self, other: Self) -> Self {
         self.logs.extend(other.logs);
         self.unread.extend(other.unread);
         self
     }
 }
 
-impl Log {
-    pub fn input(self, web: &Arc<Web>) -> Input {
+impl NodeLog {
+    pub fn input(self, web: &Arc<WebClient>) -> Input {
         let (web, Self { url, bytes }) = (web.clone(), self);
         let name = url.to_string();
         Input::fetched(&name, bytes, move || {
-            retried(|| web.stream(&url)).map_err(|it| io::Error::other(it.to_string()))
+            with_retries(|| web.stream(&url)).map_err(|it| io_error(it.reason))
         })
     }
 }
 
-/// The latest containers that the masters' logs name beside one of the cluster's nodes. YARN lists
-/// only those that are alive, while the cause is often in one that died.
-pub(super) fn named_in(
-    web: &Web,
-    masters: &Listing,
+/// Finds the latest containers that the masters' logs mention on one line with a node of the cluster. YARN
+/// lists only the containers that are alive, but the cause is often in one that died.
+pub(super) fn ended_containers(
+    web: &WebClient,
+    masters: &NodeLogs,
     id: ApplicationId,
-    nodes: &[Node],
+    nodes: &[NodeInfo],
     known: &Placement,
 ) -> Placement {
     let reachable = nodes.iter().filter(|node| !node.node_http_address.is_empty());
@@ -100,7 +105,7 @@ pub(super) fn named_in(
     for log in masters.logs.iter().filter(|log| log.bytes > 0) {
         let (mut url, mut tail) = (log.url.clone(), Vec::new());
         url.set_query(Some(&format!("size=-{TAIL_BYTES}")));
-        // The log is read again for the verdict, which then reports a failure.
+        // A failure is ignored here. The log is read again for the verdict, and the failure is reported then.
         let _ = web.stream(&url).map(|stream| stream.take(2 * TAIL_BYTES).read_to_end(&mut tail));
         for line in tail.lines() {
             let ids =

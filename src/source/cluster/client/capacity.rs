@@ -1,10 +1,12 @@
-//! How full a queue and the cluster are, as lines for a report. `patterns/yarn/waiting.toml` reads them.
+//! Describes how full a queue and the cluster are, as extra lines in an application's report. The patterns in
+//! `patterns/yarn/waiting.toml` match these lines.
 
 use serde_json::Value;
 
-use super::replies::Node;
+use super::replies::NodeInfo;
 
-/// A name in the line, and where the Capacity Scheduler and the Fair Scheduler have its number.
+/// Each number's name in the line, with its JSON pointers in the Capacity Scheduler's and the Fair
+/// Scheduler's replies.
 const NUMBERS: [(&str, [&str; 2]); 6] = [
     ("active", ["/numActiveApplications", "/numActiveApps"]),
     ("pending", ["/numPendingApplications", "/numPendingApps"]),
@@ -14,10 +16,10 @@ const NUMBERS: [(&str, [&str; 2]); 6] = [
     ("amLimitMB", ["/AMResourceLimit/memory", "/amMaxResources/memory"]),
 ];
 
-pub(super) fn of_queue(scheduler: &Value, name: &str) -> Option<String> {
-    let queue = leaf(scheduler, name)?;
-    let number = |(name, places): &(&str, [&str; 2])| {
-        Some(format!("{name}={}", places.iter().find_map(|place| queue.pointer(place)?.as_u64())?))
+pub(super) fn queue_line(scheduler: &Value, name: &str) -> Option<String> {
+    let queue = find_queue(scheduler, name)?;
+    let number = |(name, pointers): &(&str, [&str; 2])| {
+        Some(format!("{name}={}", pointers.iter().find_map(|pointer| queue.pointer(pointer)?.as_u64())?))
     };
     Some(format!(
         "Load Of The Queue : {name} {}",
@@ -25,18 +27,19 @@ pub(super) fn of_queue(scheduler: &Value, name: &str) -> Option<String> {
     ))
 }
 
-/// A report names a queue in full or by its last part, as the version and the scheduler have it.
-fn leaf<'v>(value: &'v Value, name: &str) -> Option<&'v Value> {
-    let is_leaf = NUMBERS[0].1.iter().any(|place| value.pointer(place).is_some());
+/// Finds a leaf queue in the scheduler's reply. Depending on the version and the scheduler, a report names a
+/// queue by its full path or by its last part.
+fn find_queue<'v>(value: &'v Value, name: &str) -> Option<&'v Value> {
+    let is_leaf = NUMBERS[0].1.iter().any(|pointer| value.pointer(pointer).is_some());
     match value {
         _ if is_leaf => ["queueName", "queuePath"].iter().any(|key| value[key] == name).then_some(value),
-        Value::Object(fields) => fields.values().find_map(|inner| leaf(inner, name)),
-        Value::Array(items) => items.iter().find_map(|inner| leaf(inner, name)),
+        Value::Object(fields) => fields.values().find_map(|inner| find_queue(inner, name)),
+        Value::Array(items) => items.iter().find_map(|inner| find_queue(inner, name)),
         _ => None,
     }
 }
 
-pub(super) fn of_nodes(nodes: &[Node]) -> String {
+pub(super) fn nodes_line(nodes: &[NodeInfo]) -> String {
     let healthy = || nodes.iter().filter(|node| node.state == "RUNNING");
     let free = || healthy().map(|node| node.avail_memory_mb.max(0));
     format!(

@@ -1,0 +1,161 @@
+//! Finds an application's folder of aggregated logs, below `yarn.nodemanager.remote-app-log-dir`. That folder
+//! has one subfolder for each user, which is called the user's *home* here.
+
+use std::collections::BTreeSet;
+use std::io::{self, ErrorKind};
+
+use rayon::prelude::*;
+
+use crate::error::{Error, Result};
+use crate::ids::{ApplicationId, short_user};
+use crate::message::{Argument, Text, list, message};
+use crate::source::Input;
+use crate::source::configuration::caller;
+use crate::source::reason::reason_text;
+use crate::source::store::{Place, Stores, is_hidden};
+
+/// From Hadoop 3.3 on, an application's folder is in `bucket-<suffix>/<its number modulo this>`.
+const BUCKETS: u32 = 10_000;
+
+/// The result of a search for an application's aggregated files.
+#[derive(Default)]
+pub(super) struct FolderSearch {
+    pub files: Vec<Input>,
+    /// The configured log folders that were searched.
+    pub roots: Vec<String>,
+    /// The folders that could not be listed, each with the reason. They matter only if nothing was found.
+    pub unread: Vec<(Argument, Text)>,
+}
+
+/// Searches the home of `user`. If the user is not known, it searches the caller's home, and then everyone's.
+pub(super) fn search(stores: &Stores, id: ApplicationId, user: Option<&str>) -> Result<FolderSearch> {
+    let configuration = stores.configuration()?;
+    let setting = |format: &str, key: &str| {
+        let specific = configuration.get(&format!("yarn.log-aggregation.{format}.{key}"));
+        specific.or(configuration.get(&format!("yarn.nodemanager.{key}"))).unwrap_or_default()
+    };
+    let (mut roots, mut suffixes) = (BTreeSet::new(), BTreeSet::new());
+    for format in configuration.list("yarn.log-aggregation.file-formats") {
+        roots.insert(setting(&format, "remote-app-log-dir"));
+        let suffix = setting(&format, "remote-app-log-dir-suffix");
+        let variants = [format!("{suffix}-{}", format.to_lowercase()), suffix];
+        suffixes.extend(variants.into_iter().flat_map(|suffix| [format!("bucket-{suffix}"), suffix]));
+    }
+    let mut search = FolderSearch::default();
+    for root in roots {
+        match stores.configured(&root) {
+            Ok(root) if search.roots.contains(&root.to_string()) => {}
+            Ok(root) => search.search_root(&root, &Finder { id, suffixes: &suffixes }, user),
+            Err(error) => search.unread.push((message!(cluster_log_folder).into(), describe(error))),
+        }
+    }
+    Ok(search)
+}
+
+/// Says why the configured log folder could not be resolved.
+fn describe(error: Error) -> Text {
+    match error {
+        Error::File { path, source } => {
+            let folder = Argument::Path(path.display().to_string());
+            message!(input_file_and_reason, file = folder, reason = reason_text(&source))
+        }
+        other => other.to_string().into(),
+    }
+}
+
+/// Looks for one application's folders in a user's home.
+struct Finder<'a> {
+    id: ApplicationId,
+    suffixes: &'a BTreeSet<String>,
+}
+
+impl FolderSearch {
+    /// Says why no files were found.
+    pub fn why_empty(&self) -> Text {
+        let Some((folder, reason)) = self.unread.first().cloned() else {
+            let folders = list(self.roots.iter().cloned().map(Argument::Path));
+            return message!(cluster_folder_has_no_logs, folders = folders);
+        };
+        match self.unread.len() - 1 {
+            0 => message!(input_not_read, file = folder, reason = reason),
+            more => message!(cluster_folders_not_read, folder = folder, count = more, reason = reason),
+        }
+    }
+
+    fn search_root(&mut self, root: &Place, finder: &Finder, user: Option<&str>) {
+        self.roots.push(root.to_string());
+        let likely = user.map(Into::into).or_else(caller);
+        // With Kerberos, a report may give a full principal, while the folder is named after its first part.
+        let likely = likely.as_deref().map(short_user).unwrap_or_default();
+        let homes = [user.unwrap_or(likely), likely].into_iter().filter(|name| !name.is_empty());
+        let homes: BTreeSet<_> = homes.collect();
+        let is_settled = self.search_homes(homes.iter().map(|name| root.join(name)).collect(), finder);
+        if is_settled || user.is_some() {
+            return;
+        }
+        match root.list() {
+            Ok(entries) => {
+                let others = entries
+                    .into_iter()
+                    .filter(|entry| entry.is_folder && !homes.contains(&*entry.place.name()));
+                let mut others: Vec<_> = others.map(|entry| entry.place).collect();
+                others.sort_by_cached_key(Place::to_string);
+                self.search_homes(others, finder);
+            }
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            Err(error) => self.unread.push((Argument::Path(root.to_string()), reason_text(&error))),
+        }
+    }
+
+    /// Returns whether the search is over, because the application was found or the server itself failed.
+    fn search_homes(&mut self, homes: Vec<Place>, finder: &Finder) -> bool {
+        let mut is_settled = false;
+        let found: Vec<_> = homes.par_iter().map(|home| finder.folders_in(home)).collect();
+        for (home, folders) in homes.iter().zip(found) {
+            match folders {
+                Ok(folders) => {
+                    is_settled |= !folders.is_empty();
+                    self.files.extend(folders.iter().flat_map(|it| Input::from_listing(it, it.files())));
+                }
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                Err(error) => {
+                    is_settled |= error.kind() != ErrorKind::PermissionDenied;
+                    self.unread.push((Argument::Path(home.to_string()), reason_text(&error)));
+                }
+            }
+        }
+        is_settled
+    }
+}
+
+impl Finder<'_> {
+    /// The configuration on a gateway machine often lacks the formats and suffixes that the nodes use, so
+    /// every subfolder is tried.
+    fn folders_in(&self, home: &Place) -> io::Result<Vec<Place>> {
+        let listed: BTreeSet<String> = home
+            .list()?
+            .iter()
+            .filter(|entry| entry.is_folder)
+            .map(|entry| entry.place.name().into())
+            .collect();
+        let nested = self.suffixes.iter().filter(|suffix| suffix.contains('/'));
+        let id = self.id.to_string();
+        let mut folders = Vec::new();
+        for name in listed.iter().chain(nested) {
+            let folder = match name {
+                _ if *name == id => home.join(name),
+                _ if name.starts_with("application_") || is_hidden(name.as_bytes()) => continue,
+                _ if name.starts_with("bucket") => {
+                    home.join(&format!("{name}/{:04}/{id}", self.id.number() % BUCKETS))
+                }
+                _ => home.join(&format!("{name}/{id}")),
+            };
+            match folder.entry() {
+                Ok(_) => folders.push(folder),
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(folders)
+    }
+}

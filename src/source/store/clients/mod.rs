@@ -1,0 +1,52 @@
+//! The clients for HDFS and S3. They are built only with the feature `cluster`.
+
+mod hdfs;
+mod s3;
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use self::hdfs::Hdfs;
+use self::s3::S3;
+use super::stores::refused;
+use super::{Address, RemoteStore, Stores};
+use crate::error::{Error, Result};
+use crate::message::message;
+
+/// The clients that have been made so far, by the scheme and the server in their addresses.
+#[derive(Default)]
+pub(super) struct Connections(Mutex<HashMap<String, Arc<dyn RemoteStore>>>);
+
+impl Connections {
+    /// Returns the client for `address`, which has this `scheme` and `server`. An address without a server,
+    /// such as `hdfs:///logs`, means the one in `fs.defaultFS`.
+    pub fn get(
+        &self,
+        stores: &Stores,
+        address: &OsStr,
+        scheme: &str,
+        server: &str,
+    ) -> Result<Arc<dyn RemoteStore>> {
+        if server.is_empty() {
+            return match Address::parse(&stores.default_store()?) {
+                Some(default) if default.scheme == scheme && !default.server.is_empty() => {
+                    self.get(stores, address, scheme, default.server)
+                }
+                _ => Err(refused(address, message!(store_no_server))),
+            };
+        }
+        let (root, configuration) = (format!("{scheme}://{server}"), stores.configuration()?);
+        let mut clients = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = clients.get(&root) {
+            return Ok(known.clone());
+        }
+        let failed = Error::at(Path::new(&root));
+        let client: Arc<dyn RemoteStore> = match scheme.starts_with("s3") {
+            true => Arc::new(S3::new(scheme, server, configuration).map_err(failed)?),
+            false => Arc::new(Hdfs::new(scheme, server, configuration).map_err(failed)?),
+        };
+        Ok(clients.entry(root).or_insert(client).clone())
+    }
+}
