@@ -132,7 +132,10 @@ fn catalog(languages: &[Language]) -> Result<String, Box<dyn Error>> {
 fn signatures(english: &Language) -> Result<String, Box<dyn Error>> {
     let mut code = String::new();
     for (id, template) in english.templates.iter().filter(|(key, _)| !key.contains('#')) {
-        let fields: String = placeholders(template).iter().map(|name| format!("pub {name}: (), ")).collect();
+        let fields: String = placeholders(template)
+            .iter()
+            .map(|name| format!("#[allow(dead_code)] pub {name}: (), "))
+            .collect();
         writeln!(code, "pub(crate) struct {id} {{ {fields}}}")?;
     }
     Ok(code)

@@ -44,7 +44,6 @@ pub mod history;
 #[doc(hidden)]
 pub mod ids;
 mod language;
-#[allow(dead_code, unused_imports)]
 mod message;
 mod parse;
 #[doc(hidden)]
@@ -64,8 +63,6 @@ pub use diagnose::Baseline;
 pub use error::{Error, Result};
 #[doc(inline)]
 pub use ids::ApplicationId;
-#[doc(hidden)]
-pub use language::translate;
 #[doc(inline)]
 pub use parse::Library;
 pub use parse::MAX_THREADS;
@@ -106,7 +103,7 @@ pub fn explain(inputs: Vec<Input>, library: &Library) -> Result<Vec<Verdict>> {
 /// The same as [`explain`], with a job's jars or a good run to compare with.
 pub fn explain_with(inputs: Vec<Input>, library: &Library, extras: &Extras) -> Result<Vec<Verdict>> {
     let Answer { mut verdicts, warnings, .. } = answer(inputs, library, extras)?;
-    verdicts.iter_mut().for_each(|verdict| verdict.warnings.extend_from_slice(&warnings));
+    verdicts.iter_mut().for_each(|verdict| verdict.warnings.extend(warnings.iter().cloned().map(Into::into)));
     Ok(verdicts)
 }
 

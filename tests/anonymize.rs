@@ -9,7 +9,7 @@ use crate::common::case::Case;
 use crate::common::files::folder_of;
 use crate::common::printed::{every_form, printed};
 use crate::common::story::{job_failed, paste, records};
-use crate::common::{LIBRARY, dump, explain, log, pattern_texts, with_passages};
+use crate::common::{LIBRARY, dump, explain, log, with_passages};
 
 const FRAME: &str = "\tat com.acme.Db.open(Db.java:7)";
 const UNCAUGHT: &str = "Exception in thread \"main\"";
@@ -176,15 +176,19 @@ fn what_explains_a_failure_stays() {
 }
 
 #[test]
-fn our_own_advice_stays() {
+fn our_own_advice_stays_and_the_same_words_from_a_log_do_not() {
+    for language in Language::all() {
+        let mut verdict = paste(&format!("{UNCAUGHT} java.lang.OutOfMemoryError: Java heap space\n"));
+        verdict.translate(language, &LIBRARY);
+        verdict.application.user = Some("heap".into());
+        let (before, after) = (verdict.root_cause.clone().unwrap(), anonymized(verdict).root_cause.unwrap());
+        assert!(!before.fixes.is_empty());
+        assert_eq!((after.explanation, after.fixes), (before.explanation, before.fixes));
+    }
     let mut verdict = paste(&format!("{UNCAUGHT} com.acme.OddException\n"));
-    (verdict.application.user, verdict.containers[0].node) =
-        (Some("hive".into()), Some("cluster_8041".into()));
-    let advice: Vec<_> = pattern_texts().into_iter().filter(|text| !text.contains('{')).collect();
-    verdict.warnings = advice.iter().map(|line| format!("It says: {line}")).collect();
-    let after = anonymized(verdict.clone()).warnings;
-    let changed: Vec<_> = after.iter().zip(&verdict.warnings).filter(|(new, old)| new != old).collect();
-    assert!(advice.len() > 500 && changed.is_empty(), "{changed:#?}");
+    assert!(verdict.next_steps.iter().any(|step| step.text.contains("yarndiag")), "{:?}", verdict.next_steps);
+    verdict.warnings = vec!["ask yarndiag".into()];
+    assert_eq!(anonymized(verdict).warnings, ["ask name1"]);
 }
 
 #[test]

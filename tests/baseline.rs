@@ -72,7 +72,9 @@ fn it_gives_new_events_and_changed_jars_versions_and_settings() {
         Vec::from_iter(found.new_events.iter().map(|event| &event.title)),
         ["RateException: no rate for XTS"]
     );
-    assert_eq!(Verdict { baseline: None, ..verdict }, common::explain(&[&bad]));
+    let mut without = verdict;
+    without.baseline = None;
+    assert_eq!(without, common::explain(&[&bad]));
 }
 
 #[test]

@@ -40,15 +40,24 @@ fn own_cause(library: &Library) -> [String; 2] {
     let log = "Exception in thread \"main\" com.acme.RateException: no rate for XTS\n";
     let mut verdict = yarndiag::explain(vec![common::input(log)], library).unwrap().remove(0);
     verdict.translate(Language::Chinese, library);
-    [verdict.summary, verdict.root_cause.unwrap().fixes.remove(0).text]
+    [verdict.summary, verdict.root_cause.unwrap().fixes.remove(0).text].map(Into::into)
 }
 
 /// The verdict without what is written for people.
 fn facts(verdict: &Verdict) -> Value {
     fn strip(value: &mut Value) {
         if let Some(fields) = value.as_object_mut().filter(|fields| !fields.contains_key("line")) {
-            let prose =
-                ["summary", "title", "explanation", "text", "risk", "ruled_out", "warnings", "language"];
+            let prose = [
+                "summary",
+                "title",
+                "explanation",
+                "text",
+                "risk",
+                "ruled_out",
+                "warnings",
+                "language",
+                "messages",
+            ];
             fields.retain(|name, _| !prose.contains(&name.as_str()));
             fields.values_mut().for_each(strip);
         }
@@ -78,12 +87,12 @@ fn ids_keys_and_evidence_stay_in_every_case() {
 #[test]
 fn the_example_reads_as_chinese() {
     let verdict = chinese(&explain(&[&std::fs::read(common::example("yarn-logs.txt")).unwrap()]));
-    assert_eq!(verdict.summary, "作业 orders-daily 失败：类路径中没有类 redis.clients.jedis.JedisPool");
+    assert_eq!(verdict.summary, "作业 orders-daily 失败：classpath 中找不到类 redis.clients.jedis.JedisPool");
     let text = common::text(&verdict, Verbosity::Brief);
     for part in [
         "原因：",
-        "修复：",
-        "作业重启了 3 次，大约每 1.1 s 一次，由根因导致",
+        "解决办法：",
+        "作业重启了 3 次，大约每 1.1 s 一次，原因即上述根因",
         "> Caused by: java.lang.ClassNot",
     ] {
         assert!(text.contains(part), "{part}: {text}");
@@ -109,7 +118,10 @@ fn chinese_is_wrapped_to_the_terminal_and_keys_stay_whole() {
 fn an_exceptions_message_stays_though_it_reads_like_a_title() {
     let said = "StoreException: /data/rates is still open for writing";
     let verdict = chinese(&explain(&[format!("Exception in thread \"main\" com.acme.{said}\n").as_bytes()]));
-    assert_eq!((&*verdict.root_cause.unwrap().title, verdict.summary), (said, format!("作业失败：{said}")));
+    assert_eq!(
+        (&*verdict.root_cause.unwrap().title, verdict.summary.into()),
+        (said, format!("作业失败：{said}"))
+    );
 }
 
 #[test]
@@ -137,14 +149,37 @@ fn a_missing_or_wrong_translation_fails_the_patterns_test() {
 }
 
 #[test]
-fn several_verdicts_are_translated_as_each_alone_is() {
-    let log = "Exception in thread \"main\" java.lang.OutOfMemoryError: Java heap space\n";
-    let known = explain(&[log.as_bytes()]);
-    // The same title, as a log's own words.
-    let mut quoted = known.clone();
-    quoted.root_cause.as_mut().unwrap().pattern = "unknown.message".into();
-    let mut verdicts = [quoted, known];
-    let alone = verdicts.each_ref().map(chinese);
-    yarndiag::translate(&mut verdicts, Language::Chinese, &common::LIBRARY);
-    assert_eq!(verdicts, alone);
+fn warnings_are_translated() {
+    let dump = common::dump(&[common::log(
+        1,
+        1,
+        "stderr",
+        "Exception in thread \"main\" a.OddException\n".repeat(9),
+    )]);
+    let verdict = chinese(&explain(&[&dump[..dump.len() - 200]]));
+    assert!(verdict.partial && verdict.warnings[0].contains("字节"), "{:?}", verdict.warnings);
+}
+
+/// The pattern's own words make a secret of a value that the log doesn't mark.
+#[test]
+fn a_message_holds_no_secret_that_its_sentence_hides() {
+    let library = library(
+        &OWN.replace("no exchange rate for {identifier}", "no login with password={identifier}")
+            .replace("Add {identifier}", "Add it"),
+    );
+    let log = "Exception in thread \"main\" com.acme.RateException: no rate for hunter2x\n";
+    let stored =
+        serde_json::to_value(&yarndiag::explain(vec![common::input(log)], &library).unwrap()[0]).unwrap();
+    assert_eq!(stored["root_cause"]["title"], "There is no login with password=******");
+    assert!(!stored["messages"].to_string().contains("hunter2x"), "{}", stored["messages"]);
+}
+
+#[test]
+fn anonymizing_treats_a_users_pattern_as_log_text() {
+    let library = library(&OWN.replace("The nightly import", "Zorblatt's import"));
+    let log = "Exception in thread \"main\" com.acme.RateException: no rate for XTS\n";
+    let mut verdict = yarndiag::explain(vec![common::input(log)], &library).unwrap().remove(0);
+    verdict.anonymize();
+    let json = yarndiag::render::json(&verdict);
+    assert!(!json.contains("Zorblatt") && !json.contains("rate-missing"), "{json}");
 }

@@ -111,7 +111,7 @@ fn the_kernel_is_suspected_only_of_a_kill() {
         );
         let logs = dump(&[log(1, 1, "jobmanager.log", records(&[(0, STARTED)]))]);
         let verdict = explain(&[&logs, report.as_bytes()]);
-        verdict.next_steps.into_iter().map(|step| step.text).collect::<String>()
+        verdict.next_steps.into_iter().map(|step| step.text.to_string()).collect::<String>()
     };
     assert!(steps(3).contains("exited by itself") && !steps(3).contains("dmesg"), "{}", steps(3));
     assert!(steps(143).contains("dmesg"), "{}", steps(143));

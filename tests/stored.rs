@@ -89,7 +89,7 @@ fn every_cases_verdict_fits_the_schema_and_comes_back_the_same() {
         let inputs = case.inputs.iter().map(|(_, bytes)| input(bytes.clone())).collect();
         let mut verdicts = yarndiag::explain_with(inputs, &LIBRARY, &extras).unwrap();
         let changes: [fn(&mut Verdict); 3] =
-            [|_| {}, |verdict| verdict.translate(Language::Chinese, &LIBRARY), Verdict::anonymize];
+            [|_| {}, |verdict| assert!(verdict.translate(Language::Chinese, &LIBRARY)), Verdict::anonymize];
         for change in changes {
             change(&mut verdicts[0]);
             let json = render::json(&verdicts[0]);
@@ -292,11 +292,34 @@ fn options_that_need_logs_refuse_a_verdict() {
 }
 
 #[test]
-fn a_verdict_keeps_its_language() {
+fn a_verdict_keeps_its_language_until_another_is_asked_for() {
     let chinese = run(&["--json", "--lang", "zh-CN"], STORED.clone()).printed();
     assert_eq!(run(&["--json"], chinese.clone()).printed(), chinese);
-    assert!(chinese.contains("类路径"));
-    run(&["--lang", "en"], chinese).assert_refused("can't be put back into English");
+    assert!(chinese.contains("找不到类"));
+    assert_eq!(run(&["--json", "--lang", "en"], chinese).printed(), *STORED);
+}
+
+#[test]
+fn a_verdict_without_messages_opens_whole_in_its_own_language() {
+    let old = fs::read(testdata("stored/verdict-0.7.0.json")).unwrap();
+    let asked = run(&["-v", "--lang", "zh"], old.clone());
+    assert_eq!(asked.out, run(&["-v"], old).printed());
+    assert!(asked.err.contains("in the language that it was stored in"), "{}", asked.err);
+}
+
+#[test]
+fn a_sentence_that_was_edited_or_whose_template_is_gone_stays() {
+    let mut stored = sorted();
+    stored["root_cause"]["title"] = json!("Edited by support");
+    let messages = stored["messages"].as_object_mut().unwrap().values_mut();
+    for message in messages.filter(|message| message["id"].as_str().unwrap().starts_with("jvm.")) {
+        message["id"] = json!("jvm.class-not-found/000000000000");
+    }
+    let asked = run(&["--json", "--lang", "zh"], stored.to_string());
+    let shown: Value = asked.out.parse().unwrap();
+    assert_eq!(shown["root_cause"], stored["root_cause"]);
+    assert!(shown["summary"].as_str().unwrap().starts_with("作业 orders-daily 失败"));
+    assert!(asked.err.contains("wholly or partly"), "{}", asked.err);
 }
 
 #[test]

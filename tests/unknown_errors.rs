@@ -25,7 +25,7 @@ fn a_remedy_that_the_message_states_comes_first() {
         ("Unknown name; you can use `odd list` to see them", "you can use 'odd list' to see them"),
     ] {
         let fix = thrown(&format!("a.OddException: {message}")).fixes.remove(0);
-        assert_eq!((fix.text, fix.risk), (format!("The message itself advises: \"{remedy}\"."), None));
+        assert_eq!((fix.text.into(), fix.risk), (format!("The message itself advises: \"{remedy}\"."), None));
     }
 }
 

@@ -36,7 +36,9 @@ fn it_gives_the_rules_the_chain_and_each_rival() {
     let reason = |words| &why.rejected.iter().find(|rival| rival.title.contains(words)).unwrap().reason;
     assert!(reason("quotes").contains("side thread") && reason("checksum").contains("Nothing rules it out"));
     let plain: Verdict = serde_json::from_str(&printed(&["--json"])).unwrap();
-    assert_eq!(plain, Verdict { reasoning: None, ..verdict });
+    let mut without = verdict;
+    without.reasoning = None;
+    assert_eq!(plain, without);
 }
 
 #[test]

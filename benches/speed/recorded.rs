@@ -38,7 +38,7 @@ impl RecordedRun {
             let logs = names.map(read).collect::<Result<_>>()?;
             containers.push((container, logs));
         }
-        let cause = verdict.root_cause.map(|cause| cause.title);
+        let cause = verdict.root_cause.map(|cause| cause.title.into());
         Ok(Self { cause, outcome: verdict.outcome, containers })
     }
 

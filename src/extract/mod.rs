@@ -29,7 +29,7 @@ pub struct Listing {
 }
 
 fn warning_texts(warnings: Vec<Warning>) -> Vec<String> {
-    warnings.into_iter().map(|warning| warning.text).collect()
+    warnings.into_iter().map(|warning| warning.message.into()).collect()
 }
 
 /// The warning for text that [`stray_text_test`] has identified.

@@ -42,8 +42,6 @@ pub(crate) struct Warning {
     pub application: Option<ApplicationId>,
     pub kind: WarningKind,
     pub message: Text,
-    /// The English words of `message`.
-    pub text: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,7 +67,7 @@ impl WarningKind {
 
 impl Warning {
     fn new(application: Option<ApplicationId>, kind: WarningKind, message: Text) -> Self {
-        Self { application, kind, text: message.to_string(), message }
+        Self { application, kind, message }
     }
 
     /// A warning about something that was skipped without losing any logs.

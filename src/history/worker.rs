@@ -11,6 +11,7 @@ use super::pool::{self, Permits};
 use crate::ids::ApplicationId;
 use crate::message::{Argument, Text, list, message};
 use crate::parse::{self, SerialParser, Tuning};
+use crate::privacy::secrets::mask_sentence;
 use crate::stored::scan_file::{IndexedLine, hash_line};
 use crate::stored::{Line, ScanDetails};
 use crate::verdict::{Application, Outcome};
@@ -113,10 +114,10 @@ impl Worker<'_> {
                 self.permits.with(threads, || pool::catch_panic(|| explain(parser, id, inputs, threads)));
             read.inspect_err(|_| *parser = SerialParser::new(parser.library, Tuning::default()))?
         });
-        let (mut verdict, time) = read.unwrap_or_else(|why| {
-            let masked = details.error.insert(mask_secrets(&why));
-            // A message's arguments would still hold a secret, so then only the masked words are kept.
-            (unreadable(id, if why == *masked { why } else { masked.as_str().into() }), None)
+        let (mut verdict, time) = read.unwrap_or_else(|mut why| {
+            mask_sentence(&mut why, &[]);
+            details.error = Some(why.to_string());
+            (unreadable(id, why), None)
         });
         details.time = time.or(modified.map(|time| Offset::UTC.to_datetime(time)));
         verdict.application.user = verdict.application.user.or(user);
@@ -152,7 +153,7 @@ fn explain(
     let (mut verdict, time) =
         found.ok_or_else(|| message!(scan_only_other_applications, others = listed()))?;
     if !others.is_empty() {
-        verdict.warnings.push(message!(scan_also_other_applications, others = listed()).to_string());
+        verdict.warnings.push(message!(scan_also_other_applications, others = listed()));
     }
     verdict.application.id = Some(id);
     verdict.application.user = verdict.application.user.or(digests.user.as_deref().map(Into::into));
@@ -163,6 +164,6 @@ fn explain(
 fn unreadable(id: ApplicationId, why: Text) -> Verdict {
     let application = Application { id: Some(id.to_string()), ..Default::default() };
     let summary = message!(scan_logs_unreadable, application = Argument::Code(id.to_string()));
-    let bare = Verdict::bare(application, Outcome::Unknown, summary.to_string());
-    Verdict { partial: true, warnings: vec![why.to_string()], ..bare }
+    let bare = Verdict::bare(application, Outcome::Unknown, summary);
+    Verdict { partial: true, warnings: vec![why], ..bare }
 }

@@ -34,6 +34,10 @@ pub(crate) enum Argument {
     User(String),
     /// The name of an application or a job.
     Job(String),
+    /// The name of a YARN queue.
+    Queue(String),
+    /// The name of a table, a topic or the like.
+    Name(String),
     /// A path or an address that a log names.
     Path(String),
     /// The name of one of the inputs.
@@ -68,17 +72,64 @@ impl Text {
     pub(crate) fn message(&self) -> Option<&Message> {
         self.message.as_deref()
     }
+
+    /// Leaves only the words.
+    pub(crate) fn take_message(&mut self) -> Option<Message> {
+        self.message.take().map(|message| *message)
+    }
+
+    /// For a stored text, whose words are those of this message.
+    pub(crate) fn set_message(&mut self, message: Option<Message>) {
+        self.message = message.map(Box::new);
+    }
+
+    /// Whoever changes the words must change the arguments to match, or take the message away.
+    pub(crate) fn words_mut(&mut self) -> &mut String {
+        &mut self.words
+    }
+
+    /// Calls `visit` with each argument that is no message, at any depth.
+    pub(crate) fn each_argument(&mut self, visit: &mut dyn FnMut(&mut Argument)) {
+        for argument in self.message.iter_mut().flat_map(|message| message.arguments.values_mut()) {
+            match argument {
+                Argument::Text(inner) => inner.each_argument(visit),
+                _ => visit(argument),
+            }
+        }
+    }
+}
+
+/// A pattern for every argument that is a string.
+macro_rules! string_arguments {
+    ($words:ident) => {
+        Self::Size($words)
+            | Self::Code($words)
+            | Self::Host($words)
+            | Self::User($words)
+            | Self::Job($words)
+            | Self::Queue($words)
+            | Self::Name($words)
+            | Self::Path($words)
+            | Self::Input($words)
+            | Self::Quote($words)
+    };
 }
 
 impl Argument {
     /// The words that it puts into an English sentence.
     pub fn words(&self) -> Cow<'_, str> {
-        use Argument::{Code, Count, Host, Input, Job, Path, Quote, Size, Text, User};
         match self {
-            Count(count) => count.to_string().into(),
-            Text(text) => text.as_str().into(),
-            Size(words) | Code(words) | Host(words) | User(words) | Job(words) | Path(words)
-            | Input(words) | Quote(words) => words.into(),
+            Self::Count(count) => count.to_string().into(),
+            Self::Text(text) => text.as_str().into(),
+            string_arguments!(words) => words.into(),
+        }
+    }
+
+    /// Its string, unless it is a count or a message.
+    pub fn words_mut(&mut self) -> Option<&mut String> {
+        match self {
+            Self::Count(_) | Self::Text(_) => None,
+            string_arguments!(words) => Some(words),
         }
     }
 }
@@ -155,20 +206,20 @@ impl fmt::Display for Text {
     }
 }
 
-impl PartialEq<str> for Text {
-    fn eq(&self, words: &str) -> bool {
-        self.words == words
-    }
-}
+/// A text equals a string that has its words.
+macro_rules! compares_with {
+    ($($string:ty),*) => {$(
+        impl PartialEq<$string> for Text {
+            fn eq(&self, string: &$string) -> bool {
+                self.words[..] == string[..]
+            }
+        }
 
-impl PartialEq<&str> for Text {
-    fn eq(&self, words: &&str) -> bool {
-        self.words == *words
-    }
+        impl PartialEq<Text> for $string {
+            fn eq(&self, text: &Text) -> bool {
+                text == self
+            }
+        }
+    )*};
 }
-
-impl PartialEq<String> for Text {
-    fn eq(&self, words: &String) -> bool {
-        self.words == *words
-    }
-}
+compares_with!(str, &str, String);

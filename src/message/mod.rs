@@ -22,6 +22,8 @@ mod language;
 pub(crate) mod placeholder;
 mod wording;
 
+use sha2::{Digest, Sha256};
+
 pub use self::argument::Text;
 pub(crate) use self::argument::{Argument, Message};
 pub use self::language::Language;
@@ -43,6 +45,12 @@ macro_rules! message {
     }};
 }
 pub(crate) use message;
+
+/// Twelve hex digits that stand for a text in stored verdicts. They must be the same in every release.
+pub(crate) fn short_hash(text: &str) -> String {
+    let bytes = Sha256::digest(text);
+    format!("{:012x}", bytes[..6].iter().fold(0_u64, |hash, byte| hash << 8 | u64::from(*byte)))
+}
 
 /// `once`, `twice` or `3 times`.
 pub(crate) fn times(count: u64) -> Text {

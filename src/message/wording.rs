@@ -12,7 +12,7 @@ use crate::text::words::is_wide;
 const MAX_BYTES: usize = 1 << 20;
 
 /// Gives the template of a message that is not in the catalog, which is one of a pattern, by its id.
-pub(crate) type PatternTemplates<'a> = &'a dyn Fn(&str, Language) -> Option<&'a str>;
+pub(crate) type PatternTemplates<'f, 't> = &'f dyn Fn(&str, Language) -> Option<&'t str>;
 
 /// The template with each placeholder's words or else its default. `None` if a placeholder has neither.
 pub(crate) fn fill<'v>(
@@ -74,6 +74,12 @@ impl Text {
             }
         }
         Some(Self { words, message: Some(message.into()) })
+    }
+
+    /// Words it again from its message. Gives false, and changes nothing, if it has none that can be worded.
+    pub(crate) fn reword(&mut self, language: Language, patterns: PatternTemplates) -> bool {
+        let words = self.message().and_then(|message| message.word(language, patterns));
+        words.map(|words| self.words = words).is_some()
     }
 
     /// For the `message!` macro, which has checked the id and the arguments' names.

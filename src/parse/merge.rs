@@ -202,7 +202,7 @@ impl<'a> Merger<'a> {
         self.close();
         self.sampler.finish(&mut self.logs);
         // The thread that cuts chunks may have met the same error.
-        self.errors.retain(|_, error| warnings.iter().all(|known| known.text != error.text));
+        self.errors.retain(|_, error| warnings.iter().all(|known| known.message != error.message));
         warnings.extend(self.errors.into_values());
         number_parts(&mut self.logs, skipped_other_applications);
         relevance::assign_applications(

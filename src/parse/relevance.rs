@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use super::digest::LogDigest;
 use crate::format::{Section, Warning};
 use crate::ids::ApplicationId;
+use crate::message::{Argument, message};
 
 /// Decides which records of a text are relevant.
 #[derive(Clone, Copy, Default)]
@@ -92,17 +93,17 @@ pub(super) fn assign_applications(
             // others.
             let is_unattributed = mentions.is_empty() && !is_daemon_log;
             if is_unattributed && skipped_other_applications && !log.seen.is_empty() {
-                warnings.push(Warning::passed_over(format!(
-                    "{} is left out, since it doesn't say which application it is about",
-                    log.section.origin.name
+                warnings.push(Warning::passed_over(message!(
+                    warning_no_application_named,
+                    input = Argument::Input(log.section.origin.name.to_string())
                 )));
             }
             return mentions.wanted || (is_unattributed && !skipped_other_applications);
         }
         if mentions.several_others {
-            warnings.push(Warning::passed_over(format!(
-                "{} is a server's log about several applications, and is read only with --app ID",
-                log.section.origin.name
+            warnings.push(Warning::passed_over(message!(
+                warning_server_log_needs_app,
+                input = Argument::Input(log.section.origin.name.to_string())
             )));
         }
         // A daemon's own errors are not an application's. But if the input has nothing else, they are what

@@ -26,6 +26,7 @@ use self::fix::Stated;
 pub(crate) use self::fix::{Fix, Pool};
 pub(crate) use self::load::{built_in_patterns, hash_with_built_in, with_own_patterns};
 pub(crate) use self::profile::{EngineProfile, MemoryModel};
+pub(crate) use self::texts::template_of_message;
 use self::texts::{DetailTranslation, PatternTranslation, Translations};
 use crate::text::LazyRegex;
 use crate::verdict::{self, Category, Engine, Outcome, Owner};

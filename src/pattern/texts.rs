@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::Pattern;
-use crate::message::{Language, signature};
+use super::template::{self, Arguments};
+use crate::message::{Language, Message, Text, placeholder, short_hash, signature};
 
 /// The texts of one table of a pattern file in other languages. A file has each under its language's code.
 pub(super) type Translations<T> = BTreeMap<Language, T>;
@@ -63,7 +64,34 @@ impl<'a> Template<'a> {
     }
 }
 
+/// The template of a message that [`Pattern::text`] made.
+pub(crate) fn template_of_message<'p>(
+    patterns: &'p [Pattern],
+    id: &str,
+    language: Language,
+) -> Option<&'p str> {
+    let (pattern_id, hash) = id.rsplit_once('/')?;
+    let mut templates = patterns.iter().find(|pattern| pattern.id == pattern_id)?.templates();
+    Some(templates.find(|template| short_hash(template.english) == hash)?.in_language(language))
+}
+
 impl Pattern {
+    /// Fills one of this pattern's templates. `None` if a placeholder has neither a value nor a default.
+    ///
+    /// The message's id holds a hash of the English, and not the template's position. So once the fixes are reordered
+    /// or rewritten, a stored message finds no template instead of the wrong one.
+    pub(crate) fn text(&self, english: &str, argument_for: Arguments) -> Option<Text> {
+        let mut arguments = BTreeMap::new();
+        for placeholder in placeholder::split(english).filter_map(|(_, placeholder)| placeholder) {
+            match template::evaluate(placeholder.name, argument_for) {
+                Some(argument) => _ = arguments.insert(placeholder.name.to_owned().into(), argument),
+                None => _ = placeholder.default?,
+            }
+        }
+        let id = format!("{}/{}", self.id, short_hash(english));
+        Text::from_template(Message { id: id.into(), arguments }, english)
+    }
+
     pub(crate) fn templates(&self) -> impl Iterator<Item = Template<'_>> {
         let described = [
             Template::new("title", self.title.as_ref(), &self.translations, |texts| texts.title.as_ref()),

@@ -1,6 +1,5 @@
 //! What must not leave in a verdict.
 
 pub(crate) mod anonymize;
-pub(crate) mod fields;
 pub(crate) mod secrets;
 mod stock;

@@ -4,14 +4,15 @@
 
 use super::schema::*;
 use crate::privacy::anonymize;
-use crate::privacy::fields::{Field, Walk};
+use crate::verdict::fields::{Field, Walk};
 
 impl Report {
     /// Keeps what [`Verdict::anonymize`](crate::Verdict::anonymize) keeps. Drafts are left out, since a
     /// pattern made of stand-ins would match no log.
     pub fn anonymize(&mut self) {
         self.no_pattern.iter_mut().for_each(|failure| failure.draft = None);
-        anonymize::replace_in(self.anonymized, &mut |visit| self.each_text(&mut Walk(visit)));
+        let language = self.language;
+        anonymize::replace_in(self.anonymized, &mut |visit| self.each_text(&mut Walk { visit, language }));
         self.anonymized = true;
     }
 
@@ -49,9 +50,9 @@ impl Report {
         for Unreadable { application, locations, error } in unreadable {
             walk.texts(Field::Version, application);
             walk.texts(Field::Input, locations);
-            walk.texts(Field::Warning, [error]);
+            walk.texts(Field::Prose, [error]);
         }
-        walk.texts(Field::Warning, warnings);
+        walk.texts(Field::Prose, warnings);
     }
 }
 
@@ -72,7 +73,7 @@ fn job(walk: &mut Walk, job: &mut Job) {
         first_failure: _,
         last_failure: _,
     } = job;
-    walk.texts(Field::Name, [name]);
+    walk.texts(Field::JobName, [name]);
     walk.texts(Field::User, user);
     walk.texts(Field::Version, application);
     walk.texts(Field::Pattern, names(other_patterns));

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Application, Evidence, Outcome};
+use super::{Application, Evidence, Outcome, Text};
 
 /// A list is null if one of the two inputs doesn't show what it would compare.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -26,7 +26,7 @@ pub struct Comparison {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct NewEvent {
     /// As in a finding.
-    pub title: String,
+    pub title: Text,
     /// As in a finding.
     pub fingerprint: String,
     /// How many times it was logged.

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Text;
+
 /// One fault, however often it was logged.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
@@ -13,9 +15,9 @@ pub struct Finding {
     /// The kind of fault.
     pub category: Category,
     /// The fault in one line, with this application's own names and numbers.
-    pub title: String,
+    pub title: Text,
     /// What it means, and why it happens.
-    pub explanation: String,
+    pub explanation: Text,
     /// How sure it is.
     pub confidence: Confidence,
     /// Equal for the same fault in another run: free of ids, hosts, times and sizes.
@@ -35,7 +37,7 @@ pub struct Finding {
     pub retryable: Option<bool>,
     /// Why this fault is not the cause. Absent if the logs give no such reason.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub ruled_out: Option<String>,
+    pub ruled_out: Option<Text>,
     /// The machines to suspect. Empty if the fault is not a machine's, or the input doesn't say whose.
     #[serde(default)]
     pub hosts: Vec<String>,
@@ -131,7 +133,7 @@ pub struct Evidence {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Detail {
     /// The sentence.
-    pub text: String,
+    pub text: Text,
     /// The line that it rests on, where that is one line.
     pub evidence: Option<Evidence>,
 }
@@ -140,18 +142,18 @@ pub struct Detail {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Fix {
     /// What to do.
-    pub text: String,
+    pub text: Text,
     /// The configuration that the text asks for.
     pub settings: BTreeMap<String, String>,
     /// What applying it can lose or expose. Null if nothing.
     #[serde(default)]
-    pub risk: Option<String>,
+    pub risk: Option<Text>,
 }
 
 impl Fix {
     /// One without settings or a risk.
-    pub(crate) fn plain(text: impl Into<String>) -> Self {
-        Self { text: text.into(), settings: BTreeMap::new(), risk: None }
+    pub(crate) fn plain(text: Text) -> Self {
+        Self { text, settings: BTreeMap::new(), risk: None }
     }
 }
 

@@ -7,10 +7,14 @@
 mod comparison;
 mod container;
 mod engine;
+pub(crate) mod fields;
 mod finding;
 mod passage;
 mod reasoning;
+mod stored_messages;
 mod timeline;
+
+use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -22,6 +26,7 @@ pub use self::finding::{Category, Confidence, Detail, Evidence, Finding, Fix, Ow
 pub use self::passage::Passage;
 pub use self::reasoning::{ChainLink, Reasoning, Rival, Ruling};
 pub use self::timeline::{Entry, EntryKind, FailedJob};
+use crate::message::Message;
 pub use crate::message::{Language, Text};
 
 /// The version of the verdict's format. Fields may be added without changing it.
@@ -29,6 +34,8 @@ pub const SCHEMA_VERSION: u32 = 1;
 
 /// What the logs say about one application.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(remote = "Self")]
+#[schemars(rename = "Verdict")]
 pub struct Verdict {
     /// The version of this format, which is 1.
     pub schema_version: u32,
@@ -37,7 +44,7 @@ pub struct Verdict {
     /// How the job ended.
     pub outcome: Outcome,
     /// One sentence for a ticket's title.
-    pub summary: String,
+    pub summary: Text,
     /// Null when nothing is wrong, and when the input holds only symptoms: see `next_steps`.
     pub root_cause: Option<Finding>,
     /// What followed from the cause, in order. With no root cause: the symptoms.
@@ -63,7 +70,7 @@ pub struct Verdict {
     #[serde(default)]
     pub partial: bool,
     /// What could not be read or was left out.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Text>,
     /// Of the titles, explanations and advice.
     #[serde(default)]
     pub language: Language,
@@ -76,6 +83,11 @@ pub struct Verdict {
     /// How the outcome and the cause were chosen. Absent without `--why`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reasoning: Option<Reasoning>,
+    /// The message behind each sentence, under a hash of the sentence. yarndiag reads them to show a stored
+    /// verdict in another language, and to anonymize it. Scripts should not rely on them.
+    // It is filled only on the way to and from JSON. In between, each `Text` has its own message.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) messages: BTreeMap<String, Message>,
 }
 
 /// What the input does not say is null.
@@ -117,14 +129,14 @@ pub enum Outcome {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct NextStep {
     /// What to look for, and where.
-    pub text: String,
+    pub text: Text,
     /// A shell command that would show it.
     pub command: Option<String>,
 }
 
 impl Verdict {
     /// One that says nothing more.
-    pub(crate) fn bare(application: Application, outcome: Outcome, summary: String) -> Self {
+    pub(crate) fn bare(application: Application, outcome: Outcome, summary: Text) -> Self {
         Self {
             schema_version: SCHEMA_VERSION,
             application,
@@ -145,6 +157,7 @@ impl Verdict {
             anonymized: false,
             passages: Vec::new(),
             reasoning: None,
+            messages: BTreeMap::new(),
         }
     }
 

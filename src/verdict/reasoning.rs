@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Evidence;
+use super::{Evidence, Text};
 
 /// How the outcome and the cause were chosen.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -24,7 +24,7 @@ pub struct Ruling {
     /// The rule's name, such as `last-words`. Rules may be added and renamed in any release.
     pub rule: String,
     /// What the rule found.
-    pub text: String,
+    pub text: Text,
     /// The line that it rests on, where that is one line.
     pub evidence: Option<Evidence>,
 }
@@ -33,7 +33,7 @@ pub struct Ruling {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ChainLink {
     /// What the line shows, and why the way goes on from it.
-    pub text: String,
+    pub text: Text,
     /// The line.
     pub evidence: Evidence,
 }
@@ -44,7 +44,7 @@ pub struct Rival {
     /// That of its finding.
     pub fingerprint: String,
     /// That of its finding.
-    pub title: String,
+    pub title: Text,
     /// Why it lost. This may be only that another fault is tied to the end more firmly.
-    pub reason: String,
+    pub reason: Text,
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Evidence, Finding};
+use super::{Evidence, Finding, Text};
 
 /// One step of the story. What happened again and again is told once, at its first time.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -13,7 +13,7 @@ pub struct Entry {
     /// What it tells of.
     pub kind: EntryKind,
     /// What happened, in one line.
-    pub text: String,
+    pub text: Text,
     /// How many restarts, attempts or sightings it stands for.
     pub count: u64,
     /// The mean time from one restart to the next.

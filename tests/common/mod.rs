@@ -193,7 +193,7 @@ pub fn text(verdict: &Verdict, verbosity: Verbosity) -> String {
 #[track_caller]
 pub fn chinese(english: &Verdict) -> Verdict {
     let mut verdict = english.clone();
-    verdict.translate(Language::Chinese, &LIBRARY);
+    assert!(verdict.translate(Language::Chinese, &LIBRARY));
     let lists = [&verdict.consequences, &verdict.other_problems, &verdict.harmless];
     let findings: Vec<_> = verdict.root_cause.iter().chain(lists.into_iter().flatten()).collect();
     let mut texts = vec![&verdict.summary];
@@ -207,6 +207,6 @@ pub fn chinese(english: &Verdict) -> Verdict {
     texts.extend(told.filter(|text| findings.iter().all(|finding| finding.title != **text)));
     let is_chinese = |text: &str| text.contains(|letter| ('\u{4e00}'..='\u{9fff}').contains(&letter));
     texts.retain(|text| !text.is_empty() && !is_chinese(text));
-    assert!(texts.is_empty(), "data/zh.toml lacks {texts:?}");
+    assert!(texts.is_empty(), "these are no messages: {texts:?}");
     verdict
 }

@@ -59,7 +59,7 @@ pub fn cause<'a>(verdict: &'a Verdict, category: Category, line: &str) -> &'a Fi
 #[track_caller]
 pub fn fixes_for(text: &str) -> Vec<String> {
     let cause = paste(text).root_cause.unwrap_or_else(|| panic!("no cause in {text}"));
-    cause.fixes.into_iter().map(|fix| fix.text).collect()
+    cause.fixes.into_iter().map(|fix| fix.text.into()).collect()
 }
 
 #[track_caller]

@@ -92,9 +92,12 @@ fn every_case_keeps_its_words_and_gains_no_markup() {
             let parsed = Parsed::of(verdict, verbosity);
             parsed.is_only_text();
             let causes = verdict.root_cause.iter();
-            let fixes = causes.clone().flat_map(|cause| &cause.fixes).map(|fix| &fix.text);
-            let steps = verdict.next_steps.iter().flat_map(|step| step.command.iter().chain([&step.text]));
-            for text in causes.flat_map(|cause| [&cause.title, &cause.explanation]).chain(fixes).chain(steps)
+            let fixes = causes.clone().flat_map(|cause| &cause.fixes).map(|fix| &*fix.text);
+            let steps = verdict
+                .next_steps
+                .iter()
+                .flat_map(|step| step.command.as_deref().into_iter().chain([&*step.text]));
+            for text in causes.flat_map(|cause| [&*cause.title, &cause.explanation]).chain(fixes).chain(steps)
             {
                 let is_shown = parsed.shows(text) || parsed.shows(&text.replace('`', ""));
                 assert!(is_shown, "{text} is not in {}", parsed.source);

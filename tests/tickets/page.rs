@@ -190,7 +190,7 @@ fn a_verdict_from_before_timelines_has_marks_for_its_findings() {
     let (verdict, page) = (old(), Parsed::of(&[old()]));
     assert_eq!(page.all(&["svg.", "a.cause."]).len(), 1);
     let first = page.all(&["svg.", "a.consequence."])[0];
-    assert!(page.target(first).text.contains(&verdict.consequences[0].title));
+    assert!(page.target(first).text.contains(&*verdict.consequences[0].title));
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! Options that several commands share.
 
+use std::sync::LazyLock;
+
+use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 use yarndiag::verdict::Language;
 
@@ -15,20 +18,23 @@ pub struct FormatOptions<F: ValueEnum + Send + Sync + 'static> {
     json: bool,
 }
 
-// The value of `--lang`.
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Lang {
-    #[value(aliases = ["english", "en-US", "en_US", "en_US.UTF-8", "en-GB", "en_GB"])]
-    En,
-    #[value(aliases = ["chinese", "cn", "zh-CN", "zh_CN", "zh_CN.UTF-8", "zh-Hans", "中文"])]
-    Zh,
+/// The value of `--lang`: one of the library's languages.
+#[derive(Clone, Copy)]
+pub struct Lang(Language);
+
+impl ValueEnum for Lang {
+    fn value_variants<'a>() -> &'a [Self] {
+        static ALL: LazyLock<Vec<Lang>> = LazyLock::new(|| Language::all().map(Lang).collect());
+        &ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.0.code()).aliases(self.0.aliases()))
+    }
 }
 
 impl From<Lang> for Language {
     fn from(lang: Lang) -> Self {
-        match lang {
-            Lang::En => Self::English,
-            Lang::Zh => Self::Chinese,
-        }
+        lang.0
     }
 }

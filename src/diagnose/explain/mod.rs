@@ -21,6 +21,7 @@ use self::writer::FindingWriter;
 use super::collect::Application;
 use super::decide::Decision;
 use crate::format::Warning;
+use crate::message::message;
 use crate::pattern::Fact;
 use crate::privacy::secrets::Known;
 use crate::verdict::{Outcome, Verdict};
@@ -42,15 +43,16 @@ pub fn verdict<'p, 'a>(
     findings.other_problems.splice(..0, timeline.vanished);
     let (baseline, uncompared) = extras.baseline.as_ref().map(|good| good.compare(&writer)).unzip();
 
-    let mut warnings: Vec<_> = unread.iter().map(|warning| warning.text.clone()).collect();
+    let mut warnings: Vec<_> = unread.iter().map(|warning| warning.message.clone()).collect();
     warnings.extend(warnings::about_logs(application));
-    for (count, what) in [
-        (findings.left_out, "lesser findings"),
-        (timeline.left_out, "earlier attempts, failed jobs and restart loops"),
-        (uncompared.unwrap_or(0), "lesser events that the good run lacks"),
-    ] {
-        warnings.extend((count > 0).then(|| format!("{count} {what} are not listed")));
-    }
+    let uncompared = uncompared.unwrap_or(0);
+    warnings.extend(
+        (findings.left_out > 0).then(|| message!(warning_findings_left_out, count = findings.left_out)),
+    );
+    warnings.extend(
+        (timeline.left_out > 0).then(|| message!(warning_timeline_left_out, count = timeline.left_out)),
+    );
+    warnings.extend((uncompared > 0).then(|| message!(warning_new_events_left_out, count = uncompared)));
     let is_forgotten =
         unread.iter().any(|warning| warning.says_forgotten()) || application.fact(Fact::Forgotten).is_some();
     let described = application.describe();

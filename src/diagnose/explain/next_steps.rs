@@ -4,6 +4,7 @@ use super::findings::Findings;
 use crate::diagnose::collect::{Application, Classification, Process};
 use crate::diagnose::decide::Ending;
 use crate::ids::ContainerId;
+use crate::message::{Argument, Text, message};
 use crate::pattern::Fact;
 use crate::verdict::{Confidence, Finding, NextStep, Outcome};
 
@@ -59,57 +60,43 @@ fn where_to_look(
     let ask_status = Some(format!("yarn application -status {id} | yarndiag"));
     let has_only_status = application.processes.iter().all(|process| process.role.is_none());
     if ending.hides_job() && has_only_status && application.profile().has_sessions {
-        let text = "If this was a session, YARN says SUCCEEDED even if its jobs failed. The logs tell:";
-        return vec![NextStep { text: text.into(), command: fetch_logs }];
+        let text = message!(step_session_hides_failure);
+        return vec![NextStep { text, command: fetch_logs }];
     }
     let has_only_daemons = application.processes.iter().all(Process::is_daemon);
     if ending.hides_job() && has_only_daemons && application.profile().has_client_mode {
-        let text = "In client mode, YARN says SUCCEEDED even if the job failed. The status tells the mode:";
-        return vec![NextStep { text: text.into(), command: ask_status }];
+        let text = message!(step_client_mode_hides_failure);
+        return vec![NextStep { text, command: ask_status }];
     }
     let mut steps = Vec::new();
-    let mut step = |text: &str, command| steps.push(NextStep { text: text.into(), command });
+    let mut step = |text: Text, command| steps.push(NextStep { text, command });
     if findings.root_cause.as_ref().is_some_and(|cause| cause.fixes.is_empty()) {
-        step(
-            "No fix is known for this error. Look its message up in the documentation and the issues of the \
-             library that threw it. If the job has worked before, see what changed:",
-            Some("yarndiag LOGS --baseline GOOD_LOGS".into()),
-        );
+        step(message!(step_no_known_fix), Some("yarndiag LOGS --baseline GOOD_LOGS".into()));
     }
     if settled {
         return steps;
     }
 
     if application.is_client_mode() && !application.has_client() {
-        step(
-            "In client mode the driver runs outside YARN. Give yarndiag the output of spark-submit beside these logs.",
-            None,
-        );
+        step(message!(step_add_client_output), None);
         // The master ended in good order, so YARN knows no more.
         if ending.is_undisclosed() {
             return steps;
         }
     }
     if let Some(refusal) = refusal(application, findings) {
-        refusal.fixes.iter().for_each(|fix| step(&fix.text, None));
+        refusal.fixes.iter().for_each(|fix| step(fix.text.clone(), None));
     } else if application.masters().next().is_none()
         && ending.outcome != Outcome::Stuck
         && application.fact(Fact::Fetched).is_none()
     {
-        step("The input lacks the master's logs. Fetch all the application's logs:", fetch_logs);
+        step(message!(step_fetch_all_logs), fetch_logs);
     }
     if !ending.has_status && !is_forgotten {
-        step(
-            "Only YARN records a kill for memory or by a user, preemption, a lost node, \
-             a failed localization and why an application waits. Ask it:",
-            ask_status,
-        );
+        step(message!(step_ask_yarn), ask_status);
     }
     if ending.outcome == Outcome::Stuck {
-        step(
-            "See whether the cluster has healthy nodes with room to spare:",
-            Some("yarn node -list -all".into()),
-        );
+        step(message!(step_list_nodes), Some("yarn node -list -all".into()));
         return steps;
     }
     let symptoms = application
@@ -123,25 +110,24 @@ fn where_to_look(
     };
     let suspect = lost.or_else(|| application.masters().next().filter(may_have_died)?.container);
     if let Some(container) = suspect.filter(|&id| !exited_by_itself(application, id)) {
-        let host = application.host_of(container).unwrap_or("its node");
+        let host = application
+            .host_of(container)
+            .map_or_else(|| message!(its_node).into(), |host| Argument::Host(host.into()));
         step(
-            &format!(
-                "On {host}, see whether the kernel killed the container (dmesg -T), and what the \
-                 NodeManager logged about it. yarndiag reads that log with --app {id}:"
-            ),
+            message!(step_check_node, host = host, id = Argument::Code(id.clone())),
             Some(format!("grep {container} \"$HADOOP_LOG_DIR\"/*nodemanager*.log")),
         );
     }
     if let Some(container) = suspect.filter(|&id| exited_by_itself(application, id)) {
         step(
-            "The process exited by itself, so its last lines are the best clue. Read the end of each of its logs:",
+            message!(step_read_log_ends),
             Some(format!("yarn logs -applicationId {id} -containerId {container} -size -4096")),
         );
     }
     // Its log is then all that is left of what the ResourceManager knew.
     if is_forgotten || (suspect.is_none() && ending.has_status && application.containers().next().is_some()) {
         step(
-            "See what the ResourceManager logged about the application. yarndiag reads that log with --app:",
+            message!(step_check_resource_manager),
             Some(format!("grep {id} \"$HADOOP_LOG_DIR\"/*resourcemanager*.log")),
         );
     }

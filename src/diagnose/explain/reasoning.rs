@@ -3,15 +3,11 @@
 use super::evidence;
 use super::findings::Findings;
 use crate::diagnose::decide::{CauseSource, Decision, Rejection, Rule};
+use crate::message::{Text, message};
 use crate::verdict::{ChainLink, Evidence, Finding, Reasoning, Rival, Ruling};
 
-const STATES_CAUSE: &str = "This states the cause.";
-const LESS_FIRM: &str = "Nothing rules it out, but the cause is tied to the end more firmly.";
-const UNTIED: &str = "Nothing rules it out, and nothing ties it to the end.";
-
 pub(super) fn describe(decision: &Decision, findings: &Findings) -> Reasoning {
-    let ruling =
-        |rule: Rule, evidence| Ruling { rule: rule.name.into(), text: (rule.text)().into(), evidence };
+    let ruling = |rule: Rule, evidence| Ruling { rule: rule.name.into(), text: (rule.text)(), evidence };
     let ending = &decision.ending;
     let said = ending.report.map(|status| {
         evidence::line_of(status.event.log, &status.matched.found.excerpt, status.event.occurrence.time)
@@ -19,8 +15,8 @@ pub(super) fn describe(decision: &Decision, findings: &Findings) -> Reasoning {
     let best = findings.root_cause.as_ref().and_then(|cause| cause.evidence.first());
     let steps = decision.cause.iter().flat_map(|(_, cause)| &cause.chain);
     let mut chain: Vec<_> =
-        steps.map(|step| ChainLink { text: (step.text)().into(), evidence: line(step.source) }).collect();
-    chain.extend(best.map(|best| ChainLink { text: STATES_CAUSE.into(), evidence: best.clone() }));
+        steps.map(|step| ChainLink { text: (step.text)(), evidence: line(step.source) }).collect();
+    chain.extend(best.map(|best| ChainLink { text: message!(chain_states_cause), evidence: best.clone() }));
     Reasoning {
         outcome: ruling(ending.rule, said),
         cause: decision.cause.as_ref().map(|(rule, _)| ruling(*rule, best.cloned())),
@@ -41,12 +37,16 @@ fn line(source: CauseSource) -> Evidence {
 
 /// Every listed fault. Symptoms never compete, and noise only if it looks like an error.
 fn rejected_faults(findings: &Findings) -> Vec<Rival> {
-    let rival = |finding: &Finding, reason: &str| Rival {
+    let rival = |finding: &Finding, reason: &Text| Rival {
         fingerprint: finding.fingerprint.clone(),
         title: finding.title.clone(),
-        reason: finding.ruled_out.as_deref().unwrap_or(reason).to_owned(),
+        reason: finding.ruled_out.as_ref().unwrap_or(reason).clone(),
     };
-    let undecided = if findings.root_cause.is_some() { LESS_FIRM } else { UNTIED };
+    let undecided = if findings.root_cause.is_some() {
+        message!(rejected_weaker_link)
+    } else {
+        message!(rejected_no_link)
+    };
     let is_alarming = |finding: &&Finding| {
         finding.evidence.iter().any(|line| line.text.contains("Exception") || line.text.contains("ERROR"))
     };
@@ -54,8 +54,8 @@ fn rejected_faults(findings: &Findings) -> Vec<Rival> {
         .consequences
         .iter()
         .filter(|finding| finding.ruled_out.is_some())
-        .map(|finding| rival(finding, ""));
-    let problems = findings.other_problems.iter().map(|finding| rival(finding, undecided));
+        .map(|finding| rival(finding, &undecided));
+    let problems = findings.other_problems.iter().map(|finding| rival(finding, &undecided));
     let noise = findings
         .harmless
         .iter()

@@ -2,6 +2,7 @@
 
 use super::findings::{Findings, dropped};
 use crate::diagnose::decide::Ending;
+use crate::message::{Argument, Text, message};
 use crate::verdict::{Application, Confidence, Finding, Outcome};
 
 /// `refusal` is why `yarn logs` gave no logs.
@@ -10,50 +11,51 @@ pub(super) fn write(
     ending: &Ending,
     findings: &Findings,
     refusal: Option<&Finding>,
-) -> String {
-    // A bare name is often an ordinary word, and would not be read as a name.
-    let called = |article: &str| match (&application.name, &application.id) {
-        (Some(name), _) => format!("{article} job {name}"),
-        (None, Some(id)) => id.clone(),
-        (None, None) => format!("{article} job"),
-    };
-    let job = called("The");
+) -> Text {
+    // A name alone is often an ordinary word, and would not be read as a name.
+    let (job, job_mid_sentence): (Argument, Argument) =
+        match (application.name.clone(), application.id.clone()) {
+            (Some(name), _) => (
+                message!(the_named_job, name = Argument::Job(name.clone())).into(),
+                message!(the_named_job_mid_sentence, name = Argument::Job(name)).into(),
+            ),
+            (None, Some(id)) => (Argument::Code(id.clone()), Argument::Code(id)),
+            (None, None) => (message!(the_job).into(), message!(the_job_mid_sentence).into()),
+        };
     if let Some(cause) = &findings.root_cause {
         let state = match ending.outcome {
-            Outcome::Failed => "failed",
-            Outcome::Killed => "was stopped",
-            Outcome::Stuck => "is stuck",
-            Outcome::Running => "keeps restarting",
-            Outcome::Succeeded | Outcome::Unknown => "met an error",
+            Outcome::Failed => message!(job_failed, job = job),
+            Outcome::Killed => message!(job_was_stopped, job = job),
+            Outcome::Stuck => message!(job_is_stuck, job = job),
+            Outcome::Running => message!(job_keeps_restarting, job = job),
+            Outcome::Succeeded | Outcome::Unknown => message!(job_hit_error, job = job),
         };
-        let doubt = if cause.confidence == Confidence::Low { ", perhaps because of this" } else { "" };
-        return format!("{job} {state}{doubt}: {}", cause.title);
+        return match cause.confidence {
+            Confidence::Low => {
+                message!(summary_with_possible_cause, state = state, title = cause.title.clone())
+            }
+            _ => message!(summary_with_cause, state = state, title = cause.title.clone()),
+        };
     }
-    let sentence = match ending.outcome {
+    let without_cause = |state: Text| message!(summary_without_cause, state = state);
+    let skipped_data = findings.other_problems.iter().any(|problem| problem.pattern == dropped::PATTERN);
+    let summary = match ending.outcome {
         Outcome::Killed if ending.signalled && !ending.has_status => {
-            format!("{job} was stopped from outside, and this input doesn't say by whom")
+            message!(summary_stopped_by_unknown, job = job)
         }
         Outcome::Failed if ending.signalled && findings.consequences.is_empty() => {
-            format!("{job} failed when its master was stopped from outside, and this input doesn't say why")
+            without_cause(message!(job_failed_with_master, job = job))
         }
-        Outcome::Failed => format!("{job} failed, and this input doesn't say why"),
-        Outcome::Stuck => format!("{job} is stuck, and this input doesn't say why"),
-        Outcome::Killed => format!("{job} was stopped on request"),
-        Outcome::Running => format!("{job} is running where this input ends"),
-        Outcome::Succeeded
-            if findings.other_problems.iter().any(|finding| finding.pattern == dropped::PATTERN) =>
-        {
-            format!("{job} succeeded, but it skipped some data, so its output may be incomplete")
-        }
-        Outcome::Succeeded if findings.other_problems.is_empty() => format!("{job} succeeded"),
-        Outcome::Succeeded => format!("{job} succeeded, despite problems on the way"),
-        Outcome::Unknown if refusal.is_some() => {
-            format!("The logs of {} could not be fetched", called("the"))
-        }
-        Outcome::Unknown if ending.signalled => {
-            format!("{job} had its master stopped from outside, and this input doesn't say why")
-        }
-        Outcome::Unknown => format!("This input doesn't say how {} ended", called("the")),
+        Outcome::Failed => without_cause(message!(job_failed, job = job)),
+        Outcome::Stuck => without_cause(message!(job_is_stuck, job = job)),
+        Outcome::Killed => message!(summary_stopped_on_request, job = job),
+        Outcome::Running => message!(summary_running, job = job),
+        Outcome::Succeeded if skipped_data => message!(summary_succeeded_without_data, job = job),
+        Outcome::Succeeded if findings.other_problems.is_empty() => message!(summary_succeeded, job = job),
+        Outcome::Succeeded => message!(summary_succeeded_with_problems, job = job),
+        Outcome::Unknown if refusal.is_some() => message!(summary_logs_not_fetched, job = job_mid_sentence),
+        Outcome::Unknown if ending.signalled => without_cause(message!(job_lost_master, job = job)),
+        Outcome::Unknown => message!(summary_outcome_unknown, job = job_mid_sentence),
     };
-    format!("{sentence}.{}", if ending.partial { " A part of the input could not be read." } else { "" })
+    if ending.partial { message!(summary_of_partial_input, summary = summary) } else { summary }
 }

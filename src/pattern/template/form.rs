@@ -1,11 +1,12 @@
 //! Reads the values back out of a text that a template made.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use regex::Captures;
+use regex::{Captures, Regex};
 
-use super::PLACEHOLDER;
-use crate::text::words::is_wide;
+static PLACEHOLDER: std::sync::LazyLock<Regex> = std::sync::LazyLock::new(|| {
+    Regex::new(r"\{(?:([a-z_]+)|=([^{}:|]+))(?::([a-z]+))?(?:\|([^{}]*))?\}").expect("a valid regex")
+});
 
 /// A template, as fixed words with blanks between them.
 pub(crate) struct Form<'a> {
@@ -37,40 +38,9 @@ impl<'a> Form<'a> {
         Self { start, blanks: blanks.zip(words).collect() }
     }
 
-    pub fn fixed_bytes(&self) -> usize {
-        self.start.len() + self.blanks.iter().map(|(_, words)| words.len()).sum::<usize>()
-    }
-
-    /// The stretches of words between the placeholders, and the placeholders' defaults.
-    pub fn into_fixed_words(self) -> impl Iterator<Item = &'a str> {
-        let rest =
-            self.blanks.into_iter().flat_map(|(blank, words)| blank.default.into_iter().chain([words]));
-        [self.start].into_iter().chain(rest)
-    }
-
     #[cfg(test)]
     pub fn placeholders(&self) -> impl Iterator<Item = &'a str> {
         self.blanks.iter().map(|(blank, _)| blank.name)
-    }
-
-    fn names(&self) -> BTreeSet<(&'a str, bool)> {
-        self.blanks.iter().map(|(blank, _)| (blank.name, blank.default.is_some())).collect()
-    }
-
-    /// The template `other`, filled with the values that make `text` of this one, if any do. Each value
-    /// passes through `convert` with its placeholder's name.
-    pub fn carry(&self, text: &str, other: &str, convert: &dyn Fn(&str, &str) -> String) -> Option<String> {
-        let values = self.values(text)?;
-        let other = Some(Form::of(other)).filter(|other| other.names() == self.names())?;
-        let mut filled = other.start.to_owned();
-        for (blank, words) in &other.blanks {
-            match values[blank.name] {
-                Some(value) => append(&mut filled, &convert(blank.name, value)),
-                None => append(&mut filled, blank.default?),
-            }
-            append(&mut filled, words);
-        }
-        Some(filled)
     }
 
     /// The values that make `text` of this template, if any do. `None` stands for a placeholder's default.
@@ -90,39 +60,5 @@ impl<'a> Form<'a> {
             rest = &rest[length + words.len()..];
         }
         rest.is_empty().then_some(values)
-    }
-}
-
-/// A template sets off its values with spaces, which don't belong between two Chinese characters.
-fn append(text: &mut String, more: &str) {
-    let (before, after) = (text.trim_end_matches(' '), more.trim_start_matches(' '));
-    if before.ends_with(is_wide) && after.starts_with(is_wide) {
-        text.replace_range(before.len().., after);
-    } else {
-        text.push_str(more);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn carried(template: &str, text: &str, other: &str) -> Option<String> {
-        Form::of(template).carry(text, other, &|_, value| value.into())
-    }
-
-    #[test]
-    fn values_go_to_their_places() {
-        let (english, chinese) = ("Add {jar|the jar} to {path}.", "在 {path} 加入 {jar|该 jar}。");
-        assert_eq!(carried(english, "Add {a} b to c to d..", chinese).unwrap(), "在 c to d. 加入 {a} b。");
-        assert_eq!(carried(english, "Add the jar to lib.", chinese).unwrap(), "在 lib 加入该 jar。");
-        assert_eq!(carried(english, "Add a to b", chinese), None);
-    }
-
-    #[test]
-    fn no_value_is_lost() {
-        assert_eq!(carried("{a} is {a}", "x is y", "{a}"), None);
-        assert_eq!(carried("{a} is {b}", "x is y", "{a}"), None);
-        assert_eq!(carried("fixed", "fixed and more", "other"), None);
     }
 }

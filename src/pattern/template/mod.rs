@@ -1,64 +1,85 @@
-//! Fills `{name}`, `{name|default}`, `{name:filter}` and sums of sizes in a pattern's texts.
+//! Works out what fills the placeholders in a pattern's texts: `{name}`, `{name:filter}` and sums of sizes.
 
 mod form;
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 pub(crate) use self::form::Form;
-use crate::text::words;
+use crate::message::{self, Argument, placeholder};
+use crate::text::words::{self, is_among};
 
 /// A computed size is rounded to a multiple of this many MiB.
 const SIZE_STEP: f64 = 16.0;
 
-/// Gives the value of a placeholder's name.
+/// The placeholders whose numbers count or measure something, and so are nobody's phone or account number.
+const MEASURES: &str =
+    "asked bytes count had limit maximum minimum offered offset seconds size used waited wanted";
+
+/// Gives the value for a name.
 pub(crate) type Values<'a> = &'a dyn Fn(&str) -> Option<String>;
+/// Gives the value for a name with its type.
+pub(crate) type Arguments<'a> = &'a dyn Fn(&str) -> Option<Argument>;
 
-static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\{(?:([a-z_]+)|=([^{}:|]+))(?::([a-z]+))?(?:\|([^{}]*))?\}").expect("a valid regex")
-});
+/// Gives a value from a log the type that its name implies.
+pub(crate) fn typed(name: &str, value: String) -> Argument {
+    match name {
+        "host" | "node" => Argument::Host(value),
+        "user" | "log_owner" => Argument::User(value),
+        "job_name" => Argument::Job(value),
+        "queue" | "queue_name" => Argument::Queue(value),
+        "table" | "topic" | "column" => Argument::Name(value),
+        "path" | "named_path" => Argument::Path(value),
+        _ if is_among(MEASURES, name) && value.parse::<u64>().is_ok() => Argument::Size(value),
+        _ => Argument::Quote(value),
+    }
+}
 
-/// The text with its placeholders filled; `None` if one has neither a value nor a default.
+/// What fills a placeholder such as `heap:size`. `None` if its value is missing, or doesn't suit its filter.
+pub(super) fn evaluate(placeholder: &str, argument_for: Arguments) -> Option<Argument> {
+    let (name, filter) =
+        placeholder.split_once(':').map_or((placeholder, None), |(name, filter)| (name, Some(filter)));
+    let argument = match name.strip_prefix('=') {
+        Some(terms) => Argument::Size(sum(terms, &|name| Some(argument_for(name)?.words().into_owned()))?),
+        None => argument_for(name)?,
+    };
+    let Some(filter) = filter else { return Some(argument) };
+    let value = argument.words();
+    let whole_mebibytes = || mebibytes(&value).filter(|size| *size >= 1.0).map(f64::round);
+    Some(match filter {
+        "dotted" => Argument::Quote(value.replace('/', ".")),
+        "shell" => match shlex::try_quote(&value).ok()? {
+            quoted if quoted == value => argument.clone(),
+            quoted => Argument::Quote(quoted.into()),
+        },
+        "sql" => Argument::Quote(value.replace('\\', "\\\\").replace('\'', "''")),
+        "size" => Argument::Size(format!("{}m", whole_mebibytes()?)),
+        "double" => Argument::Size(format!("{}m", whole_mebibytes()? * 2.0)),
+        "mb" => Argument::Size(whole_mebibytes()?.to_string()),
+        "bytes" => Argument::Size(words::size(amount(&value)? as u64)),
+        "duration" => Argument::Size(words::duration(amount(&value)? / 1000.0)),
+        _ => return None,
+    })
+}
+
+/// Fills a template that is no sentence, such as a setting's value. `None` if a placeholder has neither a value
+/// nor a default.
 pub(crate) fn fill(template: &str, value_of: Values) -> Option<String> {
-    let mut complete = true;
-    let text = PLACEHOLDER.replace_all(template, |found: &regex::Captures| {
-        let value = match found.get(1) {
-            Some(name) => value_of(name.as_str()),
-            None => sum(&found[2], value_of),
-        };
-        let whole = |value: &str| mebibytes(value).filter(|size| *size >= 1.0).map(f64::round);
-        let value = value.and_then(|value| match found.get(3).map(|name| name.as_str()) {
-            None => Some(value),
-            Some("dotted") => Some(value.replace('/', ".")),
-            Some("shell") => shlex::try_quote(&value).ok().map(Into::into),
-            Some("sql") => Some(value.replace('\\', "\\\\").replace('\'', "''")),
-            Some("size") => whole(&value).map(|size| format!("{size}m")),
-            Some("double") => whole(&value).map(|size| format!("{}m", size * 2.0)),
-            Some("mb") => whole(&value).map(|size| size.to_string()),
-            Some("bytes") => amount(&value).map(|bytes| words::size(bytes as u64)),
-            Some("duration") => amount(&value).map(|millis| words::duration(millis / 1000.0)),
-            Some(_) => None,
-        });
-        value.or_else(|| Some(found.get(4)?.as_str().to_owned())).unwrap_or_else(|| {
-            complete = false;
-            String::new()
-        })
-    });
-    complete.then(|| text.into_owned())
+    let argument_for = |name: &str| value_of(name).map(Argument::Quote);
+    message::fill(template, |placeholder| {
+        Some(evaluate(placeholder, &argument_for)?.words().into_owned().into())
+    })
 }
 
 /// The text for a reader who has no job at hand: `‹name›` for each placeholder.
 pub(crate) fn outline(template: &str) -> String {
-    PLACEHOLDER
-        .replace_all(template, |found: &regex::Captures| {
-            let name = found.get(1).or(found.get(2)).map_or("", |name| name.as_str());
-            format!(
-                "‹{}{name}›",
-                if found.get(3).is_some_and(|filter| filter.as_str() == "double") { "twice " } else { "" }
-            )
-        })
-        .into_owned()
+    let mut text = String::new();
+    for (words, placeholder) in placeholder::split(template) {
+        text += words;
+        if let Some(placeholder) = placeholder {
+            let (name, filter) = placeholder.name.split_once(':').unwrap_or((placeholder.name, ""));
+            let twice = if filter == "double" { "twice " } else { "" };
+            text += &format!("‹{twice}{}›", name.trim_start_matches('='));
+        }
+    }
+    text
 }
 
 /// `limit*1.5 - heap + 64m` as a size, if that is above zero.
@@ -82,7 +103,8 @@ pub(crate) fn amount(text: &str) -> Option<f64> {
 
 /// The first filter in the text that `fill` doesn't have.
 pub(crate) fn unknown_filter(template: &str) -> Option<&str> {
-    let mut filters = PLACEHOLDER.captures_iter(template).filter_map(|found| Some(found.get(3)?.as_str()));
+    let mut filters = placeholder::split(template)
+        .filter_map(|(_, placeholder)| Some(placeholder?.name.split_once(':')?.1));
     filters.find(|filter| fill(&format!("{{any:{filter}}}"), &|_| Some("1g".into())).is_none())
 }
 

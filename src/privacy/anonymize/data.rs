@@ -138,7 +138,7 @@ fn is_capitalised(word: &str) -> bool {
 
 /// The names or the words in it. Punctuation stays, and a number keeps its length, since the form of a value
 /// is often why it failed.
-fn pieces(text: &str, range: Range<usize>, kind: Kind) -> Vec<Span> {
+pub(super) fn pieces(text: &str, range: Range<usize>, kind: Kind) -> Vec<Span> {
     static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\w+(?:[ -]\w+)*").expect("a valid regex"));
     static VALUE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"\\[a-z]|\w*[\w&&\D]\w*(?:[ -]\w*[\w&&\D]\w*)*|\d+").expect("a valid regex")

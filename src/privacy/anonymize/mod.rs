@@ -10,9 +10,9 @@ mod marks;
 mod names;
 mod neighbours;
 mod numbers;
-mod own_words;
 mod paths;
 mod public;
+mod sentences;
 mod stand_ins;
 mod unknown;
 mod vocabulary;
@@ -22,9 +22,9 @@ use std::ops::Range;
 use self::claims::Claims;
 use self::names::Names;
 use self::stand_ins::StandIns;
-use super::fields::{Field, Visit};
-use crate::Verdict;
 use crate::ids::without_port;
+use crate::verdict::Verdict;
+use crate::verdict::fields::{Field, Item, Visit};
 
 /// What a piece of text is. A word that is several of these counts as the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,7 +55,7 @@ pub fn anonymize(verdicts: &mut [Verdict], inputs: &mut [String]) {
     verdicts.iter_mut().for_each(neighbours::leave_out);
     replace_in(false, &mut |visit| {
         verdicts.iter_mut().filter(|own| !own.anonymized).for_each(|verdict| verdict.each_text(visit));
-        inputs.iter_mut().for_each(|input| visit(Field::Input, input));
+        inputs.iter_mut().for_each(|input| visit(Item::String(Field::Input, input)));
     });
     for verdict in verdicts {
         if std::mem::replace(&mut verdict.anonymized, true) {
@@ -74,20 +74,28 @@ impl Verdict {
 
 /// Puts stand-ins into the texts that `each_text` visits. It is called twice.
 pub(crate) fn replace_in(has_stand_ins: bool, each_text: &mut dyn FnMut(Visit)) {
+    let mut each_string = |visit: &mut dyn FnMut(Field, &mut String)| {
+        each_text(&mut |item| match item {
+            Item::String(field, text) => visit(field, text),
+            Item::Sentence(text, language) => sentences::visit_foreign_parts(text, language, visit),
+        });
+    };
     let (mut names, mut stand_ins) = (Names::default(), StandIns::default());
     let without_stand_ins = |text: &str, stand_ins: &mut StandIns| match has_stand_ins {
         true => stand_ins.blank_out(text),
         false => text.to_owned(),
     };
-    each_text(&mut |field, text| {
+    each_string(&mut |field, text| {
         let text = without_stand_ins(text, &mut stand_ins);
         for (range, kind) in spans(field, &text, &names, has_stand_ins) {
             names.learn(&text[range], kind);
         }
-        names.learn_whole(field, &text);
+        if field == Field::LogType {
+            names.learn_log_type(&text);
+        }
     });
     names.settle();
-    each_text(&mut |field, text| {
+    each_string(&mut |field, text| {
         let (mut replaced, mut at) = (String::new(), 0);
         let judged = without_stand_ins(text, &mut stand_ins);
         let is_new = |(range, _): &Span| judged[range.clone()] == text[range.clone()];
@@ -106,30 +114,24 @@ pub(crate) fn replace_in(has_stand_ins: bool, each_text: &mut dyn FnMut(Visit)) 
 /// The pieces of a text that are to be replaced, in its order. Where two finders disagree, the first wins.
 fn spans(field: Field, text: &str, names: &Names, has_stand_ins: bool) -> Vec<Span> {
     match field {
-        Field::Fingerprint { .. } => return Vec::new(),
-        Field::Pattern if own_words::is_pattern(text) => return Vec::new(),
+        Field::Fingerprint { .. } | Field::Command => return Vec::new(),
+        Field::Pattern if sentences::is_built_in_pattern(text) => return Vec::new(),
         _ => {}
     }
-    let own = if matches!(field, Field::Prose | Field::Warning) { own_words::find(text) } else { Vec::new() };
     let public = public::find(text);
     // A job's name may hold any of the others, and goes as a whole.
     let (jobs, learnt): (Vec<_>, _) =
         names.find(field, text, &public.code).into_iter().partition(|(range, kind)| {
-            *kind == Kind::Job && text[range.clone()].contains([' ', '/', '@']) && field != Field::Name
+            *kind == Kind::Job && text[range.clone()].contains([' ', '/', '@']) && field != Field::JobName
         });
-    // A name of several words is no less one if some advice has one of them. Our own paths have them all.
     let is_phrase = |range: &Range<usize>| text[range.clone()].contains([' ', '-', '_', '.']);
-    let is_foreign = |(range, _): &Span| !is_phrase(range) || !own_words::cover(&own, text, range);
     let (phrases, words): (Vec<_>, _) = learnt.into_iter().partition(|(range, _)| is_phrase(range));
     // Where there are stand-ins, every release has replaced what is marked.
     let mut marks = marked(field, text, names);
     marks.retain(|(_, kind)| !has_stand_ins || *kind == Kind::Kept || field == Field::Pattern);
-    let sure = [names.inputs_in(field, text), jobs, marks, phrases].concat();
 
     let mut claims = Claims::of(text);
-    claims.take_whole(sure.into_iter().filter(is_foreign).collect());
-    claims.take_rest(own);
-    claims.take_whole(words);
+    claims.take_whole([jobs, marks, phrases, words].concat());
     let unknown = unknown::find(text, &[&public.code[..], &public.measures].concat());
     claims.take_rest([public.code, data::find(text), public.measures, unknown, numbers::find(text)].concat());
     claims.into_replaced()
@@ -139,17 +141,22 @@ fn spans(field: Field, text: &str, names: &Names, has_stand_ins: bool) -> Vec<Sp
 fn marked(field: Field, text: &str, names: &Names) -> Vec<Span> {
     let whole = |kind| vec![(0..text.len(), kind)];
     let own = match field {
-        Field::Fingerprint { .. } | Field::Version => return Vec::new(),
+        Field::Fingerprint { .. } | Field::Command | Field::Version => return Vec::new(),
         Field::Pattern => return whole(Kind::Name),
         Field::LogType => return addresses::find(text, names),
-        Field::Name if vocabulary::is_default_name(text) => return whole(Kind::Kept),
-        Field::Name => return whole(Kind::Job),
+        Field::JobName if vocabulary::is_default_name(text) => return whole(Kind::Kept),
+        Field::JobName => return whole(Kind::Job),
         Field::Host if !text.contains(' ') && addresses::is_ip(text) => return whole(Kind::Address),
         Field::Host if !text.contains(' ') => return vec![(0..without_port(text).len(), Kind::Host)],
         Field::User if !text.contains('@') => return whole(Kind::User),
         Field::Queue => return marks::parts(text, 0..text.len(), Kind::Queue),
         Field::Input => return paths::of_input(text, 0, names),
-        Field::User | Field::Host | Field::Quote | Field::Prose | Field::Warning => marks::find(text, names),
+        // A relative path would not be found by its form.
+        Field::Path if !text.starts_with('/') && !text.contains([':', ' ']) => {
+            return paths::of_input(text, 0, names);
+        }
+        Field::DataName => return data::pieces(text, 0..text.len(), Kind::Name),
+        Field::User | Field::Host | Field::Path | Field::Quote | Field::Prose => marks::find(text, names),
     };
     [own, paths::find(text, names), addresses::find(text, names)].concat()
 }

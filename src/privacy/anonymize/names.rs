@@ -1,9 +1,9 @@
 //! The names that were marked somewhere, to be found again where nothing marks them.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::AhoCorasick;
 
 use super::vocabulary::{is_account, is_common, is_nobody};
 use super::{Field, Kind, Span, addresses, paths};
@@ -20,10 +20,9 @@ pub(super) struct Names {
     kinds: BTreeMap<String, Kind>,
     /// The hosts' domains and names without their digits, which their neighbours share.
     families: HashSet<String>,
-    inputs: BTreeSet<String>,
     log_types: HashSet<String>,
-    /// For the names and for the inputs, once all are learnt.
-    searchers: Option<[AhoCorasick; 2]>,
+    /// Finds the names, once all are learnt.
+    searcher: Option<AhoCorasick>,
 }
 
 impl Names {
@@ -45,30 +44,15 @@ impl Names {
         self.kinds.entry(name).and_modify(|known| *known = kind.min(*known)).or_insert(kind);
     }
 
-    pub fn learn_whole(&mut self, field: Field, text: &str) {
-        let input = match field {
-            Field::LogType => {
-                self.log_types.insert(text.into());
-                None
-            }
-            Field::Input => Some(text),
-            Field::Warning => {
-                let ends = [": ", " holds ", " submitted ", " was not read", " could not be read"]
-                    .map(|own| text.find(own));
-                let start = ends.into_iter().flatten().min().map(|end| &text[..end]);
-                start.filter(|own| !own.contains(' ') || own.contains('/') || paths::extension(own).is_some())
-            }
-            _ => None,
-        };
-        self.inputs.extend(input.filter(|own| !own.is_empty()).map(str::to_owned));
+    pub fn learn_log_type(&mut self, name: &str) {
+        self.log_types.insert(name.into());
     }
 
+    /// Ends the learning, so that [`Self::find`] can be used.
     pub fn settle(&mut self) {
         self.kinds.retain(|name, kind| *kind != Kind::Path || !self.log_types.contains(name));
-        let mut builder = AhoCorasick::builder();
-        let inputs = builder.clone().match_kind(MatchKind::LeftmostLongest).build(&self.inputs);
-        let names = builder.ascii_case_insensitive(true).build(self.kinds.keys());
-        self.searchers = Some([names, inputs].map(|own| own.expect("no more names than a verdict has")));
+        let searcher = AhoCorasick::builder().ascii_case_insensitive(true).build(self.kinds.keys());
+        self.searcher = Some(searcher.expect("no more names than a verdict has"));
     }
 
     pub fn kind_of(&self, name: &str) -> Option<Kind> {
@@ -96,29 +80,9 @@ impl Names {
             || (word.contains('.') && !is_common(&word) && self.full_host(&word).is_some())
     }
 
-    pub fn inputs_in(&self, field: Field, text: &str) -> Vec<Span> {
-        let Some([_, inputs]) = self.searchers.as_ref().filter(|_| field == Field::Warning) else {
-            return Vec::new();
-        };
-        let is_word = |own: char| own.is_alphanumeric();
-        let found = inputs.find_iter(text).map(|found| found.range()).filter(|range| {
-            let is_apart = !text[..range.start].ends_with(is_word) && !text[range.end..].starts_with(is_word);
-            is_apart && (range.start == 0 || !is_common(&text[range.clone()]))
-        });
-        let with_member = |range: Range<usize>| {
-            let rest = text[range.end..].bytes().take(MAX_WORD).take_while(|byte| !b" :".contains(byte));
-            paths::of_input(
-                &text[range.start..text.floor_char_boundary(range.end + rest.count())],
-                range.start,
-                self,
-            )
-        };
-        found.flat_map(with_member).collect()
-    }
-
     /// The longest first. In `code`, only the names of users and companies count.
     pub fn find(&self, field: Field, text: &str, code: &[Span]) -> Vec<Span> {
-        let Some([names, _]) = self.searchers.as_ref().filter(|_| field != Field::Version) else {
+        let Some(names) = self.searcher.as_ref().filter(|_| field != Field::Version) else {
             return Vec::new();
         };
         let found = names.find_overlapping_iter(text).map(|found| found.range());
@@ -158,7 +122,7 @@ fn is_meant(field: Field, text: &str, range: &Range<usize>, kind: Kind, is_in_co
     } else if is_in_code || (paths::is_code_file(file) && file != name) {
         kind == Kind::User && name.len() > SHORT_NAME && !is_common(name)
     } else if is_common(name) {
-        // In a title or a fix, what is not our own wording is a value from the log.
+        // In a title or a fix, a word that is no part of the template is a value from the log.
         let is_value = field != Field::Quote && word == name;
         let is_person = kind == Kind::User && word == name && !is_account(&name.to_ascii_lowercase());
         is_value

@@ -27,7 +27,8 @@ pub(crate) use self::echoes::Known;
 use self::escapes::Unescaped;
 pub(crate) use self::key::is_name;
 pub(crate) use self::sweep::Sweep;
-use super::fields::Field;
+use crate::message::Text;
+use crate::verdict::fields::{Field, Item};
 use crate::verdict::{Change, Verdict};
 
 pub(crate) const MASK: &str = "******";
@@ -140,10 +141,29 @@ pub fn mask_secrets(text: &str) -> String {
     masked(text.as_bytes(), 0..text.len())
 }
 
-fn mask(text: &mut String, known: &[&Known]) {
+/// Gives whether the text had a secret.
+fn mask(text: &mut String, known: &[&Known]) -> bool {
     let secrets = find(text.as_bytes(), known);
     if !secrets.is_empty() {
         *text = hide(text.as_bytes(), &secrets, 0..text.len());
+    }
+    !secrets.is_empty()
+}
+
+/// Masks a sentence's words and its message's arguments. A message must never hold more than its words show. So it
+/// is dropped if an argument is a secret only in its sentence, as after a pattern's own words `password=`.
+pub(crate) fn mask_sentence(text: &mut Text, known: &[&Known]) {
+    if mask(text.words_mut(), known) {
+        let (words, mut holds_more) = (text.to_string(), false);
+        text.each_argument(&mut |argument| {
+            if let Some(argument) = argument.words_mut() {
+                mask(argument, known);
+                holds_more |= !words.contains(argument.trim());
+            }
+        });
+        if holds_more {
+            text.take_message();
+        }
     }
 }
 
@@ -151,7 +171,7 @@ fn mask(text: &mut String, known: &[&Known]) {
 pub(crate) fn mask_together(texts: Vec<&mut String>) {
     let mut known = Known::default();
     texts.iter().for_each(|text| _ = known.learn(text.as_bytes()));
-    texts.into_iter().for_each(|text| mask(text, &[&known]));
+    texts.into_iter().for_each(|text| _ = mask(text, &[&known]));
 }
 
 impl Verdict {
@@ -168,7 +188,10 @@ impl Verdict {
                 }
             }
         }
-        self.each_text(&mut |_, text| _ = known.learn(text.as_bytes()));
+        self.each_text(&mut |item| match item {
+            Item::String(_, text) => _ = known.learn(text.as_bytes()),
+            Item::Sentence(text, _) => _ = known.learn(text.as_bytes()),
+        });
         for passage in &mut self.passages {
             passage.lines = masked_lines(&passage.lines.iter().map(String::as_bytes).collect::<Vec<_>>());
         }
@@ -177,10 +200,10 @@ impl Verdict {
 
     /// Masks each text by itself, and the `known` secrets wherever they stand.
     pub(crate) fn mask_with(&mut self, known: &[&Known]) {
-        self.each_text(&mut |field, text| {
-            if !matches!(field, Field::Fingerprint { .. } | Field::Pattern) {
-                mask(text, known);
-            }
+        self.each_text(&mut |item| match item {
+            Item::String(Field::Fingerprint { .. } | Field::Pattern, _) => {}
+            Item::String(_, text) => _ = mask(text, known),
+            Item::Sentence(text, _) => mask_sentence(text, known),
         });
     }
 }

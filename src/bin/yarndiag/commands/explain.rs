@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use yarndiag::render::{self, Verbosity};
 use yarndiag::verdict::Outcome;
-use yarndiag::{Answer, Error, Extras, Jars, Library, Result, Verdict};
+use yarndiag::{Answer, Extras, Jars, Library, Result, Verdict};
 
 use crate::context::Context;
 use crate::exit::Exit;
@@ -56,9 +56,9 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Exit> {
     let (library, format) = (context.library()?, arguments.output.format);
     let inputs = arguments.inputs.logs_and_report(&context.stores)?;
     let extras = arguments.extras(context, &library)?;
-    let Answer { mut verdicts, are_stored, warnings } =
+    let Answer { mut verdicts, are_stored, mut warnings } =
         with_progress(inputs, |inputs| yarndiag::answer(inputs, &library, &extras))?;
-    arguments.translate(&mut verdicts, &library)?;
+    warnings.extend(arguments.translate(&mut verdicts, &library));
     let verbosity =
         [Verbosity::Brief, Verbosity::Findings, Verbosity::Traces][usize::from(arguments.verbose.min(2))];
     // The names go into suggested `yarndiag cat` commands. They are left out of tickets, whose readers don't have
@@ -81,15 +81,15 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Exit> {
 }
 
 impl Arguments {
-    fn translate(&self, verdicts: &mut [Verdict], library: &Library) -> Result<()> {
-        let Some(language) = self.lang.map(Into::into) else { return Ok(()) };
-        yarndiag::translate(verdicts, language, library);
-        if verdicts.iter().any(|verdict| verdict.language != language) {
-            return Err(Error::Refused(
-                "this verdict was stored in Chinese and can't be put back into English; run yarndiag on its logs again".into(),
-            ));
-        }
-        Ok(())
+    /// Returns a warning if a stored verdict can't be given wholly in the language that was asked for.
+    fn translate(&self, verdicts: &mut [Verdict], library: &Library) -> Option<String> {
+        let language = self.lang?.into();
+        let is_whole = verdicts
+            .iter_mut()
+            .fold(true, |is_whole, verdict| verdict.translate(language, library) && is_whole);
+        let warning = "a stored verdict stays wholly or partly in the language that it was stored in, because another \
+                       release or a pattern that is not loaded worded it; to translate it, run yarndiag on its logs again";
+        (!is_whole).then(|| warning.into())
     }
 
     fn extras(&self, Context { stores, .. }: &Context, library: &Library) -> Result<Extras> {

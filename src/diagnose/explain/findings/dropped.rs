@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use crate::diagnose::collect::fingerprint;
 use crate::diagnose::explain::evidence;
 use crate::diagnose::explain::writer::{FindingWriter, blank};
+use crate::message::message;
 use crate::pattern::Fact;
 use crate::verdict::{Category, Confidence, Finding, Fix, Owner};
 
@@ -27,15 +28,12 @@ pub(super) fn finding(writer: &FindingWriter) -> Option<Finding> {
     let (first, matched) = told.first()?;
     let containers: BTreeSet<_> = told.iter().filter_map(|(event, _)| event.container()).collect();
     Some(Finding {
-        title: "Some data was skipped, so the output may be incomplete".into(),
-        explanation: "The job is set to go on without input that it can't read, or without tasks that fail."
-            .into(),
+        title: message!(title_data_skipped),
+        explanation: message!(explain_data_skipped),
         confidence: Confidence::High,
         fingerprint: fingerprint::hash(&[PATTERN.into()]),
         evidence: vec![evidence::line_of(first.log, &matched.found.excerpt, first.occurrence.time)],
-        fixes: vec![Fix::plain(
-            "Check what was skipped before you use the output. If it matters, mend it and rerun.",
-        )],
+        fixes: vec![Fix::plain(message!(fix_data_skipped))],
         owner: Some(Owner::User),
         count: told.iter().map(|(event, _)| event.group.count + event.group.elsewhere.count).sum(),
         container_count: containers.len(),

@@ -10,6 +10,7 @@ use super::evidence;
 use super::writer::FindingWriter;
 use crate::diagnose::collect::{ClassifiedEvent, Fault, Objection, fingerprint};
 use crate::diagnose::decide::{Decision, Rejection, rule_out};
+use crate::message::message;
 use crate::pattern::Pattern;
 use crate::verdict::{Confidence, Evidence, Finding, Fix};
 use crate::{Jars, Library};
@@ -65,7 +66,7 @@ impl Findings {
                     _ => None,
                 };
                 Finding {
-                    ruled_out: rejection.map(|reason| reason.text().into()),
+                    ruled_out: rejection.map(|reason| reason.text()),
                     ..writer.finding(fault, shown, confidence)
                 }
             };
@@ -95,10 +96,7 @@ fn warn_of_leftover(root: &mut Finding, consequences: &[Finding], library: &Libr
     };
     if let Some(leftover) = consequences.iter().find(is_lasting) {
         root.retryable = Some(false);
-        root.fixes.push(Fix::plain(format!(
-            "Before a rerun, move away what the first attempt left behind, or it will fail as the last one did: {}.",
-            leftover.title
-        )));
+        root.fixes.push(Fix::plain(message!(fix_remove_leftover, title = leftover.title.clone())));
     }
 }
 
@@ -119,13 +117,11 @@ fn shutdown_noise<'p, 'a>(
     without_advice(&mut finding);
     Some(Finding {
         pattern,
-        title: "Errors during shutdown".into(),
-        explanation: "These came after the job had ended or the process was told to stop, \
-                      when its peers were already gone."
-            .into(),
+        title: message!(title_shutdown_errors),
+        explanation: message!(explain_shutdown_errors),
         details: Vec::new(),
         hosts: Vec::new(),
-        ruled_out: Some(Rejection::Objection(Objection::AfterShutdown).text().into()),
+        ruled_out: Some(Rejection::Objection(Objection::AfterShutdown).text()),
         ..finding
     })
 }

@@ -5,8 +5,8 @@ use crate::diagnose::collect::{Process, fingerprint};
 use crate::diagnose::decide::{CausalLink, CauseSearch, Rejection, first_fault};
 use crate::diagnose::explain::evidence;
 use crate::diagnose::explain::writer::{FindingWriter, blank};
+use crate::message::{Argument, list, message};
 use crate::parse::{LogDigest, OUTPUT_LOGS};
-use crate::text::words::list;
 use crate::verdict::{Category, Entry, EntryKind, Evidence, Finding, Fix, Outcome, Owner};
 
 /// The entries, and a finding for the masters that vanished.
@@ -19,8 +19,12 @@ pub(super) fn entries(entry_writer: &EntryWriter, left_out: &mut usize) -> (Vec<
     let Some((last, earlier @ [_, ..])) = masters.split_last() else { return (Vec::new(), None) };
 
     let started = |master: &&Process| {
-        let host = master.host().map(|host| format!(" on {host}")).unwrap_or_default();
-        let text = format!("Attempt {} started{host}", attempt(master));
+        let text = match master.host() {
+            Some(host) => {
+                message!(attempt_started_on_host, number = attempt(master), host = Argument::Host(host))
+            }
+            None => message!(attempt_started, number = attempt(master)),
+        };
         Entry {
             time: master.first_time().map(|time| time.to_string()),
             ..entry(EntryKind::AttemptStarted, text, None)
@@ -36,28 +40,28 @@ pub(super) fn entries(entry_writer: &EntryWriter, left_out: &mut usize) -> (Vec<
         let cause = cause.or_else(|| CauseSearch::new(application).why_never_started(master));
         let cause = cause.map(|cause| entry_writer.writer.cause(&first_fault(application, cause)));
         let how = match &cause {
-            Some(cause) => format!("failed{}", entry_writer.because(cause)),
+            Some(cause) => entry_writer.with_reason(message!(ending_failed), Some(cause)),
             None if master.final_status(false).is_some_and(|said| said.outcome == Outcome::Failed) => {
-                "failed".into()
+                message!(ending_failed)
             }
-            None if master.shutdown().is_some() => "was stopped from outside".into(),
+            None if master.shutdown().is_some() => message!(ending_stopped),
             None if master.last_time().is_none() && master.logs.iter().all(is_empty_output) => {
-                "logged nothing".into()
+                message!(ending_no_log)
             }
             // A quiet master is silent however it ends.
-            None if !master.logs_at_info() => "ended without logging why".into(),
+            None if !master.logs_at_info() => message!(ending_unexplained),
             None => {
                 vanished.push(master);
-                "ended without logging why".into()
+                message!(ending_unexplained)
             }
         };
         ends.push((master, how, cause.map(|cause| cause.fingerprint)));
     }
-    for alike in ends.chunk_by(|a, b| a.1 == b.1) {
+    for alike in ends.chunk_by(|a, b| a.1.as_str() == b.1.as_str()) {
         let ((first, how, fingerprint), (last, ..)) = (&alike[0], &alike[alike.len() - 1]);
         let text = match alike.len() {
-            1 => format!("Attempt {} {how}", attempt(first)),
-            _ => format!("Each of attempts {} to {} {how}", attempt(first), attempt(last)),
+            1 => message!(attempt_ended, number = attempt(first), ending = how.clone()),
+            _ => message!(attempts_ended, first = attempt(first), last = attempt(last), ending = how.clone()),
         };
         entries.push(Entry {
             time: first.last_time().map(|time| time.to_string()),
@@ -76,8 +80,8 @@ fn is_empty_output(log: &&LogDigest) -> bool {
     log.bytes == 0 || log.section.name.log_type.as_deref().is_none_or(|name| !OUTPUT_LOGS.contains(&name))
 }
 
-fn attempt(master: &Process) -> u32 {
-    master.container.map_or(0, |id| id.attempt)
+fn attempt(master: &Process) -> u64 {
+    master.container.map_or(0, |id| id.attempt.into())
 }
 
 fn last_line(master: &Process) -> Option<Evidence> {
@@ -91,23 +95,20 @@ fn vanishing(writer: &FindingWriter, masters: &[&Process]) -> Option<Finding> {
     let mut hosts: Vec<_> = masters.iter().filter_map(|master| master.host()).collect();
     hosts.sort();
     hosts.dedup();
-    let text =
-        "See whether its machine went down then, and what the ResourceManager logged about the attempt.";
     Some(Finding {
         evidence: vec![last_line(masters.first()?)?],
-        title: format!(
-            "The {name} vanished in attempt {}",
-            list(masters.iter().map(|master| attempt(master)))
+        title: message!(
+            title_master_vanished,
+            process = Argument::Code(name.into()),
+            attempts = list(masters.iter().map(|master| attempt(master)))
         ),
-        explanation: "Its log just stops, and YARN began another attempt. Its machine went down or was \
-                      cut off, or the process was killed with signal 9."
-            .into(),
+        explanation: message!(explain_master_vanished),
         fingerprint: fingerprint::hash(&[pattern.into()]),
-        fixes: vec![Fix::plain(text)],
+        fixes: vec![Fix::plain(message!(fix_master_vanished))],
         owner: Some(Owner::Platform),
         retryable: Some(true),
         hosts,
-        ruled_out: Some(Rejection::EarlierAttempt.text().into()),
+        ruled_out: Some(Rejection::EarlierAttempt.text()),
         count: masters.len() as u64,
         container_count: masters.len(),
         ..blank(pattern, Category::Node)

@@ -1,6 +1,7 @@
 //! What all kinds of timeline entries have in common.
 
 use crate::diagnose::explain::writer::FindingWriter;
+use crate::message::{Text, message};
 use crate::verdict::{Entry, EntryKind, Evidence, Finding};
 
 /// The most entries of one kind. The latest are kept.
@@ -17,16 +18,24 @@ impl EntryWriter<'_, '_, '_> {
         self.root.is_some_and(|root| root.fingerprint == fault.fingerprint)
     }
 
-    /// ` because of this: its title`, or a reference to the root cause, to end a sentence with.
-    pub fn because(&self, fault: &Finding) -> String {
+    /// What follows "because" in an entry: the fault's title, or a reference to the root cause.
+    pub fn reason(&self, fault: &Finding) -> Text {
         match self.is_root(fault) {
-            true => " because of the root cause".into(),
-            false => format!(" because of this: {}", fault.title),
+            true => message!(reason_root_cause),
+            false => message!(reason_other_fault, title = fault.title.clone()),
+        }
+    }
+
+    /// The event with the fault that caused it, if that is known.
+    pub fn with_reason(&self, event: Text, fault: Option<&Finding>) -> Text {
+        match fault {
+            Some(fault) => message!(event_because, event = event, reason = self.reason(fault)),
+            None => event,
         }
     }
 }
 
-pub(super) fn entry(kind: EntryKind, text: String, evidence: Option<Evidence>) -> Entry {
+pub(super) fn entry(kind: EntryKind, text: Text, evidence: Option<Evidence>) -> Entry {
     let time = evidence.as_ref().and_then(|line| line.time.clone());
     Entry { time, kind, text, count: 1, period_seconds: None, fingerprint: None, evidence }
 }

@@ -7,6 +7,7 @@ use crate::diagnose::collect::{Process, StatusReport};
 use crate::diagnose::decide::{CauseSearch, first_fault};
 use crate::diagnose::explain::evidence;
 use crate::diagnose::explain::writer::FindingWriter;
+use crate::message::{Argument, message};
 use crate::pattern::{Fact, Scope};
 use crate::verdict::{Entry, EntryKind, FailedJob, Outcome};
 
@@ -59,9 +60,14 @@ fn describe<'p, 'a>(
 }
 
 pub(super) fn failure_entry(entry_writer: &EntryWriter, job: &FailedJob) -> Entry {
-    let kind = entry_writer.writer.application.profile().job_name;
-    let why = job.cause.as_ref().map(|cause| entry_writer.because(cause)).unwrap_or_default();
-    let text = format!("The {kind} {} failed{why}", job.name.as_ref().unwrap_or(&job.id));
+    // An engine's own term, such as DAG, is the same in every language.
+    let kind = match entry_writer.writer.application.profile().job_name {
+        "job" => message!(kind_job).into(),
+        term => Argument::Code(term.into()),
+    };
+    let name = job.name.clone().map_or_else(|| Argument::Quote(job.id.clone()), Argument::Job);
+    let text =
+        entry_writer.with_reason(message!(listed_job_failed, kind = kind, name = name), job.cause.as_ref());
     Entry {
         fingerprint: job.cause.as_ref().map(|cause| cause.fingerprint.clone()),
         ..entry(EntryKind::JobFailed, text, Some(job.evidence.clone()))

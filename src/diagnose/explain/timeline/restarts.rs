@@ -6,8 +6,9 @@ use super::entries::{EntryWriter, entry, keep_latest};
 use crate::diagnose::collect::{ClassifiedEvent, Process, ProcessEvent};
 use crate::diagnose::decide::{CauseSearch, JUST_BEFORE};
 use crate::diagnose::explain::evidence;
+use crate::message::{Argument, message, times};
 use crate::pattern::{Fact, Mark};
-use crate::text::words::{duration, times};
+use crate::text::words::duration;
 use crate::verdict::{Confidence, Entry, EntryKind, Finding};
 
 type Restart<'p, 'a> = (&'p Process<'a>, &'p ProcessEvent<'a>);
@@ -30,21 +31,25 @@ pub(super) fn entries(entry_writer: &EntryWriter, left_out: &mut usize) -> Vec<E
         let (master, first) = restarts[0];
         let count = restarts.iter().map(|(_, restart)| restart.group.count).sum();
         let (period, fault) = (period(restarts), first_fault(entry_writer, master, first));
-        let name = job.as_ref().filter(|_| !is_only_job).map(|name| format!(" {name}")).unwrap_or_default();
-        let every = period.map(|period| format!(", about every {}", duration(period))).unwrap_or_default();
-        let is_other = fault.as_ref().is_some_and(|fault| !entry_writer.is_root(fault));
-        let at_first = if count == 1 {
-            ""
-        } else if is_other {
-            ", at first"
-        } else {
-            ","
+        let job = match job.clone().filter(|_| !is_only_job) {
+            Some(name) => message!(the_named_job, name = Argument::Job(name)),
+            None => message!(the_job),
         };
-        let why = fault
-            .as_ref()
-            .map(|fault| format!("{at_first}{}", entry_writer.because(fault)))
-            .unwrap_or_default();
-        let text = format!("The job{name} restarted {}{every}{why}", times(count));
+        let restarted = match period.map(|period| Argument::Size(duration(period))) {
+            Some(period) => {
+                message!(job_restarted_periodically, job = job, times = times(count), period = period)
+            }
+            None => message!(job_restarted, job = job, times = times(count)),
+        };
+        let text = match fault.as_ref().filter(|_| count != 1) {
+            Some(first) if entry_writer.is_root(first) => {
+                message!(events_because, events = restarted, reason = entry_writer.reason(first))
+            }
+            Some(first) => {
+                message!(events_at_first_because, events = restarted, reason = entry_writer.reason(first))
+            }
+            None => entry_writer.with_reason(restarted, fault.as_ref()),
+        };
         Entry {
             count,
             period_seconds: period,

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::affected::AffectedProcess;
 use super::{memory, remedy};
 use crate::diagnose::explain::unknown::Hint;
-use crate::pattern::template::{self, Values};
+use crate::message::{Argument, list_of};
+use crate::pattern::template::{self, Arguments};
 use crate::pattern::{self, Fact, Pattern};
-use crate::text::words::list_of;
 use crate::verdict::{Engine, Fix};
 
 /// What is known of a fault's circumstances.
@@ -15,16 +15,19 @@ pub(super) struct FixContext<'s> {
     pub engine: Option<Engine>,
     /// None for a process's last line, which is no event.
     pub affected: Option<&'s AffectedProcess<'s, 's>>,
-    pub value_of: Values<'s>,
+    pub argument_for: Arguments<'s>,
 }
 
 impl FixContext<'_> {
     /// Those of the pattern's fixes that apply and for which the input has every value, each as it is written.
     fn fitting<'p>(&self, pattern: &'p Pattern) -> Vec<(&'p pattern::Fix, Fix)> {
         let (mut fixes, role) = (Vec::new(), self.affected.and_then(|affected| affected.role));
+        let value_of = |name: &str| Some((self.argument_for)(name)?.words().into_owned());
         for fix in pattern.fixes.iter() {
-            if (!fix.fallback || fixes.is_empty()) && fix.applies(self.engine, role, self.value_of) {
-                fixes.extend(written(fix, self.affected, self.value_of).map(|filled| (fix, filled)));
+            if (!fix.fallback || fixes.is_empty()) && fix.applies(self.engine, role, &value_of) {
+                fixes.extend(
+                    written(pattern, fix, self.affected, self.argument_for).map(|filled| (fix, filled)),
+                );
             }
         }
         fixes
@@ -39,8 +42,12 @@ impl FixContext<'_> {
     /// A hint's fixes. Its own captures count first.
     pub fn hinted(&self, hint: Option<&Hint>) -> Vec<Fix> {
         let Some(hint) = hint else { return Vec::new() };
-        let value_of = |name: &str| hint.value_named(name).or_else(|| (self.value_of)(name));
-        FixContext { value_of: &value_of, ..*self }.advice(hint.pattern).0
+        FixContext { argument_for: &|name| self.hinted_argument(hint, name), ..*self }.advice(hint.pattern).0
+    }
+
+    /// What fills a placeholder in a hint's texts.
+    pub fn hinted_argument(&self, hint: &Hint, name: &str) -> Option<Argument> {
+        hint.value_named(name).map(|value| template::typed(name, value)).or_else(|| (self.argument_for)(name))
     }
 }
 
@@ -59,24 +66,30 @@ pub(super) fn with_stated(message: &str, fixes: Vec<Fix>) -> Vec<Fix> {
     safe.into_iter().chain(fixes).chain(risky).collect()
 }
 
-fn written(fix: &pattern::Fix, affected: Option<&AffectedProcess>, value_of: Values) -> Option<Fix> {
+fn written(
+    pattern: &Pattern,
+    fix: &pattern::Fix,
+    affected: Option<&AffectedProcess>,
+    argument_for: Arguments,
+) -> Option<Fix> {
     let computed = match fix.grows {
         Some(pool) => memory::flink_settings(affected?, pool)?,
         None => Vec::new(),
     };
-    let listed = || list_of(computed.len(), computed.iter().map(|(key, value)| format!("{key}={value}")));
-    let fill = |text: &str| {
-        template::fill(text, &|name| match Fact::from_name(name) {
-            Some(Fact::Settings) if fix.grows.is_some() => Some(listed()),
-            _ => value_of(name),
-        })
+    let setting = |(key, value): &(String, String)| Argument::Code(format!("{key}={value}"));
+    let argument_for = |name: &str| match Fact::from_name(name) {
+        Some(Fact::Settings) if fix.grows.is_some() => {
+            Some(list_of(computed.len(), computed.iter().map(setting)))
+        }
+        _ => argument_for(name),
     };
+    let fill = |text: &str| template::fill(text, &|name| Some(argument_for(name)?.words().into_owned()));
     let stated = fix.settings.iter().map(|(key, value)| Some((fill(key)?, fill(value)?)));
     let mut settings: BTreeMap<_, _> = stated.collect::<Option<_>>()?;
     settings.extend(computed.iter().cloned());
     let risk = match &fix.risk {
-        Some(risk) => Some(fill(risk)?),
+        Some(risk) => Some(pattern.text(risk, &argument_for)?),
         None => None,
     };
-    Some(Fix { text: fill(&fix.text)?, settings, risk })
+    Some(Fix { text: pattern.text(&fix.text, &argument_for)?, settings, risk })
 }

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use crate::Jars;
 use crate::diagnose::collect::{Application, ClassifiedEvent};
+use crate::message::{Argument, Text, list, message};
 use crate::parse::{Event, Excerpt, Link, tagged_jar};
 use crate::pattern::Fact;
 use crate::pattern::packages::{DISTRIBUTION_ARTIFACTS, DISTRIBUTION_PACKAGES, JOB_JARS, is_library_class};
 use crate::source::jars::{Holding, Place, Wanted, names};
-use crate::text::words::{counted, list, size};
+use crate::text::words::size;
 use crate::verdict::{Category, Detail};
 
 /// Below the engines' and Hadoop's packages, these are of jars that a job adds.
@@ -74,19 +75,19 @@ impl<'p> ClassFault<'p> {
     }
 
     /// The placeholders that `docs/patterns.md` lists for a class.
-    pub fn value(&self, fact: Fact) -> Option<String> {
+    pub fn argument(&self, fact: Fact) -> Option<Argument> {
         match fact {
-            Fact::Library => self
-                .artifact
-                .map(str::to_owned)
-                .or(Some(format!("the library that has {}", self.class.as_ref()?))),
-            Fact::ClassKind => Some(self.kind()?.into()),
-            Fact::Asker => self.asker.clone(),
-            Fact::ShippedAlike => Some(self.named_alike()).filter(|jars| !jars.is_empty()).map(list),
+            Fact::Library => Some(match self.artifact {
+                Some(artifact) => Argument::Code(artifact.into()),
+                None => message!(library_with_class, class = quote(self.class.as_ref()?)).into(),
+            }),
+            Fact::ClassKind => Some(Argument::Code(self.kind()?.into())),
+            Fact::Asker => self.asker.as_deref().map(quote),
+            Fact::ShippedAlike => self.listed_alike(),
             Fact::Unshipped => {
                 let is_unshipped = |jar: &&str| !jar.contains("!/") && self.shipped_as(jar).is_none();
                 let is_known = self.is_missing && !self.shipped.is_empty();
-                self.copies().map(|(jar, ..)| jar).find(is_unshipped).filter(|_| is_known).map(str::to_owned)
+                self.copies().map(|(jar, ..)| jar).find(is_unshipped).filter(|_| is_known).map(quote)
             }
             _ => None,
         }
@@ -134,39 +135,46 @@ impl<'p> ClassFault<'p> {
         self.shipped.iter().find(|(path, _)| names::file_name(path) == names::file_name(jar))
     }
 
-    fn lacking(&self) -> Vec<String> {
+    /// What the names of the shipped jars say about a class that is missing.
+    fn lacking(&self) -> Vec<Text> {
         let job_jar = self
             .job_jar
             .as_deref()
             .into_iter()
             .chain(JOB_JARS.iter().copied())
             .find_map(|jar| self.shipped_as(jar));
-        let job_jar = job_jar.map(|(path, bytes)| format!("{} ({})", names::file_name(path), size(*bytes)));
-        let sentence = match (self.artifact.map(names::artifact_id), &self.named_alike()[..], job_jar) {
-            (Some(_), alike @ [_, ..], _) => format!(
-                "By its name, {} should hold it: that may be the wrong version, or not on this process's classpath.",
-                list(alike)
-            ),
-            (Some(name), _, Some(job_jar)) => {
-                format!("The job shipped {job_jar} and no jar named like {name}.")
-            }
-            (Some(name), ..) if !self.shipped.is_empty() => {
-                format!("The job shipped no jar named like {name}.")
-            }
-            (None, _, Some(job_jar)) => format!("The job's own jar is {job_jar}."),
+        let job_jar = job_jar.map(|(path, bytes)| {
+            message!(jar_with_note, jar = quote(names::file_name(path)), note = Argument::Size(size(*bytes)))
+        });
+        let name = self.artifact.map(|artifact| Argument::Code(names::artifact_id(artifact).into()));
+        vec![match (name, self.listed_alike(), job_jar) {
+            (Some(_), Some(jars), _) => message!(detail_jar_should_hold_class, jars = jars),
+            (Some(name), _, Some(jar)) => message!(detail_shipped_only_job_jar, jar = jar, name = name),
+            (Some(name), ..) if !self.shipped.is_empty() => message!(detail_shipped_no_such_jar, name = name),
+            (None, _, Some(jar)) => message!(detail_job_jar, jar = jar),
             _ => return Vec::new(),
-        };
-        vec![sentence]
+        }]
     }
 
-    fn suspects(&self) -> Vec<String> {
+    fn listed_alike(&self) -> Option<Argument> {
+        Some(self.named_alike()).filter(|jars| !jars.is_empty()).map(|jars| list(jars.into_iter().map(quote)))
+    }
+
+    /// What the names of the jars say about a class that is there in the wrong version.
+    fn suspects(&self) -> Vec<Text> {
         let mut sentences = Vec::new();
-        sentences.extend(self.caller.as_ref().map(|jar| format!("The code that needs it is in {jar}.")));
-        let alike = self.named_alike();
-        if let Some((class, artifact)) = self.class.as_ref().zip(self.artifact) {
-            let suspects =
-                if alike.is_empty() { String::new() } else { format!("; suspect {}", list(&alike)) };
-            sentences.push(format!("{class} usually comes in {artifact}{suspects}."));
+        sentences.extend(self.caller.as_deref().map(|jar| message!(detail_calling_jar, jar = quote(jar))));
+        if let Some((class, artifact)) = self.class.as_deref().zip(self.artifact) {
+            let (class, artifact) = (quote(class), Argument::Code(artifact.into()));
+            sentences.push(match self.listed_alike() {
+                Some(jars) => message!(
+                    detail_usual_artifact_and_suspects,
+                    class = class,
+                    artifact = artifact,
+                    jars = jars
+                ),
+                None => message!(detail_usual_artifact, class = class, artifact = artifact),
+            });
         }
         // Each plugin has a class loader of its own.
         let mut by_stem: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -176,11 +184,12 @@ impl<'p> ClassFault<'p> {
             let versions = by_stem.entry(names::stem(name)).or_default();
             versions.extend(Some(name).filter(|name| !versions.contains(name)));
         }
+        let join =
+            |first: Argument, next: Argument| message!(jar_with_jar, first = first, next = next).into();
+        let builds = by_stem.into_values().filter(|names| names.len() > 1);
         let twice: Vec<_> =
-            by_stem.values().filter(|names| names.len() > 1).map(|names| names.join(" with ")).collect();
-        sentences.extend(
-            (!twice.is_empty()).then(|| format!("The job has two builds of one library: {}.", list(twice))),
-        );
+            builds.filter_map(|names| joined(names.into_iter().map(quote).collect(), &join)).collect();
+        sentences.extend((!twice.is_empty()).then(|| message!(detail_two_builds, jars = list(twice))));
         sentences
     }
 
@@ -194,32 +203,61 @@ impl<'p> ClassFault<'p> {
     }
 
     /// What the jars that the user gave hold.
-    fn by_contents(&self) -> Vec<String> {
-        let Some(class) = self.class.as_ref().filter(|_| self.given > 0) else {
-            let unnamed = "The error names no class to look for in the jars given.";
-            return (self.given > 0).then(|| unnamed.to_owned()).into_iter().collect();
+    fn by_contents(&self) -> Vec<Text> {
+        let Some(class) = self.class.as_deref().filter(|_| self.given > 0) else {
+            return (self.given > 0).then(|| message!(detail_no_class_named)).into_iter().collect();
         };
         let copy = |(jar, version, names_member): (&str, Option<&String>, bool)| {
             // An inherited member is not named either, so only a difference between copies tells.
             let differs = !names_member && self.copies().any(|(.., other)| other);
-            let lacks = self.member.as_ref().filter(|_| differs).map(|member| format!("without {member}"));
-            let notes: Vec<_> = version.cloned().into_iter().chain(lacks).collect();
-            if notes.is_empty() { jar.to_owned() } else { format!("{jar} ({})", notes.join(", ")) }
+            let lacks = self.member.as_deref().filter(|_| differs);
+            let lacks = lacks.map(|member| Argument::from(message!(without_member, member = quote(member))));
+            match (version.map(|version| quote(version)), lacks) {
+                (Some(version), Some(lacks)) => {
+                    message!(jar_with_two_notes, jar = quote(jar), first = version, second = lacks).into()
+                }
+                (Some(note), None) | (None, Some(note)) => {
+                    message!(jar_with_note, jar = quote(jar), note = note).into()
+                }
+                (None, None) => quote(jar),
+            }
         };
-        let (copies, given): (Vec<_>, _) = (self.copies().map(copy).collect(), counted(self.given, "jar"));
-        let mut sentences = vec![match &copies[..] {
-            [] => format!("Searched {given}: none holds {class}."),
-            _ => format!("Searched {given}: {class} is in {}.", copies.join(", and in ")),
+        let join =
+            |first: Argument, next: Argument| message!(jar_and_in_jar, first = first, next = next).into();
+        let copies = joined(self.copies().map(copy).collect(), &join);
+        let (is_in_none, searched) = (copies.is_none(), message!(jar_count, count = self.given));
+        let mut sentences = vec![match copies {
+            None => message!(detail_class_in_no_jar, searched = searched, class = quote(class)),
+            Some(jars) => {
+                message!(detail_class_in_jars, searched = searched, class = quote(class), jars = jars)
+            }
         }];
-        let notes = self.places.iter().filter_map(|Place { jar, holding }| match holding {
-            Holding::Unreadable(why) => Some(format!("{jar} can't be read ({why})")),
-            Holding::Moved(name) if copies.is_empty() => Some(format!("{jar} has it only as {name}")),
-            Holding::Package if copies.is_empty() => Some(format!("{jar} has other classes of its package")),
+        let notes = self.places.iter().filter_map(|place| match &place.holding {
+            Holding::Unreadable(reason) => {
+                Some(message!(detail_jar_unreadable, jar = quote(&place.jar), reason = quote(reason)))
+            }
+            Holding::Moved(name) if is_in_none => {
+                Some(message!(detail_class_relocated, jar = quote(&place.jar), name = quote(name)))
+            }
+            Holding::Package if is_in_none => Some(message!(detail_jar_has_package, jar = quote(&place.jar))),
             _ => None,
         });
-        sentences.extend(notes.take(MAX_NOTES).map(|note| format!("{note}.")));
+        sentences.extend(notes.take(MAX_NOTES));
         sentences
     }
+}
+
+fn quote(text: &str) -> Argument {
+    Argument::Quote(text.into())
+}
+
+/// Joins any number of items. It goes by halves, since JSON readers refuse messages that are nested deeply.
+fn joined(mut items: Vec<Argument>, join: &dyn Fn(Argument, Argument) -> Argument) -> Option<Argument> {
+    if items.len() < 2 {
+        return items.pop();
+    }
+    let later = items.split_off(items.len() / 2);
+    Some(join(joined(items, join)?, joined(later, join)?))
 }
 
 fn is_hadoops_core(artifact: &str) -> bool {

@@ -6,9 +6,10 @@ use super::affected::AffectedProcess;
 use crate::diagnose::collect::{PatternMatch, Process, ProcessEvent};
 use crate::diagnose::decide::LONG_BEFORE;
 use crate::diagnose::explain::evidence;
-use crate::pattern::template::{self, Values};
+use crate::message::{Argument, times};
+use crate::pattern::template::{self, Arguments};
 use crate::pattern::{self, Fact, PROCESS_PREFIX};
-use crate::text::words::{times, word};
+use crate::text::words::word;
 use crate::verdict::{Detail, Finding, Role};
 
 /// A detail of a pattern, as one event of one process bears it out.
@@ -23,7 +24,7 @@ struct DetailMatch<'p, 'a> {
 }
 
 /// Each detail that supports the finding, from the process where it tells most.
-pub(super) fn select(finding: &Finding, affected: &AffectedProcess, value_of: Values) -> Vec<Detail> {
+pub(super) fn select(finding: &Finding, affected: &AffectedProcess, argument_for: Arguments) -> Vec<Detail> {
     let (application, fault) = (affected.application, affected.shown.event);
     let category = word(finding.category);
     let applies = |detail: &pattern::Detail, process: &Process| {
@@ -67,7 +68,7 @@ pub(super) fn select(finding: &Finding, affected: &AffectedProcess, value_of: Va
             }
         }
     }
-    best.values().filter_map(|detail_match| detail_match.write(affected, value_of)).collect()
+    best.values().filter_map(|detail_match| detail_match.write(affected, argument_for)).collect()
 }
 
 impl<'p, 'a> DetailMatch<'p, 'a> {
@@ -99,17 +100,21 @@ impl<'p, 'a> DetailMatch<'p, 'a> {
             && ends.is_none_or(|(first, last)| *last >= first * self.detail.grows)
     }
 
-    fn write(&self, affected: &AffectedProcess, value_of: Values) -> Option<Detail> {
-        let detail_value = |name: &str| match Fact::from_name(name) {
-            Some(Fact::First) => self.amounts.first().map(f64::to_string),
-            Some(Fact::Last) => self.amounts.last().map(f64::to_string),
-            Some(Fact::Most) => Some(self.most().to_string()),
-            Some(Fact::Times) => Some(times(self.count)),
-            Some(Fact::Process) => {
-                self.process.role.map(|role| affected.application.name_of(role).to_owned())
+    fn write(&self, affected: &AffectedProcess, argument_for: Arguments) -> Option<Detail> {
+        let amount_argument = |amount: &f64| Argument::Size(amount.to_string());
+        let detail_argument = |name: &str| {
+            let typed = |value| template::typed(name, value);
+            match Fact::from_name(name) {
+                Some(Fact::First) => self.amounts.first().map(amount_argument),
+                Some(Fact::Last) => self.amounts.last().map(amount_argument),
+                Some(Fact::Most) => Some(amount_argument(&self.most())),
+                Some(Fact::Times) => Some(times(self.count).into()),
+                Some(Fact::Process) => {
+                    self.process.role.map(|role| Argument::Code(affected.application.name_of(role).into()))
+                }
+                _ if name.starts_with(PROCESS_PREFIX) => self.process.fact_named(name).map(typed),
+                _ => self.matched.value_named(name).map(typed).or_else(|| argument_for(name)),
             }
-            _ if name.starts_with(PROCESS_PREFIX) => self.process.fact_named(name),
-            _ => self.matched.value_named(name).or_else(|| value_of(name)),
         };
         let amount =
             |matched: &PatternMatch| template::amount(&matched.value_named(self.detail.measure.as_ref()?)?);
@@ -117,7 +122,7 @@ impl<'p, 'a> DetailMatch<'p, 'a> {
             self.event.matches.iter().filter(|matched| matched.found.pattern == self.matched.found.pattern);
         let shown = same.find(|matched| amount(matched) == Some(self.most())).unwrap_or(&self.matched);
         Some(Detail {
-            text: template::fill(&self.detail.text, &detail_value)?,
+            text: self.matched.pattern.text(&self.detail.text, &detail_argument)?,
             evidence: Some(evidence::line_of(
                 self.event.log,
                 &shown.found.excerpt,

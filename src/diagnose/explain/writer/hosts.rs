@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::affected::AffectedProcess;
 use crate::diagnose::collect::{Application, Fault, PatternMatch};
+use crate::message::{Argument, message};
 use crate::pattern::Fact;
-use crate::text::words::counted;
 use crate::verdict::{Category, Detail, Finding, Fix, Owner, Role};
 
 /// One bad record also fails again and again in one place, so fewer failures prove nothing.
@@ -56,16 +56,12 @@ pub(super) fn name(finding: &mut Finding, application: &Application, fault: &Fau
     if !singles_out {
         return;
     }
-    let text = format!(
-        "It happened only on {host}, and in none of {} elsewhere.",
-        counted(elsewhere.len(), "container")
-    );
+    let text = message!(detail_only_on_host, host = Argument::Host(host.clone()), count = elsewhere.len());
     finding.details.push(Detail { text, evidence: None });
     finding.hosts = vec![host.clone()];
     if can_be_a_machines(finding.category) {
         (finding.owner, finding.retryable) = (Some(Owner::Platform), Some(true));
-        let text =
-            format!("Have {host} checked against the other nodes, or taken out of service, and rerun.");
+        let text = message!(fix_check_host, host = Argument::Host(host.clone()));
         finding.fixes.insert(0, Fix::plain(text));
     }
 }

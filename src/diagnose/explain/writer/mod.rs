@@ -19,16 +19,12 @@ use crate::diagnose::collect::{
     Application, Classification, ClassifiedEvent, Fault, PatternMatch, fingerprint,
 };
 use crate::diagnose::decide::{Cause, CauseSource};
+use crate::message::{Argument, Text, message, times};
 use crate::parse::{Excerpt, Link, LogDigest};
 use crate::pattern::{Fact, template};
 use crate::text::words;
 use crate::verdict::{Category, Confidence, Finding, Fix, Owner};
 use crate::{Jars, Library};
-
-const ERROR_LINE: &str = "This is the last complaint before the process ended. It has no exception and no pattern \
-                         knows it, so it may not be the cause.";
-const MESSAGE: &str =
-    "The failure is reported in these words alone, without an exception's class, and no pattern knows them.";
 
 pub(super) struct FindingWriter<'p, 'a> {
     pub application: &'p Application<'a>,
@@ -53,25 +49,30 @@ impl<'p, 'a> FindingWriter<'p, 'a> {
     ) -> Finding {
         let affected = AffectedProcess::new(self.application, shown);
         let class = ClassFault::new(self.application, shown, jars);
-        let value_of = |name: &str| match Fact::from_name(name) {
-            Some(Fact::Times) => Some(words::times(fault.count())),
+        let logged = |affected: &AffectedProcess, name: &str| {
+            Some(template::typed(name, placeholders::value(affected, name)?))
+        };
+        let argument_for = |name: &str| match Fact::from_name(name) {
+            Some(Fact::Times) => Some(times(fault.count()).into()),
+            Some(Fact::Process) => placeholders::value(&affected, name).map(Argument::Code),
             // A master's report of a task's fault often lacks the frames that the task logged.
-            Some(Fact::Thrower | Fact::Frame) => placeholders::value(&affected, name).or_else(|| {
+            Some(Fact::Thrower | Fact::Frame) => logged(&affected, name).or_else(|| {
                 let framed = fault.events.iter().find(|classified| {
                     classified.event.occurrence.links.iter().any(|link| link.origin.is_some())
                 });
-                placeholders::value(&AffectedProcess::new(self.application, *framed?), name)
+                logged(&AffectedProcess::new(self.application, *framed?), name)
             }),
-            fact => fact
-                .and_then(|fact| class.as_ref()?.value(fact))
-                .or_else(|| placeholders::value(&affected, name)),
+            fact => fact.and_then(|fact| class.as_ref()?.argument(fact)).or_else(|| logged(&affected, name)),
         };
-        let context =
-            FixContext { engine: self.application.engine, affected: Some(&affected), value_of: &value_of };
+        let context = FixContext {
+            engine: self.application.engine,
+            affected: Some(&affected),
+            argument_for: &argument_for,
+        };
         let mut finding = match shown.classification {
             Classification::Unknown(link) => self.unknown(shown, link, &context),
-            Classification::ErrorLine(line) => self.in_free_words(line, ERROR_LINE, &context),
-            Classification::Message(line) => self.in_free_words(line, MESSAGE, &context),
+            Classification::ErrorLine(line) => self.in_free_words(line, true, &context),
+            Classification::Message(line) => self.in_free_words(line, false, &context),
             classification => {
                 let matched =
                     classification.pattern_match().expect("only events that say something become findings");
@@ -82,7 +83,7 @@ impl<'p, 'a> FindingWriter<'p, 'a> {
         finding.fingerprint.clone_from(&fault.fingerprint);
         (finding.count, finding.container_count) = (fault.count(), fault.container_count());
         finding.evidence = evidence::select(shown, self.library);
-        finding.details = details::select(&finding, &affected, &value_of);
+        finding.details = details::select(&finding, &affected, &argument_for);
         finding.details.extend(class.iter().flat_map(ClassFault::details));
         if shown.classification.is_fault() {
             hosts::name(&mut finding, self.application, fault, self.succeeded);
@@ -110,9 +111,11 @@ impl<'p, 'a> FindingWriter<'p, 'a> {
     pub fn last_line(&self, log: &LogDigest, line: &Excerpt) -> Finding {
         let process = log.section.name.container.and_then(|id| self.application.container(id));
         let started = process.is_some_and(|process| process.last_time().is_some());
-        let value_of = |name: &str| (name == Fact::Message.name()).then(|| line.statement());
-        let context = FixContext { engine: self.application.engine, affected: None, value_of: &value_of };
-        let finding = self.in_free_words(line, ERROR_LINE, &context);
+        let argument_for =
+            |name: &str| (name == Fact::Message.name()).then(|| Argument::Quote(line.statement()));
+        let context =
+            FixContext { engine: self.application.engine, affected: None, argument_for: &argument_for };
+        let finding = self.in_free_words(line, true, &context);
         // A process that logged nothing had not reached the job's code.
         let is_unplaced = finding.category == Category::UserCode && !started;
         Finding {
@@ -127,11 +130,11 @@ impl<'p, 'a> FindingWriter<'p, 'a> {
     fn known(&self, matched: PatternMatch, affected: &AffectedProcess, context: &FixContext) -> Finding {
         let (pattern, is_fault) = (matched.pattern, affected.shown.classification.is_fault());
         let text =
-            |text: &Option<String>| text.as_deref().and_then(|text| template::fill(text, context.value_of));
+            |text: &Option<String>| text.as_deref().and_then(|text| pattern.text(text, context.argument_for));
         let (fixes, retryable) = context.advice(pattern);
         let mut finding = Finding {
             title: text(&pattern.title)
-                .unwrap_or_else(|| words::shortened(&matched.found.excerpt.statement())),
+                .unwrap_or_else(|| words::shortened(&matched.found.excerpt.statement()).into()),
             explanation: text(&pattern.explanation).unwrap_or_default(),
             fixes,
             owner: pattern.owner().filter(|_| is_fault),
@@ -153,21 +156,25 @@ impl<'p, 'a> FindingWriter<'p, 'a> {
         finding
     }
 
-    /// A line without an exception that no pattern knows. Its words may suggest a category.
-    fn in_free_words(&self, line: &Excerpt, explanation: &str, context: &FixContext) -> Finding {
+    /// A line without an exception that no pattern knows. Its words may suggest a category. `is_error_line` says that the
+    /// line only looks like an error, and that no message calls it the reason for a failure.
+    fn in_free_words(&self, line: &Excerpt, is_error_line: bool, context: &FixContext) -> Finding {
         let statement = line.statement();
         let message = words::message(&statement);
-        let is_error_line = explanation == ERROR_LINE;
         let hint =
             unknown::hint_for_words(self.library, message, is_error_line && context.affected.is_some());
         let mut fixes = advice::with_stated(message, context.hinted(hint.as_ref()));
         if fixes.is_empty() || is_error_line {
-            let text = "Find where the job prints this message; the check before it says what was wrong.";
+            let text = message!(fix_find_message);
             fixes.push(Fix::plain(text));
         }
         Finding {
-            title: words::shortened(message),
-            explanation: explanation.into(),
+            title: words::shortened(message).into(),
+            explanation: if is_error_line {
+                message!(explain_last_error_line)
+            } else {
+                message!(explain_unknown_message)
+            },
             fixes,
             ..by_hint("unknown.message", hint.as_ref())
         }
@@ -179,31 +186,24 @@ impl<'p, 'a> FindingWriter<'p, 'a> {
         let mut fixes = advice::with_stated(&link.message(), context.hinted(hint.as_ref()));
         let is_named = |place: &String| fixes.iter().any(|fix| fix.text.contains(place));
         let start = place.as_ref().filter(|place| !is_named(place)).map(|place| match &hint {
-            None => format!("Start at {place}: mend the code there, or handle the input that it met."),
-            Some(_) => format!("Start at {place}, where the job's own code made the call."),
+            None => message!(fix_start_at_frame, frame = Argument::Quote(place.clone())),
+            Some(_) => message!(fix_start_at_call, frame = Argument::Quote(place.clone())),
         });
         fixes.extend(start.map(Fix::plain));
         let said = hint.as_ref().and_then(|hint| {
-            let value_of = |name: &str| hint.value_named(name).or_else(|| (context.value_of)(name));
-            let said = template::fill(hint.pattern.explanation.as_deref()?, &value_of)?;
-            let is_guess = !hint.is_sure();
-            Some(if is_guess {
-                format!("{said} This is a guess, as no pattern covers this exception.")
-            } else {
-                said
-            })
+            let said = hint
+                .pattern
+                .text(hint.pattern.explanation.as_deref()?, &|name| context.hinted_argument(hint, name))?;
+            Some(if hint.is_sure() { said } else { message!(explain_guess, explanation = said) })
         });
-        let explanation = said.unwrap_or_else(|| match &place {
-            Some(place) => format!(
-                "It comes from the job's own code at {place}, or from what is called there. \
-                 No pattern covers this exception."
-            ),
-            None => "Its frames don't show whose code is at fault. No pattern covers this exception.".into(),
+        let explanation = said.unwrap_or_else(|| match place {
+            Some(place) => message!(explain_from_job_code, frame = Argument::Quote(place)),
+            None => message!(explain_from_unknown_code),
         });
         let finding = by_hint("unknown.exception", hint.as_ref());
         let is_jobs = link.is_thrown_by_job() && finding.category == Category::UserCode;
         let owner = finding.owner.or(is_jobs.then_some(Owner::User));
-        Finding { title: unknown::headline(link), explanation, fixes, owner, ..finding }
+        Finding { title: unknown::headline(link).into(), explanation, fixes, owner, ..finding }
     }
 }
 
@@ -221,8 +221,8 @@ pub(super) fn blank(pattern: &str, category: Category) -> Finding {
     Finding {
         pattern: pattern.into(),
         category,
-        title: String::new(),
-        explanation: String::new(),
+        title: Text::default(),
+        explanation: Text::default(),
         confidence: Confidence::Low,
         fingerprint: String::new(),
         evidence: Vec::new(),

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
+use crate::message::{Argument, message};
 use crate::pattern::Fact;
 use crate::pattern::packages::SETTING_PREFIXES;
 use crate::text::LazyRegex;
@@ -90,11 +91,11 @@ pub(super) fn stated_in(message: &str) -> Stated {
         // Backticks would make the log's words look like a command of ours.
         let quoted =
             sentences.into_iter().take(MAX_SENTENCES).collect::<Vec<_>>().join(". ").replace('`', "'");
-        (!quoted.is_empty()).then(|| Fix::plain(format!("The message itself advises: \"{quoted}\".")))
+        (!quoted.is_empty())
+            .then(|| Fix::plain(message!(fix_stated_by_message, advice = Argument::Quote(quoted))))
     };
-    let risk = "If that turns a check off, discards something or widens access, it can lose or expose data \
-                without an error.";
-    Stated { safe: fix(safe), risky: fix(risky).map(|stated| Fix { risk: Some(risk.into()), ..stated }) }
+    let risk = message!(risk_of_stated_fix);
+    Stated { safe: fix(safe), risky: fix(risky).map(|stated| Fix { risk: Some(risk), ..stated }) }
 }
 
 /// Without the exception's class and each sentence's full stop. "e.g." ends no sentence.

@@ -48,7 +48,7 @@ pub fn html(verdicts: &[Verdict], _options: &Options) -> String {
     };
     let language = verdicts.first().map(|first| first.language).unwrap_or_default();
     let title = match verdicts {
-        [only] => only.summary.clone(),
+        [only] => only.summary.to_string(),
         _ => language.say(message!(heading_applications)),
     };
     let document = Document { language, sheets: (1..).zip(verdicts).map(sheet).collect() };

@@ -248,7 +248,7 @@ impl<'v> Writer<'v, '_> {
         let space = self.verdict.language.space();
         let with_risk = |fix: &Fix| match &fix.risk {
             Some(risk) => format!("{}{space}{}{risk}", fix.text, self.say(message!(label_risk))),
-            None => fix.text.clone(),
+            None => fix.text.to_string(),
         };
         finding.fixes.iter().map(with_risk).collect()
     }

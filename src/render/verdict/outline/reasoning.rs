@@ -19,7 +19,7 @@ impl<'v> Writer<'v, '_> {
         });
         let chain = reasoning.chain.iter().map(|link| self.quoting_row(&link.text, Some(&link.evidence)));
         let rivals = reasoning.rejected.iter().map(|rival| Row {
-            text: rival.title.clone(),
+            text: rival.title.to_string(),
             explanation: Some(&rival.reason),
             ..Row::default()
         });

@@ -1,29 +1,34 @@
-//! Every text of a verdict, with what it holds.
+//! Visits every text of a verdict, and says what it holds. Masking, anonymizing and translating all go through it.
 //!
 //! Each struct is taken apart without `..`, so that a new field doesn't compile until it is named here.
 
-use crate::verdict::{
+use super::{
     Application, ChainLink, Change, Comparison, Container, Detail, Entry, Evidence, FailedJob, Finding, Fix,
-    Log, NewEvent, NextStep, Passage, Reasoning, Rival, Ruling, Verdict,
+    Language, Log, NewEvent, NextStep, Passage, Reasoning, Rival, Ruling, Text, Verdict,
 };
 
+/// What a string holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Field<'v> {
     /// The log's own words.
     Quote,
-    /// Our words around values from the log.
+    /// Log text that stands in one of our sentences or settings, or a sentence that has no message.
     Prose,
-    /// The same, often after an input's name.
-    Warning,
     User,
     /// A host, or a node's `host_port`.
     Host,
     /// The name of an application or a job.
-    Name,
+    JobName,
     Queue,
+    /// The name of a table, a topic or the like.
+    DataName,
+    /// A path or an address that a log names.
+    Path,
     /// The name of an input.
     Input,
     LogType,
+    /// A command that yarndiag suggests. It holds only our own words and ids that were parsed.
+    Command,
     /// A version, a mode or an id, in which no wording marks a name.
     Version,
     /// The id of a pattern.
@@ -34,18 +39,24 @@ pub(crate) enum Field<'v> {
     },
 }
 
-/// Is called with each text of a verdict or a report.
-pub(crate) type Visit<'v> = &'v mut dyn FnMut(Field, &mut String);
+/// One text of a verdict or a report.
+pub(crate) enum Item<'a> {
+    String(Field<'a>, &'a mut String),
+    /// With the language of the verdict or the report.
+    Sentence(&'a mut Text, Language),
+}
+
+pub(crate) type Visit<'v> = &'v mut dyn FnMut(Item);
 
 impl Field<'_> {
     /// What a setting's value is, if its name tells.
-    fn of_setting(name: &str) -> Option<Self> {
+    fn for_setting(name: &str) -> Option<Self> {
         let key = name.split(' ').next()?.to_ascii_lowercase();
         let ends = |words: &[&str]| words.iter().any(|word| key.ends_with(word));
         [
             (ends(&["user", "user_name", "user.name", "username", "logname"]), Self::User),
             (ends(&["host", "hostname", ".address"]), Self::Host),
-            (ends(&["application.name", "app.name", "pipeline.name", "job.name"]), Self::Name),
+            (ends(&["application.name", "app.name", "pipeline.name", "job.name"]), Self::JobName),
             (ends(&["queue", "queuename", "queue.name"]), Self::Queue),
         ]
         .into_iter()
@@ -54,8 +65,16 @@ impl Field<'_> {
 }
 
 impl Verdict {
+    pub(crate) fn each_sentence(&mut self, visit: &mut dyn FnMut(&mut Text)) {
+        self.each_text(&mut |item| {
+            if let Item::Sentence(text, _) = item {
+                visit(text);
+            }
+        });
+    }
+
     /// Leaves out only what is never free text: parsed ids and times, and the names of rules.
-    pub(super) fn each_text(&mut self, visit: Visit) {
+    pub(crate) fn each_text(&mut self, visit: Visit) {
         let Self {
             application,
             summary,
@@ -74,27 +93,28 @@ impl Verdict {
             schema_version: _,
             outcome: _,
             partial: _,
-            language: _,
+            language,
+            messages: _,
             anonymized: _,
         } = self;
-        let mut walk = Walk(visit);
+        let mut walk = Walk { visit, language: *language };
         walk.application(application);
         for finding in root_cause.iter_mut().chain(consequences).chain(other_problems).chain(harmless) {
             walk.finding(finding);
         }
-        walk.texts(Field::Prose, [summary]);
-        walk.texts(Field::Warning, warnings);
+        walk.sentences([summary].into_iter().chain(warnings));
         for NextStep { text, command } in next_steps {
-            walk.texts(Field::Prose, command.iter_mut().chain([text]));
+            walk.sentences([text]);
+            walk.texts(Field::Command, command);
         }
         for FailedJob { id, name, evidence, cause } in failed_jobs {
             walk.texts(Field::Quote, [id]);
-            walk.texts(Field::Name, name);
+            walk.texts(Field::JobName, name);
             walk.evidence([evidence]);
             cause.iter_mut().for_each(|cause| walk.finding(cause));
         }
         for Entry { text, fingerprint, evidence, time: _, kind: _, count: _, period_seconds: _ } in timeline {
-            walk.texts(Field::Prose, [text]);
+            walk.sentences([text]);
             walk.texts(Field::Fingerprint { title: "" }, fingerprint);
             walk.evidence(evidence);
         }
@@ -112,16 +132,24 @@ impl Verdict {
     }
 }
 
-pub(crate) struct Walk<'v>(pub Visit<'v>);
+/// Visits the parts that verdicts and reports have in common.
+pub(crate) struct Walk<'v> {
+    pub visit: Visit<'v>,
+    pub language: Language,
+}
 
 impl Walk<'_> {
     pub fn texts<'t>(&mut self, field: Field, texts: impl IntoIterator<Item = &'t mut String>) {
-        texts.into_iter().for_each(|text| self.0(field, text));
+        texts.into_iter().for_each(|text| (self.visit)(Item::String(field, text)));
+    }
+
+    pub fn sentences<'t>(&mut self, texts: impl IntoIterator<Item = &'t mut Text>) {
+        texts.into_iter().for_each(|text| (self.visit)(Item::Sentence(text, self.language)));
     }
 
     fn application(&mut self, application: &mut Application) {
         let Application { name, user, engine_version, mode, id: _, engine: _ } = application;
-        self.texts(Field::Name, name);
+        self.texts(Field::JobName, name);
         self.texts(Field::User, user);
         self.texts(Field::Version, engine_version.iter_mut().chain(mode));
     }
@@ -158,14 +186,14 @@ impl Walk<'_> {
         self.texts(Field::Pattern, [pattern]);
         self.texts(Field::Host, hosts);
         self.evidence(evidence);
-        self.texts(Field::Prose, [&mut *title, explanation].into_iter().chain(ruled_out));
+        self.sentences([&mut *title, explanation].into_iter().chain(ruled_out));
         self.texts(Field::Fingerprint { title }, [fingerprint]);
         for Detail { text, evidence } in details {
-            self.texts(Field::Prose, [text]);
+            self.sentences([text]);
             self.evidence(evidence);
         }
         for Fix { text, settings, risk } in fixes {
-            self.texts(Field::Prose, [text].into_iter().chain(risk));
+            self.sentences([text].into_iter().chain(risk));
             let mut pairs: Vec<_> = std::mem::take(settings).into_iter().collect();
             pairs.iter_mut().for_each(|(key, value)| self.texts(Field::Prose, [key, value]));
             settings.extend(pairs);
@@ -174,15 +202,15 @@ impl Walk<'_> {
 
     fn reasoning(&mut self, Reasoning { outcome, cause, chain, rejected }: &mut Reasoning) {
         for Ruling { text, evidence, rule: _ } in [outcome].into_iter().chain(cause) {
-            self.texts(Field::Prose, [text]);
+            self.sentences([text]);
             self.evidence(evidence);
         }
         for ChainLink { text, evidence } in chain {
-            self.texts(Field::Prose, [text]);
+            self.sentences([text]);
             self.evidence([evidence]);
         }
         for Rival { fingerprint, title, reason } in rejected {
-            self.texts(Field::Prose, [&mut *title, reason]);
+            self.sentences([&mut *title, reason]);
             self.texts(Field::Fingerprint { title }, [fingerprint]);
         }
     }
@@ -191,14 +219,14 @@ impl Walk<'_> {
         let Comparison { application, new_events, versions, jars, settings, outcome: _ } = comparison;
         self.application(application);
         for NewEvent { title, fingerprint, evidence, count: _ } in new_events {
-            self.texts(Field::Prose, [&mut *title]);
+            self.sentences([&mut *title]);
             self.texts(Field::Fingerprint { title }, [fingerprint]);
             self.evidence(evidence);
         }
         for (field, changes) in [(Field::Version, versions), (Field::Quote, jars), (Field::Quote, settings)] {
             for Change { name, before, after } in changes.iter_mut().flatten() {
                 self.texts(Field::Quote, [&mut *name]);
-                self.texts(Field::of_setting(name).unwrap_or(field), before.iter_mut().chain(after));
+                self.texts(Field::for_setting(name).unwrap_or(field), before.iter_mut().chain(after));
             }
         }
     }
