@@ -1,27 +1,30 @@
-//! Whether a pattern is well formed and does what its own lines say.
+//! Checks a pattern for mistakes.
+//!
+//! [`fields`] finds those that make a pattern unusable, and runs whenever a user's pattern is loaded. [`slips`] finds
+//! those that leave it usable but wrong, and runs only for `patterns test`. A new check belongs there, so that a file
+//! which loads in one release still loads in the next.
 
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
-use super::template;
-use super::{Pattern, Role};
+use super::fact::Fact;
+pub(crate) use super::flaw::Flaw;
+use super::{Pattern, Role, names, template};
 use crate::message::{Language, signature};
 use crate::verdict::Category;
 
-/// A field's name or other text by which to find the line, and what is wrong there.
-pub(crate) type Flaw<'a> = (&'a str, String);
-
-/// `all` are the patterns that it may refer to.
+/// Checks that the regexes compile, and that the pattern has the fields which its role needs. `all` are the patterns
+/// that it may refer to.
 pub(crate) fn fields<'a>(pattern: &'a Pattern, all: &[Pattern]) -> Result<(), Flaw<'a>> {
-    let expressions = [
+    let regexes = [
         ("regex", Some(&pattern.regex)),
         ("context", pattern.context.as_ref()),
         ("unless", pattern.unless.as_ref()),
     ];
     let conditions = pattern.fixes.iter().flat_map(|fix| fix.when.values().chain(fix.unless.values()));
     let conditions = conditions.map(|condition| (condition.source.as_str(), Some(condition)));
-    for (field, expression) in expressions.into_iter().chain(conditions) {
-        expression.map(|own| own.compile()).transpose().map_err(|error| (field, error.to_string()))?;
+    for (field, regex) in regexes.into_iter().chain(conditions) {
+        regex.map(|regex| regex.compile()).transpose().map_err(|error| (field, error.to_string()))?;
     }
     let captures = |wanted: &str| pattern.regex.regex().capture_names().any(|name| name == Some(wanted));
     let described = pattern.title.is_some() && pattern.explanation.is_some();
@@ -30,11 +33,13 @@ pub(crate) fn fields<'a>(pattern: &'a Pattern, all: &[Pattern]) -> Result<(), Fl
             ("role", "this role needs a category, a title and an explanation")
         }
         Role::Cause if pattern.fixes.is_empty() => ("role", "a cause needs a fix"),
-        Role::Outcome if pattern.outcome.is_none() && !captures("state") => {
+        Role::Outcome if pattern.outcome.is_none() && !captures(Fact::State.name()) => {
             ("role", "an outcome needs the field `outcome` or a capture named `state`")
         }
         Role::Hint if pattern.category.is_none() => ("role", "a hint needs a category"),
-        Role::Setting if !["value", "version", "secret"].into_iter().any(captures) => {
+        Role::Setting
+            if ![Fact::Value, Fact::Version, Fact::Secret].map(Fact::name).into_iter().any(captures) =>
+        {
             ("regex", "a setting needs a capture named `value`, `version` or `secret`")
         }
         role if role.makes_events() && pattern.needed.iter().any(|(literal, _)| literal.len() < 3) => {
@@ -63,7 +68,7 @@ fn details<'a>(
     Ok(())
 }
 
-/// Looks for slips that leave a pattern usable but wrong. `all` are the patterns that it may refer to.
+/// Returns the mistakes that leave a pattern usable but wrong. `all` are the patterns that it may refer to.
 pub(crate) fn slips<'a>(pattern: &'a Pattern, all: &[Pattern]) -> Vec<Flaw<'a>> {
     let mut flaws = Vec::new();
     if pattern.matches.is_empty() || pattern.near_misses.is_empty() {
@@ -73,7 +78,7 @@ pub(crate) fn slips<'a>(pattern: &'a Pattern, all: &[Pattern]) -> Vec<Flaw<'a>> 
         flaws.push(("echoes", format!("there is no pattern {id}")));
     }
     for language in Language::all() {
-        // A user's pattern needs no translation, but one that is begun should be whole.
+        // A user's pattern needs no translation, but one that is begun must be complete.
         let is_begun = pattern.templates().any(|template| template.translations.contains_key(&language));
         let is_needed = is_begun || (pattern.origin.is_none() && language.is_complete());
         for template in pattern.templates() {
@@ -93,5 +98,10 @@ pub(crate) fn slips<'a>(pattern: &'a Pattern, all: &[Pattern]) -> Vec<Flaw<'a>> 
     let texts = pattern.templates().map(|text| text.english).chain(settings);
     let filters = texts.filter_map(template::unknown_filter);
     flaws.extend(filters.map(|filter| (filter, format!("a placeholder has the unknown filter `{filter}`"))));
+    // A user's pattern can replace a built-in one, and so leave a name of another built-in one unused. That is not the
+    // user's mistake, so the built-in names are checked only on their own.
+    if pattern.origin.is_some() || all.iter().all(|other| other.origin.is_none()) {
+        flaws.extend(names::misspelt(pattern, all));
+    }
     flaws
 }

@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 
+/// A list that is parsed from JSON when it is first read.
 #[derive(Debug)]
 pub(crate) struct Deferred<T> {
     json: &'static str,
@@ -37,7 +38,7 @@ impl<T: DeserializeOwned> Deref for Deferred<T> {
     }
 }
 
-/// A user's pattern is parsed whole, so that a mistake in it shows at once.
+/// A user's pattern is parsed completely on loading, so that a mistake in it shows at once.
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Deferred<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Ok(Self { items: Vec::deserialize(deserializer)?.into(), ..Self::default() })

@@ -20,6 +20,8 @@ macro_rules! names {
         }
 
         impl $type {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
             /// Returns the variant with this name, or `None` for a name that only patterns use.
             pub fn from_name(name: &str) -> Option<Self> {
                 match name {
@@ -173,7 +175,7 @@ names! {
         /// The pattern matches only if the captures `same` and `same_2` are equal.
         Same = "same",
 
-        // Computed for any fault.
+        // Computed for any fault. `is_computed` relies on every variant from here on being computed.
 
         /// The line that a pattern's `stated_at` points to.
         Line = "line",
@@ -287,6 +289,12 @@ names! {
 }
 
 impl Fact {
+    /// Whether the code computes this value, so that a placeholder can use it although no pattern gives it. These
+    /// variants come last in the enum.
+    pub fn is_computed(self) -> bool {
+        self >= Self::Line
+    }
+
     /// Returns the name of the fact that gives the container size, in MiB, for tasks of one
     /// [phase](Self::ProcessPhase), such as `map_mb`.
     pub fn phase_size_name(phase: &str) -> String {

@@ -1,6 +1,5 @@
-//! Reads one pattern file, and says on which line of it a pattern is wrong.
+//! Reads one of a user's pattern files.
 
-use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,10 +7,9 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::check::Flaw;
+use super::flaw::{Flaw, Origin, file_and_line};
 use super::{Pattern, literals};
 use crate::message::Language;
-use crate::text::search::count_newlines;
 use crate::text::typeset::untypeset;
 use crate::{Error, Result};
 
@@ -28,35 +26,29 @@ struct PatternFile {
     pattern: Vec<Spanned<Pattern>>,
 }
 
-/// Read first, since a later format may have fields that this one refuses.
+/// The file's format. It is read before the rest, since a later format may have fields that this one refuses.
 #[derive(Deserialize)]
 struct Format {
     format: Option<Spanned<u32>>,
 }
 
-/// Where a user's pattern stands.
-#[derive(Debug)]
-pub(crate) struct Origin {
-    file: String,
-    text: Arc<str>,
-    table: Range<usize>,
-}
-
-/// Undoes what copying from a web page or a chat does, and keeps the lines' numbers.
-fn as_typed(text: &str) -> String {
+/// Undoes what copying from a web page or a chat does to a file: other line ends, no-break spaces and a Markdown
+/// fence. Line numbers stay the same.
+fn undo_pasting(text: &str) -> String {
     let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
     let fenced = text.trim_start().strip_prefix("```").and(text.trim_end().strip_suffix("```"));
     fenced.map_or_else(|| text.clone(), |open| open.replacen("```", "#", 1))
 }
 
 pub(super) fn read(path: &Path, text: &str) -> Result<Vec<Pattern>> {
-    let text = &*as_typed(text);
+    let text = &*undo_pasting(text);
     let name = path.display().to_string();
-    let error_at = |at: usize, reason: String| Error::Pattern { file: place(&name, text, at), reason };
+    let error_at =
+        |at: usize, reason: String| Error::Pattern { file: file_and_line(&name, text, at), reason };
     let not_toml =
         |error: toml::de::Error| error_at(error.span().map_or(0, |span| span.start), error.message().into());
     if let Some(format) =
-        toml::from_str::<Format>(text).map_err(not_toml)?.format.filter(|own| *own.get_ref() != FORMAT)
+        toml::from_str::<Format>(text).map_err(not_toml)?.format.filter(|format| *format.get_ref() != FORMAT)
     {
         let reason =
             format!("format {} needs a newer yarndiag; this one reads format {FORMAT}", format.get_ref());
@@ -72,13 +64,12 @@ pub(super) fn read(path: &Path, text: &str) -> Result<Vec<Pattern>> {
         let origin = Origin { file: name.clone(), text: text.clone(), table: pattern.span().start..end };
         let mut pattern =
             Pattern { only_in_errors: file.only_in_errors, origin: Some(origin), ..pattern.into_inner() };
-        // Curly quotes and no-break spaces in a log are made plain before it is matched.
-        for expression in [Some(&mut pattern.regex), pattern.context.as_mut(), pattern.unless.as_mut()]
+        // A log's curly quotes and no-break spaces are replaced before matching, so a regex's must be too.
+        for regex in [Some(&mut pattern.regex), pattern.context.as_mut(), pattern.unless.as_mut()]
             .into_iter()
             .flatten()
         {
-            expression.source =
-                String::from_utf8_lossy(&untypeset(expression.source.as_bytes())).into_owned();
+            regex.source = String::from_utf8_lossy(&untypeset(regex.source.as_bytes())).into_owned();
         }
         Pattern { needed: literals::needed(&pattern.regex.source), ..pattern }
     };
@@ -105,17 +96,8 @@ fn gather_translations(parent: &mut DeTable) {
     }
 }
 
-/// The error for a flaw, at the first line of the pattern's table that has the flaw's text.
+/// Returns the error for a flaw, which names the pattern's file and the line of the flaw.
 pub(crate) fn wrong(pattern: &Pattern, (sought, reason): Flaw) -> Error {
-    let file = pattern.origin.as_ref().map_or("built-in".into(), |Origin { file, text, table }| {
-        let within = &text[table.clone()];
-        let starts_line = |at: &usize| within[..*at].trim_end_matches([' ', '\t']).ends_with('\n');
-        let found = || within.match_indices(sought).map(|(at, _)| at);
-        place(file, text, table.start + found().find(starts_line).or(found().next()).unwrap_or(0))
-    });
+    let file = pattern.origin.as_ref().map_or("built-in".into(), |origin| origin.locate(sought));
     Error::Pattern { file, reason: format!("{}: {reason}", pattern.id) }
-}
-
-fn place(file: &str, text: &str, at: usize) -> String {
-    format!("{file}:{}", count_newlines(&text.as_bytes()[..at.min(text.len())]) + 1)
 }

@@ -1,4 +1,4 @@
-//! A pattern's advice: its fixes, the situations that each is for, and what it says about a rerun.
+//! A pattern's fixes, and the conditions under which each one is given.
 
 use std::collections::BTreeMap;
 
@@ -10,33 +10,35 @@ use super::texts::{FixTranslation, Translations};
 use crate::text::LazyRegex;
 use crate::verdict::{Engine, Role};
 
+/// One piece of advice, as a pattern file defines it.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Fix {
     pub engine: Option<Engine>,
     pub role: Option<Role>,
-    /// The engine's versions that it holds for: from `since`, and below `before`.
+    /// The engine's first version that the fix is for.
     pub since: Option<String>,
+    /// The engine's first version that the fix is not for.
     pub before: Option<String>,
-    /// Values, by their placeholders' names, that must each exist and hold a match.
+    /// Regexes by the names of placeholders. Each of these values must exist and match its regex.
     #[serde(default)]
     pub when: BTreeMap<String, LazyRegex>,
-    /// Values of which none may hold a match.
+    /// Regexes by the names of placeholders. None of these values may match its regex.
     #[serde(default)]
     pub unless: BTreeMap<String, LazyRegex>,
-    /// Given only if no fix above it applies.
+    /// The fix is given only if no fix above it applies.
     #[serde(default)]
     pub fallback: bool,
     pub text: String,
-    /// What applying it can lose or expose.
+    /// What applying the fix can lose or expose.
     pub risk: Option<String>,
     #[serde(default)]
     pub(super) translations: Translations<FixTranslation>,
     #[serde(default)]
     pub settings: BTreeMap<String, String>,
-    /// The settings are computed, to give a Flink process more of this memory.
+    /// If this is set, the settings are computed so that a Flink process gets more of this memory.
     pub grows: Option<Pool>,
-    /// Overrules the pattern's own field in the situation that this fix is for.
+    /// Replaces the pattern's `retryable` when this fix is given.
     pub retryable: Option<bool>,
 }
 
@@ -49,9 +51,9 @@ pub(crate) enum Pool {
     Metaspace,
     Network,
     Managed,
-    /// What the JVM's own limits leave free in the container.
+    /// The part of the container that the JVM's own limits leave free.
     Overhead,
-    /// The overhead, until the container's limit on virtual memory covers what was reserved.
+    /// The overhead, grown until the container's limit on virtual memory covers what the process reserved.
     AddressSpace,
 }
 
@@ -82,11 +84,11 @@ impl<T> Stated<T> {
 }
 
 impl Fix {
-    /// Whether it is meant for a fault of a process in this role, with these values.
+    /// Whether the fix is meant for a fault in a process of this engine and role, with these values.
     pub fn applies(&self, engine: Option<Engine>, role: Option<Role>, value_of: Values) -> bool {
         let numbers =
             |version: &str| version.split('.').map_while(|part| part.parse().ok()).collect::<Vec<u32>>();
-        // A job whose version is not known gets the advice for the newest that it can be.
+        // If the version is unknown, the job gets the advice for the newest version that it can be running.
         let version = || {
             value_of(Fact::Version.name())
                 .or_else(|| value_of(Fact::LatestVersion.name()))
@@ -95,8 +97,8 @@ impl Fix {
         let holds = |(name, wanted): (&String, &LazyRegex)| {
             value_of(name).is_some_and(|value| wanted.regex().is_match(value.as_bytes()))
         };
-        self.engine.is_none_or(|own| Some(own) == engine)
-            && self.role.is_none_or(|own| Some(own) == role)
+        self.engine.is_none_or(|wanted| Some(wanted) == engine)
+            && self.role.is_none_or(|wanted| Some(wanted) == role)
             && self.since.as_deref().is_none_or(|since| version() >= numbers(since))
             && self.before.as_deref().is_none_or(|before| version() < numbers(before))
             && self.when.iter().all(holds)

@@ -11,20 +11,21 @@ use super::{Deferred, Pattern, check, file};
 use crate::source::store::{Place, local};
 use crate::{Error, Result, source};
 
-/// What the build script made of `patterns/`: a line for each pattern.
+/// The patterns in `patterns/`, which the build script has turned into one line of JSON each.
 const BUILT_IN: &str = include_str!(concat!(env!("OUT_DIR"), "/patterns.jsonl"));
-/// Their fixes and examples. Each line of `BUILT_IN` says where its own are.
+/// The fixes and examples of those patterns. Each line of `BUILT_IN` has the byte ranges of its pattern's.
 const DEFERRED: &str = include_str!(concat!(env!("OUT_DIR"), "/deferred.txt"));
 
-/// The patterns in the user's files and then the built-in ones, with a hash of the user's files.
+/// Returns the patterns in the user's files followed by the built-in ones, and a hash of the user's files. A built-in
+/// pattern is left out if one of the user's has its id.
 pub(crate) fn with_own_patterns(folders: &[Place]) -> Result<(Vec<Pattern>, Sha256)> {
-    let (mut patterns, mut own_texts) = (Vec::<Pattern>::new(), Sha256::new());
+    let (mut patterns, mut hash) = (Vec::<Pattern>::new(), Sha256::new());
     for place in folders.iter().map(toml_files).collect::<Result<Vec<_>>>()?.concat() {
         let text = place
             .open()
             .and_then(|file| io::read_to_string(source::as_utf8(file)))
             .map_err(place.failed())?;
-        own_texts.update(&text);
+        hash.update(&text);
         for pattern in file::read(Path::new(&place.to_string()), &text)? {
             if patterns.iter().any(|other| other.id == pattern.id) {
                 return Err(file::wrong(&pattern, ("id", "another pattern has this id".into())));
@@ -32,28 +33,31 @@ pub(crate) fn with_own_patterns(folders: &[Place]) -> Result<(Vec<Pattern>, Sha2
             patterns.push(pattern);
         }
     }
-    let own = patterns.len();
+    let user_count = patterns.len();
     let mut built_in = built_in_patterns();
-    built_in.retain(|pattern| patterns.iter().all(|own| own.id != pattern.id));
+    built_in.retain(|pattern| patterns.iter().all(|other| other.id != pattern.id));
     patterns.extend(built_in);
-    for pattern in &patterns[..own] {
+    for pattern in &patterns[..user_count] {
         check::fields(pattern, &patterns).map_err(|flaw| file::wrong(pattern, flaw))?;
     }
-    Ok((patterns, own_texts))
+    Ok((patterns, hash))
 }
 
-/// Adds all that defines the built-in patterns to a hash.
+/// Adds the built-in patterns to a hash, so that it changes whenever one of them does.
 pub(crate) fn hash_with_built_in(hash: Sha256) -> Sha256 {
     hash.chain_update(BUILT_IN).chain_update(DEFERRED)
 }
 
 pub(crate) fn built_in_patterns() -> Vec<Pattern> {
     let read = |line: &&str| {
-        let (pattern, only_in_errors, needed, places): (_, _, Vec<(String, _)>, [(usize, usize); 3]) =
+        let (pattern, only_in_errors, needed, ranges): (_, _, Vec<(String, _)>, [(usize, usize); 3]) =
             serde_json::from_str(line)
                 .unwrap_or_else(|error| panic!("a built-in pattern is wrong: {error}: {line}"));
-        let needed = needed.into_iter().map(|(literal, signed)| (literal.into_bytes(), signed)).collect();
-        let [fixes, matches, near_misses] = places.map(|(start, end)| &DEFERRED[start..end]);
+        let needed = needed
+            .into_iter()
+            .map(|(literal, has_error_marker)| (literal.into_bytes(), has_error_marker))
+            .collect();
+        let [fixes, matches, near_misses] = ranges.map(|(start, end)| &DEFERRED[start..end]);
         let (fixes, matches, near_misses) =
             (Deferred::new(fixes), Deferred::new(matches), Deferred::new(near_misses));
         Pattern { only_in_errors, needed, fixes, matches, near_misses, ..pattern }
@@ -70,7 +74,8 @@ fn toml_files(folder: &Place) -> Result<Vec<Place>> {
     Ok(files)
 }
 
-/// Hidden ones count too. Below the folder, a pipe, a device or another folder with such a name is left out.
+/// Returns the `.toml` files below a folder, including hidden ones. A pipe or a device is left out, unless it is the
+/// path that the user gave.
 fn local_toml_files(folder: &Path) -> Result<Vec<Place>> {
     folder.metadata().map_err(Error::at(folder))?;
     let mut files = Vec::new();

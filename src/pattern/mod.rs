@@ -1,16 +1,24 @@
-//! Patterns: what is known about the engines' messages, as data. `docs/patterns.md` is the
-//! reference for the fields.
+//! What yarndiag knows about the engines, as data.
+//!
+//! A [`Pattern`] is a regex for one kind of log message, together with what that message means and what to do about it.
+//! The built-in patterns are in `patterns/`, and users can add their own. `docs/patterns.md` is the reference for the
+//! fields. This module also has the names that patterns and the code share (`fact`), and each engine's profile
+//! (`profile` and `packages`).
 
 pub(crate) mod check;
 mod deferred;
 mod fact;
 mod file;
 mod fix;
+mod flaw;
 pub(crate) mod literals;
 mod load;
+mod names;
 pub(crate) mod packages;
 mod profile;
 pub(crate) mod template;
+#[cfg(test)]
+mod tests;
 mod texts;
 
 use std::collections::BTreeMap;
@@ -31,66 +39,69 @@ use self::texts::{DetailTranslation, PatternTranslation, Translations};
 use crate::text::LazyRegex;
 use crate::verdict::{self, Category, Engine, Outcome, Owner};
 
-/// One kind of message.
+/// One kind of log message: how to recognize it, and what it means.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Pattern {
     pub id: String,
     pub role: Role,
     pub(crate) regex: LazyRegex,
-    /// What `literals::needed` gives for the regex.
+    /// For each way in which the regex can match: a literal that such a match contains, and whether the match always holds
+    /// an error marker. It comes from `literals::needed`.
     #[serde(skip)]
     pub(crate) needed: Vec<(Vec<u8>, bool)>,
-    /// A search for each of those literals. Setting one up takes longer than running it on a message.
+    /// A searcher for each of those literals. They are kept because building one takes longer than running it.
     #[serde(skip)]
     finders: OnceLock<Vec<Finder<'static>>>,
-    /// Must also match somewhere in the event, its frames included.
+    /// A regex that must also match somewhere in the event, including its frames.
     pub(crate) context: Option<LazyRegex>,
-    /// Must match nowhere in the event.
+    /// A regex that must match nowhere in the event.
     pub(crate) unless: Option<LazyRegex>,
-    /// The message only announces the fault, which the line this far from it states.
+    /// The message only announces the fault, which is stated this many lines away.
     pub(crate) stated_at: Option<isize>,
-    /// It counts only in an event that holds a sign of trouble. Its file says so.
+    /// Whether the pattern counts only in an event that holds an error marker, such as `Exception`. This is set for a
+    /// whole file.
     #[serde(skip)]
     pub(crate) only_in_errors: bool,
     pub category: Option<Category>,
     owner: Option<Stated<Owner>>,
     retryable: Option<Stated<bool>>,
-    /// It covers many faults, so what the message and its code advise comes before its own fixes.
+    /// Whether the pattern covers many different faults. The advice in the message itself, and the advice for its error
+    /// code, then come before the pattern's fixes.
     #[serde(default)]
     pub(crate) general: bool,
-    /// A hint that is only for exceptions that the job's own code threw.
+    /// Whether this hint is only for exceptions that the job's own code threw.
     #[serde(default)]
     pub(crate) own_code: bool,
-    /// It is a fault of the machine where it happened, or of the one that `node` captures.
+    /// Whether the fault lies with the machine where it happened, or with the one that `node` captures.
     #[serde(default)]
     pub(crate) of_node: bool,
     #[serde(default)]
     pub(crate) weight: Weight,
-    /// Only this engine logs it.
+    /// The only engine that logs this message.
     pub engine: Option<Engine>,
-    /// Only a process in this role logs it.
+    /// The role of the only processes that log this message.
     pub(crate) logged_by: Option<verdict::Role>,
     pub(crate) outcome: Option<Outcome>,
     #[serde(default)]
     pub(crate) scope: Scope,
-    /// Things may yet turn out otherwise: a failure may be caught. Any other last word is heard first.
+    /// Whether the outcome may still change, as when a failure is caught. Other reports of a failure are preferred.
     #[serde(default)]
     pub(crate) tentative: bool,
-    /// The match states a fault in free words, where an exception's class is missing.
+    /// Whether the match is an error message without an exception, which counts like an unknown exception.
     #[serde(default)]
     pub(crate) states_fault: bool,
     pub(crate) mark: Option<Mark>,
     pub(crate) points: Option<Pointer>,
-    /// The fault is the first in the application to match the pattern with this id.
+    /// The id of another pattern, whose first match in the application holds the real fault.
     pub(crate) echoes: Option<String>,
-    /// An earlier attempt can leave this fault behind for a later one.
+    /// Whether the fault can be caused by something that an earlier attempt left behind.
     #[serde(default)]
     pub(crate) leftover: bool,
-    /// In this mode YARN's and the master's SUCCEEDED say nothing about the job.
+    /// Whether the message shows a deploy mode in which SUCCEEDED from YARN or the master says nothing about the job.
     #[serde(default)]
     pub(crate) status_ignores_job: bool,
-    /// Values that a match implies, beside those that it captures.
+    /// Fixed values that a match gives, in addition to those that it captures.
     #[serde(default)]
     pub(crate) facts: BTreeMap<String, String>,
     pub title: Option<String>,
@@ -103,21 +114,23 @@ pub struct Pattern {
     pub(crate) details: Vec<Detail>,
     /// A setting is looked for only in logs whose name starts with this, and in text without a name.
     pub(crate) log: Option<String>,
-    /// The file and line that it stands at, for a user's own.
+    /// Where a user's pattern is defined. It is `None` for a built-in one.
     #[serde(skip)]
-    origin: Option<file::Origin>,
+    origin: Option<flaw::Origin>,
+    /// Examples that the pattern must match.
     pub(crate) matches: Deferred<String>,
+    /// Examples that the pattern must not match.
     pub(crate) near_misses: Deferred<String>,
 }
 
 impl Pattern {
-    /// Who must act, if that is known. A hint's category is no ground for a default.
+    /// Returns who must act, if that is known. A hint has no default, because its category may be a guess.
     pub fn owner(&self) -> Option<Owner> {
         let default = if self.is_outside_the_job() { Owner::Platform } else { Owner::User };
         self.owner.map_or((self.role != Role::Hint).then_some(default), Stated::known)
     }
 
-    /// Whether a plain rerun is likely to help, if that is known.
+    /// Returns whether a plain retry is likely to help, if that is known.
     pub fn retryable(&self) -> Option<bool> {
         self.retryable.map_or((self.role != Role::Hint).then(|| self.is_outside_the_job()), Stated::known)
     }
@@ -128,8 +141,9 @@ impl Pattern {
 
     /// Whether a hint applies to this text.
     pub(crate) fn fits(&self, text: &str) -> bool {
-        let is_in = |expression: &LazyRegex| expression.regex().is_match(text.as_bytes());
-        // Compiling all hints would take longer than the rest of a short diagnosis.
+        let is_in = |regex: &LazyRegex| regex.regex().is_match(text.as_bytes());
+        // The literals are searched first, because compiling every hint's regex would take longer than the rest of a
+        // short diagnosis.
         let finders = self.finders.get_or_init(|| {
             self.needed.iter().map(|(literal, _)| Finder::new(literal).into_owned()).collect()
         });
@@ -137,43 +151,49 @@ impl Pattern {
         may_match && is_in(&self.regex) && !self.unless.as_ref().is_some_and(is_in)
     }
 
-    /// Whether a capture is an amount, which does not make one event differ from another.
+    /// Whether a detail measures this capture. Two events that differ only in such an amount count as the same.
     pub(crate) fn measures(&self, capture: &str) -> bool {
         self.details.iter().any(|detail| detail.measure.as_deref() == Some(capture))
     }
 
-    /// Whether a match tells a process in this role to stop. YARN's diagnostics quote the last
-    /// lines of other processes, and their signals with them.
+    /// Whether a match tells a process in this role to stop. It never stops a client, because the
+    /// diagnostics that a client prints quote the last lines of other processes, including their signals.
     pub(crate) fn stops(&self, role: Option<verdict::Role>) -> bool {
-        let is_own = role != Some(verdict::Role::Client) && self.logged_by.is_none_or(|by| Some(by) == role);
-        self.mark == Some(Mark::Shutdown) && is_own
+        let is_addressed =
+            role != Some(verdict::Role::Client) && self.logged_by.is_none_or(|by| Some(by) == role);
+        self.mark == Some(Mark::Shutdown) && is_addressed
     }
 }
 
-/// What a message is to a diagnosis.
+/// The part that a message plays in a diagnosis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
-    /// States a fault.
+    /// It states a fault.
     Cause,
-    /// Follows from a fault that is stated elsewhere.
+    /// It follows from a fault that is stated elsewhere.
     Symptom,
-    /// An exception that only carries another.
+    /// It is an exception that only carries another.
     Wrapper,
-    /// Looks alarming and is not.
+    /// It looks alarming and is not.
     Harmless,
-    /// Says how a job, an application or a process stands.
+    /// It reports the status of a job, an application or a process.
     Outcome,
-    /// Gives names, numbers or a mark.
+    /// It gives names, numbers or a mark.
     Fact,
-    /// Gives a category to an exception that no other pattern knows.
+    /// It gives a category to an exception that no other pattern knows.
     Hint,
-    /// Gives a setting or a version, for the comparison with a good run.
+    /// It gives a setting or a version, for the comparison with a good run.
     Setting,
 }
 
 impl Role {
-    /// Whether the scan for events looks for it.
+    /// Whether a match's values hold for its whole process or application, and not only for its event.
+    pub(crate) fn gives_facts(self) -> bool {
+        matches!(self, Self::Fact | Self::Outcome)
+    }
+
+    /// Whether the parse stage tries patterns in this role when it looks for events.
     pub(crate) fn makes_events(self) -> bool {
         !matches!(self, Self::Hint | Self::Setting)
     }
@@ -198,30 +218,30 @@ pub(crate) enum Scope {
     /// The process that logs it.
     #[default]
     Process,
-    /// The application, in its master's words.
+    /// The application, as its master reports it.
     Application,
-    /// The application, in the ResourceManager's words.
+    /// The application, as the ResourceManager reports it.
     Yarn,
 }
 
-/// A message's place in the story of a process.
+/// What a message means for the life of its process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Mark {
-    /// A task or a worker failed; the job may yet recover.
+    /// A task or a worker failed. The job may still recover.
     Failure,
     /// The job starts over.
     Restart,
-    /// Work was completed, so what came before was survived.
+    /// Work was completed, so the process survived the errors before it.
     Progress,
-    /// The process was told to stop; errors after this are noise.
+    /// The process was told to stop, so the errors after this are noise.
     Shutdown,
-    /// A thread died of an exception, and its process lives on.
+    /// A thread died of an exception, and its process keeps running.
     #[serde(rename = "thread-death")]
     ThreadDeath,
 }
 
-/// Where to look for what lies behind a message.
+/// Where to look for the fault behind a message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Pointer {
@@ -233,24 +253,24 @@ pub(crate) enum Pointer {
     Output,
 }
 
-/// What a match adds to the findings of other patterns.
+/// A sentence that a pattern's match adds to the findings of other patterns.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Detail {
-    /// Ids of patterns, and categories.
+    /// The findings that get it, by the ids of their patterns or by their categories.
     pub supports: Vec<String>,
     pub engine: Option<Engine>,
-    /// The fault and the match are both a process's in this role.
+    /// The fault and the match must both be in a process with this role.
     pub role: Option<verdict::Role>,
-    /// A capture whose amount is followed from match to match.
+    /// The name of a capture that holds an amount, which is compared from match to match.
     pub measure: Option<String>,
-    /// The largest amount is at least this, in milliseconds for a time.
+    /// The largest amount must be at least this, in milliseconds for a time.
     #[serde(default)]
     pub least: f64,
-    /// The last amount is at least this many times the first.
+    /// The last amount must be at least this many times the first.
     #[serde(default)]
     pub grows: f64,
-    /// It matched at least this often.
+    /// The pattern must have matched at least this often.
     #[serde(default)]
     pub times: u64,
     pub text: String,

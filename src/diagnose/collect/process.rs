@@ -10,7 +10,7 @@ use crate::Library;
 use crate::format::Owner;
 use crate::ids::{ContainerId, without_port};
 use crate::parse::{Level, LineKind, LogDigest};
-use crate::pattern::{self, Fact, Mark, Scope};
+use crate::pattern::{Fact, Mark, Scope};
 use crate::verdict::{self, Engine, Role};
 
 /// The writer of a set of logs: a container, or whatever produced an input that names no container, such as a
@@ -94,10 +94,8 @@ impl<'a> Process<'a> {
 
     /// Like [`Self::fact`], for a name that a pattern chose.
     pub fn fact_named(&self, name: &str) -> Option<String> {
-        let informs = |matched: &&PatternMatch| {
-            matches!(matched.pattern.role, pattern::Role::Fact | pattern::Role::Outcome)
-        };
-        self.matches().rev().filter(informs).find_map(|matched| matched.value_named(name))
+        let gives_facts = |matched: &&PatternMatch| matched.pattern.role.gives_facts();
+        self.matches().rev().filter(gives_facts).find_map(|matched| matched.value_named(name))
     }
 
     pub fn job_name(&self, id: &str) -> Option<String> {
