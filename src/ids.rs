@@ -40,6 +40,7 @@ fn application_digits(input: &[u8]) -> IResult<&[u8], ApplicationId> {
 }
 
 impl ApplicationId {
+    #[cfg(feature = "cluster")]
     pub(crate) fn number(self) -> u32 {
         self.number
     }

@@ -151,3 +151,38 @@ impl Warning {
         warnings.into_iter().filter_map(condense).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Cursor, Write};
+
+    use flate2::write::GzEncoder;
+
+    use super::*;
+    use crate::format::Sections;
+    use crate::message::Language;
+    use crate::source::Input;
+
+    #[test]
+    fn a_reason_stays_a_message_on_its_way_out_of_an_archive() {
+        let mut archive = tar::Builder::new(Vec::new());
+        for (path, bytes) in [("a.png", &b"\x89PNG"[..]), ("stderr", b"text\n")] {
+            let mut header = tar::Header::new_gnu();
+            header.set_size(bytes.len() as u64);
+            archive.append_data(&mut header, path, bytes).unwrap();
+        }
+        // The blocks that end the archive have not been written yet.
+        let mut gzip = GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        gzip.write_all(archive.get_ref()).unwrap();
+        let mut sections =
+            Sections::new(vec![Input::from_reader("case.tgz", Cursor::new(gzip.finish().unwrap()))]);
+        while sections.next_section().is_some() {}
+
+        let texts: Vec<_> = sections.finish().unwrap().into_iter().map(|warning| warning.message).collect();
+        assert_eq!(texts[0].message().unwrap().arguments["file"], Argument::Input("case.tgz!/a.png".into()));
+        assert_eq!(
+            texts.into_iter().map(|text| Language::Chinese.say(text)).collect::<Vec<_>>(),
+            ["未读取 case.tgz!/a.png：这是图片，不是日志", "未读取 case.tgz 的剩余部分：tar 包被截断"]
+        );
+    }
+}
