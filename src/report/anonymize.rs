@@ -1,14 +1,17 @@
-//! Stand-ins for a report, which is anonymized once it is added up, so that its counts stay the same.
+//! Anonymizes a finished report. It is added up first, so that its counts are the same either way.
 //!
-//! Each struct with a text is taken apart without `..`, so that a new field doesn't compile until it is named here.
+//! Each struct that holds a text is destructured without `..`. A new field therefore doesn't compile until
+//! someone has decided here what it may reveal.
 
 use super::schema::*;
+use super::title::general_template;
+use crate::message::{Message, Text, message};
 use crate::privacy::anonymize;
 use crate::verdict::fields::{Field, Walk};
 
 impl Report {
     /// Keeps what [`Verdict::anonymize`](crate::Verdict::anonymize) keeps. Drafts are left out, since a
-    /// pattern made of stand-ins would match no log.
+    /// pattern made of anonymized text would match no log.
     pub fn anonymize(&mut self) {
         self.no_pattern.iter_mut().for_each(|failure| failure.draft = None);
         let language = self.language;
@@ -34,25 +37,30 @@ impl Report {
             owners: _,
             over_time: _,
         } = self;
-        let unknown = no_pattern.iter_mut().map(|NoPattern { cause, draft: _ }| cause);
-        causes.iter_mut().chain(symptoms).chain(problems).chain(unknown).for_each(|own| cause(walk, own));
-        for Trend { cause: own, recent_variants, change: _, recent: _, expected: _ } in
+        let unmatched = no_pattern.iter_mut().map(|NoPattern { cause, draft: _ }| cause);
+        causes
+            .iter_mut()
+            .chain(symptoms)
+            .chain(problems)
+            .chain(unmatched)
+            .for_each(|cause| visit_cause(walk, cause));
+        for Trend { cause, recent_variants, change: _, recent: _, expected: _ } in
             trends.iter_mut().flat_map(|trends| &mut trends.causes)
         {
-            cause(walk, own);
-            variants(walk, recent_variants);
+            visit_cause(walk, cause);
+            visit_variants(walk, recent_variants);
         }
         for Host { host, patterns, suspect: _, applications: _, failures: _, blamed: _ } in hosts {
             walk.texts(Field::Host, [host]);
             walk.texts(Field::Pattern, names(patterns));
         }
-        jobs.iter_mut().for_each(|own| job(walk, own));
+        jobs.iter_mut().for_each(|job| visit_job(walk, job));
         for Unreadable { application, locations, error } in unreadable {
             walk.texts(Field::Version, application);
             walk.texts(Field::Input, locations);
-            walk.texts(Field::Prose, [error]);
+            walk.sentences([error]);
         }
-        walk.texts(Field::Prose, warnings);
+        walk.sentences(warnings);
     }
 }
 
@@ -60,12 +68,12 @@ fn names(counts: &mut [Count]) -> impl Iterator<Item = &mut String> {
     counts.iter_mut().map(|count| &mut count.name)
 }
 
-fn job(walk: &mut Walk, job: &mut Job) {
+fn visit_job(walk: &mut Walk, job: &mut Job) {
     let Job {
         name,
         user,
         application,
-        cause: commonest,
+        cause,
         other_patterns,
         failures: _,
         runs: _,
@@ -77,16 +85,16 @@ fn job(walk: &mut Walk, job: &mut Job) {
     walk.texts(Field::User, user);
     walk.texts(Field::Version, application);
     walk.texts(Field::Pattern, names(other_patterns));
-    commonest.iter_mut().for_each(|own| cause(walk, own));
+    cause.iter_mut().for_each(|cause| visit_cause(walk, cause));
 }
 
-fn cause(walk: &mut Walk, cause: &mut Cause) {
+fn visit_cause(walk: &mut Walk, cause: &mut Cause) {
     let Cause {
         fingerprint,
         pattern,
         title,
         fix,
-        variants: own,
+        variants,
         hosts,
         users,
         example: Example { application, locations, title: example_title, evidence, fix: example_fix },
@@ -104,20 +112,40 @@ fn cause(walk: &mut Walk, cause: &mut Cause) {
     walk.texts(Field::Host, names(hosts));
     walk.texts(Field::User, names(users));
     walk.evidence(evidence);
-    walk.texts(Field::Prose, [&mut *title, example_title].into_iter().chain(fix).chain(example_fix));
+    visit_title(walk, title);
+    walk.sentences([example_title].into_iter().chain(fix).chain(example_fix));
     walk.texts(Field::Fingerprint { title }, [fingerprint]);
     walk.texts(Field::Pattern, [pattern]);
     walk.texts(Field::Version, application);
     walk.texts(Field::Input, locations);
-    variants(walk, own);
+    visit_variants(walk, variants);
 }
 
-fn variants(walk: &mut Walk, variants: &mut [Variant]) {
+/// The anonymizer doesn't know the templates of `data/group-titles.toml`, and would take their words for log
+/// text. So it gets only the arguments of such a title, each as a sentence of its own.
+fn visit_title(walk: &mut Walk, title: &mut Text) {
+    let is_general = |message: &&Message| general_template(&message.id, walk.language).is_some();
+    let Some(mut message) = title.message().filter(is_general).cloned() else {
+        return walk.sentences([title]);
+    };
+    message.arguments.retain(|_, argument| {
+        let mut sentence = message!(report_argument, argument = argument.clone());
+        walk.sentences([&mut sentence]);
+        let anonymized = sentence.take_message().and_then(|message| message.arguments.into_values().next());
+        anonymized.map(|anonymized| *argument = anonymized).is_some()
+    });
+    // The old words go first, so that they can't stay if the title can't be worded again.
+    *title = Text::default();
+    title.set_message(Some(message));
+    title.reword(walk.language, &general_template);
+}
+
+fn visit_variants(walk: &mut Walk, variants: &mut [Variant]) {
     for Variant { title, application, fixes, count: _ } in variants {
-        walk.texts(Field::Prose, [title]);
+        walk.sentences([title]);
         walk.texts(Field::Version, application);
         for VariantFix { text, application, count: _ } in fixes {
-            walk.texts(Field::Prose, [text]);
+            walk.sentences([text]);
             walk.texts(Field::Version, application);
         }
     }

@@ -9,16 +9,18 @@ use super::Options;
 use super::interner::{Interner, Symbol};
 use super::record::{Blame, Occurrence, Record, Status, distinct};
 use super::slim_line::SlimLine;
-use super::text_store::{FindingTexts, RecordTexts, TextStore};
+use super::text_store::TextStore;
+use super::texts::{FindingTexts, RecordTexts};
+use super::translator::Translator;
 use crate::Result;
-use crate::message::Language;
+use crate::message::Text;
 use crate::stored::Latest;
 
 /// A file that was modified this long after the last timestamp in any log is taken for a copy. Its
 /// modification time says when it was copied, not when its application ended.
 const COPIED_AFTER: SignedDuration = SignedDuration::from_hours(30 * 24);
 
-pub(super) struct Dataset {
+pub(super) struct Dataset<'p> {
     /// One record for each application, from the earliest to the latest. Those with no time come first.
     pub records: Vec<Record>,
     pub names: Interner,
@@ -27,28 +29,32 @@ pub(super) struct Dataset {
     pub superseded: usize,
     /// How many applications lie outside `--since` and `--until`.
     pub filtered_out: usize,
-    /// The language that the user asked for, if any.
-    requested_language: Option<Language>,
+    pub translator: Translator<'p>,
 }
 
 /// Collects the records while the lines are being read.
-#[derive(Default)]
-pub(super) struct DatasetBuilder {
+pub(super) struct DatasetBuilder<'p> {
     records: Latest<Record>,
     names: Interner,
     texts: TextStore,
+    translator: Translator<'p>,
     line_count: usize,
 }
 
-impl DatasetBuilder {
+impl<'p> DatasetBuilder<'p> {
+    pub fn new(translator: Translator<'p>) -> Self {
+        let (records, names, texts) = Default::default();
+        Self { records, names, texts, translator, line_count: 0 }
+    }
+
     pub fn add(&mut self, line: SlimLine) -> Result<()> {
-        self.records.add(line.key(), Record::new(line, &mut self.names, &mut self.texts)?);
+        self.records.add(line.key(), Record::new(line, &mut self.names, &mut self.texts, &self.translator)?);
         self.line_count += 1;
         Ok(())
     }
 
     /// Keeps the records of the days that `options` asks for, and sorts them by time.
-    pub fn finish(self, options: &Options) -> Dataset {
+    pub fn finish(self, options: &Options) -> Dataset<'p> {
         let records = self.records.into_items();
         let mut dataset = Dataset {
             superseded: self.line_count - records.len(),
@@ -56,7 +62,7 @@ impl DatasetBuilder {
             records,
             names: self.names,
             texts: self.texts,
-            requested_language: options.language,
+            translator: self.translator,
         };
         dataset.forget_times_of_copies();
         dataset.keep_days(options);
@@ -71,7 +77,7 @@ impl DatasetBuilder {
     }
 }
 
-impl Dataset {
+impl Dataset<'_> {
     fn forget_times_of_copies(&mut self) {
         let dated_by_logs = self.records.iter().filter(|record| !record.is_dated_by_file);
         let Some(last_logged) = dated_by_logs.filter_map(|record| record.time).max() else { return };
@@ -116,25 +122,29 @@ impl Dataset {
         }
     }
 
-    /// The language of the words that the report adds.
-    pub fn language(&self) -> Language {
-        self.requested_language.unwrap_or_default()
-    }
-
-    /// Loads an application's texts, with their secrets masked.
+    /// Loads an application's texts, masks their secrets and translates them. Only the texts that are shown
+    /// are loaded, so the others cost no time.
     pub fn record_texts(&self, record: &Record) -> Result<RecordTexts> {
-        self.unmasked_texts(record).map(RecordTexts::masked)
+        let mut texts = self.unmasked_texts(record)?;
+        // Masking comes first, because what marks a secret may be a word that a translation lacks.
+        texts.mask_secrets();
+        let stored_as = texts.stored_as;
+        texts.sentences().for_each(|text| self.translator.translate(text, stored_as));
+        Ok(texts)
     }
 
-    /// Loads a finding's texts, with their secrets masked.
+    /// The same as [`record_texts`](Self::record_texts), for one finding.
     pub fn finding_texts(&self, Occurrence { record, finding }: Occurrence) -> Result<FindingTexts> {
         Ok(self.record_texts(record)?.findings.swap_remove(finding.texts_index as usize))
     }
 
     /// Loads a finding's title without masking it, which is much cheaper. The result may be compared
     /// with other titles, but must never be shown.
-    pub fn unmasked_title(&self, Occurrence { record, finding }: Occurrence) -> Result<String> {
-        Ok(self.unmasked_texts(record)?.findings.swap_remove(finding.texts_index as usize).title)
+    pub fn unmasked_title(&self, Occurrence { record, finding }: Occurrence) -> Result<Text> {
+        let mut texts = self.unmasked_texts(record)?;
+        let mut title = texts.findings.swap_remove(finding.texts_index as usize).title;
+        self.translator.translate(&mut title, texts.stored_as);
+        Ok(title)
     }
 
     fn unmasked_texts(&self, record: &Record) -> Result<RecordTexts> {

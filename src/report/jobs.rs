@@ -43,7 +43,7 @@ pub(super) fn find_failing(dataset: &Dataset) -> Result<Vec<Job>> {
 }
 
 /// The runs of each job from the earliest to the latest, by the job's name and user.
-fn runs_by_job(dataset: &Dataset) -> BTreeMap<(&str, Option<&str>), Vec<&Record>> {
+fn runs_by_job<'d>(dataset: &'d Dataset) -> BTreeMap<(&'d str, Option<&'d str>), Vec<&'d Record>> {
     let named = || dataset.readable().filter_map(|record| Some((record.job?, record)));
     // Not every log names its user. If all the other runs with that name have one user, it is theirs.
     let mut only_user = HashMap::new();

@@ -25,8 +25,10 @@ mod shared_words;
 mod significance;
 mod slim_line;
 mod text_store;
+mod texts;
 mod title;
 mod totals;
+mod translator;
 mod trends;
 mod variants;
 
@@ -37,13 +39,15 @@ use jiff::civil::Date;
 use self::causes::group_by_fingerprint;
 use self::dataset::DatasetBuilder;
 pub use self::schema::*;
-use crate::message::Language;
+use self::translator::Translator;
+use crate::message::{Language, Text};
+use crate::pattern::Pattern;
 use crate::{Input, Result};
 
 /// What a report covers.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Options {
+pub struct Options<'p> {
     /// Only applications that ended on or after this day are counted.
     pub since: Option<Date>,
     /// Only applications that ended on or before this day are counted.
@@ -56,18 +60,20 @@ pub struct Options {
     /// The language of the report. With `None`, each title and fix stays in the language in which it was
     /// stored, and the rest is in the default language.
     pub language: Option<Language>,
+    /// The patterns whose translations are used. The default is the built-in ones.
+    pub patterns: Option<&'p [Pattern]>,
 }
 
-impl Default for Options {
+impl Default for Options<'_> {
     fn default() -> Self {
-        Self { since: None, until: None, period_days: None, drafts: 20, language: None }
+        Self { since: None, until: None, period_days: None, drafts: 20, language: None, patterns: None }
     }
 }
 
 /// Adds up the verdicts in the inputs. If an application has several, only one counts, by the
 /// same rule as in the other commands.
 pub fn add_up(inputs: Vec<Input>, options: &Options) -> Result<Report> {
-    let mut builder = DatasetBuilder::default();
+    let mut builder = DatasetBuilder::new(Translator::new(options.language, options.patterns));
     let reader = read::each_line(inputs, |line| builder.add(line))?;
     let dataset = builder.finish(options);
     let causes = group_by_fingerprint(&dataset, &dataset.records, |record| record.cause.as_slice());
@@ -75,7 +81,7 @@ pub fn add_up(inputs: Vec<Input>, options: &Options) -> Result<Report> {
     let problems = group_by_fingerprint(&dataset, &dataset.records, |record| &record.problems);
     Ok(Report {
         schema_version: SCHEMA_VERSION,
-        language: dataset.language(),
+        language: dataset.translator.language(),
         anonymized: false,
         totals: totals::count_applications(&dataset, reader.skipped),
         owners: totals::failures_by_owner(&dataset),
@@ -88,6 +94,14 @@ pub fn add_up(inputs: Vec<Input>, options: &Options) -> Result<Report> {
         problems: causes::describe_all(&dataset, &problems)?,
         unreadable: totals::list_unreadable(&dataset)?,
         over_time: over_time::count_by_interval(&dataset, &causes),
-        warnings: reader.warnings,
+        // This comes last, because the other fields load the texts that are translated.
+        warnings: warnings(reader.warnings, &dataset.translator),
     })
+}
+
+/// The reader's warnings and the translator's, in the report's language.
+fn warnings(from_reader: Vec<impl Into<Text>>, translator: &Translator) -> Vec<Text> {
+    let mut warnings: Vec<_> = from_reader.into_iter().map(Into::into).chain(translator.warning()).collect();
+    warnings.iter_mut().for_each(|warning| _ = translator.reword(warning, translator.language()));
+    warnings
 }

@@ -8,8 +8,11 @@ use jiff::civil::DateTime;
 use super::interner::{Interner, Symbol};
 use super::job_name;
 use super::slim_line::{SlimFinding, SlimLine};
-use super::text_store::{FindingTexts, RecordTexts, TextStore, TextsHandle, stable_hash};
+use super::text_store::{TextStore, TextsHandle, stable_hash};
+use super::texts::{FindingTexts, RecordTexts};
+use super::translator::{StoredAs, Translator};
 use crate::ids::without_port;
+use crate::message::{Language, Text};
 use crate::verdict::{Category, Outcome, Owner};
 use crate::{Result, mask_secrets};
 
@@ -83,7 +86,12 @@ pub(super) struct Occurrence<'d> {
 
 impl Record {
     /// Reduces a line to its record. Its names go to `names`, and its texts to `store`.
-    pub fn new(line: SlimLine, names: &mut Interner, store: &mut TextStore) -> Result<Self> {
+    pub fn new(
+        line: SlimLine,
+        names: &mut Interner,
+        store: &mut TextStore,
+        translator: &Translator,
+    ) -> Result<Self> {
         let (time, is_dated_by_file, status) = (line.time(), line.is_dated_by_file(), status(&line));
         let nodes = line.containers.iter().filter_map(|container| container.node.as_deref());
         let hosts = distinct(nodes.map(|node| intern_host(names, without_port(node))));
@@ -96,9 +104,16 @@ impl Record {
         }));
 
         let scan = line.scan.unwrap_or_default();
-        let mut texts = RecordTexts { locations: scan.locations, error: scan.error, findings: Vec::new() };
+        let stored_as = StoredAs { language: line.language, has_messages: !line.messages.is_empty() };
+        let mut texts = RecordTexts {
+            locations: scan.locations,
+            error: scan.error.map(|error| line.messages.attach(error)),
+            findings: Vec::new(),
+            stored_as,
+        };
+        let hash = |text: &Text| hash_in_default_language(text, line.language, translator);
         let mut reduce = |mut finding: SlimFinding, evidence_lines: usize| {
-            let finding_texts = FindingTexts::take(&mut finding, evidence_lines);
+            let finding_texts = FindingTexts::take(&mut finding, evidence_lines, &line.messages);
             let record = FindingRecord {
                 fingerprint: names.intern(&finding.fingerprint),
                 pattern: names.intern(&finding.pattern),
@@ -106,8 +121,8 @@ impl Record {
                 owner: finding.owner,
                 retryable: finding.retryable,
                 has_pattern: !finding.pattern.starts_with("unknown."),
-                title_hash: stable_hash(&finding_texts.title),
-                fix_hash: stable_hash(&finding_texts.fix),
+                title_hash: hash(&finding_texts.title),
+                fix_hash: finding_texts.fix.as_ref().map_or(0, hash),
                 texts_index: texts.findings.len() as u32,
             };
             texts.findings.push(finding_texts);
@@ -134,7 +149,7 @@ impl Record {
             problems,
             hosts,
             blames,
-            texts: may_be_shown.then(|| store.put(&texts)).transpose()?,
+            texts: may_be_shown.then(|| store.put(texts)).transpose()?,
         })
     }
 
@@ -150,6 +165,17 @@ impl Record {
     pub fn owner(&self) -> Option<Owner> {
         self.cause?.owner
     }
+}
+
+/// Hashes the words that a text has in the default language. So it has the same hash in whichever language it
+/// was stored, and also in an older line that has those words but no messages.
+fn hash_in_default_language(text: &Text, language: Language, translator: &Translator) -> u64 {
+    if language == Language::default() {
+        return stable_hash(text.as_str());
+    }
+    let mut text = text.clone();
+    translator.reword(&mut text, Language::default());
+    stable_hash(text.as_str())
 }
 
 fn status(line: &SlimLine) -> Status {

@@ -6,7 +6,7 @@
 use jiff::civil::DateTime;
 use serde::Serialize;
 
-use crate::message::Language;
+use crate::message::{Language, Text};
 use crate::verdict::{Category, Evidence, Owner};
 
 /// The version of the report's format. Fields may be added without changing it.
@@ -38,8 +38,8 @@ pub struct Report {
     pub unreadable: Vec<Unreadable>,
     /// Null if no application has a time.
     pub over_time: Option<OverTime>,
-    /// What could not be read, with its file and line.
-    pub warnings: Vec<String>,
+    /// What could not be read, with its file and line, and whether some texts could not be translated.
+    pub warnings: Vec<Text>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -103,9 +103,9 @@ pub struct Cause {
     pub fingerprint: String,
     pub pattern: String,
     /// The findings' title. If their titles differ, this is a general one that is true of them all.
-    pub title: String,
+    pub title: Text,
     /// The findings' first fix, if they all have the same one.
-    pub fix: Option<String>,
+    pub fix: Option<Text>,
     /// The most common category. If the findings differ in it, `categories` has the counts.
     pub category: Category,
     /// The most common owner. If the findings differ in it, `owners` has the counts.
@@ -136,7 +136,7 @@ pub struct Cause {
 /// Those of a cause's findings that have one title.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Variant {
-    pub title: String,
+    pub title: Text,
     pub count: usize,
     /// The id of the latest application.
     pub application: Option<String>,
@@ -147,7 +147,7 @@ pub struct Variant {
 /// Those of a variant's findings that have one first fix.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct VariantFix {
-    pub text: String,
+    pub text: Text,
     pub count: usize,
     /// The id of the latest application.
     pub application: Option<String>,
@@ -159,9 +159,9 @@ pub struct Example {
     pub application: Option<String>,
     /// Where its logs are. Pass these to `yarndiag` to get its whole verdict.
     pub locations: Vec<String>,
-    pub title: String,
+    pub title: Text,
     pub evidence: Option<Evidence>,
-    pub fix: Option<String>,
+    pub fix: Option<Text>,
 }
 
 /// The latest period of the data, compared with the periods before it.
@@ -265,7 +265,7 @@ pub struct Draft {
 pub struct Unreadable {
     pub application: Option<String>,
     pub locations: Vec<String>,
-    pub error: String,
+    pub error: Text,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -2,11 +2,14 @@
 //!
 //! Most of a line is of no use to a report. Parsing into these types skips it without allocating anything.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 use serde::Deserialize;
 
+use crate::message::{Language, Message, Text, short_hash};
 use crate::stored::{VerdictKey, Versioned};
 use crate::verdict::{Category, Evidence, Outcome, Owner};
 
@@ -26,6 +29,10 @@ pub(super) struct SlimLine {
     pub containers: Vec<SlimContainer>,
     #[serde(default)]
     pub partial: bool,
+    #[serde(default)]
+    pub language: Language,
+    #[serde(default)]
+    pub messages: MessageTable,
     pub scan: Option<SlimScanDetails>,
 }
 
@@ -40,7 +47,7 @@ pub(super) struct SlimApplication {
 pub(super) struct SlimFinding {
     pub pattern: String,
     pub category: Category,
-    pub title: String,
+    pub title: Text,
     pub fingerprint: String,
     pub evidence: Vec<Evidence>,
     #[serde(default)]
@@ -53,8 +60,8 @@ pub(super) struct SlimFinding {
 
 #[derive(Deserialize)]
 pub(super) struct SlimFix {
-    pub risk: Option<String>,
-    pub text: String,
+    pub risk: Option<Text>,
+    pub text: Text,
 }
 
 #[derive(Deserialize)]
@@ -73,7 +80,25 @@ pub(super) struct SlimScanDetails {
     pub locations: Vec<String>,
     time: Option<DateTime>,
     modified: Option<Timestamp>,
-    pub error: Option<String>,
+    pub error: Option<Text>,
+}
+
+/// The message behind each sentence of a line, by the hash of its words. In older lines it is empty.
+#[derive(Default, Deserialize)]
+pub(super) struct MessageTable(BTreeMap<String, Message>);
+
+impl MessageTable {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Gives a sentence of the line its message, if it has one.
+    pub fn attach(&self, mut text: Text) -> Text {
+        if !self.is_empty() {
+            text.set_message(self.0.get(&short_hash(&text)).cloned());
+        }
+        text
+    }
 }
 
 impl Versioned for SlimLine {

@@ -7,64 +7,14 @@ use std::cell::RefCell;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
-use serde::{Deserialize, Serialize};
 use tempfile::SpooledTempFile;
 
-use super::slim_line::SlimFinding;
-use crate::message::{Argument, message};
-use crate::privacy::secrets;
-use crate::verdict::Evidence;
+use super::texts::RecordTexts;
+use crate::message::Message;
 use crate::{Error, Result};
 
 /// The texts stay in memory up to this size, so that a small report needs no file.
 const IN_MEMORY_BYTES: usize = 4 << 20;
-
-/// The texts of one application.
-#[derive(Default, Serialize, Deserialize)]
-pub(super) struct RecordTexts {
-    pub locations: Vec<String>,
-    /// Why the scan could not read the application.
-    pub error: Option<String>,
-    pub findings: Vec<FindingTexts>,
-}
-
-impl RecordTexts {
-    /// Masks secrets again, because the release that stored the line may have masked fewer. This is done
-    /// on loading, so that it costs time only for the texts that are shown.
-    pub fn masked(mut self) -> Self {
-        let in_findings = self.findings.iter_mut().flat_map(|FindingTexts { title, evidence, fix }| {
-            let lines = evidence.iter_mut().flat_map(|line| line.input.iter_mut().chain([&mut line.text]));
-            lines.chain([title]).chain(fix)
-        });
-        secrets::mask_together(in_findings.chain(&mut self.locations).chain(&mut self.error).collect());
-        self
-    }
-}
-
-/// The texts of one finding.
-#[derive(Serialize, Deserialize)]
-pub(super) struct FindingTexts {
-    pub title: String,
-    pub evidence: Vec<Evidence>,
-    /// The first fix, followed by its risk.
-    pub fix: Option<String>,
-}
-
-impl FindingTexts {
-    /// Moves the texts out of the finding, with at most `evidence_lines` of its evidence.
-    pub fn take(finding: &mut SlimFinding, evidence_lines: usize) -> Self {
-        let (title, evidence) =
-            (std::mem::take(&mut finding.title), finding.evidence.drain(..).take(evidence_lines).collect());
-        let fix = finding.fixes.drain(..).next().map(|fix| match fix.risk {
-            Some(risk) => {
-                message!(report_fix_with_risk, fix = Argument::Quote(fix.text), risk = Argument::Quote(risk))
-                    .into()
-            }
-            None => fix.text,
-        });
-        Self { title, evidence, fix }
-    }
-}
 
 /// Where an application's texts are in the store.
 #[derive(Clone, Copy)]
@@ -93,21 +43,26 @@ impl Default for TextStore {
 
 impl TextStore {
     /// Appends the texts. All calls must come before the first [`get`](Self::get), which moves the cursor.
-    pub fn put(&mut self, texts: &RecordTexts) -> Result<TextsHandle> {
-        let bytes = serde_json::to_vec(texts).expect("texts can always be written as JSON");
+    pub fn put(&mut self, mut texts: RecordTexts) -> Result<TextsHandle> {
+        // In JSON a `Text` is only its words, so the messages are written after the texts.
+        let messages: Vec<_> = texts.sentences().map(|text| text.take_message()).collect();
+        let bytes = serde_json::to_vec(&(texts, messages)).expect("texts can always be written as JSON");
         self.file.get_mut().write_all(&bytes).map_err(temporary_file_error)?;
         let handle = TextsHandle { start: self.length, length: bytes.len(), hash: stable_hash(&bytes) };
         self.length += bytes.len() as u64;
         Ok(handle)
     }
 
-    /// Returns the texts as they were put, not yet [masked](RecordTexts::masked).
+    /// Returns the texts as they were put, neither masked nor translated.
     pub fn get(&self, handle: TextsHandle) -> Result<RecordTexts> {
         let (mut file, mut bytes) = (self.file.borrow_mut(), vec![0; handle.length]);
         file.seek(SeekFrom::Start(handle.start))
             .and_then(|_| file.read_exact(&mut bytes))
             .map_err(temporary_file_error)?;
-        serde_json::from_slice(&bytes).map_err(|error| temporary_file_error(error.into()))
+        let (mut texts, messages): (RecordTexts, Vec<Option<Message>>) =
+            serde_json::from_slice(&bytes).map_err(|error| temporary_file_error(error.into()))?;
+        texts.sentences().zip(messages).for_each(|(text, message)| text.set_message(message));
+        Ok(texts)
     }
 }
 

@@ -9,9 +9,10 @@ use std::collections::HashMap;
 
 use super::dataset::Dataset;
 use super::record::{FindingRecord, Occurrence};
-use super::text_store::FindingTexts;
+use super::texts::FindingTexts;
 use super::{Variant, VariantFix, title};
 use crate::Result;
+use crate::message::Text;
 
 /// How many variants a cause lists.
 pub(super) const MAX_VARIANTS: usize = 10;
@@ -28,7 +29,7 @@ struct SameText<'d> {
 
 /// A row's findings, split by their titles.
 pub(super) struct Variants<'d> {
-    dataset: &'d Dataset,
+    dataset: &'d Dataset<'d>,
     /// The most common titles, which the row lists.
     listed: Vec<SameText<'d>>,
     /// One finding for each of the other titles.
@@ -38,20 +39,20 @@ pub(super) struct Variants<'d> {
 impl<'d> Variants<'d> {
     /// `occurrences` must not be empty. `max_listed` must be at least 2, because a single listed title is
     /// taken to be the only one.
-    pub fn new(dataset: &'d Dataset, occurrences: &[Occurrence<'d>], max_listed: usize) -> Result<Self> {
-        let is_same = |a: &FindingTexts, b: &FindingTexts| a.title == b.title;
+    pub fn new(dataset: &'d Dataset<'d>, occurrences: &[Occurrence<'d>], max_listed: usize) -> Result<Self> {
+        let is_same = |a: &FindingTexts, b: &FindingTexts| *a.title == *b.title;
         let (listed, unlisted) =
             split_by_text(dataset, occurrences, |finding| finding.title_hash, is_same, max_listed)?;
         Ok(Self { dataset, listed, unlisted })
     }
 
     /// A title that is true of all the findings.
-    pub fn general_title(&self, pattern: &str) -> Result<String> {
-        let listed: Vec<_> = self.listed.iter().map(|variant| variant.texts.title.as_str()).collect();
+    pub fn general_title(&self, pattern: &str) -> Result<Text> {
+        let listed: Vec<_> = self.listed.iter().map(|variant| &variant.texts.title).collect();
         let unlisted = self.unlisted.iter().map(|&occurrence| self.dataset.unmasked_title(occurrence));
         match listed[..] {
-            [only] => Ok(only.into()),
-            _ => title::generalize(pattern, self.dataset.language(), &listed, unlisted),
+            [only] => Ok(only.clone()),
+            _ => title::generalize(pattern, self.dataset.translator.language(), &listed, unlisted),
         }
     }
 
@@ -63,7 +64,7 @@ impl<'d> Variants<'d> {
             let by_fix = match all_equal(&variant.occurrences, fix_hash) {
                 true => vec![variant],
                 false => {
-                    let is_same = |a: &FindingTexts, b: &FindingTexts| a.fix == b.fix;
+                    let is_same = |a: &FindingTexts, b: &FindingTexts| a.fix.as_deref() == b.fix.as_deref();
                     split_by_text(self.dataset, &variant.occurrences, fix_hash, is_same, MAX_FIXES)?.0
                 }
             };

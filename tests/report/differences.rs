@@ -1,11 +1,11 @@
 //! A row says what is true of all its applications, and counts what differs.
 
 use serde_json::{Value, json};
+use yarndiag::verdict::Language::English;
 
-use super::made::{ScanLine, cells, failed, id, picked, printed, report, succeeded};
+use super::made::{ScanLine, cells, diagnosed, failed, id, picked, printed, report, succeeded};
 
 const DATA_NODE: &str = "hdfs.data-node-dropped";
-const MEMORY: &str = "yarn.physical-memory";
 
 /// One failure for each title, a day apart, all with one fingerprint.
 fn titled(pattern: &str, titles: &[impl AsRef<str>]) -> Vec<ScanLine> {
@@ -21,13 +21,16 @@ fn title_of(pattern: &str, titles: &[impl AsRef<str>]) -> String {
 
 /// One failure of the job `orders` for each number. Its title and its fix name the DataNode with that number.
 fn data_nodes(nodes: impl IntoIterator<Item = usize>) -> Vec<ScanLine> {
-    let hosts: Vec<_> = nodes.into_iter().map(|node| format!("192.0.2.{node}")).collect();
-    let titles: Vec<_> = hosts.iter().map(|host| format!("The DataNode {host} did not answer")).collect();
-    let blaming = |(line, host): (ScanLine, &String)| {
-        let line = line.with("/root_cause/fixes/0/text", format!("Check {host}."));
-        line.with("/root_cause/hosts", [host]).with("/application/name", "orders")
+    let failure = |(number, node)| {
+        let host = format!("192.0.2.{node}");
+        let log = format!("java.io.IOException: Bad connect ack with firstBadLink as {host}:9866");
+        let line = diagnosed(number, &log, English)
+            .with("/root_cause/fixes", [json!({"text": format!("Check {host}.")})]);
+        line.with("/root_cause/hosts", [host])
+            .with("/root_cause/retryable", false)
+            .with("/application/name", "orders")
     };
-    titled(DATA_NODE, &titles).into_iter().zip(&hosts).map(blaming).collect()
+    nodes.into_iter().enumerate().map(failure).collect()
 }
 
 /// The cells in the named columns of a CSV table's first row.
@@ -88,41 +91,41 @@ fn applications_that_are_alike_keep_their_title_and_fix() {
 
 #[test]
 fn a_general_title_keeps_the_values_that_all_share() {
-    let killed = |process, limit| {
-        format!("YARN killed the {process} for using more than its {limit} of physical memory")
+    let denied = |number, user: &str, path: &str| {
+        let log = format!(
+            "Exception in thread \"main\" org.apache.hadoop.security.AccessControlException: \
+             Permission denied: user={user}, access=WRITE, inode=\"{path}\":hdfs:supergroup:drwxr-xr-x"
+        );
+        diagnosed(number, &log, English).with("/root_cause/fingerprint", "same")
     };
+    let older_release =
+        denied(2, "ads", "/b").without_messages().with("/root_cause/title", "No WRITE for etl");
     for (other, general) in [
-        (killed("JobManager", "2 GB"), killed("JobManager", "share")),
-        (killed("executor", "1 GB"), killed("container", "1 GB")),
-        (killed("task", "768 MB"), killed("container", "share")),
-        (killed("container", "share"), killed("container", "share")),
-        ("An older release's words for the JobManager".into(), killed("JobManager", "share")),
+        (denied(2, "etl", "/b"), "etl lacks WRITE access to a path"),
+        (denied(2, "ads", "/a"), "A user lacks WRITE access to /a"),
+        (denied(2, "ads", "/a").without_messages(), "A user lacks WRITE access to /a"),
+        (older_release, "etl lacks WRITE access to a path"),
     ] {
-        assert_eq!(title_of(MEMORY, &[killed("JobManager", "1 GB"), other]), general);
+        assert_eq!(report(&[denied(1, "etl", "/a"), other])["causes"][0]["title"], general);
     }
 }
 
 #[test]
-fn chinese_verdicts_join_the_english_ones() {
-    let library = yarndiag::Library::built_in();
-    let stored = |number, host: &str, language| {
-        let log = format!("Exception in thread \"main\" java.net.UnknownHostException: {host}\n");
-        let mut verdict = crate::common::explain(&[log.as_bytes()]);
-        verdict.translate(language, &library);
-        succeeded(number, 0).with("/outcome", "failed").with("/root_cause", verdict.root_cause)
+fn a_pattern_without_a_general_title_falls_back_on_the_defaults_of_its_title() {
+    let killed = |number, limit| {
+        let log = format!(
+            "Container killed by YARN for exceeding memory limits. 9 GB of {limit} physical memory used"
+        );
+        diagnosed(number, &log, English)
     };
-    use yarndiag::verdict::Language::{Chinese, English};
-    for scan in [
-        [stored(1, "one", Chinese), stored(2, "two", Chinese)],
-        [stored(1, "one", Chinese), stored(2, "two", English)],
-    ] {
-        let causes = picked(&report(&scan)["causes"], &["/count", "/title"]);
-        assert_eq!(causes, json!([[2, "A host name can't be resolved"]]));
-    }
+    assert_eq!(
+        report(&[killed(1, "1 GB"), killed(2, "2 GB")])["causes"][0]["title"],
+        "YARN killed the executor for using more than its share of physical memory"
+    );
 }
 
 #[test]
-fn without_the_pattern_the_title_is_the_words_that_all_share() {
+fn without_messages_the_title_is_the_words_that_all_share() {
     for (titles, general) in [
         (
             ["The table orders is locked by etl", "The table stock is locked by ads"],
@@ -139,7 +142,7 @@ fn without_the_pattern_the_title_is_the_words_that_all_share() {
         (["IOException", "IOException: closed"], "IOException, with differing messages"),
         (["Rates are missing", "汇率缺失"], "One kind of error, with differing messages"),
     ] {
-        // A user's pattern can have the id of a built-in one.
+        // The id of a built-in pattern proves nothing, because a user's pattern can have it too.
         assert_eq!([title_of("own.fault", &titles), title_of(DATA_NODE, &titles)], [general; 2]);
     }
 }

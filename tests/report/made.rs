@@ -6,9 +6,10 @@ use jiff::ToSpan;
 use jiff::civil::date;
 use serde_json::{Value, json};
 use yarndiag::history::Line;
-use yarndiag::{Input, Library};
+use yarndiag::verdict::Language;
 
 use crate::common::command::{Run, command};
+use crate::common::{LIBRARY, explain};
 
 /// Log text with HTML markup, a terminal escape code and a right-to-left override.
 pub const HOSTILE: &str = "it met </script></title></pre>\"'><img src=x onerror=\"window.ran=1\">\
@@ -17,9 +18,7 @@ pub const HOSTILE: &str = "it met </script></title></pre>\"'><img src=x onerror=
 /// A real verdict as a scan line. All the test lines start from it, so that they keep up with the format.
 static FAILED: LazyLock<Value> = LazyLock::new(|| {
     let log = "Exception in thread \"main\" java.lang.OutOfMemoryError: Java heap space\n";
-    let mut verdicts =
-        yarndiag::explain(vec![Input::from_reader("paste", log.as_bytes())], &Library::built_in()).unwrap();
-    json!(Line { verdict: verdicts.remove(0), scan: None })
+    json!(Line { verdict: explain(&[log.as_bytes()]), scan: None })
 });
 
 #[derive(Clone)]
@@ -48,6 +47,15 @@ pub fn failed(number: usize, day: usize, fingerprint: &str) -> ScanLine {
     succeeded(number, day).with("/outcome", "failed").with("/root_cause", finding(fingerprint))
 }
 
+/// A failure with the real verdict of this log, stored in `language`.
+pub fn diagnosed(number: usize, log: &str, language: Language) -> ScanLine {
+    let mut verdict = explain(&[format!("{log}\n").as_bytes()]);
+    assert!(verdict.translate(language, &LIBRARY));
+    let mut line = ScanLine(json!(verdict)).with("/application/id", id(number));
+    line.0["scan"] = succeeded(number, number).0["scan"].take();
+    line
+}
+
 pub fn unreadable(number: usize, day: usize, error: &str) -> ScanLine {
     let mut line = succeeded(number, day).with("/outcome", "unknown");
     line.0["scan"]["error"] = json!(error);
@@ -58,6 +66,12 @@ impl ScanLine {
     /// Replaces the field at a JSON pointer.
     pub fn with(mut self, pointer: &str, value: impl serde::Serialize) -> Self {
         *self.0.pointer_mut(pointer).unwrap() = json!(value);
+        self
+    }
+
+    /// As a release stored it that had no messages.
+    pub fn without_messages(mut self) -> Self {
+        self.0.as_object_mut().unwrap().remove("messages").unwrap();
         self
     }
 

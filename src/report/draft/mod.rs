@@ -8,7 +8,7 @@ use regex::bytes::RegexBuilder;
 use self::stable_words::StableWords;
 use super::causes::FingerprintGroup;
 use super::dataset::Dataset;
-use super::text_store::FindingTexts;
+use super::texts::FindingTexts;
 use super::variants::MAX_VARIANTS;
 use super::{Cause, Draft, NoPattern};
 use crate::Result;
@@ -39,7 +39,10 @@ pub(super) fn for_top_causes(
             }
         }
         let cause = group.describe(dataset, MAX_VARIANTS)?;
-        Ok(NoPattern { draft: traits.and_then(|traits| traits.draft(&cause, dataset.language())), cause })
+        Ok(NoPattern {
+            draft: traits.and_then(|traits| traits.draft(&cause, dataset.translator.language())),
+            cause,
+        })
     };
     causes.iter().filter(|group| !group.latest().finding.has_pattern).take(limit).map(describe).collect()
 }

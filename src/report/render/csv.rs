@@ -130,7 +130,7 @@ fn rows(report: &Report, table: Table) -> (String, Vec<Vec<String>>) {
                 vec![
                     optional(unreadable.application.as_ref()),
                     unreadable.locations.join(" "),
-                    unreadable.error.clone(),
+                    unreadable.error.to_string(),
                 ]
             });
             ("application,location,error".into(), rows.collect())
@@ -164,7 +164,7 @@ fn cause_cells(cause: &Cause) -> Vec<String> {
         cause.pattern.clone(),
         optional(cause.categories.is_empty().then(|| word(cause.category))),
         optional(cause.shared_owner().map(word)),
-        cause.title.clone(),
+        cause.title.to_string(),
         cause.users.len().to_string(),
         all_counts(&cause.users[..cause.users.len().min(MAX_USERS)]),
         optional(cause.first),

@@ -1,95 +1,108 @@
-//! A title for several findings of a built-in pattern, from `data/group-titles.toml` or the pattern's own.
+//! A general title for findings of a built-in pattern.
+//!
+//! Its template is the pattern's entry in `data/group-titles.toml`, or else the pattern's title. It is filled
+//! with the arguments that the messages of all the findings' titles have in common.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
-use crate::message::Language;
-use crate::pattern::built_in_patterns;
-use crate::pattern::template::{self, Form};
-use crate::text::words::is_wide;
+use crate::message::{Argument, Language, Message, Text};
+use crate::pattern::template_of_message;
+use crate::report::translator::BUILT_IN_PATTERNS;
 
-static GROUP_TITLES: LazyLock<HashMap<String, HashMap<Language, String>>> =
+/// A message that names an entry of `data/group-titles.toml` has this id, followed by the pattern's.
+const ID_PREFIX: &str = "general:";
+
+/// By the pattern's id.
+static GENERAL_TITLES: LazyLock<HashMap<String, HashMap<Language, String>>> =
     LazyLock::new(|| toml::from_str(include_str!("../../../data/group-titles.toml")).expect("a valid table"));
 
-/// The templates of each built-in pattern's title: the English one, and then its translation.
-static TEMPLATES: LazyLock<HashMap<String, Vec<String>>> = LazyLock::new(|| {
-    let patterns = built_in_patterns();
-    let titles = patterns.iter().filter_map(|pattern| {
-        let title = pattern.templates().find(|text| text.kind == "title")?;
-        Some((
-            pattern.id.clone(),
-            [title.english].into_iter().chain(title.translations.into_values()).map(Into::into).collect(),
-        ))
-    });
-    titles.collect()
-});
+/// The template of a message that names an entry of `data/group-titles.toml`.
+pub(in crate::report) fn general_template(id: &str, language: Language) -> Option<&'static str> {
+    let titles = GENERAL_TITLES.get(id.strip_prefix(ID_PREFIX)?)?;
+    titles.get(&language).or_else(|| titles.get(&Language::default())).map(String::as_str)
+}
+
+/// The template of a general title, or of a built-in pattern's text.
+fn built_in_template(id: &str, language: Language) -> Option<&'static str> {
+    general_template(id, language).or_else(|| template_of_message(&BUILT_IN_PATTERNS, id, language))
+}
 
 pub(super) struct ByTemplate {
-    group_title: &'static str,
-    forms: Vec<Form<'static>>,
-    /// The values that all titles so far have, by their placeholders' names.
-    shared: BTreeMap<&'static str, String>,
+    pattern: String,
+    /// The message of the pattern's title, with the arguments that all titles so far have. It is `None` for
+    /// the findings that no pattern made, whose general titles have no placeholders.
+    shared: Option<Message>,
 }
 
 impl ByTemplate {
-    /// Starts from the values in one of `titles`. `None` if the pattern is not built in, or if none of them
-    /// is in its words, as when a user's pattern has taken its id.
-    pub fn new(pattern: &str, titles: &[&str]) -> Option<Self> {
-        let group_title = group_title(pattern)?;
-        let forms: Vec<_> = TEMPLATES.get(pattern).into_iter().flatten().map(|own| Form::of(own)).collect();
-        // The findings that the code writes itself have no template.
-        let shared = match forms.is_empty() {
-            true => BTreeMap::new(),
-            false => titles.iter().find_map(|title| values(&forms, title))?,
+    /// Starts from the first of the `titles` that a built-in pattern made.
+    ///
+    /// Returns `None` if there is no such title. Then the lines were stored without messages, or a user's
+    /// pattern made them. That may have the id of a built-in one, so the id alone proves nothing.
+    pub fn new(pattern: &str, titles: &[&Text]) -> Option<Self> {
+        let is_built_in = |message: &&Message| {
+            template_of_message(&BUILT_IN_PATTERNS, &message.id, Language::default()).is_some()
         };
-        Some(Self { group_title, forms, shared })
+        let shared = match pattern.starts_with("unknown.") {
+            true => None,
+            false => Some(titles.iter().filter_map(|title| title.message()).find(is_built_in)?.clone()),
+        };
+        Some(Self { pattern: pattern.into(), shared })
     }
 
-    pub fn add(&mut self, title: &str) {
-        match values(&self.forms, title) {
-            Some(values) => self.shared.retain(|name, value| values.get(name) == Some(value)),
-            // It is in the words of another release, or of the log.
-            None => self.shared.retain(|_, value| format!(" {title} ").contains(&format!(" {value} "))),
+    pub fn add(&mut self, title: &Text) {
+        let Some(shared) = &mut self.shared else { return };
+        match title.message().filter(|message| message.id == shared.id) {
+            Some(message) => {
+                shared.arguments.retain(|name, value| message.arguments.get(name) == Some(value))
+            }
+            // The title is in the words of another release, or of the log. It can only be searched for each value.
+            None => {
+                let padded = format!(" {title} ");
+                shared.arguments.retain(|_, value| {
+                    default_words(value).is_some_and(|value| padded.contains(&format!(" {value} ")))
+                });
+            }
         }
     }
 
-    /// `None` if the titles differ in a value that the template can't do without.
-    pub fn title(self) -> Option<String> {
-        template::fill(self.group_title, &|name| self.shared.get(name).cloned())
+    /// Returns `None` if the titles differ in an argument that the template can't do without.
+    pub fn title(self, language: Language) -> Option<Text> {
+        let id = match GENERAL_TITLES.contains_key(&self.pattern) {
+            true => format!("{ID_PREFIX}{}", self.pattern).into(),
+            false => self.shared.as_ref()?.id.clone(),
+        };
+        let arguments = self.shared.map_or_else(BTreeMap::new, |shared| shared.arguments);
+        let mut title = Text::default();
+        title.set_message(Some(Message { id, arguments }));
+        title.reword(language, &built_in_template).then_some(title)
     }
 }
 
-fn group_title(pattern: &str) -> Option<&'static str> {
-    GROUP_TITLES
-        .get(pattern)
-        .map(|titles| &titles[&Language::default()])
-        .or_else(|| TEMPLATES.get(pattern)?.first())
-        .map(String::as_str)
-}
-
-/// The values in a title that one of the forms made. Translated ones don't fit into an English sentence.
-fn values(forms: &[Form<'static>], title: &str) -> Option<BTreeMap<&'static str, String>> {
-    let (is_english, values) =
-        forms.iter().enumerate().find_map(|(nth, form)| Some((nth == 0, form.values(title)?)))?;
-    let values = values.into_iter().filter_map(|(placeholder, value)| {
-        let name = placeholder.split(':').next()?;
-        Some((name, value.filter(|value| is_english || !value.contains(is_wide))?.to_owned()))
-    });
-    Some(values.collect())
+/// An argument as it reads in the default language.
+fn default_words(argument: &Argument) -> Option<String> {
+    match argument {
+        Argument::Text(text) => text.message()?.word(Language::default(), &built_in_template),
+        _ => Some(argument.words().into_owned()),
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::diagnose::IDENTITY;
-    use crate::pattern::Role;
+    use crate::message::signature;
+    use crate::pattern::{Role, template};
 
     #[test]
     fn every_pattern_has_a_title_that_needs_only_the_values_of_its_fingerprint() {
-        let patterns = built_in_patterns();
-        let faults = patterns.iter().filter(|pattern| matches!(pattern.role, Role::Cause | Role::Symptom));
-        for pattern in faults.filter(|pattern| pattern.title.is_some()) {
-            let title = group_title(&pattern.id).unwrap();
+        for pattern in
+            BUILT_IN_PATTERNS.iter().filter(|pattern| matches!(pattern.role, Role::Cause | Role::Symptom))
+        {
+            let Some(title) = pattern.title.as_deref() else { continue };
+            let title =
+                general_template(&format!("{ID_PREFIX}{}", pattern.id), Language::default()).unwrap_or(title);
             let filled = template::fill(title, &|name| IDENTITY.contains(&name).then(|| "value".into()));
             assert!(filled.is_some(), "data/group-titles.toml needs an entry for {}", pattern.id);
         }
@@ -97,10 +110,29 @@ mod tests {
 
     #[test]
     fn every_entry_has_a_pattern_whose_title_has_its_placeholders() {
-        for (id, title) in GROUP_TITLES.iter().filter(|(id, _)| !id.starts_with("unknown.")) {
-            let own = TEMPLATES.get(id).unwrap_or_else(|| panic!("there is no pattern {id}"));
-            for name in title.values().flat_map(|title| Form::of(title).placeholders().collect::<Vec<_>>()) {
-                assert!(Form::of(&own[0]).placeholders().any(|own| own == name), "{id} has no {name}");
+        for (id, titles) in GENERAL_TITLES.iter() {
+            let pattern = BUILT_IN_PATTERNS.iter().find(|pattern| pattern.id == *id);
+            assert!(pattern.is_some() || id.starts_with("unknown."), "there is no pattern {id}");
+            let available =
+                signature(pattern.and_then(|pattern| pattern.title.as_deref()).unwrap_or_default());
+            for (name, _) in signature(&titles[&Language::default()]) {
+                assert!(available.iter().any(|(available, _)| *available == name), "{id} has no {name}");
+            }
+        }
+    }
+
+    #[test]
+    fn every_entry_is_translated_with_the_same_placeholders() {
+        for (id, titles) in GENERAL_TITLES.iter() {
+            for language in
+                Language::all().filter(|language| language.is_complete() || titles.contains_key(language))
+            {
+                let placeholders = titles.get(&language).map(|title| signature(title));
+                assert_eq!(
+                    placeholders,
+                    Some(signature(&titles[&Language::default()])),
+                    "{id} in {language:?}"
+                );
             }
         }
     }

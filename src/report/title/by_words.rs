@@ -1,6 +1,6 @@
 //! A general title from the words that several titles share, with `…` where they differ.
 
-use crate::message::{Argument, Language, message};
+use crate::message::{Argument, Language, Text, message};
 use crate::report::shared_words::{SharedWord, keep_shared};
 use crate::text::words::is_wide;
 
@@ -30,20 +30,23 @@ impl ByWords {
         self.class.take_if(|shared_class| class(title) != Some(shared_class));
     }
 
-    pub fn title(self, language: Language) -> String {
+    pub fn title(self, language: Language) -> Text {
         // A few words from very different sentences make no sentence, or even a false one.
         let count = self.shared.len() - 1;
         if count < 2 || 2 * count < self.fewest_words {
-            return language.say(match self.class {
+            let mut title = match self.class {
                 Some(class) => message!(report_title_class_only, class = Argument::Quote(class)),
                 None => message!(report_title_nothing_shared),
-            });
+            };
+            title.reword(language, &|_, _| None);
+            return title;
         }
         let parts = self.shared.iter().flat_map(|word| [if word.after_gap { "…" } else { "" }, &word.text]);
-        parts.filter(|part| !part.is_empty()).fold(String::new(), |title, part| {
+        let title = parts.filter(|part| !part.is_empty()).fold(String::new(), |title, part| {
             let is_joined = title.is_empty() || (title.ends_with(is_wide) && part.starts_with(is_wide));
             title + if is_joined { "" } else { " " } + part
-        })
+        });
+        title.into()
     }
 }
 

@@ -11,7 +11,7 @@ use yarndiag::{Error, Result, render};
 
 use crate::context::Context;
 use crate::inputs;
-use crate::options::FormatOptions;
+use crate::options::{FormatOptions, Lang};
 use crate::progress::with_progress;
 use crate::terminal::{print, tell, warn, width};
 
@@ -22,7 +22,7 @@ const EXAMPLES: &str = "\
 Examples:
   yarndiag report verdicts.jsonl
   yarndiag report verdicts.jsonl --table hosts --since 2025-12-01
-  yarndiag report verdicts.jsonl --format html > report.html";
+  yarndiag report verdicts.jsonl --format html --lang zh > report.html";
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
@@ -48,9 +48,12 @@ pub struct Arguments {
     /// Show at most N rows of each table, and draft at most N patterns
     #[arg(long, value_name = "N")]
     top: Option<NonZero<usize>>,
-    /// Print only draft patterns for the failures that no pattern knows, as a file for --patterns
+    /// Print only draft patterns for the failures that no pattern matches, as a file for --patterns
     #[arg(long, conflicts_with = "table")]
     drafts: bool,
+    /// The language of the report [default: en, with titles and fixes as they were stored]
+    #[arg(long, alias = "language", value_enum, ignore_case = true)]
+    lang: Option<Lang>,
     /// Replace names and quoted data with placeholders, for readers outside your company
     #[arg(long, alias = "anonymise", conflicts_with = "drafts")]
     anonymize: bool,
@@ -75,20 +78,29 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
     if let Some(mistake) = arguments.mistake() {
         return Err(Error::Refused(mistake.into()));
     }
-    // This is not an error, so that a shell alias can add a team's `--patterns` to every command.
-    if !context.patterns.is_empty() {
-        tell("--patterns has no effect on `report`; give it to the command that writes the verdicts");
-    }
+    let library = match (context.patterns.is_empty(), arguments.lang) {
+        (true, _) => None,
+        (false, Some(_)) => Some(context.library()?),
+        // This is not an error, so that a shell alias can add a team's `--patterns` to every command.
+        (false, None) => {
+            tell(
+                "`report` uses --patterns only to translate with --lang; to match them, give them to `scan`",
+            );
+            None
+        }
+    };
     let top = arguments.top.map(NonZero::get);
     let mut options = Options::default();
     (options.since, options.until, options.period_days) =
         (arguments.since, arguments.until, arguments.period);
     options.drafts = top.unwrap_or(options.drafts);
+    options.language = arguments.lang.map(Into::into);
+    options.patterns = library.as_ref().map(|library| library.patterns());
     let mut report = with_progress(inputs::files(&arguments.files, &context.stores)?, |inputs| {
         report::add_up(inputs, &options)
     })?;
     // The warnings tell the user which file to look at, so standard error gets them before they are anonymized.
-    let warnings = report.warnings.clone();
+    let warnings: Vec<_> = report.warnings.iter().map(ToString::to_string).collect();
     if arguments.anonymize {
         report.anonymize();
     }

@@ -1,8 +1,5 @@
 //! Works out what fills the placeholders in a pattern's texts: `{name}`, `{name:filter}` and sums of sizes.
 
-mod form;
-
-pub(crate) use self::form::Form;
 use crate::message::{self, Argument, placeholder};
 use crate::text::words::{self, is_among};
 

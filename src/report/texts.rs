@@ -1,0 +1,81 @@
+//! The texts of an application that a report may show: titles, fixes, evidence and locations.
+
+use serde::{Deserialize, Serialize};
+
+use super::slim_line::{MessageTable, SlimFinding, SlimFix};
+use super::translator::StoredAs;
+use crate::message::{Text, message};
+use crate::privacy::secrets::{self, Known};
+use crate::verdict::Evidence;
+
+/// The texts of one application.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct RecordTexts {
+    pub locations: Vec<String>,
+    /// Why the scan could not read the application.
+    pub error: Option<Text>,
+    pub findings: Vec<FindingTexts>,
+    pub stored_as: StoredAs,
+}
+
+/// The texts of one finding.
+#[derive(Serialize, Deserialize)]
+pub(super) struct FindingTexts {
+    pub title: Text,
+    pub evidence: Vec<Evidence>,
+    /// The first fix, followed by its risk.
+    pub fix: Option<Text>,
+}
+
+impl RecordTexts {
+    /// The titles, the fixes and the error, always in the same order.
+    pub fn sentences(&mut self) -> impl Iterator<Item = &mut Text> {
+        let findings = self.findings.iter_mut();
+        findings
+            .flat_map(|finding| [&mut finding.title].into_iter().chain(&mut finding.fix))
+            .chain(&mut self.error)
+    }
+
+    /// All the other texts.
+    fn strings(&mut self) -> impl Iterator<Item = &mut String> {
+        let lines = self.findings.iter_mut().flat_map(|finding| &mut finding.evidence);
+        let in_lines = lines.flat_map(|line| line.input.iter_mut().chain([&mut line.text]));
+        in_lines.chain(&mut self.locations)
+    }
+
+    /// Masks secrets again, because the release that stored the line may have masked fewer.
+    pub fn mask_secrets(&mut self) {
+        // A secret that is marked in one text may be repeated without its mark in another.
+        let mut known = Known::default();
+        self.strings().for_each(|string| _ = known.learn(string.as_bytes()));
+        self.sentences().for_each(|sentence| _ = known.learn(sentence.as_bytes()));
+        self.sentences().for_each(|sentence| secrets::mask_sentence(sentence, &[&known]));
+        for string in self.strings() {
+            let mut text = Text::from(std::mem::take(string));
+            secrets::mask_sentence(&mut text, &[&known]);
+            *string = text.into();
+        }
+    }
+}
+
+impl FindingTexts {
+    /// Moves the texts out of the finding, with at most `evidence_lines` of its evidence.
+    pub fn take(finding: &mut SlimFinding, evidence_lines: usize, messages: &MessageTable) -> Self {
+        let fix = finding.fixes.drain(..).next().map(|SlimFix { text, risk }| match risk {
+            Some(risk) => fix_with_risk(messages.attach(text), messages.attach(risk)),
+            None => messages.attach(text),
+        });
+        let evidence = finding.evidence.drain(..).take(evidence_lines).collect();
+        Self { title: messages.attach(std::mem::take(&mut finding.title)), evidence, fix }
+    }
+}
+
+fn fix_with_risk(fix: Text, risk: Text) -> Text {
+    let can_be_translated = fix.message().is_some() && risk.message().is_some();
+    let mut text = message!(report_fix_with_risk, fix = fix, risk = risk);
+    if !can_be_translated {
+        // Otherwise only the word between them would change its language.
+        text.take_message();
+    }
+    text
+}
