@@ -4,6 +4,7 @@
 use crate::message::{Language, Text};
 use crate::parse::Library;
 use crate::pattern;
+use crate::privacy::Masked;
 use crate::verdict::Verdict;
 
 impl Verdict {
@@ -19,6 +20,13 @@ impl Verdict {
         self.each_sentence(&mut |text| is_whole &= text.translate(language, library));
         self.language = language;
         is_whole
+    }
+}
+
+impl Masked<Verdict> {
+    /// The same as [`Verdict::translate`].
+    pub fn translate(&mut self, language: Language, library: &Library) -> bool {
+        self.edit().translate(language, library)
     }
 }
 

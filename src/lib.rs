@@ -69,6 +69,7 @@ pub use parse::MAX_THREADS;
 #[doc(hidden)]
 pub use privacy::anonymize::anonymize;
 pub use privacy::secrets::mask_secrets;
+pub use privacy::{Masked, ToMasked};
 pub use source::jars::Jars;
 pub use source::{Input, cluster, store};
 pub use verdict::Verdict;
@@ -102,15 +103,18 @@ pub fn explain(inputs: Vec<Input>, library: &Library) -> Result<Vec<Verdict>> {
 
 /// The same as [`explain`], with a job's jars or a good run to compare with.
 pub fn explain_with(inputs: Vec<Input>, library: &Library, extras: &Extras) -> Result<Vec<Verdict>> {
-    let Answer { mut verdicts, warnings, .. } = answer(inputs, library, extras)?;
-    verdicts.iter_mut().for_each(|verdict| verdict.warnings.extend(warnings.iter().cloned().map(Into::into)));
+    let Answer { verdicts, warnings, .. } = answer(inputs, library, extras)?;
+    let mut verdicts: Vec<_> = verdicts.into_iter().map(Masked::into_inner).collect();
+    verdicts.iter_mut().for_each(|verdict| {
+        verdict.warnings.extend(warnings.iter().map(|warning| mask_secrets(warning).into()))
+    });
     Ok(verdicts)
 }
 
 /// What [`answer`] gives.
 #[doc(hidden)]
 pub struct Answer {
-    pub verdicts: Vec<Verdict>,
+    pub verdicts: Vec<Masked<Verdict>>,
     /// Whether they were opened, not diagnosed.
     pub are_stored: bool,
     /// What could not be read beside stored verdicts, which stay as they were written.

@@ -248,10 +248,10 @@ fn no_name_reaches_any_output() {
 #[test]
 fn verdicts_share_their_numbers_and_are_changed_once() {
     let of = |hosts| paste(&format!("{UNCAUGHT} com.acme.OddException: {hosts}\n"));
-    let mut verdicts = [of("a.corp.cn b.corp.cn"), of("b.corp.cn")];
+    let mut verdicts = [of("a.corp.cn b.corp.cn"), of("b.corp.cn")].map(yarndiag::Masked::from);
     anonymize(&mut verdicts, &mut []);
     assert!(verdicts[1].summary.ends_with(": host2.example"));
-    assert_eq!(anonymized(verdicts[1].clone()), verdicts[1]);
+    assert_eq!(anonymized(verdicts[1].clone().into_inner()), *verdicts[1]);
 }
 
 #[test]

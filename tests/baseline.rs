@@ -72,9 +72,7 @@ fn it_gives_new_events_and_changed_jars_versions_and_settings() {
         Vec::from_iter(found.new_events.iter().map(|event| &event.title)),
         ["RateException: no rate for XTS"]
     );
-    let mut without = verdict;
-    without.baseline = None;
-    assert_eq!(without, common::explain(&[&bad]));
+    assert_eq!(common::changed(&verdict, |verdict| verdict.baseline = None), common::explain(&[&bad]));
 }
 
 #[test]

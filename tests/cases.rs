@@ -105,7 +105,7 @@ fn the_status_or_the_clients_output_alone_misleads_nobody() {
 #[test]
 fn every_case_fits_its_terminal() {
     for ((case, verdict), width) in CASES.iter().flat_map(|own| [(own, 80), (own, 200)]) {
-        let options = render::Options { width, verbosity: render::Verbosity::Findings, ..Default::default() };
+        let options = crate::common::options(width, render::Verbosity::Findings, &[]);
         let text = render::text(std::slice::from_ref(verdict), &options);
         let text = anstream::adapter::strip_str(&text).to_string();
         let quoted = verdict.root_cause.iter().flat_map(|cause| &cause.fixes).map(|fix| fix.text.split('`'));
@@ -158,7 +158,7 @@ fn every_pattern_does_what_its_lines_say() {
 fn the_schema_in_the_docs_is_current() {
     let stored = include_str!("../docs/verdict.schema.json");
     assert!(
-        stored == render::json(&Verdict::schema()),
+        stored == serde_json::to_string_pretty(&Verdict::schema()).unwrap() + "\n",
         "run: cargo run -- schema > docs/verdict.schema.json"
     );
 }

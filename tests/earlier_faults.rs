@@ -145,7 +145,7 @@ fn a_side_threads_error_does_not_fill_the_gap_that_symptoms_leave() {
     let caught = on_side_thread("java.net.UnknownHostException: quotes");
     let verdict = spark(&[(9, &caught), (10, &stopped)], &[]);
     no_cause(&verdict, Outcome::Failed);
-    assert!(verdict.other_problems[0].ruled_out.as_ref().unwrap().contains("side thread"));
+    assert!(verdict.other_problems[0].ruled_out.as_ref().unwrap().contains("background thread"));
 }
 
 #[test]

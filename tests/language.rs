@@ -92,7 +92,7 @@ fn the_example_reads_as_chinese() {
     for part in [
         "原因：",
         "解决办法：",
-        "作业重启了 3 次，大约每 1.1 s 一次，原因即上述根因",
+        "作业重启了 3 次，大约每 1.1 s 一次，原因同上",
         "> Caused by: java.lang.ClassNot",
     ] {
         assert!(text.contains(part), "{part}: {text}");
@@ -103,7 +103,7 @@ fn the_example_reads_as_chinese() {
 fn chinese_is_wrapped_to_the_terminal_and_keys_stay_whole() {
     let verdict = chinese(&explain(&[&std::fs::read(common::example("yarn-logs.txt")).unwrap()]));
     for width in 60..100 {
-        let options = yarndiag::render::Options { width, ..Default::default() };
+        let options = common::options(width, Verbosity::Brief, &[]);
         let text = yarndiag::render::text(std::slice::from_ref(&verdict), &options);
         let text = anstream::adapter::strip_str(&text).to_string();
         assert!(text.contains("-Dyarn.ship-files=FOLDER"), "{text}");

@@ -8,7 +8,7 @@ use std::process::Command;
 use bstr::ByteSlice;
 use rayon::prelude::*;
 use yarndiag::Verdict;
-use yarndiag::render::{self, Options, Verbosity};
+use yarndiag::render::{self, Verbosity};
 use yarndiag::verdict::Evidence;
 
 use crate::common;
@@ -50,8 +50,8 @@ fn command(verdict: &Verdict, evidence: &Evidence, inputs: &[&str]) -> Option<St
     let mut shown = common::explain(&[failure(0).as_bytes()]);
     shown.root_cause.as_mut().unwrap().evidence = vec![evidence.clone()];
     (shown.application, shown.anonymized) = (verdict.application.clone(), verdict.anonymized);
-    let inputs = inputs.iter().map(|&input| input.into()).collect();
-    let text = render::text(&[shown], &Options { width: 5000, verbosity: Verbosity::Brief, inputs });
+    let inputs: Vec<_> = inputs.iter().map(|&input| input.into()).collect();
+    let text = render::text(&[shown], &crate::common::options(5000, Verbosity::Brief, &inputs));
     let text = anstream::adapter::strip_str(&text).to_string().replace("\\\n", "");
     let words = text.lines().find_map(|line| line.trim_start().strip_prefix("$ "))?;
     Some(words.split(' ').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "))
@@ -251,8 +251,11 @@ fn what_cannot_be_named_is_fetched_or_left_to_fill_in() {
     {
         assert_eq!(command(&verdict, &own, inputs), Some(for_master(APPLICATION)));
     }
-    let text =
-        |input: &str| Evidence { container: None, log_type: None, input: Some(input.into()), ..own.clone() };
+    let text = |input: &str| {
+        crate::common::changed(&own, |line| {
+            (line.container, line.log_type, line.input) = (None, None, Some(input.into()))
+        })
+    };
     for (input, words) in [
         ("client.log", "client.log"),
         ("stdin", "FILE"),
@@ -264,8 +267,8 @@ fn what_cannot_be_named_is_fetched_or_left_to_fill_in() {
         assert_eq!(command(&verdict, &text(input), &[]), Some(format!("yarndiag cat {words} --lines 21-51")));
     }
     for stored in [
-        Evidence { container: Some("x; touch hacked".into()), ..own.clone() },
-        Evidence { log_type: Some("stderr\ntouch hacked".into()), ..own.clone() },
+        crate::common::changed(&own, |line| line.container = Some("x; touch hacked".into())),
+        crate::common::changed(&own, |line| line.log_type = Some("stderr\ntouch hacked".into())),
     ] {
         assert_eq!(command(&verdict, &stored, &["dump"]), None);
     }

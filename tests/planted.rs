@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
-use yarndiag::render::{self, Options, Verbosity};
+use yarndiag::render::{self, Verbosity};
 use yarndiag::{Extras, Verdict};
 
 use crate::common::story::{job_failed, records};
@@ -168,7 +168,7 @@ fn verdict(message: &str, extra: &str, place: usize) -> Verdict {
 const PLACES_IN_RUN: usize = 6;
 
 fn outputs(verdict: Verdict) -> String {
-    let options = Options { width: 5000, verbosity: Verbosity::Traces, inputs: Vec::new() };
+    let options = crate::common::options(5000, Verbosity::Traces, &[]);
     let verdicts = [chinese(&verdict), verdict];
     let pages = [render::text, render::markdown, render::html].map(|render| render(&verdicts, &options));
     pages.concat() + &verdicts.iter().map(render::json).collect::<String>()

@@ -1,7 +1,7 @@
 //! Advice says what it can cost, and a verdict says when a rerun or a success is not what it seems.
 
 use regex::Regex;
-use yarndiag::render::{self, Options};
+use yarndiag::render::{self};
 use yarndiag::verdict::{Language, Outcome};
 
 use crate::common::story::*;
@@ -24,7 +24,7 @@ fn a_risk_is_shown_beside_its_fix_in_every_format_and_language() {
         let start: String = risk.chars().take(6).collect();
         let label = if language == Language::English { "Risk: " } else { "风险：" };
         let (verdicts, options) =
-            (std::slice::from_ref(&verdict), Options { width: 2000, ..Options::default() });
+            (std::slice::from_ref(&verdict), crate::common::options(2000, render::Verbosity::Brief, &[]));
         for printed in [render::text, render::markdown, render::html].map(|write| write(verdicts, &options)) {
             assert!(printed.contains(&format!("{label}{start}")), "{printed}");
         }

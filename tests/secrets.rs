@@ -1,5 +1,7 @@
 //! Secrets planted wherever a log or an argument can reach the output.
 
+use yarndiag::render;
+
 use crate::common;
 use crate::common::case::Case;
 use crate::common::files::folder_of;
@@ -213,5 +215,16 @@ fn nothing_is_masked_in_a_recorded_run_that_has_no_secret() {
     for case in Case::all("recorded") {
         let json = yarndiag::render::json(&case.verdict_with_passages());
         assert_eq!(json.lines().find(|line| line.contains("******")), None, "{}", case.name());
+    }
+}
+
+#[test]
+fn a_writer_masks_a_verdict_that_its_caller_read_or_changed() {
+    let mut verdict = crate::common::explain(&[b"Exception in thread \"main\" a.OddException\n"]);
+    verdict.root_cause.as_mut().unwrap().evidence[0].text = "jdbc:mysql://db/shop?password=hunter2".into();
+    let (verdicts, options) = ([verdict], render::Options::default());
+    let written = [render::text, render::markdown, render::html].map(|write| write(&verdicts, &options));
+    for text in written.into_iter().chain([render::json(&verdicts[0])]) {
+        assert!(text.contains("******") && !text.contains("hunter2"), "{text}");
     }
 }

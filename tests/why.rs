@@ -8,7 +8,7 @@ use crate::common::{dump, log};
 
 const SECRET: &str = "hunter2hunter2";
 
-/// A job that fails behind a bland last error, beside a side thread's error and one that nothing rules out.
+/// A job that fails behind a bland last error, beside a background thread's error and one that nothing rules out.
 fn logs() -> Vec<u8> {
     let side = "ERROR com.acme.Quotes: Lookup went wrong\njava.net.UnknownHostException: quotes.acme.net\n\
                 \tat com.acme.Quotes.poll(Quotes.java:8)\n\tat java.util.TimerThread.run(Timer.java:505)";
@@ -34,11 +34,11 @@ fn it_gives_the_rules_the_chain_and_each_rival() {
     let [last, cause] = &why.chain[..] else { panic!("{why:#?}") };
     assert!(last.evidence.text.contains("Pipeline") && cause.evidence.text.contains("no rate"));
     let reason = |words| &why.rejected.iter().find(|rival| rival.title.contains(words)).unwrap().reason;
-    assert!(reason("quotes").contains("side thread") && reason("checksum").contains("Nothing rules it out"));
+    assert!(
+        reason("quotes").contains("background thread") && reason("checksum").contains("Nothing rules it out")
+    );
     let plain: Verdict = serde_json::from_str(&printed(&["--json"])).unwrap();
-    let mut without = verdict;
-    without.reasoning = None;
-    assert_eq!(plain, without);
+    assert_eq!(plain, crate::common::changed(&verdict, |verdict| verdict.reasoning = None));
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn every_output_has_it_with_log_text_kept_safe() {
     assert!(!printed(&["--why", "--format", "html"]).contains("<b>Pipeline"));
     assert!(!printed(&["--why", "--json", "--anonymize"]).contains("acme.net"));
     let chinese = printed(&["--why", "--lang", "zh"]);
-    assert!(chinese.contains("failed-step") && !chinese.contains("side thread"), "{chinese}");
+    assert!(chinese.contains("failed-step") && !chinese.contains("background thread"), "{chinese}");
 }
 
 #[test]

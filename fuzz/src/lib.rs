@@ -40,12 +40,8 @@ pub fn explain(bytes: &[u8], library: &Library) {
         assert!(
             evidence.into_iter().all(|line| line.text.chars().count() <= 500 && !line.text.contains('\n'))
         );
-        assert!(
-            !render::text(
-                &[verdict],
-                &render::Options { verbosity: render::Verbosity::Traces, ..Default::default() }
-            )
-            .contains(['\x07', '\r'])
-        );
+        let mut options = render::Options::default();
+        options.verbosity = render::Verbosity::Traces;
+        assert!(!render::text(&[verdict], &options).contains(['\x07', '\r']));
     }
 }

@@ -16,17 +16,21 @@ pub use self::explain::Baseline;
 use crate::format::Warning;
 use crate::ids::ApplicationId;
 use crate::parse::Digests;
+use crate::privacy::Masked;
 use crate::verdict::{Container, Verdict};
 use crate::{Extras, Library};
 
 /// One verdict for each application, in the order of their ids.
-pub(crate) fn verdicts(digests: &Digests, library: &Library, extras: &Extras) -> Vec<Verdict> {
+pub(crate) fn verdicts(digests: &Digests, library: &Library, extras: &Extras) -> Vec<Masked<Verdict>> {
     let applications = collect::applications(digests, library);
     applications.iter().map(|application| verdict(application, digests, library, extras)).collect()
 }
 
 /// The same, each with the latest time in its logs.
-pub(crate) fn dated_verdicts(digests: &Digests, library: &Library) -> Vec<(Verdict, Option<DateTime>)> {
+pub(crate) fn dated_verdicts(
+    digests: &Digests,
+    library: &Library,
+) -> Vec<(Masked<Verdict>, Option<DateTime>)> {
     let applications = collect::applications(digests, library);
     let dated = |application: &Application| {
         let time = application.processes.iter().filter_map(Process::last_time).max();
@@ -57,7 +61,12 @@ pub(crate) fn containers(digests: &Digests, library: &Library) -> Vec<Container>
     Process::all(&digests.logs, library).iter().map(Process::list).collect()
 }
 
-fn verdict(application: &Application, digests: &Digests, library: &Library, extras: &Extras) -> Verdict {
+fn verdict(
+    application: &Application,
+    digests: &Digests,
+    library: &Library,
+    extras: &Extras,
+) -> Masked<Verdict> {
     let concerns =
         |warning: &&Warning| warning.application.is_none() || warning.application == application.id;
     let unread: Vec<_> = digests.warnings.iter().filter(concerns).collect();

@@ -17,13 +17,14 @@ pub use self::lines::Lines;
 pub use self::split::split;
 use crate::format::{NameKey, Section, Sections, Warning};
 use crate::parse::{self, LogDigest, Tuning};
+use crate::privacy::Masked;
 use crate::privacy::secrets;
 use crate::verdict::Container;
 use crate::{Input, Library, Result, diagnose};
 
 /// The containers in the inputs, and what could not be read.
 pub struct Listing {
-    pub containers: Vec<Container>,
+    pub containers: Masked<Vec<Container>>,
     pub warnings: Vec<String>,
     logs: Vec<LogDigest>,
 }
@@ -55,7 +56,7 @@ pub fn list(inputs: Vec<Input>, library: &Library) -> Result<Listing> {
     let mut containers = diagnose::containers(&digests, library);
     let logs = containers.iter_mut().flat_map(|container| &mut container.logs);
     secrets::mask_together(logs.flat_map(|log| &mut log.log_type).chain(&mut warnings).collect());
-    Ok(Listing { containers, warnings, logs: digests.logs })
+    Ok(Listing { containers: Masked::already_masked(containers), warnings, logs: digests.logs })
 }
 
 /// Goes through the sections, and notes in each which copy of its log it belongs to.

@@ -138,7 +138,8 @@ impl<'a> Scan<'a> {
                 summary.found += 1;
                 summary.filtered += usize::from(listed.is_none());
                 (self.watcher)(Progress::Reading { done: summary.found, total });
-                Ok(listed.map_or(Ok(()), |listed| out.write_all(render::json_line(&listed).as_bytes()))?)
+                Ok(listed
+                    .map_or(Ok(()), |listed| out.write_all(render::unmasked_json_line(&listed).as_bytes()))?)
             },
         )?;
         out.flush()?;

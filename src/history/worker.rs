@@ -11,6 +11,7 @@ use super::pool::{self, Permits};
 use crate::ids::ApplicationId;
 use crate::message::{Argument, Text, list, message};
 use crate::parse::{self, SerialParser, Tuning};
+use crate::privacy::Masked;
 use crate::privacy::secrets::mask_sentence;
 use crate::stored::scan_file::{IndexedLine, hash_line};
 use crate::stored::{Line, ScanDetails};
@@ -83,7 +84,7 @@ impl Worker<'_> {
             }
             return LineUpdate::Filtered;
         }
-        let line = render::json_line(&Line { verdict, scan: Some(details) });
+        let line = render::json_line(&Masked::already_masked(Line { verdict, scan: Some(details) }));
         match stored.is_some_and(|stored| stored.hash == hash_line(line.as_bytes())) {
             true => LineUpdate::Kept { is_unreadable },
             false => LineUpdate::Read {
@@ -120,7 +121,7 @@ impl Worker<'_> {
             (unreadable(id, why), None)
         });
         details.time = time.or(modified.map(|time| Offset::UTC.to_datetime(time)));
-        verdict.application.user = verdict.application.user.or(user);
+        verdict.application.user = verdict.application.user.or(user.as_deref().map(mask_secrets));
         details.locations.iter_mut().for_each(|location| *location = mask_secrets(location));
         (verdict, details)
     }
@@ -148,15 +149,16 @@ fn explain(
     let position =
         |id: Option<&String>| verdicts.iter().position(|(verdict, _)| verdict.application.id.as_ref() == id);
     let found = position(Some(&id)).or_else(|| position(None)).map(|at| verdicts.remove(at));
-    let others: Vec<_> = verdicts.into_iter().filter_map(|(other, _)| other.application.id).collect();
+    let others: Vec<_> =
+        verdicts.into_iter().filter_map(|(other, _)| other.into_inner().application.id).collect();
     let listed = || list(others.iter().cloned().map(Argument::Code));
-    let (mut verdict, time) =
-        found.ok_or_else(|| message!(scan_only_other_applications, others = listed()))?;
+    let (verdict, time) = found.ok_or_else(|| message!(scan_only_other_applications, others = listed()))?;
+    let mut verdict = verdict.into_inner();
     if !others.is_empty() {
         verdict.warnings.push(message!(scan_also_other_applications, others = listed()));
     }
     verdict.application.id = Some(id);
-    verdict.application.user = verdict.application.user.or(digests.user.as_deref().map(Into::into));
+    verdict.application.user = verdict.application.user.or(digests.user.as_deref().map(mask_secrets));
     Ok((verdict, time))
 }
 

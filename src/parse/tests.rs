@@ -62,7 +62,7 @@ fn digests(texts: &[&[u8]], config: Config) -> (Digests, Vec<Verdict>) {
         Tuning { chunk_bytes, prefilter, parses_before_learning, settings: true, surroundings: true };
     let digests = pool.install(|| digest(inputs, library, tuning)).unwrap();
     let verdicts = diagnose::verdicts(&digests, library, &Extras { passages: true, ..Extras::default() });
-    (digests, verdicts)
+    (digests, verdicts.into_iter().map(crate::Masked::into_inner).collect())
 }
 
 /// Checks that several ways of parsing give the same result as `reference`, and returns that result.

@@ -3,13 +3,14 @@
 use anstyle::Style;
 
 use super::terminal::Page;
+use crate::privacy::Masked;
 use crate::text::words::{size, word};
 use crate::verdict::Container;
 
 /// Each container on a line, with a table of its logs below.
-pub fn containers(containers: &[Container], width: usize) -> String {
+pub fn containers(containers: &Masked<Vec<Container>>, width: usize) -> String {
     let mut page = Page::new(width);
-    for container in containers {
+    for container in containers.iter() {
         let id = container.container.clone().unwrap_or("(no container)".into());
         let heading = [Some(id), container.role.map(word), container.node.clone()];
         page.line(Style::new().bold(), &heading.into_iter().flatten().collect::<Vec<_>>().join("  "));

@@ -1,6 +1,7 @@
 //! The render stage: verdicts become text, Markdown, a page or JSON.
 //!
-//! Log text stays text in each: nothing in it that a terminal or a browser would obey gets through.
+//! Log text stays text in each: nothing in it that a terminal or a browser would obey gets through. Every writer
+//! works on a [`Masked`] value, so it prints no secret.
 
 pub(crate) mod frame;
 mod listing;
@@ -17,15 +18,25 @@ pub use self::patterns::{catalog, pattern, patterns};
 #[doc(hidden)]
 pub use self::terminal::inert;
 pub use self::verdict::{Options, Verbosity, html, markdown, text};
+use crate::privacy::{Masked, ToMasked};
 
 /// One JSON document and a newline. Characters that a terminal would obey are escaped.
-pub fn json(value: &impl Serialize) -> String {
+pub fn json(value: &impl ToMasked<Value: Serialize>) -> String {
+    json_unchecked(&value.to_masked())
+}
+
+#[doc(hidden)]
+pub fn json_unchecked(value: &impl Serialize) -> String {
     escaped(serde_json::to_string_pretty(value).expect("verdicts hold only what JSON can"))
 }
 
 /// The same on one line.
-#[doc(hidden)]
-pub fn json_line(value: &impl Serialize) -> String {
+pub(crate) fn json_line(value: &Masked<impl Serialize>) -> String {
+    unmasked_json_line(value)
+}
+
+/// For `scan --list`, whose lines hold no log text, and whose paths must be exact to be opened again.
+pub(crate) fn unmasked_json_line(value: &impl Serialize) -> String {
     escaped(serde_json::to_string(value).expect("verdicts hold only what JSON can"))
 }
 

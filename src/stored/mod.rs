@@ -13,13 +13,14 @@ pub(crate) use self::latest::{Latest, VerdictKey};
 pub use self::line::{Line, ScanDetails};
 pub(crate) use self::reader::{VerdictReader, Versioned};
 pub(crate) use self::search::{Contents, search};
+use crate::privacy::Masked;
 use crate::source::{Input, Member};
 use crate::verdict::Verdict;
 use crate::{Error, Result};
 
 /// Reads the verdicts in the inputs that [`search`] found to hold some, and masks their secrets again.
 /// Also returns a warning for each part that could not be read.
-pub(crate) fn open(inputs: Vec<Input>) -> Result<(Vec<Verdict>, Vec<String>)> {
+pub(crate) fn open(inputs: Vec<Input>) -> Result<(Vec<Masked<Verdict>>, Vec<String>)> {
     let (mut reader, mut latest) = (VerdictReader::default(), Latest::default());
     let first_wanted = inputs.iter().find_map(|input| input.wanted);
     for input in inputs {
@@ -35,12 +36,11 @@ pub(crate) fn open(inputs: Vec<Input>) -> Result<(Vec<Verdict>, Vec<String>)> {
             })?;
         }
     }
-    let mut verdicts = latest.into_items();
+    let verdicts = latest.into_items();
     if verdicts.is_empty() {
         let of_id = first_wanted.map(|id| format!(" of {id}")).unwrap_or_default();
         let not_found = || Error::NotFound(format!("the input holds no logs and no verdict{of_id}"));
         return Err(reader.failure().map_or_else(not_found, Error::Refused));
     }
-    verdicts.iter_mut().for_each(Verdict::mask_secrets);
-    Ok((verdicts, reader.warnings))
+    Ok((verdicts.into_iter().map(Masked::from).collect(), reader.warnings))
 }

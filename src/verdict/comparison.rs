@@ -7,6 +7,7 @@ use super::{Application, Evidence, Outcome, Text};
 
 /// A list is null if one of the two inputs doesn't show what it would compare.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Comparison {
     /// The run that was given as good.
     pub application: Application,
@@ -24,6 +25,7 @@ pub struct Comparison {
 
 /// A kind of event that the good run did not log.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct NewEvent {
     /// As in a finding.
     pub title: Text,
@@ -37,6 +39,7 @@ pub struct NewEvent {
 
 /// A version, a jar or a setting that differs between the two runs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Change {
     /// What differs.
     pub name: String,

@@ -8,6 +8,7 @@ use super::{Application, Engine};
 
 /// A container and its logs. Text that names no container has a null `container`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Container {
     /// Its id.
     pub container: Option<String>,
@@ -28,6 +29,7 @@ pub struct Container {
 /// Whose output a log is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Role {
     /// The ApplicationMaster: Flink's JobManager, Spark's driver in cluster mode.
     Master,
@@ -39,6 +41,7 @@ pub enum Role {
 
 /// One log file of a container.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Log {
     /// As in evidence.
     pub log_type: Option<String>,

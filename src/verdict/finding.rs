@@ -9,6 +9,7 @@ use super::Text;
 
 /// One fault, however often it was logged.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Finding {
     /// The id of the pattern that recognised it, or an id that starts with `unknown.`.
     pub pattern: String,
@@ -50,6 +51,7 @@ pub struct Finding {
 /// The kind of a fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Category {
     /// Heap, metaspace, direct or native memory ran out, or YARN killed a container for its size.
     Memory,
@@ -88,6 +90,7 @@ pub enum Category {
 /// Who must act on a fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Owner {
     /// Whoever wrote or submits the job.
     User,
@@ -98,6 +101,7 @@ pub enum Owner {
 /// How sure it is that a finding is what it is listed as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Confidence {
     /// For a cause: it is merely the gravest thing logged just before the end.
     Low,
@@ -109,6 +113,7 @@ pub enum Confidence {
 
 /// One line of the input. What the input does not say is null.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Evidence {
     /// The id of the container that logged it.
     pub container: Option<String>,
@@ -131,6 +136,7 @@ pub struct Evidence {
 
 /// One sentence that supports a finding.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Detail {
     /// The sentence.
     pub text: Text,
@@ -140,6 +146,7 @@ pub struct Detail {
 
 /// One thing to do about a finding.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Fix {
     /// What to do.
     pub text: Text,

@@ -36,6 +36,7 @@ pub const SCHEMA_VERSION: u32 = 1;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(remote = "Self")]
 #[schemars(rename = "Verdict")]
+#[non_exhaustive]
 pub struct Verdict {
     /// The version of this format, which is 1.
     pub schema_version: u32,
@@ -92,6 +93,7 @@ pub struct Verdict {
 
 /// What the input does not say is null.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Application {
     /// Such as `application_1700000000000_0007`.
     pub id: Option<String>,
@@ -110,6 +112,7 @@ pub struct Application {
 /// How the job ended, as its owner would call it. YARN's own state can differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Outcome {
     /// It ended in an error, or a job of its session did.
     Failed,
@@ -127,6 +130,7 @@ pub enum Outcome {
 
 /// Where to look next.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct NextStep {
     /// What to look for, and where.
     pub text: Text,

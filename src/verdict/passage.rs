@@ -7,6 +7,7 @@ use super::{Evidence, Verdict};
 
 /// Consecutive lines of one log: a piece of evidence with its whole trace and its neighbours.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Passage {
     /// As in evidence.
     pub container: Option<String>,

@@ -7,6 +7,7 @@ use super::{Evidence, Text};
 
 /// How the outcome and the cause were chosen.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Reasoning {
     /// The rule that chose the outcome.
     pub outcome: Ruling,
@@ -20,6 +21,7 @@ pub struct Reasoning {
 
 /// One rule's decision.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Ruling {
     /// The rule's name, such as `last-words`. Rules may be added and renamed in any release.
     pub rule: String,
@@ -31,6 +33,7 @@ pub struct Ruling {
 
 /// One line on the way from the ending to the cause.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct ChainLink {
     /// What the line shows, and why the way goes on from it.
     pub text: Text,
@@ -40,6 +43,7 @@ pub struct ChainLink {
 
 /// A fault that was not chosen.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Rival {
     /// That of its finding.
     pub fingerprint: String,

@@ -7,6 +7,7 @@ use super::{Evidence, Finding, Text};
 
 /// One step of the story. What happened again and again is told once, at its first time.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Entry {
     /// As in evidence. Entries without one come last.
     pub time: Option<String>,
@@ -27,6 +28,7 @@ pub struct Entry {
 /// What an entry of the timeline tells of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum EntryKind {
     /// The start of an attempt's master.
     AttemptStarted,
@@ -46,6 +48,7 @@ pub enum EntryKind {
 
 /// A Flink job or a Tez DAG.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct FailedJob {
     /// The engine's id for it.
     pub id: String,

@@ -184,9 +184,22 @@ pub fn with_passages(inputs: &[&[u8]]) -> Verdict {
     yarndiag::explain_with(inputs, &LIBRARY, &extras).unwrap().remove(0)
 }
 
+pub fn options(width: usize, verbosity: Verbosity, inputs: &[String]) -> Options {
+    let mut options = Options::default();
+    (options.width, options.verbosity, options.inputs) = (width, verbosity, inputs.to_vec());
+    options
+}
+
+/// A copy of `value` after `change`.
+pub fn changed<T: Clone>(value: &T, change: impl FnOnce(&mut T)) -> T {
+    let mut copy = value.clone();
+    change(&mut copy);
+    copy
+}
+
 /// The verdict for a wide terminal.
 pub fn text(verdict: &Verdict, verbosity: Verbosity) -> String {
-    render::text(std::slice::from_ref(verdict), &Options { width: 200, verbosity, ..Options::default() })
+    render::text(std::slice::from_ref(verdict), &options(200, verbosity, &[]))
 }
 
 /// The verdict in Chinese. Only a title may stay as it is, where it is the log's own words.

@@ -34,7 +34,7 @@ impl Parsed {
     pub fn of(verdict: &Verdict, verbosity: Verbosity) -> Self {
         Self::new(render::markdown(
             std::slice::from_ref(verdict),
-            &Options { verbosity, ..Options::default() },
+            &crate::common::options(100, verbosity, &[]),
         ))
     }
 

@@ -43,7 +43,7 @@ fn both(verdicts: &[Verdict], options: &Options) -> [String; 2] {
 
 #[test]
 fn neither_depends_on_the_writers_paths_or_terminal() {
-    let options = Options { width: 40, inputs: vec!["/home/etl/dump.txt".into()], ..Options::default() };
+    let options = crate::common::options(40, render::Verbosity::Brief, &["/home/etl/dump.txt".into()]);
     let verdicts = [WHOLE.clone()];
     assert_eq!(both(&verdicts, &options), both(&verdicts, &Options::default()));
 }

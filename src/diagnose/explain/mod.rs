@@ -23,6 +23,7 @@ use super::decide::Decision;
 use crate::format::Warning;
 use crate::message::message;
 use crate::pattern::Fact;
+use crate::privacy::Masked;
 use crate::privacy::secrets::Known;
 use crate::verdict::{Outcome, Verdict};
 use crate::{Extras, Library};
@@ -35,7 +36,7 @@ pub fn verdict<'p, 'a>(
     secrets: &Known,
     library: &'a Library,
     extras: &Extras,
-) -> Verdict {
+) -> Masked<Verdict> {
     let ending = &decision.ending;
     let writer = FindingWriter { application, library, succeeded: ending.outcome == Outcome::Succeeded };
     let mut findings = Findings::new(&writer, decision, &extras.jars);
@@ -78,5 +79,5 @@ pub fn verdict<'p, 'a>(
     let disclosed = disclosed::secrets(application);
     let baseline_secrets = extras.baseline.iter().map(|good| &good.secrets);
     verdict.mask_with(&baseline_secrets.chain([secrets, &disclosed]).collect::<Vec<_>>());
-    verdict
+    Masked::already_masked(verdict)
 }

@@ -46,6 +46,7 @@ static PACKAGE_WITH_DIGIT: LazyLock<LazyRegex> = LazyLock::new(|| {
         packages::PYTHON_LIBRARIES,
         packages::ENGINE_SUPPORT_PACKAGES,
         packages::TASK_RUNNERS,
+        packages::PROGRAM_RUNNERS,
         packages::HOUSEKEEPING_CLASSES,
         &["/0x"],
     ];

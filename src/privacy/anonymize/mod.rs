@@ -22,6 +22,7 @@ use std::ops::Range;
 use self::claims::Claims;
 use self::names::Names;
 use self::stand_ins::StandIns;
+use super::Masked;
 use crate::ids::without_port;
 use crate::verdict::Verdict;
 use crate::verdict::fields::{Field, Item, Visit};
@@ -51,8 +52,12 @@ type Span = (Range<usize>, Kind);
 
 /// Gives the verdicts stand-ins that mean the same in all of them and in `inputs`, the names of what was
 /// read. A verdict that has stand-ins already keeps them, and loses what an earlier release let through.
-pub fn anonymize(verdicts: &mut [Verdict], inputs: &mut [String]) {
-    verdicts.iter_mut().for_each(neighbours::leave_out);
+pub fn anonymize(verdicts: &mut [Masked<Verdict>], inputs: &mut [String]) {
+    anonymize_together(verdicts.iter_mut().map(Masked::edit).collect(), inputs);
+}
+
+fn anonymize_together(mut verdicts: Vec<&mut Verdict>, inputs: &mut [String]) {
+    verdicts.iter_mut().for_each(|verdict| neighbours::leave_out(verdict));
     replace_in(false, &mut |visit| {
         verdicts.iter_mut().filter(|own| !own.anonymized).for_each(|verdict| verdict.each_text(visit));
         inputs.iter_mut().for_each(|input| visit(Item::String(Field::Input, input)));
@@ -68,7 +73,7 @@ impl Verdict {
     /// Keeps what is known to be safe in a public issue, such as the engines' wording, classes and sizes.
     /// Names and data get numbered stand-ins, and the lines around a finding's trace are left out.
     pub fn anonymize(&mut self) {
-        anonymize(std::slice::from_mut(self), &mut []);
+        anonymize_together(vec![self], &mut []);
     }
 }
 

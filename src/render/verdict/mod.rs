@@ -11,8 +11,9 @@ pub use self::html::html;
 pub use self::markdown::markdown;
 pub use self::text::text;
 
-/// How a verdict is shown.
+/// How a verdict is shown. Start from the default, and set its fields.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Options {
     /// The columns that text is fitted to.
     pub width: usize,
@@ -30,6 +31,7 @@ impl Default for Options {
 
 /// How much of a verdict is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Verbosity {
     /// What fits one screen.
     Brief,

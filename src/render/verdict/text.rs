@@ -6,6 +6,7 @@ use textwrap::core::display_width;
 use super::Options;
 use super::outline::{Answer, Heading, Outline, Quote, Row, Section, Tone};
 use crate::Verdict;
+use crate::privacy::ToMasked;
 use crate::render::terminal::Page;
 
 const PLAIN: Style = Style::new();
@@ -15,8 +16,9 @@ const QUOTE: Style = AnsiColor::Cyan.on_default();
 const WARNING: Style = AnsiColor::Yellow.on_default();
 
 /// The verdicts for a terminal, with ANSI colours.
-pub fn text(verdicts: &[Verdict], options: &Options) -> String {
-    let sheets = verdicts.iter().map(|verdict| sheet(&Outline::of(verdict, options), options.width));
+pub fn text(verdicts: &[impl ToMasked<Value = Verdict>], options: &Options) -> String {
+    let sheets =
+        verdicts.iter().map(|verdict| sheet(&Outline::of(&verdict.to_masked(), options), options.width));
     sheets.collect::<Vec<_>>().join("\n\n")
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use yarndiag::render::{self, Verbosity};
 use yarndiag::verdict::Outcome;
-use yarndiag::{Answer, Extras, Jars, Library, Result, Verdict};
+use yarndiag::{Answer, Extras, Jars, Library, Masked, Result, Verdict};
 
 use crate::context::Context;
 use crate::exit::Exit;
@@ -68,7 +68,8 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Exit> {
     if arguments.anonymize {
         yarndiag::anonymize(&mut verdicts, &mut inputs);
     }
-    let options = render::Options { width: width(), verbosity, inputs };
+    let mut options = render::Options::default();
+    (options.width, options.verbosity, options.inputs) = (width(), verbosity, inputs);
     print(match format {
         Format::Text => render::text(&verdicts, &options),
         Format::Json => verdicts.iter().map(render::json).collect(),
@@ -82,11 +83,10 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Exit> {
 
 impl Arguments {
     /// Returns a warning if a stored verdict can't be given wholly in the language that was asked for.
-    fn translate(&self, verdicts: &mut [Verdict], library: &Library) -> Option<String> {
+    fn translate(&self, verdicts: &mut [Masked<Verdict>], library: &Library) -> Option<String> {
         let language = self.lang?.into();
-        let is_whole = verdicts
-            .iter_mut()
-            .fold(true, |is_whole, verdict| verdict.translate(language, library) && is_whole);
+        let mut is_whole = true;
+        verdicts.iter_mut().for_each(|verdict| is_whole &= verdict.translate(language, library));
         let warning = "a stored verdict stays wholly or partly in the language that it was stored in, because another \
                        release or a pattern that is not loaded worded it; to translate it, run yarndiag on its logs again";
         (!is_whole).then(|| warning.into())

@@ -1,9 +1,9 @@
 //! The `schema` command, which prints the JSON Schema of a verdict.
 
-use yarndiag::{Result, Verdict, render};
+use yarndiag::{Result, Verdict};
 
 use crate::terminal::print;
 
 pub fn run() -> Result<()> {
-    print(render::json(&Verdict::schema()))
+    print(serde_json::to_string_pretty(&Verdict::schema()).expect("a schema is JSON") + "\n")
 }

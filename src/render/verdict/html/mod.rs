@@ -14,6 +14,7 @@ use super::spans::spans;
 use super::{Options, Verbosity};
 use crate::Verdict;
 use crate::message::{Text, message};
+use crate::privacy::{Masked, ToMasked};
 use crate::render::frame::Frame;
 use crate::render::inert;
 use crate::text::words::word;
@@ -39,9 +40,14 @@ struct Sheet<'v> {
 }
 
 /// The verdicts as one page that makes no requests. It has everything, folded, whatever the options.
-pub fn html(verdicts: &[Verdict], _options: &Options) -> String {
+pub fn html(verdicts: &[impl ToMasked<Value = Verdict>], _options: &Options) -> String {
+    let masked: Vec<_> = verdicts.iter().map(ToMasked::to_masked).collect();
+    page(&masked.iter().map(|verdict| &**verdict).collect::<Vec<_>>())
+}
+
+fn page<'v>(verdicts: &[&'v Masked<Verdict>]) -> String {
     let options = Options { verbosity: Verbosity::Traces, ..Options::default() };
-    let sheet = |(number, verdict)| {
+    let sheet = |(number, &verdict): (usize, &&'v Masked<Verdict>)| {
         let (id, outline) = (format!("app{number}"), Outline::of(verdict, &options));
         let marks = Marks::of(&id, verdict, &outline);
         Sheet { chart: Chart::of(verdict, &marks.all), id, verdict, outline, marks }

@@ -6,15 +6,16 @@ use self::escape::{block, code, prose};
 use super::Options;
 use super::outline::{Answer, Line, Outline, Quote, Row, Section, Topic};
 use crate::Verdict;
+use crate::privacy::ToMasked;
 use crate::render::terminal::wrap;
 
 /// About what a fenced block in a comment shows. It doesn't wrap, and a line's end often says the most.
 const WIDTH: usize = 100;
 
 /// The verdicts as one Markdown document for GitHub, GitLab or Jira. Of the options, only the verbosity counts.
-pub fn markdown(verdicts: &[Verdict], options: &Options) -> String {
+pub fn markdown(verdicts: &[impl ToMasked<Value = Verdict>], options: &Options) -> String {
     let options = Options { verbosity: options.verbosity, ..Options::default() };
-    let blocks = verdicts.iter().flat_map(|verdict| document(&Outline::of(verdict, &options)));
+    let blocks = verdicts.iter().flat_map(|verdict| document(&Outline::of(&verdict.to_masked(), &options)));
     paragraphs(blocks) + "\n"
 }
 

@@ -13,7 +13,8 @@ pub(super) use self::place::short_id;
 pub(super) use self::quote::{Line, Quote};
 use super::{Options, Verbosity};
 use crate::message::{Argument, Text, message, times};
-use crate::verdict::{Confidence, Container, Engine, Entry, Finding, Fix, NextStep, Outcome, Owner, Verdict};
+use crate::privacy::Masked;
+use crate::verdict::{Confidence, Container, Entry, Finding, Fix, NextStep, Outcome, Owner, Verdict};
 
 /// How many findings of a list, and how many warnings, the brief form shows.
 const SHOWN: usize = 4;
@@ -138,7 +139,7 @@ struct Writer<'v, 'o> {
 }
 
 impl<'v> Outline<'v> {
-    pub fn of(verdict: &'v Verdict, options: &Options) -> Self {
+    pub fn of(verdict: &'v Masked<Verdict>, options: &Options) -> Self {
         let limit = if options.verbosity == Verbosity::Brief { SHOWN } else { usize::MAX };
         let containers = verdict.containers.iter().filter_map(|own| Some((own.container.as_deref()?, own)));
         let writer = Writer { verdict, options, limit, containers: containers.collect() };
@@ -175,12 +176,7 @@ impl<'v> Writer<'v, '_> {
     fn heading(&self) -> Heading {
         let application = &self.verdict.application;
         let engine = application.engine.map(|engine| {
-            let name = match engine {
-                Engine::Flink => "Flink",
-                Engine::Spark => "Spark",
-                Engine::MapReduce => "MapReduce",
-                Engine::Tez => "Tez",
-            };
+            let name = engine.display_name();
             let version = application.engine_version.as_ref().map(|version| format!(" {version}"));
             let mode = application
                 .mode
