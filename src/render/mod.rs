@@ -22,12 +22,7 @@ use crate::privacy::{Masked, ToMasked};
 
 /// One JSON document and a newline. Characters that a terminal would obey are escaped.
 pub fn json(value: &impl ToMasked<Value: Serialize>) -> String {
-    json_unchecked(&value.to_masked())
-}
-
-#[doc(hidden)]
-pub fn json_unchecked(value: &impl Serialize) -> String {
-    escaped(serde_json::to_string_pretty(value).expect("verdicts hold only what JSON can"))
+    escaped(serde_json::to_string_pretty(&value.to_masked()).expect("verdicts hold only what JSON can"))
 }
 
 /// The same on one line.

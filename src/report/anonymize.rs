@@ -6,19 +6,24 @@
 use super::schema::*;
 use super::title::general_template;
 use crate::message::{Message, Text, message};
-use crate::privacy::anonymize;
+use crate::privacy::{Masked, anonymize};
 use crate::verdict::fields::{Field, Walk};
 
-impl Report {
+impl Masked<Report> {
     /// Keeps what [`Verdict::anonymize`](crate::Verdict::anonymize) keeps. Drafts are left out, since a
     /// pattern made of anonymized text would match no log.
     pub fn anonymize(&mut self) {
-        self.no_pattern.iter_mut().for_each(|failure| failure.draft = None);
-        let language = self.language;
-        anonymize::replace_in(self.anonymized, &mut |visit| self.each_text(&mut Walk { visit, language }));
-        self.anonymized = true;
+        let report = self.edit();
+        report.no_pattern.iter_mut().for_each(|failure| failure.draft = None);
+        let language = report.language;
+        anonymize::replace_in(report.anonymized, &mut |visit| {
+            report.each_text(&mut Walk { visit, language })
+        });
+        report.anonymized = true;
     }
+}
 
+impl Report {
     fn each_text(&mut self, walk: &mut Walk) {
         let Self {
             causes,

@@ -42,6 +42,7 @@ pub use self::schema::*;
 use self::translator::Translator;
 use crate::message::{Language, Text};
 use crate::pattern::Pattern;
+use crate::privacy::{Masked, secrets};
 use crate::{Input, Result};
 
 /// What a report covers.
@@ -72,14 +73,15 @@ impl Default for Options<'_> {
 
 /// Adds up the verdicts in the inputs. If an application has several, only one counts, by the
 /// same rule as in the other commands.
-pub fn add_up(inputs: Vec<Input>, options: &Options) -> Result<Report> {
+pub fn add_up(inputs: Vec<Input>, options: &Options) -> Result<Masked<Report>> {
     let mut builder = DatasetBuilder::new(Translator::new(options.language, options.patterns));
     let reader = read::each_line(inputs, |line| builder.add(line))?;
     let dataset = builder.finish(options);
     let causes = group_by_fingerprint(&dataset, &dataset.records, |record| record.cause.as_slice());
     let symptoms = group_by_fingerprint(&dataset, &dataset.records, |record| record.symptom.as_slice());
     let problems = group_by_fingerprint(&dataset, &dataset.records, |record| &record.problems);
-    Ok(Report {
+    // The dataset masks each text that it hands out, and `warnings` masks the rest.
+    Ok(Masked::already_masked(Report {
         schema_version: SCHEMA_VERSION,
         language: dataset.translator.language(),
         anonymized: false,
@@ -96,12 +98,15 @@ pub fn add_up(inputs: Vec<Input>, options: &Options) -> Result<Report> {
         over_time: over_time::count_by_interval(&dataset, &causes),
         // This comes last, because the other fields load the texts that are translated.
         warnings: warnings(reader.warnings, &dataset.translator),
-    })
+    }))
 }
 
-/// The reader's warnings and the translator's, in the report's language.
+/// The reader's warnings and the translator's, masked and in the report's language.
 fn warnings(from_reader: Vec<impl Into<Text>>, translator: &Translator) -> Vec<Text> {
     let mut warnings: Vec<_> = from_reader.into_iter().map(Into::into).chain(translator.warning()).collect();
-    warnings.iter_mut().for_each(|warning| _ = translator.reword(warning, translator.language()));
+    for warning in &mut warnings {
+        secrets::mask_sentence(warning, &[]);
+        translator.reword(warning, translator.language());
+    }
     warnings
 }

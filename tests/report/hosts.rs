@@ -29,7 +29,7 @@ fn cluster(seed: u8, risk: fn(&[usize]) -> usize) -> Vec<ScanLine> {
 
 fn suspects(scan: &[ScanLine]) -> Vec<String> {
     let input = Input::from_reader("lines", Cursor::new(jsonl(scan)));
-    let hosts = add_up(vec![input], &Options::default()).unwrap().hosts;
+    let hosts = add_up(vec![input], &Options::default()).unwrap().into_inner().hosts;
     hosts.into_iter().filter(|host| host.suspect).map(|host| host.host).collect()
 }
 

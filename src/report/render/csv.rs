@@ -8,6 +8,7 @@ use super::Table;
 use super::breakdown::title_counts;
 use super::cells::all_counts;
 use crate::message::Language;
+use crate::privacy::Masked;
 use crate::render::inert;
 use crate::report::{Cause, Report, Variant};
 use crate::text::words::word;
@@ -27,7 +28,7 @@ const DIFFERENCE_COLUMNS: &str =
     "retryable,variants,variant_fixes,categories,owners,retryable_counts,host_count,hosts";
 
 /// The first `top` rows of the table, below a header.
-pub fn csv(report: &Report, table: Table, top: usize) -> String {
+pub fn csv(report: &Masked<Report>, table: Table, top: usize) -> String {
     let (header, rows) = rows(report, table);
     let mut writer = ::csv::Writer::from_writer(Vec::new());
     writer.write_record(header.split(',')).expect("memory can be written to");

@@ -7,6 +7,7 @@ use super::chart::{self, Chart};
 use super::sections::{self, Section};
 use super::{Table, answers, summary};
 use crate::message::{Argument, Language, message};
+use crate::privacy::Masked;
 use crate::render::frame::Frame;
 use crate::report::Report;
 
@@ -54,7 +55,7 @@ impl PageLabels {
 }
 
 /// The page, with at most `top` rows in each table.
-pub fn html(report: &Report, top: usize) -> String {
+pub fn html(report: &Masked<Report>, top: usize) -> String {
     let page = ReportPage {
         headline: summary::headline(report),
         details: summary::details(report),

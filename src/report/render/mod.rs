@@ -17,6 +17,7 @@ mod text;
 pub use self::csv::csv;
 pub use self::html::html;
 pub use self::text::text;
+use crate::privacy::Masked;
 use crate::report::Report;
 
 /// One of a report's tables.
@@ -67,7 +68,7 @@ impl Table {
 }
 
 /// The report's draft patterns, as one pattern file. Empty if it has none.
-pub fn drafts(report: &Report) -> String {
+pub fn drafts(report: &Masked<Report>) -> String {
     let drafts = report.no_pattern.iter().filter_map(|failure| Some(failure.draft.as_ref()?.toml.as_str()));
     drafts.collect::<Vec<_>>().join("\n")
 }

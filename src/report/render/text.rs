@@ -6,6 +6,7 @@ use super::cells::{Cell, ColumnKind};
 use super::sections::{self, Section};
 use super::{Table, summary};
 use crate::message::{Argument, Language, message};
+use crate::privacy::Masked;
 use crate::render::terminal::Page;
 use crate::report::Report;
 use crate::text::words;
@@ -22,7 +23,7 @@ const ROWS_OF_OTHER_TABLES: usize = 5;
 
 /// The report for a terminal that is `width` columns wide, with ANSI colours. It has every table that has
 /// something to say, or `only` one. Each table has at most `top` rows.
-pub fn text(report: &Report, only: Option<Table>, top: Option<usize>, width: usize) -> String {
+pub fn text(report: &Masked<Report>, only: Option<Table>, top: Option<usize>, width: usize) -> String {
     let mut page = Page::new(width);
     page.wrapped(BOLD, "", "", &summary::headline(report));
     let details = summary::details(report);

@@ -113,7 +113,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
             drafts
         }
         Format::Text => report::render::text(&report, arguments.table, top, width()),
-        Format::Json => render::json_unchecked(&report),
+        Format::Json => render::json(&report),
         Format::Csv => {
             report::render::csv(&report, arguments.table.unwrap_or(Table::Causes), top.unwrap_or(usize::MAX))
         }
