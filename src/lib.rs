@@ -29,6 +29,14 @@
 //! Every call blocks, so an async program makes them on a blocking thread. Secrets are masked before
 //! they reach a verdict.
 //!
+//! A verdict's sentences are [`Text`](verdict::Text)s, which read as a `str`. The public structs and enums are
+//! `#[non_exhaustive]`, so a later release can add a field or a variant without breaking your code.
+//!
+//! | feature | adds | by default |
+//! | --- | --- | --- |
+//! | `cli` | The `yarndiag` command, with clap. | on |
+//! | `cluster` | Reading from HDFS and S3, and by an application's id, with tokio and TLS. | on |
+//!
 //! `examples/ticket.rs` is a whole program. What these pages don't show is public only for the
 //! `yarndiag` command, and may change in any release.
 
@@ -74,7 +82,7 @@ pub use source::jars::Jars;
 pub use source::{Input, cluster, store};
 pub use verdict::Verdict;
 
-/// What a diagnosis may draw on beside the logs. Start from the default, and set its fields.
+/// What a diagnosis may use besides the logs, and what else it should give. Start from the default, and set its fields.
 #[derive(Default)]
 #[non_exhaustive]
 pub struct Extras {
@@ -88,7 +96,7 @@ pub struct Extras {
     pub reasoning: bool,
 }
 
-/// One verdict for each application in the inputs. It scans on rayon's current thread pool.
+/// One verdict for each application in the inputs. It parses on rayon's current thread pool.
 ///
 /// Inputs about one application, or that name none, give one verdict. An input that is damaged or can't
 /// be read becomes one of its `warnings`. Inputs that hold stored verdicts and no logs give those verdicts.

@@ -1,13 +1,13 @@
-//! Hosts and IP addresses that are told by their form, and what only looks like them.
+//! Finds host names and IP addresses by their form, and tells them from versions, keys and packages that look alike.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::sync::LazyLock;
 
 use regex::{Match, Regex};
 
-use super::names::Names;
-use super::vocabulary::{is_common, is_nobody};
-use super::{Kind, Span, paths, regex};
+use super::names::KnownNames;
+use super::vocabulary::{is_common, names_nobody};
+use super::{Piece, PieceKind, paths, regex};
 use crate::text::words::is_among;
 
 const DOMAINS: &str =
@@ -26,7 +26,7 @@ pub(super) fn is_code(word: &str) -> bool {
     word.split_once(['.', '/']).is_some_and(|(root, _)| is_among(PACKAGES, root))
 }
 
-/// YARN's, Hadoop's and Flink's, also with a suffix.
+/// Whether it is an id of YARN, Hadoop or Flink, perhaps with a suffix.
 pub(super) fn is_id(word: &str) -> bool {
     static ID: LazyLock<Regex> = LazyLock::new(|| {
         regex(
@@ -38,7 +38,7 @@ pub(super) fn is_id(word: &str) -> bool {
     ID.is_match(word)
 }
 
-pub(super) fn find(text: &str, names: &Names) -> Vec<Span> {
+pub(super) fn find(text: &str, names: &KnownNames) -> Vec<Piece> {
     static V4: LazyLock<Regex> = LazyLock::new(|| regex(r"[0-9]+(?:\.[0-9]+){3,}"));
     static V6: LazyLock<Regex> = LazyLock::new(|| regex(r"[0-9A-Fa-f]{0,4}(?::[0-9A-Fa-f]{0,5}){2,8}"));
     static WORD: LazyLock<Regex> = LazyLock::new(|| regex(r"[0-9A-Za-z](?:[0-9A-Za-z.-]*[0-9A-Za-z])?"));
@@ -47,8 +47,8 @@ pub(super) fn find(text: &str, names: &Names) -> Vec<Span> {
     let v6 = V6.find_iter(text).filter_map(|found| v6(text, &found));
     let hosts = WORD.find_iter(text).filter(|word| is_host(text, word, names));
     v4.chain(v6)
-        .map(|range| (range, Kind::Address))
-        .chain(hosts.map(|word| (word.range(), Kind::Host)))
+        .map(|range| (range, PieceKind::Address))
+        .chain(hosts.map(|word| (word.range(), PieceKind::Host)))
         .collect()
 }
 
@@ -57,7 +57,7 @@ fn is_v4(text: &str, found: &Match) -> bool {
     let Ok(address) = found.as_str().parse::<Ipv4Addr>() else { return false };
     let (before, after) = (&text[..found.start()], &text[found.end()..]);
     let is_named =
-        ["ersion ", "ersion=", "ersion: ", "elease ", "-", "v"].iter().any(|own| before.ends_with(own));
+        ["ersion ", "ersion=", "ersion: ", "elease ", "-", "v"].iter().any(|label| before.ends_with(label));
     let is_version =
         after.starts_with(".jar") || (address.octets()[0] < 24 && (is_named || after.starts_with('-')));
     !is_version || (address.is_private() && !after.starts_with(".jar"))
@@ -65,19 +65,21 @@ fn is_v4(text: &str, found: &Match) -> bool {
 
 /// Java writes the port after an address without brackets.
 fn v6(text: &str, found: &Match) -> Option<std::ops::Range<usize>> {
-    let is_word = |own: char| own.is_ascii_alphanumeric() || own == '_';
+    let is_word = |character: char| character.is_ascii_alphanumeric() || character == '_';
     let is_glued = text[..found.start()].ends_with(is_word) && found.as_str().starts_with(':');
     let (start, whole) = (found.start() + usize::from(is_glued), &found.as_str()[is_glued.into()..]);
-    let address =
-        [whole, whole.rsplit_once(':')?.0].into_iter().find(|own| own.parse::<Ipv6Addr>().is_ok())?;
+    let address = [whole, whole.rsplit_once(':')?.0]
+        .into_iter()
+        .find(|candidate| candidate.parse::<Ipv6Addr>().is_ok())?;
     let is_apart =
         !text[..start].ends_with(is_word) && !text[found.end()..].starts_with(char::is_alphanumeric);
-    (is_apart && address.contains(|own: char| own.is_ascii_digit())).then_some(start..start + address.len())
+    (is_apart && address.contains(|character: char| character.is_ascii_digit()))
+        .then_some(start..start + address.len())
 }
 
-fn is_host(text: &str, found: &Match, names: &Names) -> bool {
+fn is_host(text: &str, found: &Match, names: &KnownNames) -> bool {
     let (word, before, after) = (found.as_str(), &text[..found.start()], &text[found.end()..]);
-    if !word.contains(char::is_alphabetic) || is_code(word) || is_nobody(word) || after.starts_with('(') {
+    if !word.contains(char::is_alphabetic) || is_code(word) || names_nobody(word) || after.starts_with('(') {
         return false;
     }
     let (first, last) = (word.split('.').next().unwrap_or(word), word.rsplit('.').next().unwrap_or(word));
@@ -87,7 +89,7 @@ fn is_host(text: &str, found: &Match, names: &Names) -> bool {
     let is_server = (4..=5).contains(&port)
         && !before.ends_with(['_', '$', ':'])
         && word.starts_with(char::is_alphabetic)
-        && (word.contains(|own: char| own.is_ascii_digit() || own == '-')
+        && (word.contains(|character: char| character.is_ascii_digit() || character == '-')
             || !word.contains(char::is_uppercase))
         && paths::extension(word).is_none();
     let is_key = || {

@@ -1,41 +1,41 @@
-//! The pieces of a text that are decided. Whichever finder claims a byte first has it.
+//! Settles what happens to each byte of a text. Several finders may claim the same bytes, and the first one wins.
 
-use super::{Kind, Span};
+use super::{Piece, PieceKind};
 
 pub(super) struct Claims<'t> {
     text: &'t str,
     is_taken: Vec<bool>,
-    spans: Vec<Span>,
+    pieces: Vec<Piece>,
 }
 
 impl<'t> Claims<'t> {
-    pub fn of(text: &'t str) -> Self {
-        Self { text, is_taken: vec![false; text.len()], spans: Vec::new() }
+    pub fn new(text: &'t str) -> Self {
+        Self { text, is_taken: vec![false; text.len()], pieces: Vec::new() }
     }
 
-    /// Those that are not kept, in the text's order.
-    pub fn into_replaced(mut self) -> Vec<Span> {
-        self.spans.retain(|(_, kind)| *kind != Kind::Kept);
-        self.spans.sort_unstable_by_key(|(range, _)| range.start);
-        self.spans
+    /// The pieces that are to be replaced, in the text's order.
+    pub fn into_replaced(mut self) -> Vec<Piece> {
+        self.pieces.retain(|(_, kind)| *kind != PieceKind::Kept);
+        self.pieces.sort_unstable_by_key(|(range, _)| range.start);
+        self.pieces
     }
 
-    /// Takes each span that is still free as a whole.
-    pub fn take_whole(&mut self, spans: Vec<Span>) {
-        for (range, kind) in spans {
+    /// Takes each piece that is still free as a whole.
+    pub fn take_whole(&mut self, pieces: Vec<Piece>) {
+        for (range, kind) in pieces {
             if !range.is_empty() && !self.is_taken[range.clone()].contains(&true) {
                 self.is_taken[range.clone()].fill(true);
-                self.spans.push((range, kind));
+                self.pieces.push((range, kind));
             }
         }
     }
 
-    /// Takes whatever is still free of each span, so that no part of a name is left over.
-    pub fn take_rest(&mut self, spans: Vec<Span>) {
-        let is_punctuation = |own: char| !own.is_alphanumeric();
-        for (range, kind) in spans {
+    /// Takes whatever is still free of each piece, so that no part of a name is left over.
+    pub fn take_rest(&mut self, pieces: Vec<Piece>) {
+        let is_punctuation = |character: char| !character.is_alphanumeric();
+        for (range, kind) in pieces {
             let (mut start, mut free) = (range.start, Vec::new());
-            for run in self.is_taken[range].chunk_by(|own, next| own == next) {
+            for run in self.is_taken[range].chunk_by(|is_taken, next| is_taken == next) {
                 let piece = self.text[start..start + run.len()].trim_start_matches(is_punctuation);
                 start += run.len();
                 let from = start - piece.len();

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::vocabulary::is_nobody;
-use super::{Kind, Span, regex};
+use super::vocabulary::names_nobody;
+use super::{Piece, PieceKind, regex};
 use crate::privacy::stock;
 use crate::text::words::{is_among, parts_of_name};
 
@@ -41,19 +41,20 @@ const WORDINGS: &[&str] = &[
     r"(?:(?i:table|view|database|topic) not found:?|(?:TableNotFound|NoSuchTable|NamespaceNotFound)Exception:) (?<name>[a-z][\w.:]*\w)(?:$|[;,])",
 ];
 
-pub(super) fn find(text: &str) -> Vec<Span> {
-    static REGEXES: LazyLock<Vec<Regex>> = LazyLock::new(|| WORDINGS.iter().map(|own| regex(own)).collect());
+pub(super) fn find(text: &str) -> Vec<Piece> {
+    static REGEXES: LazyLock<Vec<Regex>> =
+        LazyLock::new(|| WORDINGS.iter().map(|wording| regex(wording)).collect());
     let mut spans = Vec::new();
     for found in REGEXES.iter().flat_map(|regex| regex.captures_iter(text)) {
-        for (group, kind) in [("name", Kind::Name), ("value", Kind::Value)] {
-            spans.extend(found.name(group).into_iter().flat_map(|own| pieces(text, own.range(), kind)));
+        for (group, kind) in [("name", PieceKind::Name), ("value", PieceKind::Value)] {
+            spans.extend(found.name(group).into_iter().flat_map(|group| pieces(text, group.range(), kind)));
         }
     }
     in_quotes(text, 0..text.len(), &mut spans);
     spans
 }
 
-fn in_quotes(text: &str, within: Range<usize>, spans: &mut Vec<Span>) {
+fn in_quotes(text: &str, within: Range<usize>, spans: &mut Vec<Piece>) {
     let mut at = within.start;
     while let Some(inside) = quotation(&text[..within.end], at) {
         at = text.ceil_char_boundary(within.end.min(inside.end + 1));
@@ -88,7 +89,7 @@ fn quotation(text: &str, from: usize) -> Option<Range<usize>> {
 }
 
 /// What a quotation is, or `None` if its words are to be judged one by one.
-fn kind_of(label: &str, inside: &str, after: &str) -> Option<Kind> {
+fn kind_of(label: &str, inside: &str, after: &str) -> Option<PieceKind> {
     static SETTING: LazyLock<Regex> = LazyLock::new(|| {
         regex(
             r"^(?:-?[0-9]{1,3}|[0-9.]+ ?[a-zA-Z]{1,3}|--?[A-Za-z]\S*|<[a-z ]+>|utf-[0-9]+|[a-z]+_[0-9e][0-9_mr]{10,}|[yMdHhmsS:/ .-]{6,}|\W*)$",
@@ -109,26 +110,26 @@ fn kind_of(label: &str, inside: &str, after: &str) -> Option<Kind> {
     });
     let is_prose = |word: &&str| stock::is_word(word) && !parts_of_name(word).any(is_capitalised);
     let is_sentence = inside.split([' ', ':', '(', ')']).filter(is_prose).count() >= MIN_SENTENCE
-        || [" -> ", "Source: ", "Sink: "].iter().any(|own| inside.contains(own));
+        || [" -> ", "Source: ", "Sink: "].iter().any(|operator| inside.contains(operator));
     let has_more_quotes = inside.contains(['"', '`']) || inside.matches('\'').count() > 1;
     let is_path = inside.starts_with(['/', '.']) || inside.contains(":/");
     if is_sentence
         || has_more_quotes
         || is_path
         || is_class_or_key
-        || is_nobody(inside)
+        || names_nobody(inside)
         || SETTING.is_match(inside)
     {
         None
     } else if is_among(OWNED, label) && !is_among("entry object", label) {
-        Some(Kind::Name)
+        Some(PieceKind::Name)
     } else if is_among(CODE, label)
         || is_among(TERMS, inside.trim_end_matches(char::is_numeric))
         || (is_key && !inside.contains(' '))
     {
         None
     } else {
-        (!is_code || is_among(OWNED, label)).then_some(Kind::Value)
+        (!is_code || is_among(OWNED, label)).then_some(PieceKind::Value)
     }
 }
 
@@ -138,15 +139,15 @@ fn is_capitalised(word: &str) -> bool {
 
 /// The names or the words in it. Punctuation stays, and a number keeps its length, since the form of a value
 /// is often why it failed.
-pub(super) fn pieces(text: &str, range: Range<usize>, kind: Kind) -> Vec<Span> {
+pub(super) fn pieces(text: &str, range: Range<usize>, kind: PieceKind) -> Vec<Piece> {
     static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\w+(?:[ -]\w+)*").expect("a valid regex"));
     static VALUE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"\\[a-z]|\w*[\w&&\D]\w*(?:[ -]\w*[\w&&\D]\w*)*|\d+").expect("a valid regex")
     });
-    let pieces = if kind == Kind::Name { &NAME } else { &VALUE }.find_iter(&text[range.clone()]);
-    let pieces = pieces.filter(|piece| !piece.as_str().starts_with('\\') && !is_nobody(piece.as_str()));
+    let pieces = if kind == PieceKind::Name { &NAME } else { &VALUE }.find_iter(&text[range.clone()]);
+    let pieces = pieces.filter(|piece| !piece.as_str().starts_with('\\') && !names_nobody(piece.as_str()));
     let span = |piece: regex::Match| {
-        let kind = if piece.as_str().contains(char::is_alphabetic) { kind } else { Kind::Digits };
+        let kind = if piece.as_str().contains(char::is_alphabetic) { kind } else { PieceKind::Digits };
         (range.start + piece.start()..range.start + piece.end(), kind)
     };
     pieces.map(span).collect()

@@ -18,10 +18,13 @@ pub(super) fn leave_out(verdict: &mut Verdict) {
     let lists = [&verdict.consequences, &verdict.other_problems, &verdict.harmless];
     let findings = verdict.root_cause.iter().chain(lists.into_iter().flatten()).chain(of_jobs);
     let evidence: Vec<_> = findings
-        .flat_map(|own| own.evidence.iter().chain(own.details.iter().flat_map(|detail| &detail.evidence)))
+        .flat_map(|finding| {
+            finding.evidence.iter().chain(finding.details.iter().flat_map(|detail| &detail.evidence))
+        })
         .collect();
     for mut passage in passages {
-        let is_evidence = |line| evidence.iter().any(|own| own.line == line && passage.is_in_log_of(own));
+        let is_evidence =
+            |line| evidence.iter().any(|quoted| quoted.line == line && passage.is_in_log_of(quoted));
         let mut is_kept: Vec<_> = passage.numbered().map(|(line, _)| is_evidence(line)).collect();
         for trace in traces(&passage.lines) {
             // A logger writes its message on the line before the trace.
@@ -31,16 +34,16 @@ pub(super) fn leave_out(verdict: &mut Verdict) {
         }
         let numbered: Vec<_> =
             passage.numbered().map(|(line, text)| (line, text.to_owned())).zip(is_kept).collect();
-        // Each run is a copy of the passage, but for its lines.
+        // Each run of kept lines becomes a passage of its own, in the same log.
         passage.lines.clear();
-        for run in numbered.chunk_by(|own, next| own.1 == next.1).filter(|run| run[0].1) {
+        for run in numbered.chunk_by(|line, next| line.1 == next.1).filter(|run| run[0].1) {
             let lines = run.iter().map(|((_, text), _)| text.clone()).collect();
             verdict.passages.push(Passage { line: run[0].0.0, lines, ..passage.clone() });
         }
     }
 }
 
-/// Each from its first exception to its last frame, or in Python to the exception after that.
+/// The lines of each stack trace: from its first exception to its last frame, or in Python to the exception below that.
 fn traces(lines: &[String]) -> Vec<std::ops::Range<usize>> {
     static FRAME: LazyLock<Regex> = LazyLock::new(|| {
         regex(

@@ -1,15 +1,15 @@
-//! Paths. Each folder gets its own stand-in, so that it still shows which path lies under which.
+//! Finds the names in paths. Each folder gets a stand-in of its own, so a reader still sees which path lies under which.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::names::Names;
-use super::vocabulary::is_nobody;
-use super::{Kind, Span, addresses, marks, regex};
+use super::names::KnownNames;
+use super::vocabulary::names_nobody;
+use super::{Piece, PieceKind, addresses, phrases, regex};
 use crate::text::words::is_among;
 
-/// What every system or cluster has.
+/// The names of files and folders that every system or cluster has.
 const EVERYWHERE: &str = ". .. - stdin .flink .sparkStaging .staging .Trash Current __spark_conf__ __spark_libs__ \
     __hadoop_conf__ __pyfiles__ _metadata _SUCCESS _temporary app-logs appcache bash bin checkpoints classes common conf \
     container_tokens dev env etc fd filecache flink hadoop hadoop-yarn hbase hdfs hdp hive home hosts java jars jobhistory \
@@ -20,29 +20,31 @@ const EVERYWHERE: &str = ". .. - stdin .flink .sparkStaging .staging .Trash Curr
 const CONFIGURATION: &str = "config.yaml flink-conf.yaml krb5.conf jaas.conf log4j.properties log4j2.properties \
     logback.xml spark-defaults.conf spark-env.sh hadoop-env.sh yarn-env.sh capacity-scheduler.xml fair-scheduler.xml \
     jobmanager.log jobmanager.err jobmanager.out taskmanager.log taskmanager.err taskmanager.out job.xml";
-/// What lies in these is a library's.
+/// Whatever is below these folders belongs to a library.
 const LIBRARIES: &str = "site-packages dist-packages pyspark.zip pyflink.zip";
-/// A file of code is named in traces as a class is.
+/// The extensions of files of code. Their names are kept, as those of classes are.
 const CODE: &str = "jar class java scala kt py so";
 const DATA: &str = "avro bz2 conf crc csv dat delta err gz info jks json jsonl keytab log orc out parquet pem properties \
     sh snappy sql tar tgz toml tsv txt xlsx xml xz yaml yml zip zst";
 
 pub(super) fn extension(name: &str) -> Option<&str> {
-    name.rsplit_once('.').map(|parts| parts.1).filter(|own| is_among(CODE, own) || is_among(DATA, own))
+    name.rsplit_once('.')
+        .map(|parts| parts.1)
+        .filter(|extension| is_among(CODE, extension) || is_among(DATA, extension))
 }
 
 pub(super) fn is_code_file(name: &str) -> bool {
-    extension(name).is_some_and(|own| is_among(CODE, own))
+    extension(name).is_some_and(|extension| is_among(CODE, extension))
 }
 
-pub(super) fn find(text: &str, names: &Names) -> Vec<Span> {
+pub(super) fn find(text: &str, names: &KnownNames) -> Vec<Piece> {
     static PATH: LazyLock<Regex> = LazyLock::new(|| {
         regex(
             r#"(?x) ['"] (?<quoted> (?:[a-z0-9]+:(?://[^/\s'"]*)?)? / [^'"\s:]* \x20 [^'":,;=\n]{1,80} ) ['"]
             | [^\s'"`,;:()\[\]<>|，。；：（）、…]* [/\\] [^\s'"`,;:()\[\]<>|，。；：（）、…]* "#,
         )
     });
-    let mut spans = Vec::new();
+    let mut pieces = Vec::new();
     for found in PATH.captures_iter(text) {
         let found = found.name("quoted").unwrap_or(found.get_match());
         let word = found.as_str();
@@ -62,42 +64,41 @@ pub(super) fn find(text: &str, names: &Names) -> Vec<Span> {
         let is_file = extension(path).is_some() && !addresses::is_code(path);
         if !is_escape && !is_tag && (is_rooted || is_file) {
             let server = path.strip_prefix("//").map_or(0, |rest| 2 + rest.find('/').unwrap_or(rest.len()));
-            spans.extend(components(&path[server..], before.len() + server, names));
+            pieces.extend(components(&path[server..], before.len() + server, names));
         }
     }
-    spans
+    pieces
 }
 
-/// An input's name is all path, whatever it looks like. It starts at `offset` of its text.
-pub(super) fn of_input(name: &str, offset: usize, names: &Names) -> Vec<Span> {
+/// For a text that is known to be one path, whatever it looks like, such as an input's name.
+pub(super) fn in_whole_path(name: &str, names: &KnownNames) -> Vec<Piece> {
     let path = name
         .split_once("://")
         .map_or(0, |(scheme, rest)| scheme.len() + 3 + rest.find('/').unwrap_or(rest.len()));
-    let spans =
-        [marks::find(name, names), components(&name[path..], path, names), addresses::find(name, names)];
-    spans.concat().into_iter().map(|(range, kind)| (offset + range.start..offset + range.end, kind)).collect()
+    [phrases::find(name, names), components(&name[path..], path, names), addresses::find(name, names)]
+        .concat()
 }
 
-fn components(path: &str, mut start: usize, names: &Names) -> Vec<Span> {
-    let mut spans = Vec::new();
+fn components(path: &str, mut start: usize, names: &KnownNames) -> Vec<Piece> {
+    let mut pieces = Vec::new();
     for whole in path.split(['/', '\\']) {
         let name = whole.trim_end_matches(['!', '}']);
         if is_among(EVERYWHERE, name) {
-            spans.push((start..start + name.len(), Kind::Kept));
+            pieces.push((start..start + name.len(), PieceKind::Kept));
         } else if !may_be_public(name) && !names.is_log_type(name) {
-            spans.push((start..start + name.len(), Kind::Path));
+            pieces.push((start..start + name.len(), PieceKind::Path));
         }
         // From here on it is a library's or a class's name.
         if whole.ends_with(".jar!") || is_among(LIBRARIES, name) || name.ends_with("-src.zip") {
-            spans.pop_if(|(range, _)| range.start == start);
+            pieces.pop_if(|(range, _)| range.start == start);
             break;
         }
         start += whole.len() + 1;
     }
-    spans
+    pieces
 }
 
-/// Such a name is judged word by word, as other text is.
+/// Whether a part of a path is left to the other finders, which judge it word by word.
 fn may_be_public(name: &str) -> bool {
     static PRODUCT: LazyLock<Regex> = LazyLock::new(|| {
         regex(
@@ -106,7 +107,7 @@ fn may_be_public(name: &str) -> bool {
     });
     !name.contains(char::is_alphanumeric)
         || name.bytes().all(|byte| byte.is_ascii_digit() || b".-".contains(&byte))
-        || is_nobody(name)
+        || names_nobody(name)
         || addresses::is_id(name)
         || is_code_file(name)
         || name.starts_with("*.")

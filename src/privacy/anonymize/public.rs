@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Kind, Span, regex};
+use super::{Piece, PieceKind, regex};
 
 /// These are safe in quotes too. If a regex has a group, only that is kept.
 const CODE: &[&str] = &[
@@ -47,8 +47,8 @@ const MEASURES: &[&str] = &[
 
 /// Spans that may overlap.
 pub(super) struct Public {
-    pub code: Vec<Span>,
-    pub measures: Vec<Span>,
+    pub code: Vec<Piece>,
+    pub measures: Vec<Piece>,
 }
 
 pub(super) fn find(text: &str) -> Public {
@@ -56,7 +56,7 @@ pub(super) fn find(text: &str) -> Public {
         LazyLock::new(|| [CODE, MEASURES].map(|forms| forms.iter().map(|form| regex(form)).collect()));
     let [code, measures] = REGEXES.each_ref().map(|regexes| {
         let matches = regexes.iter().flat_map(|regex| regex.captures_iter(text));
-        matches.map(|found| (found.get(1).unwrap_or(found.get_match()).range(), Kind::Kept)).collect()
+        matches.map(|found| (found.get(1).unwrap_or(found.get_match()).range(), PieceKind::Kept)).collect()
     });
     Public { code, measures }
 }

@@ -1,4 +1,5 @@
-//! Stand-ins are numbered as they are first needed. A hash could be undone with a list of names.
+//! Gives out stand-ins such as `host1`. They are numbered in the order in which they are first needed, and are not
+//! hashes, because anyone with a list of likely names could undo a hash.
 
 use std::collections::{BTreeMap, HashMap};
 use std::net::{IpAddr, Ipv4Addr};
@@ -7,20 +8,20 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use sha2::{Digest, Sha256};
 
-use super::names::Names;
-use super::vocabulary::is_nobody;
-use super::{Kind, paths, regex};
+use super::names::KnownNames;
+use super::vocabulary::names_nobody;
+use super::{PieceKind, paths, regex};
 
 /// The networks that are reserved for documentation. The unassigned 240.0.0.0/4 follows them.
 const NETWORKS: [[u8; 3]; 3] = [[192, 0, 2], [198, 51, 100], [203, 0, 113]];
 const HOSTS_IN_NETWORK: usize = 254;
 
-/// No name has it, and it is how a secret is masked too.
+/// Hides an existing stand-in from the finders. No name contains this character.
 const BLANK: &str = "*";
 
 #[derive(Default)]
 pub(super) struct StandIns {
-    numbers: BTreeMap<Kind, HashMap<String, usize>>,
+    numbers: BTreeMap<PieceKind, HashMap<String, usize>>,
     /// The highest number among the stand-ins that the texts had already.
     reserved: usize,
     fingerprints: HashMap<String, String>,
@@ -29,29 +30,29 @@ pub(super) struct StandIns {
 }
 
 impl StandIns {
-    pub fn of(&mut self, name: &str, kind: Kind, names: &Names) -> String {
-        if kind == Kind::Digits {
+    pub fn for_name(&mut self, name: &str, kind: PieceKind, names: &KnownNames) -> String {
+        if kind == PieceKind::Digits {
             return name.replace(char::is_numeric, "#");
         }
         if let Ok(address) = name.parse() {
             return self.address(address).unwrap_or_else(|| name.into());
         }
         let kind = names.kind_of(name).map_or(kind, |known| {
-            if matches!(kind, Kind::Host | Kind::Realm) { kind } else { known.min(kind) }
+            if matches!(kind, PieceKind::Host | PieceKind::Realm) { kind } else { known.min(kind) }
         });
         let lower = name.to_ascii_lowercase();
-        let key = names.full_host(&lower).filter(|_| kind == Kind::Host).unwrap_or(&lower);
+        let key = names.full_host(&lower).filter(|_| kind == PieceKind::Host).unwrap_or(&lower);
         let (stem, suffix) = match kind {
-            _ if is_nobody(name) => return name.into(),
-            Kind::Kept | Kind::Address | Kind::Digits => return name.into(),
-            Kind::User => ("user", None),
-            Kind::Host => ("host", name.contains('.').then_some("example")),
-            Kind::Realm => ("REALM", Some("EXAMPLE")),
-            Kind::Queue => ("queue", None),
-            Kind::Job => ("job", None),
-            Kind::Path => ("path", paths::extension(name)),
-            Kind::Value => ("value", None),
-            Kind::Name => ("name", None),
+            _ if names_nobody(name) => return name.into(),
+            PieceKind::Kept | PieceKind::Address | PieceKind::Digits => return name.into(),
+            PieceKind::User => ("user", None),
+            PieceKind::Host => ("host", name.contains('.').then_some("example")),
+            PieceKind::Realm => ("REALM", Some("EXAMPLE")),
+            PieceKind::Queue => ("queue", None),
+            PieceKind::Job => ("job", None),
+            PieceKind::Path => ("path", paths::extension(name)),
+            PieceKind::Value => ("value", None),
+            PieceKind::Name => ("name", None),
         };
         let number = self.reserved + self.number(kind, key);
         suffix.map_or(format!("{stem}{number}"), |suffix| format!("{stem}{number}.{suffix}"))
@@ -73,18 +74,18 @@ impl StandIns {
         STAND_IN.replace_all(text, blank).into_owned()
     }
 
-    fn number(&mut self, kind: Kind, key: &str) -> usize {
+    fn number(&mut self, kind: PieceKind, key: &str) -> usize {
         let numbers = self.numbers.entry(kind).or_default();
         let next = numbers.len() + 1;
         *numbers.entry(key.into()).or_insert(next)
     }
 
-    /// `None` for one that every machine has, which is often the fault.
+    /// `None` for an address that every machine has, such as loopback. It stays, since using it is often the fault.
     fn address(&mut self, address: IpAddr) -> Option<String> {
         if address.is_loopback() || address.is_unspecified() {
             return None;
         }
-        let number = self.number(Kind::Address, &address.to_string());
+        let number = self.number(PieceKind::Address, &address.to_string());
         Some(match NETWORKS.get((number - 1) / HOSTS_IN_NETWORK) {
             _ if address.is_ipv6() => format!("2001:db8::{:x}:{:x}", number >> 16, number & 0xffff),
             Some([a, b, c]) => format!("{a}.{b}.{c}.{}", (number - 1) % HOSTS_IN_NETWORK + 1),
@@ -96,7 +97,7 @@ impl StandIns {
     /// has its stand-ins by now, so it is still mostly equal for the same fault in another run.
     pub fn fingerprint(&mut self, old: &str, title: &str) -> String {
         let new = self.fingerprints.entry(old.into()).or_insert_with(|| {
-            let title = title.replace(|own: char| own.is_ascii_digit(), "");
+            let title = title.replace(|character: char| character.is_ascii_digit(), "");
             let nth = *self.titles.entry(title.clone()).and_modify(|count| *count += 1).or_default();
             Sha256::digest(format!("{title}\n{nth}"))[..8].iter().map(|byte| format!("{byte:02x}")).collect()
         });

@@ -1,11 +1,11 @@
-//! Every word that is not known to be safe. This is what catches a name that no wording marks.
+//! Finds every word that is not known to be safe. This catches the names that nothing around them gives away.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::vocabulary::is_nobody;
-use super::{Kind, Span};
+use super::vocabulary::names_nobody;
+use super::{Piece, PieceKind};
 use crate::privacy::stock;
 use crate::text::words::{is_among, is_wide};
 
@@ -23,44 +23,47 @@ const CHINESE: &str = "不存在 不支持 不正确 不能为空 不能 不足 
     返回 连接 配置 重复 重试 错误 长度 非法 内存 溢出 空指针 处理 成功 检查 关闭 中断 主机 端口 地址 远程 强迫 现有";
 
 /// `public` are the pieces that are safe by their form.
-pub(super) fn find(text: &str, public: &[Span]) -> Vec<Span> {
+pub(super) fn find(text: &str, public: &[Piece]) -> Vec<Piece> {
     static WORD: LazyLock<Regex> = LazyLock::new(|| {
         let letter = r"[\p{L}\p{N}\p{M}--\p{Han}]";
         Regex::new(&format!(r"\p{{Han}}+|\\[nrt]|\\u[0-9a-f]{{4}}|\B-[DX]|{letter}+(?:[_-]+{letter}+)*(?:'(?:s|t|re|ve|ll|m|d)\b)?"))
             .expect("a valid regex")
     });
     let words: Vec<_> = WORD.find_iter(text).collect();
-    let mut spans = Vec::new();
+    let mut pieces = Vec::new();
     for (nth, found) in words.iter().enumerate() {
         let (word, start) = (found.as_str().split('\'').next().unwrap_or_default(), found.start());
-        let beside = [nth.checked_sub(1), Some(nth + 1)].map(|own| {
-            let is_next = |own: &&regex::Match| {
-                matches!(text.get(own.end().min(found.end())..own.start().max(start)), Some(" "))
+        let beside = [nth.checked_sub(1), Some(nth + 1)].map(|index| {
+            let is_next = |neighbour: &&regex::Match| {
+                matches!(text.get(neighbour.end().min(found.end())..neighbour.start().max(start)), Some(" "))
             };
-            words.get(own?).filter(is_next).map(|own| own.as_str())
+            words.get(index?).filter(is_next).map(|neighbour| neighbour.as_str())
         });
         if word.starts_with(is_wide) {
-            spans.extend(in_chinese(word, start));
+            pieces.extend(in_chinese(word, start));
         } else if is_person(word, beside) {
-            spans.push((start..start + word.len(), Kind::Name));
-        } else if !(word.starts_with(['\\', '-']) || is_nobody(word) || stock::is_word(found.as_str())) {
-            let has_id = public.iter().any(|(own, _)| own.start < found.end() && start < own.end);
-            spans.extend(in_name(word, start, has_id || is_jar(&text[found.end()..])));
+            pieces.push((start..start + word.len(), PieceKind::Name));
+        } else if !(word.starts_with(['\\', '-']) || names_nobody(word) || stock::is_word(found.as_str())) {
+            let has_id = public.iter().any(|(piece, _)| piece.start < found.end() && start < piece.end);
+            pieces.extend(in_name(word, start, has_id || is_jar(&text[found.end()..])));
         }
     }
-    spans
+    pieces
 }
 
 /// Whether this is the rest of a jar's name, such as `.3.1-all.jar`.
 fn is_jar(rest: &str) -> bool {
-    let end =
-        rest.bytes().take(60).take_while(|own| own.is_ascii_alphanumeric() || b"._-".contains(own)).count();
+    let end = rest
+        .bytes()
+        .take(60)
+        .take_while(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(byte))
+        .count();
     rest.starts_with('.') && rest[..end].trim_end_matches('.').ends_with(".jar")
 }
 
-/// A name such as `sales_eu-2` goes as a whole. `in_parts`, its stock words stay, as they should
-/// in a jar's name and around an id.
-fn in_name(word: &str, start: usize, in_parts: bool) -> Vec<Span> {
+/// A name such as `sales_eu-2` is replaced as a whole. With `in_parts`, only its unknown parts are, which keeps
+/// a jar's name or an id readable.
+fn in_name(word: &str, start: usize, in_parts: bool) -> Vec<Piece> {
     let is_number = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
     let is_safe =
         |part: &str| is_number(part) || (part.is_ascii() && part.len() <= 1) || stock::is_compound(part);
@@ -70,40 +73,41 @@ fn in_name(word: &str, start: usize, in_parts: bool) -> Vec<Span> {
         (at - 1 - part.len()..at - 1, part)
     });
     let unknown: Vec<_> =
-        parts.filter(|(_, part)| !is_safe(part)).map(|(range, _)| (range, Kind::Name)).collect();
+        parts.filter(|(_, part)| !is_safe(part)).map(|(range, _)| (range, PieceKind::Name)).collect();
     // `numbers` sees only those that stand alone.
     let hides_number =
         word.contains('_') && word.split(['_', '-']).any(|part| is_number(part) && part.len() > 5);
     if in_parts || (unknown.is_empty() && !hides_number) {
         unknown
     } else {
-        vec![(start..start + word.len(), Kind::Name)]
+        vec![(start..start + word.len(), PieceKind::Name)]
     }
 }
 
 /// Whether a stock word is a person's name here, going by the words `beside` it.
 fn is_person(word: &str, beside: [Option<&str>; 2]) -> bool {
-    let is_capitalised = |own: &str| own.starts_with(char::is_uppercase) && own.ends_with(char::is_lowercase);
-    let may_be_name = |own: &str| is_among(GIVEN_NAMES, own) || is_among(FAMILY_NAMES, own);
-    let is_name = |own: &str| is_capitalised(own) && (may_be_name(own) || !stock::is_compound(own));
-    let is_in_sentence = beside[0].is_some_and(|own| own.starts_with(char::is_lowercase))
-        && !beside[1].is_some_and(|own| own.starts_with(|first: char| first.is_ascii_digit()));
+    let is_capitalised =
+        |word: &str| word.starts_with(char::is_uppercase) && word.ends_with(char::is_lowercase);
+    let may_be_name = |word: &str| is_among(GIVEN_NAMES, word) || is_among(FAMILY_NAMES, word);
+    let is_name = |word: &str| is_capitalised(word) && (may_be_name(word) || !stock::is_compound(word));
+    let is_in_sentence = beside[0].is_some_and(|previous| previous.starts_with(char::is_lowercase))
+        && !beside[1].is_some_and(|next| next.starts_with(|first: char| first.is_ascii_digit()));
     is_capitalised(word)
         && may_be_name(word)
         && (beside.into_iter().flatten().any(is_name) || (is_in_sentence && is_among(GIVEN_NAMES, word)))
 }
 
-fn in_chinese(run: &str, start: usize) -> Vec<Span> {
-    let (mut spans, mut at) = (Vec::<Span>::new(), 0);
+fn in_chinese(run: &str, start: usize) -> Vec<Piece> {
+    let (mut pieces, mut at) = (Vec::<Piece>::new(), 0);
     while let Some(character) = run[at..].chars().next() {
         let known = CHINESE.split(' ').filter(|word| run[at..].starts_with(word)).map(str::len).max();
         let range = start + at..start + at + known.unwrap_or(character.len_utf8());
         at += range.len();
-        match spans.last_mut() {
+        match pieces.last_mut() {
             _ if known.is_some() => {}
             Some((last, _)) if last.end == range.start => last.end = range.end,
-            _ => spans.push((range, Kind::Name)),
+            _ => pieces.push((range, PieceKind::Name)),
         }
     }
-    spans
+    pieces
 }

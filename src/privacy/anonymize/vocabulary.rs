@@ -1,4 +1,4 @@
-//! The words that look like names and are nobody's.
+//! Words that look like names, and tell nothing about whose job it is.
 
 use crate::privacy::stock;
 use crate::text::words::is_among;
@@ -16,14 +16,14 @@ pub(super) fn is_account(word: &str) -> bool {
     is_among(ACCOUNTS, word) && word.starts_with(char::is_lowercase)
 }
 
-/// Whether it stands for a name without being one, as in our advice.
-pub(super) fn is_nobody(word: &str) -> bool {
+/// Whether the word stands where a name could, and names nobody: `null`, `default`, or the `USER` in a fix.
+pub(super) fn names_nobody(word: &str) -> bool {
     let ours = "USER HOST NAME NAMESERVICE PRINCIPAL FOLDER PATH FILE HTTP _HOST N EMPTY";
     let others = "null none true false unknown localhost default default_catalog default_database spark_catalog krbtgt supergroup dr.who code logger";
-    ours.split(' ').any(|own| own == word) || word.starts_with(['$', '*']) || is_among(others, word)
+    ours.split(' ').any(|known| known == word) || word.starts_with(['$', '*']) || is_among(others, word)
 }
 
-/// Flink's, for a cluster that was given none.
+/// Whether it is a name that Flink gives a cluster which was submitted without one.
 pub(super) fn is_default_name(name: &str) -> bool {
     ["Flink Application Cluster", "Flink session cluster", "Flink per-job cluster"].contains(&name)
 }

@@ -1,14 +1,15 @@
-//! The wordings in which logs name users, hosts, queues and jobs.
+//! Finds users, hosts, queues and jobs by the phrases in which logs name them, such as `user=alice`.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::names::Names;
-use super::{Kind, Span, addresses, regex, vocabulary};
+use super::names::KnownNames;
+use super::{Piece, PieceKind, addresses, regex, vocabulary};
 
-/// `§` is a name. A group is named after its kind, and `maybe` is one that may as well be any other word.
+/// `§` stands for a name. Each group is named after the kind of name that it captures. One that starts with `maybe_`
+/// could also capture an ordinary word, so [`is_likely`] checks it.
 const WORDINGS: &[&str] = &[
     // Public sites, and the actors of Flink and Spark.
     r"(?<kept>https?://(?:[a-z.]+\.)?(?:apache\.org|slf4j\.org|docs\.oracle\.com|bugreport\.java\.com|python\.org)/[^\s,;]*)",
@@ -61,59 +62,59 @@ static REGEXES: LazyLock<Vec<Regex>> = LazyLock::new(|| {
     WORDINGS.iter().map(|wording| regex(&wording.replace('§', r"\w(?:[\w.-]*\w)?"))).collect()
 });
 
-pub(super) fn find(text: &str, names: &Names) -> Vec<Span> {
-    let mut spans = Vec::new();
+pub(super) fn find(text: &str, names: &KnownNames) -> Vec<Piece> {
+    let mut pieces = Vec::new();
     for regex in REGEXES.iter() {
         for found in regex.captures_iter(text) {
             for (group, name) in
-                found.iter().zip(regex.capture_names()).filter_map(|(own, name)| own.zip(name))
+                found.iter().zip(regex.capture_names()).filter_map(|(group, name)| group.zip(name))
             {
                 let (name, is_sure) = name.strip_prefix("maybe_").map_or((name, true), |name| (name, false));
                 let kind = match name.trim_end_matches("_2") {
-                    "user" => Kind::User,
-                    "host" => Kind::Host,
-                    "realm" => Kind::Realm,
-                    "queue" => Kind::Queue,
-                    "job" => Kind::Job,
-                    _ => Kind::Kept,
+                    "user" => PieceKind::User,
+                    "host" => PieceKind::Host,
+                    "realm" => PieceKind::Realm,
+                    "queue" => PieceKind::Queue,
+                    "job" => PieceKind::Job,
+                    _ => PieceKind::Kept,
                 };
-                let is_name = |(range, _): &Span| {
+                let is_name = |(range, _): &Piece| {
                     let is_scheme = text[range.end..].starts_with("://");
                     is_sure || (!is_scheme && is_likely(&text[range.clone()], kind, names))
                 };
-                spans.extend(parts(text, group.range(), kind).into_iter().filter(is_name));
+                pieces.extend(parts(text, group.range(), kind).into_iter().filter(is_name));
             }
         }
     }
-    spans
+    pieces
 }
 
-fn is_likely(word: &str, kind: Kind, names: &Names) -> bool {
+fn is_likely(word: &str, kind: PieceKind, names: &KnownNames) -> bool {
     let is_prose = word.contains(char::is_uppercase)
         && word.contains(char::is_lowercase)
         && !word.contains(char::is_numeric);
     let is_verb = word.len() > 5 && (word.ends_with("ed") || word.ends_with("tion"));
     let is_unusual = !vocabulary::is_common(word) && !addresses::is_code(word) && !is_prose && !is_verb;
-    is_unusual || names.kind_of(word).is_some() || (kind != Kind::Host && vocabulary::is_account(word))
+    is_unusual || names.kind_of(word).is_some() || (kind != PieceKind::Host && vocabulary::is_account(word))
 }
 
 /// The names in a list of them, without their ports, or in a queue's path.
-pub(super) fn parts(text: &str, range: Range<usize>, kind: Kind) -> Vec<Span> {
+pub(super) fn parts(text: &str, range: Range<usize>, kind: PieceKind) -> Vec<Piece> {
     let separators: &[char] = match kind {
-        Kind::Kept => return vec![(range, kind)],
-        Kind::Job if vocabulary::is_default_name(&text[range.clone()]) => return Vec::new(),
-        Kind::Job => return vec![(range, kind)],
-        Kind::Queue => &['.'],
+        PieceKind::Kept => return vec![(range, kind)],
+        PieceKind::Job if vocabulary::is_default_name(&text[range.clone()]) => return Vec::new(),
+        PieceKind::Job => return vec![(range, kind)],
+        PieceKind::Queue => &['.'],
         _ => &[',', ' ', ':'],
     };
     let mut start = range.start;
-    let span = |word: &str| {
+    let piece = |word: &str| {
         let from = start;
         start += word.len() + 1;
-        let word = if kind == Kind::Host { crate::ids::without_port(word) } else { word };
+        let word = if kind == PieceKind::Host { crate::ids::without_port(word) } else { word };
         let is_name =
-            word.contains(char::is_alphabetic) && !vocabulary::is_nobody(word) && !addresses::is_id(word);
-        (is_name && (kind, word) != (Kind::Queue, "root")).then(|| (from..from + word.len(), kind))
+            word.contains(char::is_alphabetic) && !vocabulary::names_nobody(word) && !addresses::is_id(word);
+        (is_name && (kind, word) != (PieceKind::Queue, "root")).then(|| (from..from + word.len(), kind))
     };
-    text[range].split(separators).filter_map(span).collect()
+    text[range].split(separators).filter_map(piece).collect()
 }
