@@ -1,13 +1,14 @@
 //! Finds host names and IP addresses by their form, and tells them from versions, keys and packages that look alike.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::net::{Ipv4Addr, Ipv6Addr};
 use std::sync::LazyLock;
 
 use regex::{Match, Regex};
 
 use super::names::KnownNames;
 use super::vocabulary::{is_common, names_nobody};
-use super::{Piece, PieceKind, paths, regex};
+use super::word_forms::{extension, is_code, is_id};
+use super::{Piece, PieceKind, regex};
 use crate::text::words::is_among;
 
 const DOMAINS: &str =
@@ -15,28 +16,6 @@ const DOMAINS: &str =
 /// Configuration keys and packages end in these too.
 const VAGUE_DOMAINS: &str =
     "net io local internal cloud dev test example ai co me us eu in ch se es it ca tech cluster prod";
-const PACKAGES: &str = "java javax jdk sun scala org com io net cn akka py4j";
-
-pub(super) fn is_ip(text: &str) -> bool {
-    text.parse::<IpAddr>().is_ok()
-}
-
-/// Whether it is the name of a class or a package, going by its start.
-pub(super) fn is_code(word: &str) -> bool {
-    word.split_once(['.', '/']).is_some_and(|(root, _)| is_among(PACKAGES, root))
-}
-
-/// Whether it is an id of YARN, Hadoop or Flink, perhaps with a suffix.
-pub(super) fn is_id(word: &str) -> bool {
-    static ID: LazyLock<Regex> = LazyLock::new(|| {
-        regex(
-            r"(?x) ^ (?: (?:application|appattempt|container|job|attempt|task|dag|vertex|blk)_e?[0-9][0-9a-z_]*
-                | DFSClient_[0-9A-Za-z_-]+
-                | (?:(?:chk|savepoint|spark|blockmgr|part|job)[-_])? (?:[0-9a-f-]{12,}|[0-9]+) ) (?:\.[a-z]+)* $",
-        )
-    });
-    ID.is_match(word)
-}
 
 pub(super) fn find(text: &str, names: &KnownNames) -> Vec<Piece> {
     static V4: LazyLock<Regex> = LazyLock::new(|| regex(r"[0-9]+(?:\.[0-9]+){3,}"));
@@ -91,7 +70,7 @@ fn is_host(text: &str, found: &Match, names: &KnownNames) -> bool {
         && word.starts_with(char::is_alphabetic)
         && (word.contains(|character: char| character.is_ascii_digit() || character == '-')
             || !word.contains(char::is_uppercase))
-        && paths::extension(word).is_none();
+        && extension(word).is_none();
     let is_key = || {
         word.split(['.', '-']).all(is_common) || word.contains(char::is_uppercase) || before.ends_with('-')
     };

@@ -18,12 +18,14 @@ mod sentences;
 mod stand_ins;
 mod unknown;
 mod vocabulary;
+mod word_forms;
 
 use std::ops::Range;
 
 use self::claims::Claims;
 use self::names::KnownNames;
 use self::stand_ins::StandIns;
+use self::word_forms::is_ip;
 use super::Masked;
 use crate::ids::without_port;
 use crate::verdict::Verdict;
@@ -162,7 +164,7 @@ fn given_away(field: Field, text: &str, names: &KnownNames) -> Vec<Piece> {
         Field::LogType => return addresses::find(text, names),
         Field::JobName if vocabulary::is_default_name(text) => return whole(PieceKind::Kept),
         Field::JobName => return whole(PieceKind::Job),
-        Field::Host if !text.contains(' ') && addresses::is_ip(text) => return whole(PieceKind::Address),
+        Field::Host if !text.contains(' ') && is_ip(text) => return whole(PieceKind::Address),
         Field::Host if !text.contains(' ') => return vec![(0..without_port(text).len(), PieceKind::Host)],
         Field::User if !text.contains('@') => return whole(PieceKind::User),
         Field::Queue => return phrases::parts(text, 0..text.len(), PieceKind::Queue),

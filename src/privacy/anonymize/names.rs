@@ -6,7 +6,8 @@ use std::ops::Range;
 use aho_corasick::AhoCorasick;
 
 use super::vocabulary::{is_account, is_common, names_nobody};
-use super::{Field, Piece, PieceKind, addresses, paths};
+use super::word_forms::{extension, is_code, is_code_file, is_ip};
+use super::{Field, Piece, PieceKind};
 use crate::pattern::packages::is_library_class;
 
 /// A name of at most this length is taken for a coincidence in the name of a class or a jar.
@@ -27,7 +28,7 @@ pub(super) struct KnownNames {
 
 impl KnownNames {
     pub fn learn(&mut self, name: &str, kind: PieceKind) {
-        let is_file = paths::extension(name).is_some();
+        let is_file = extension(name).is_some();
         let is_short = kind >= PieceKind::Value && name.len() < SHORT_NAME;
         if kind == PieceKind::Address
             || (kind == PieceKind::Path && !is_file)
@@ -37,7 +38,7 @@ impl KnownNames {
             return;
         }
         let name = name.to_ascii_lowercase();
-        if kind == PieceKind::Host && !addresses::is_ip(&name) {
+        if kind == PieceKind::Host && !is_ip(&name) {
             if let Some((short, domain)) = name.split_once('.') {
                 self.learn(short, kind);
                 domain
@@ -121,13 +122,12 @@ fn is_meant(field: Field, text: &str, range: &Range<usize>, kind: PieceKind, is_
     let file = word.rsplit('/').next().unwrap_or(word);
     if before.ends_with(is_letter) || after.starts_with(is_letter) {
         false
-    } else if addresses::is_code(word) || is_class(word) {
+    } else if is_code(word) || is_class(word) {
         // A package is named after its company, and then perhaps after its author.
-        let is_company =
-            text[start..range.start].matches(['.', '/']).count() == usize::from(addresses::is_code(word));
+        let is_company = text[start..range.start].matches(['.', '/']).count() == usize::from(is_code(word));
         let is_named = (kind == PieceKind::User || is_company) && name.len() > SHORT_NAME && !is_common(name);
         is_named && !is_library_class(word.replace('/', ".").as_bytes())
-    } else if is_in_code || (paths::is_code_file(file) && file != name) {
+    } else if is_in_code || (is_code_file(file) && file != name) {
         kind == PieceKind::User && name.len() > SHORT_NAME && !is_common(name)
     } else if is_common(name) {
         // In a title or a fix, a word that is no part of the template is a value from the log.

@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::names::KnownNames;
 use super::vocabulary::names_nobody;
+use super::word_forms::{extension, is_code, is_code_file, is_id};
 use super::{Piece, PieceKind, addresses, phrases, regex};
 use crate::text::words::is_among;
 
@@ -22,20 +23,6 @@ const CONFIGURATION: &str = "config.yaml flink-conf.yaml krb5.conf jaas.conf log
     jobmanager.log jobmanager.err jobmanager.out taskmanager.log taskmanager.err taskmanager.out job.xml";
 /// Whatever is below these folders belongs to a library.
 const LIBRARIES: &str = "site-packages dist-packages pyspark.zip pyflink.zip";
-/// The extensions of files of code. Their names are kept, as those of classes are.
-const CODE: &str = "jar class java scala kt py so";
-const DATA: &str = "avro bz2 conf crc csv dat delta err gz info jks json jsonl keytab log orc out parquet pem properties \
-    sh snappy sql tar tgz toml tsv txt xlsx xml xz yaml yml zip zst";
-
-pub(super) fn extension(name: &str) -> Option<&str> {
-    name.rsplit_once('.')
-        .map(|parts| parts.1)
-        .filter(|extension| is_among(CODE, extension) || is_among(DATA, extension))
-}
-
-pub(super) fn is_code_file(name: &str) -> bool {
-    extension(name).is_some_and(|extension| is_among(CODE, extension))
-}
 
 pub(super) fn find(text: &str, names: &KnownNames) -> Vec<Piece> {
     static PATH: LazyLock<Regex> = LazyLock::new(|| {
@@ -61,7 +48,7 @@ pub(super) fn find(text: &str, names: &KnownNames) -> Vec<Piece> {
         let is_escape =
             word[slash..].starts_with('\\') && !before.ends_with(':') && !word[slash..].starts_with("\\/");
         let is_tag = before.ends_with('<');
-        let is_file = extension(path).is_some() && !addresses::is_code(path);
+        let is_file = extension(path).is_some() && !is_code(path);
         if !is_escape && !is_tag && (is_rooted || is_file) {
             let server = path.strip_prefix("//").map_or(0, |rest| 2 + rest.find('/').unwrap_or(rest.len()));
             pieces.extend(components(&path[server..], before.len() + server, names));
@@ -108,7 +95,7 @@ fn may_be_public(name: &str) -> bool {
     !name.contains(char::is_alphanumeric)
         || name.bytes().all(|byte| byte.is_ascii_digit() || b".-".contains(&byte))
         || names_nobody(name)
-        || addresses::is_id(name)
+        || is_id(name)
         || is_code_file(name)
         || name.starts_with("*.")
         || is_among(CONFIGURATION, name)

@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::names::KnownNames;
-use super::{Piece, PieceKind, addresses, regex, vocabulary};
+use super::word_forms::{is_code, is_id};
+use super::{Piece, PieceKind, regex, vocabulary};
 
 /// `§` stands for a name. Each group is named after the kind of name that it captures. One that starts with `maybe_`
 /// could also capture an ordinary word, so [`is_likely`] checks it.
@@ -94,7 +95,7 @@ fn is_likely(word: &str, kind: PieceKind, names: &KnownNames) -> bool {
         && word.contains(char::is_lowercase)
         && !word.contains(char::is_numeric);
     let is_verb = word.len() > 5 && (word.ends_with("ed") || word.ends_with("tion"));
-    let is_unusual = !vocabulary::is_common(word) && !addresses::is_code(word) && !is_prose && !is_verb;
+    let is_unusual = !vocabulary::is_common(word) && !is_code(word) && !is_prose && !is_verb;
     is_unusual || names.kind_of(word).is_some() || (kind != PieceKind::Host && vocabulary::is_account(word))
 }
 
@@ -112,8 +113,7 @@ pub(super) fn parts(text: &str, range: Range<usize>, kind: PieceKind) -> Vec<Pie
         let from = start;
         start += word.len() + 1;
         let word = if kind == PieceKind::Host { crate::ids::without_port(word) } else { word };
-        let is_name =
-            word.contains(char::is_alphabetic) && !vocabulary::names_nobody(word) && !addresses::is_id(word);
+        let is_name = word.contains(char::is_alphabetic) && !vocabulary::names_nobody(word) && !is_id(word);
         (is_name && (kind, word) != (PieceKind::Queue, "root")).then(|| (from..from + word.len(), kind))
     };
     text[range].split(separators).filter_map(piece).collect()

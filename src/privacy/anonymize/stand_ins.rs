@@ -10,7 +10,8 @@ use sha2::{Digest, Sha256};
 
 use super::names::KnownNames;
 use super::vocabulary::names_nobody;
-use super::{PieceKind, paths, regex};
+use super::word_forms::extension;
+use super::{PieceKind, regex};
 
 /// The networks that are reserved for documentation. The unassigned 240.0.0.0/4 follows them.
 const NETWORKS: [[u8; 3]; 3] = [[192, 0, 2], [198, 51, 100], [203, 0, 113]];
@@ -50,7 +51,7 @@ impl StandIns {
             PieceKind::Realm => ("REALM", Some("EXAMPLE")),
             PieceKind::Queue => ("queue", None),
             PieceKind::Job => ("job", None),
-            PieceKind::Path => ("path", paths::extension(name)),
+            PieceKind::Path => ("path", extension(name)),
             PieceKind::Value => ("value", None),
             PieceKind::Name => ("name", None),
         };
