@@ -19,6 +19,7 @@ mod endings;
 mod facts;
 mod formats;
 mod forms;
+mod imports;
 mod keys;
 mod language;
 mod layouts;
