@@ -5,7 +5,7 @@ use yarndiag::render::json;
 use yarndiag::verdict::Language;
 use yarndiag::{Verdict, anonymize};
 
-use crate::common::case::Case;
+use crate::common::cached::{self, CachedCase};
 use crate::common::files::folder_of;
 use crate::common::printed::{every_form, printed};
 use crate::common::story::{job_failed, paste, records};
@@ -144,7 +144,7 @@ fn a_report_keeps_its_counts_and_no_name() {
     let tables = ["causes", "hosts", "jobs", "no-pattern"].map(|table| ["--format=csv", "--table", table]);
     for form in [&["--format=text"][..], &["--format=json"], &["--format=html"]]
         .into_iter()
-        .chain(tables.iter().map(|own| &own[..]))
+        .chain(tables.iter().map(|table| &table[..]))
     {
         let hidden = report(&[form, &["--anonymize"]].concat());
         assert!(report(form).contains("zq"), "{form:?}");
@@ -247,8 +247,9 @@ fn no_name_reaches_any_output() {
 
 #[test]
 fn verdicts_share_their_numbers_and_are_changed_once() {
-    let of = |hosts| paste(&format!("{UNCAUGHT} com.acme.OddException: {hosts}\n"));
-    let mut verdicts = [of("a.corp.cn b.corp.cn"), of("b.corp.cn")].map(yarndiag::Masked::from);
+    let verdict_for = |hosts| paste(&format!("{UNCAUGHT} com.acme.OddException: {hosts}\n"));
+    let mut verdicts =
+        [verdict_for("a.corp.cn b.corp.cn"), verdict_for("b.corp.cn")].map(yarndiag::Masked::from);
     anonymize(&mut verdicts, &mut []);
     assert!(verdicts[1].summary.ends_with(": host2.example"));
     assert_eq!(anonymized(verdicts[1].clone().into_inner()), *verdicts[1]);
@@ -256,20 +257,19 @@ fn verdicts_share_their_numbers_and_are_changed_once() {
 
 #[test]
 fn a_fingerprint_does_not_betray_a_name() {
-    let of = |queue| {
+    let verdict_for = |queue| {
         let text = "org.apache.hadoop.yarn.exceptions.YarnException: Application application_1700000000000_0007 submitted by user etl to unknown queue";
         paste(&format!("{UNCAUGHT} {text}: {queue}\n"))
     };
     let fingerprint = |verdict: Verdict| verdict.root_cause.unwrap().fingerprint;
-    assert_ne!(fingerprint(of("alice")), fingerprint(of("bob")));
-    assert_eq!(fingerprint(anonymized(of("alice"))), fingerprint(anonymized(of("bob"))));
+    assert_ne!(fingerprint(verdict_for("alice")), fingerprint(verdict_for("bob")));
+    assert_eq!(fingerprint(anonymized(verdict_for("alice"))), fingerprint(anonymized(verdict_for("bob"))));
 }
 
-#[test]
-fn no_recorded_case_keeps_a_name_or_loses_its_cause() {
+fn check_anonymized_cases(cases: &[&CachedCase]) {
     let names = r"(?i)example\.com|\b(?:worker|master)[0-9]|[^.]\b(?:etl|sandbox|analyst)\b|microsoft|minint-|\b10(?:\.[0-9]+){3}|/(?:srv|data)/";
     let (names, class) = (Regex::new(names).unwrap(), Regex::new(r"\b(?:[a-z]+\.){2,}[A-Z]\w+").unwrap());
-    for case in Case::all("") {
+    for case in cases {
         let before = case.verdict_with_passages();
         let after = anonymized(before.clone());
         assert_eq!(json(&after).lines().find(|line| names.is_match(line)), None, "{}", case.name());
@@ -281,9 +281,22 @@ fn no_recorded_case_keeps_a_name_or_loses_its_cause() {
             assert!(new.text.contains(first), "{}", new.text);
             assert_eq!(before.passage(old).is_some(), after.passage(new).is_some());
         }
-        let is_told = |verdict: &Verdict, own: &String| {
-            verdict.timeline.iter().any(|entry| entry.fingerprint.as_ref() == Some(own))
+        let is_told = |verdict: &Verdict, fingerprint: &String| {
+            verdict.timeline.iter().any(|entry| entry.fingerprint.as_ref() == Some(fingerprint))
         };
-        assert_eq!(is_told(&before, &old.fingerprint), is_told(&after, &new.fingerprint));
+        assert_eq!(is_told(before, &old.fingerprint), is_told(&after, &new.fingerprint));
+    }
+}
+
+#[test]
+fn no_case_of_a_sample_keeps_a_name_or_loses_its_cause() {
+    check_anonymized_cases(&cached::sample());
+}
+
+mod slow {
+    #[test]
+    #[ignore = "slow"]
+    fn no_recorded_case_keeps_a_name_or_loses_its_cause() {
+        super::check_anonymized_cases(&super::cached::all());
     }
 }

@@ -32,7 +32,7 @@ fn lines(changes: &Option<Vec<Change>>) -> Vec<String> {
         .as_ref()
         .unwrap()
         .iter()
-        .map(|own| format!("{}: {} > {}", own.name, side(&own.before), side(&own.after)))
+        .map(|change| format!("{}: {} > {}", change.name, side(&change.before), side(&change.after)))
         .collect()
 }
 

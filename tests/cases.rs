@@ -1,16 +1,16 @@
 //! The labelled cases under `testdata/`, the patterns' own lines, and the generated docs.
 
-use std::sync::LazyLock;
-
 use yarndiag::verdict::{Confidence, Finding, Outcome};
 use yarndiag::{Input, Verdict, render};
 
 use crate::common;
 use crate::common::LIBRARY;
+use crate::common::cached::{self, CachedCase};
 use crate::common::case::{Case, Expected};
 
-static CASES: LazyLock<Vec<(Case, Verdict)>> =
-    LazyLock::new(|| Case::all("").into_iter().map(|case| (case.clone(), case.verdict())).collect());
+fn cases_with_verdicts() -> impl Iterator<Item = (&'static Case, &'static Verdict)> {
+    cached::all().into_iter().map(|cached| (cached.case(), cached.verdict()))
+}
 
 /// Only a plain warning states their cause, and `docs/reasoning.md` says why such a line is not read.
 /// Their verdicts must not be sure of another.
@@ -34,8 +34,9 @@ fn check(case: &Case, verdict: &Verdict, outcome: Outcome) {
         assert!(label.is_stated_by(&cause.evidence[0].text), "{name}: {json}");
         assert!(!cause.fixes.is_empty() || !verdict.next_steps.is_empty(), "{name}: {json}");
     }
-    let is_problem =
-        |own: &Finding| verdict.other_problems.iter().any(|other| other.fingerprint == own.fingerprint);
+    let is_problem = |finding: &Finding| {
+        verdict.other_problems.iter().any(|other| other.fingerprint == finding.fingerprint)
+    };
     assert!(!verdict.consequences.iter().any(is_problem), "{name} lists a fault twice: {json}");
     if label.category == Expected::Healthy {
         assert!(verdict.consequences.is_empty() || outcome == Outcome::Unknown, "{name}: {json}");
@@ -43,8 +44,8 @@ fn check(case: &Case, verdict: &Verdict, outcome: Outcome) {
 }
 
 #[test]
-fn every_case_with_all_its_inputs() {
-    for (case, verdict) in CASES.iter() {
+fn every_case_gets_its_labelled_verdict_from_all_its_inputs() {
+    for (case, verdict) in cases_with_verdicts() {
         check(
             case,
             verdict,
@@ -55,37 +56,43 @@ fn every_case_with_all_its_inputs() {
 
 #[test]
 fn every_case_gets_the_advice_that_its_label_expects() {
-    let faults = CASES.iter().map(|(case, verdict)| (case.name(), case.label.faults_in_advice(verdict)));
+    let faults =
+        cases_with_verdicts().map(|(case, verdict)| (case.name(), case.label.faults_in_advice(verdict)));
     let faults: Vec<_> = faults.filter(|(_, faults)| !faults.is_empty()).collect();
-    assert!(CASES.iter().any(|(case, _)| case.label.advice.is_some()) && faults.is_empty(), "{faults:#?}");
+    assert!(
+        cases_with_verdicts().any(|(case, _)| case.label.advice.is_some()) && faults.is_empty(),
+        "{faults:#?}"
+    );
 }
 
 #[test]
-fn every_case_with_its_dump_alone() {
-    for case in CASES.iter().filter_map(|(case, _)| case.dump_alone()) {
-        let verdict = case.verdict();
+fn every_case_gets_its_labelled_verdict_from_its_dump_alone() {
+    for cached in cached::all() {
+        let Some((case, verdict)) = cached.case().dump_alone().zip(cached.dump_verdict()) else { continue };
         if NEED_THE_CLIENT.contains(&case.name()) {
             assert!(verdict.root_cause.is_none() && verdict.next_steps[0].text.contains("spark-submit"));
         } else if case.label.dump_hides_outcome {
-            check(&case, &verdict, Outcome::Unknown);
+            check(&case, verdict, Outcome::Unknown);
             assert!(!verdict.next_steps.is_empty(), "{}", case.name());
         } else {
-            check(&case, &verdict, case.label.outcome);
+            check(&case, verdict, case.label.outcome);
         }
     }
 }
 
-/// People often have only these. They may not say enough, but must not lead to a confident mistake.
-#[test]
-fn the_status_or_the_clients_output_alone_misleads_nobody() {
-    for (case, whole) in CASES.iter().filter(|(case, _)| !OUT_OF_REACH.contains(&case.name())) {
+/// People often have only YARN's status or the client's output. That may not say enough, but must not lead to
+/// a confident mistake.
+fn check_inputs_other_than_the_dump(cases: &[&CachedCase]) {
+    for cached in cases.iter().filter(|case| !OUT_OF_REACH.contains(&case.name())) {
+        let (case, whole) = (cached.case(), cached.verdict());
         for (name, bytes) in case.inputs.iter().filter(|(name, _)| *name != "yarn-logs.txt") {
             let (label, verdict) = (&case.label, common::explain(&[bytes]));
             let json = format!("{} {name}: {}", case.name(), render::json(&verdict));
             let holds_cause = label.cause_in.iter().flatten().any(|input| input == name);
             let is_sure = verdict.root_cause.as_ref().is_some_and(|cause| cause.confidence > Confidence::Low);
             // It may hold only the error that the cause led to.
-            let follows = |named: &Finding| whole.consequences.iter().any(|own| own.pattern == named.pattern);
+            let follows =
+                |named: &Finding| whole.consequences.iter().any(|later| later.pattern == named.pattern);
             let is_next_best = !holds_cause && verdict.root_cause.as_ref().is_some_and(follows);
             assert!(!is_sure || label.accepts(&verdict) || is_next_best, "{json}");
             if *name == "status.txt" {
@@ -101,15 +108,21 @@ fn the_status_or_the_clients_output_alone_misleads_nobody() {
     }
 }
 
+#[test]
+fn in_a_sample_the_status_or_the_clients_output_alone_misleads_nobody() {
+    check_inputs_other_than_the_dump(&cached::sample());
+}
+
 /// A word that is too long for a line, and a command, stay whole so that they can be copied.
 #[test]
 fn every_case_fits_its_terminal() {
-    for ((case, verdict), width) in CASES.iter().flat_map(|own| [(own, 80), (own, 200)]) {
+    for ((case, verdict), width) in cases_with_verdicts().flat_map(|pair| [(pair, 80), (pair, 200)]) {
         let options = crate::common::options(width, render::Verbosity::Findings, &[]);
         let text = render::text(std::slice::from_ref(verdict), &options);
         let text = anstream::adapter::strip_str(&text).to_string();
         let quoted = verdict.root_cause.iter().flat_map(|cause| &cause.fixes).map(|fix| fix.text.split('`'));
-        for command in quoted.flat_map(|parts| parts.skip(1).step_by(2)).filter(|own| own.len() < 50) {
+        for command in quoted.flat_map(|parts| parts.skip(1).step_by(2)).filter(|command| command.len() < 50)
+        {
             assert!(text.contains(command), "{} divides {command}: {text}", case.name());
         }
         for line in text.lines().filter(|line| line.chars().count() > width) {
@@ -123,21 +136,22 @@ fn every_case_fits_its_terminal() {
 
 #[test]
 fn aggregated_files_give_the_verdict_of_their_dump() {
-    let kept: Vec<_> = CASES.iter().filter(|(case, _)| case.folder.join("aggregated").exists()).collect();
+    let kept: Vec<_> =
+        cached::all().into_iter().filter(|cached| cached.case().folder.join("aggregated").exists()).collect();
     assert!(!kept.is_empty());
-    for (case, _) in kept {
-        let files = Input::from_path(&case.folder.join("aggregated")).unwrap();
-        assert_eq!(yarndiag::explain(files, &LIBRARY).unwrap(), [case.dump_alone().unwrap().verdict()]);
+    for cached in kept {
+        let files = Input::from_path(&cached.case().folder.join("aggregated")).unwrap();
+        assert_eq!(yarndiag::explain(files, &LIBRARY).unwrap(), [cached.dump_verdict().unwrap().clone()]);
     }
 }
 
 /// If this fails, the advice has changed: prove it again with `lab/run --prove`.
 #[test]
 fn each_mended_run_applied_a_fix_that_is_still_given() {
-    let proofs: Vec<_> = CASES.iter().filter_map(|(case, _)| case.label.proves.as_ref()).collect();
+    let proofs: Vec<_> = cases_with_verdicts().filter_map(|(case, _)| case.label.proves.as_ref()).collect();
     assert!(!proofs.is_empty());
     for proof in proofs {
-        let (_, verdict) = CASES.iter().find(|(case, _)| case.name() == proof.case).unwrap();
+        let (_, verdict) = cases_with_verdicts().find(|(case, _)| case.name() == proof.case).unwrap();
         let fixes = &verdict.root_cause.as_ref().unwrap().fixes;
         let mut same = fixes.iter().filter(|fix| fix.settings == proof.settings);
         let printed = || proof.words.iter().chain(proof.settings.values());
@@ -163,9 +177,9 @@ fn the_schema_in_the_docs_is_current() {
     );
 }
 
-/// A more general pattern must not take a cause's own example from it.
-#[test]
-fn every_cause_is_named_for_its_own_example() {
+/// A more general pattern must not take a cause's own example from it. This checks every `step`th cause of
+/// each pattern file.
+fn check_examples_of_causes(step: usize) {
     #[derive(serde::Deserialize)]
     struct Examples {
         id: String,
@@ -177,7 +191,7 @@ fn every_cause_is_named_for_its_own_example() {
     for file in files {
         let mut file: toml::Table = std::fs::read_to_string(file.unwrap().path()).unwrap().parse().unwrap();
         let patterns: Vec<Examples> = file.remove("pattern").unwrap().try_into().unwrap();
-        for pattern in patterns.into_iter().filter(|pattern| pattern.role == "cause") {
+        for pattern in patterns.into_iter().filter(|pattern| pattern.role == "cause").step_by(step) {
             let is_named = |example: &String| {
                 let verdict = common::explain(&[example.as_bytes()]);
                 let mut findings = verdict.root_cause.iter().chain(&verdict.other_problems);
@@ -190,7 +204,26 @@ fn every_cause_is_named_for_its_own_example() {
 }
 
 #[test]
+fn some_causes_are_named_for_their_own_examples() {
+    check_examples_of_causes(20);
+}
+
+#[test]
 fn the_catalog_in_the_docs_is_current() {
     let is_current = include_str!("../docs/catalog.md") == render::catalog(LIBRARY.patterns());
     assert!(is_current, "run: cargo run -- patterns catalog > docs/catalog.md");
+}
+
+mod slow {
+    #[test]
+    #[ignore = "slow"]
+    fn the_status_or_the_clients_output_alone_misleads_nobody() {
+        super::check_inputs_other_than_the_dump(&super::cached::all());
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn every_cause_is_named_for_its_own_example() {
+        super::check_examples_of_causes(1);
+    }
 }

@@ -1,5 +1,6 @@
-//! The recorded runs, changed to what production would have kept of them. `docs/accuracy.md` has the figures,
-//! which `cargo test disturbances:: -- --nocapture` prints.
+//! Tests that verdicts stay right when the recorded runs are disturbed: made noisier or less complete, as logs
+//! from production are. `docs/accuracy.md` has the figures, which
+//! `cargo test disturbances::slow -- --ignored --nocapture` prints.
 
 use std::sync::LazyLock;
 
@@ -9,13 +10,9 @@ use rayon::prelude::*;
 use regex::bytes::Regex;
 use yarndiag::verdict::{Confidence, Outcome};
 
+use crate::common::cached::{self, CachedCase};
 use crate::common::case::{Case, DUMP, Expected};
 use crate::common::{Log, dump};
-
-/// The least share of right verdicts, with all inputs and from the dump alone.
-const FLOORS: [f64; 2] = [0.97, 0.85];
-
-static RUNS: LazyLock<Vec<Case>> = LazyLock::new(|| Case::all("recorded"));
 
 /// A log's line that has a time, with the lines that follow it and have none.
 #[derive(Clone)]
@@ -28,7 +25,7 @@ struct Record {
 }
 
 /// One log of a run, to be changed.
-struct Draft<'c> {
+struct EditableLog<'c> {
     case: &'c Case,
     log: Log,
     records: Vec<Record>,
@@ -57,7 +54,7 @@ impl Record {
     }
 }
 
-impl Draft<'_> {
+impl EditableLog<'_> {
     fn is_masters(&self) -> bool {
         self.log.container.ends_with("_000001")
     }
@@ -69,7 +66,8 @@ impl Draft<'_> {
         static PRINTED: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"(?m)^(?:Traceback \(|Exception in thread |Exception ignored )").unwrap()
         });
-        for record in self.records.iter_mut().filter(|own| own.time.is_some() && IS_QUIET.is_match(&own.rest))
+        for record in
+            self.records.iter_mut().filter(|record| record.time.is_some() && IS_QUIET.is_match(&record.rest))
         {
             let printed = PRINTED.find(&record.rest).map_or(record.rest.len(), |found| found.start());
             (record.time, record.rest) = (None, record.rest.split_off(printed));
@@ -104,7 +102,8 @@ impl Draft<'_> {
 
     /// The first half of a long log is gone, unless the cause is in it.
     fn roll(&mut self) {
-        let states_cause = |own: &Record| self.case.label.is_stated_by(&String::from_utf8_lossy(&own.rest));
+        let states_cause =
+            |record: &Record| self.case.label.is_stated_by(&String::from_utf8_lossy(&record.rest));
         let half = if self.records.len() > 20 { self.records.len() / 2 } else { 0 };
         self.records.drain(..self.records.iter().position(states_cause).map_or(half, |at| at.min(half)));
     }
@@ -115,7 +114,7 @@ impl Draft<'_> {
     }
 }
 
-fn drafts(case: &Case) -> Vec<Draft<'_>> {
+fn editable_logs(case: &Case) -> Vec<EditableLog<'_>> {
     static HEADER: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
             r"Container: (\S+) on ([^_\s]+).*\n.*\n=+\nLogType:(\S+)\n.*\nLogLength:(\d+)\nLogContents:\n",
@@ -123,22 +122,24 @@ fn drafts(case: &Case) -> Vec<Draft<'_>> {
         .unwrap()
     });
     let Some((_, text)) = case.inputs.iter().find(|(name, _)| *name == DUMP) else { return Vec::new() };
-    let draft = |header: regex::bytes::Captures| {
+    let editable = |header: regex::bytes::Captures| {
         let [container, host, name, length] =
             header.extract().1.map(|part| String::from_utf8(part.to_vec()).unwrap());
         let records = Record::all(&text[header.get_match().end()..][..length.parse().unwrap()]);
-        Draft { case, log: Log { container, host, name, bytes: Vec::new() }, records }
+        EditableLog { case, log: Log { container, host, name, bytes: Vec::new() }, records }
     };
-    HEADER.captures_iter(text).map(draft).collect()
+    HEADER.captures_iter(text).map(editable).collect()
 }
 
 /// The run with its logs changed. `None` if no log, or no line that states its cause, is left.
-fn disturbed(case: &Case, change: impl Fn(&mut Vec<Draft>)) -> Option<Case> {
-    let mut drafts = drafts(case);
-    change(&mut drafts);
-    let log =
-        |draft: Draft| Log { bytes: draft.records.iter().flat_map(Record::bytes).collect(), ..draft.log };
-    let logs: Vec<_> = drafts.into_iter().map(log).collect();
+fn disturbed(case: &Case, change: impl Fn(&mut Vec<EditableLog>)) -> Option<Case> {
+    let mut editable = editable_logs(case);
+    change(&mut editable);
+    let log = |editable: EditableLog| Log {
+        bytes: editable.records.iter().flat_map(Record::bytes).collect(),
+        ..editable.log
+    };
+    let logs: Vec<_> = editable.into_iter().map(log).collect();
     let mut case = case.clone();
     case.inputs.iter_mut().find(|(name, _)| *name == DUMP && !logs.is_empty())?.1 = dump(&logs);
     let states_cause =
@@ -150,8 +151,9 @@ fn disturbed(case: &Case, change: impl Fn(&mut Vec<Draft>)) -> Option<Case> {
     (!is_lost).then_some(case)
 }
 
-/// A verdict may leave the outcome open, but must not state another.
-fn score(name: &str, cases: &[Case], floor: f64) {
+/// The names of the cases whose verdict is wrong. A verdict may leave the outcome open, but must not state
+/// another.
+fn misses<'c>(name: &str, cases: &'c [Case]) -> Vec<&'c str> {
     let is_miss = |case: &&Case| {
         let verdict = case.verdict();
         let is_sure = verdict.root_cause.as_ref().is_some_and(|cause| cause.confidence == Confidence::High);
@@ -162,79 +164,147 @@ fn score(name: &str, cases: &[Case], floor: f64) {
         );
         !case.label.accepts(&verdict) || ![case.label.outcome, Outcome::Unknown].contains(&verdict.outcome)
     };
-    let misses: Vec<_> = cases.par_iter().filter(is_miss).map(Case::name).collect();
-    let right = cases.len() - misses.len();
-    println!("{name}: {right} of {} are right. Missed: {misses:?}", cases.len());
-    assert!(cases.len() >= 10 && right as f64 >= floor * cases.len() as f64, "{name} misses {misses:?}");
+    cases.par_iter().filter(is_miss).map(Case::name).collect()
 }
 
-fn check(name: &str, change: impl Fn(&mut Vec<Draft>) + Sync) {
-    let cases: Vec<_> = RUNS.par_iter().filter_map(|case| disturbed(case, &change)).collect();
-    score(name, &cases, FLOORS[0]);
-    let dumps: Vec<_> = cases.iter().filter_map(Case::dump_alone).collect();
-    score(&format!("{name}, dump alone"), &dumps, FLOORS[1]);
+fn only_warnings(logs: &mut [EditableLog]) {
+    logs.iter_mut().for_each(EditableLog::keep_only_warnings);
 }
 
-#[test]
-fn only_warnings() {
-    check("warnings", |logs| logs.iter_mut().for_each(Draft::keep_only_warnings));
+fn caught_exceptions(logs: &mut [EditableLog]) {
+    logs.iter_mut().for_each(EditableLog::add_caught_exceptions);
 }
 
-#[test]
-fn caught_exceptions() {
-    check("caught exceptions", |logs| logs.iter_mut().for_each(Draft::add_caught_exceptions));
+fn only_warnings_and_caught_exceptions(logs: &mut [EditableLog]) {
+    caught_exceptions(logs);
+    only_warnings(logs);
 }
 
-#[test]
-fn only_warnings_and_caught_exceptions() {
-    check("warnings and caught exceptions", |logs| {
-        logs.iter_mut().for_each(Draft::add_caught_exceptions);
-        logs.iter_mut().for_each(Draft::keep_only_warnings);
-    });
+fn rolled_logs(logs: &mut [EditableLog]) {
+    logs.iter_mut().for_each(EditableLog::roll);
 }
 
-#[test]
-fn rolled_logs() {
-    check("rolled", |logs| logs.iter_mut().for_each(Draft::roll));
+fn no_launch_scripts(logs: &mut Vec<EditableLog>) {
+    let prefixes = ["launch_", "directory.", "prelaunch."];
+    logs.retain(|editable| !prefixes.iter().any(|prefix| editable.log.name.starts_with(prefix)));
+}
+
+fn no_masters_log(logs: &mut Vec<EditableLog>) {
+    logs.retain(|editable| !editable.is_masters());
+}
+
+fn shift_workers_clocks(logs: &mut [EditableLog], seconds: i64) {
+    logs.iter_mut().for_each(|log| log.set_clock(seconds));
 }
 
 #[test]
-fn workers_clocks_that_are_off() {
-    for seconds in [-5 * 3600, 120] {
-        check(&format!("clocks off by {seconds} s"), |logs| {
-            logs.iter_mut().for_each(|log| log.set_clock(seconds))
-        });
+fn a_sample_of_verdicts_stay_right_under_each_disturbance() {
+    let changes: [fn(&mut Vec<EditableLog>); 5] = [
+        |logs| only_warnings_and_caught_exceptions(logs),
+        |logs| rolled_logs(logs),
+        no_launch_scripts,
+        no_masters_log,
+        |logs| shift_workers_clocks(logs, 120),
+    ];
+    for (index, change) in changes.into_iter().enumerate() {
+        let sample = cached::sample();
+        let cases: Vec<_> = sample.iter().filter_map(|cached| disturbed(cached.case(), change)).collect();
+        assert!(!cases.is_empty());
+        assert_eq!(misses(&format!("disturbance {index}"), &cases), [""; 0], "disturbance {index}");
     }
 }
 
-#[test]
-fn no_launch_scripts() {
-    let is_of_launch =
-        |name: &str| ["launch_", "directory.", "prelaunch."].iter().any(|own| name.starts_with(own));
-    check("no launch scripts", |logs| logs.retain(|draft| !is_of_launch(&draft.log.name)));
-}
+mod slow {
+    use super::*;
 
-#[test]
-fn no_masters_log() {
-    check("no master", |logs| logs.retain(|draft| !draft.is_masters()));
-}
+    /// The least share of right verdicts, with all inputs and from the dump alone.
+    const FLOORS: [f64; 2] = [0.97, 0.85];
 
-#[test]
-fn healthy_jobs_that_still_run() {
-    let cut_short = |logs: &mut Vec<Draft>| {
-        let of_master = logs.iter().filter(|draft| draft.is_masters()).flat_map(|draft| &draft.records);
-        let mut times: Vec<_> = of_master.filter_map(|record| record.time).collect();
-        times.sort();
-        match times
-            .get(times.len() * 3 / 4)
-            .filter(|_| logs.iter().all(|own| own.log.container.contains("_01_")))
-        {
-            Some(now) => logs.iter_mut().for_each(|draft| draft.records.retain(|own| own.time < Some(*now))),
-            None => logs.clear(),
+    fn score(name: &str, cases: &[Case], floor: f64) {
+        let misses = misses(name, cases);
+        let right = cases.len() - misses.len();
+        println!("{name}: {right} of {} are right. Missed: {misses:?}", cases.len());
+        assert!(cases.len() >= 10 && right as f64 >= floor * cases.len() as f64, "{name} misses {misses:?}");
+    }
+
+    fn check(name: &str, change: impl Fn(&mut Vec<EditableLog>) + Sync) {
+        let cases: Vec<_> = cached::under("recorded")
+            .par_iter()
+            .filter_map(|cached| disturbed(cached.case(), &change))
+            .collect();
+        score(name, &cases, FLOORS[0]);
+        let dumps: Vec<_> = cases.iter().filter_map(Case::dump_alone).collect();
+        score(&format!("{name}, dump alone"), &dumps, FLOORS[1]);
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn verdicts_stay_right_with_only_warnings() {
+        check("warnings", |logs| only_warnings(logs));
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn verdicts_stay_right_with_caught_exceptions() {
+        check("caught exceptions", |logs| caught_exceptions(logs));
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn verdicts_stay_right_with_only_warnings_and_caught_exceptions() {
+        check("warnings and caught exceptions", |logs| only_warnings_and_caught_exceptions(logs));
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn verdicts_stay_right_with_rolled_logs() {
+        check("rolled", |logs| rolled_logs(logs));
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn verdicts_stay_right_with_no_launch_scripts() {
+        check("no launch scripts", no_launch_scripts);
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn verdicts_stay_right_with_no_masters_log() {
+        check("no master", no_masters_log);
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn verdicts_stay_right_with_workers_clocks_that_are_off() {
+        for seconds in [-5 * 3600, 120] {
+            check(&format!("clocks off by {seconds} s"), |logs| shift_workers_clocks(logs, seconds));
         }
-    };
-    let healthy = RUNS.iter().filter(|case| case.label.outcome == Outcome::Succeeded);
-    let mut cases: Vec<_> = healthy.filter_map(|case| disturbed(case, cut_short)?.dump_alone()).collect();
-    cases.iter_mut().for_each(|case| case.label.outcome = Outcome::Running);
-    score("still running", &cases, FLOORS[0]);
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn healthy_jobs_that_still_run_raise_no_alarm() {
+        let cut_short = |logs: &mut Vec<EditableLog>| {
+            let of_master =
+                logs.iter().filter(|editable| editable.is_masters()).flat_map(|editable| &editable.records);
+            let mut times: Vec<_> = of_master.filter_map(|record| record.time).collect();
+            times.sort();
+            match times
+                .get(times.len() * 3 / 4)
+                .filter(|_| logs.iter().all(|editable| editable.log.container.contains("_01_")))
+            {
+                Some(now) => logs
+                    .iter_mut()
+                    .for_each(|editable| editable.records.retain(|record| record.time < Some(*now))),
+                None => logs.clear(),
+            }
+        };
+        let healthy = cached::under("recorded")
+            .into_iter()
+            .map(CachedCase::case)
+            .filter(|case| case.label.outcome == Outcome::Succeeded);
+        let mut cases: Vec<_> = healthy.filter_map(|case| disturbed(case, cut_short)?.dump_alone()).collect();
+        cases.iter_mut().for_each(|case| case.label.outcome = Outcome::Running);
+        score("still running", &cases, FLOORS[0]);
+    }
 }

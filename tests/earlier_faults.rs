@@ -56,8 +56,8 @@ fn a_failed_step_stands_behind_a_bland_last_error() {
     let step = format!("ERROR com.acme.Pipeline: Step enrich failed\n{BUG}");
     let last = |message: &str| threw(&format!("java.lang.RuntimeException: {message}"));
     cause(&spark(&[(0, &step), (120, &last("Pipeline failed"))], &[]), Category::UserCode, "no rate");
-    let own = "Totals differ between ledger and bank by 40 cents";
-    cause(&spark(&[(0, &step), (120, &last(own))], &[]), Category::UserCode, own);
+    let message = "Totals differ between ledger and bank by 40 cents";
+    cause(&spark(&[(0, &step), (120, &last(message))], &[]), Category::UserCode, message);
 }
 
 #[test]
@@ -99,12 +99,12 @@ fn the_first_process_to_run_out_of_heap_is_named() {
         "org.apache.spark.SparkException: Job aborted due to stage failure: Task 1 in stage 0.0 failed 4 times, \
          most recent failure: Lost task 1.3 in stage 0.0 (TID 7) (worker1 executor 1): {HEAP}"
     ));
-    let own = format!("ERROR Utils: Uncaught exception in thread task-result-getter-1\n{HEAP}\n{POOL}");
+    let uncaught = format!("ERROR Utils: Uncaught exception in thread task-result-getter-1\n{HEAP}\n{POOL}");
     let named = |driver: &[(u32, &str)]| {
         let verdict = spark(driver, &[log(1, 2, "stderr", records(&[(100, &in_task)]))]);
         cause(&verdict, Category::Memory, "heap").evidence[0].container.clone()
     };
-    assert_eq!(named(&[(20, &own), (101, &aborted)]), Some(container(1, 1)));
+    assert_eq!(named(&[(20, &uncaught), (101, &aborted)]), Some(container(1, 1)));
     assert_eq!(named(&[(101, &aborted)]), Some(container(1, 2)));
 }
 

@@ -42,9 +42,9 @@ fn the_masters_log_gives_the_id_the_hosts_and_the_sizes() {
 
     let folder = tempfile::tempdir().unwrap();
     for (number, name, text) in [(1, "jobmanager.log", placed.as_str()), (2, "taskmanager.log", "INFO Up")] {
-        let own = folder.path().join(container(1, number));
-        std::fs::create_dir(&own).unwrap();
-        std::fs::write(own.join(name), records(&[(1, text)])).unwrap();
+        let container_folder = folder.path().join(container(1, number));
+        std::fs::create_dir(&container_folder).unwrap();
+        std::fs::write(container_folder.join(name), records(&[(1, text)])).unwrap();
     }
     let printed = run(&["--json", folder.path().to_str().unwrap()], "").out;
     let verdict: yarndiag::Verdict = serde_json::from_str(&printed).unwrap();

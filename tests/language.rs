@@ -6,10 +6,10 @@ use yarndiag::verdict::Language;
 use yarndiag::{Library, Verdict};
 
 use crate::common;
-use crate::common::case::Case;
+use crate::common::cached::{self, CachedCase};
 use crate::common::{chinese, explain};
 
-const OWN: &str = r#"
+const USER_PATTERN: &str = r#"
 [[pattern]]
 id = "acme.rate-missing"
 role = "cause"
@@ -68,20 +68,24 @@ fn facts(verdict: &Verdict) -> Value {
     value
 }
 
-#[test]
-fn ids_keys_and_evidence_stay_in_every_case() {
-    for case in Case::all("") {
+fn check_what_translation_keeps(cases: &[&CachedCase]) {
+    for case in cases {
         let (english, name) = (case.verdict(), case.name());
-        let verdict = chinese(&english);
-        assert_eq!(facts(&verdict), facts(&english), "{name}");
+        let verdict = chinese(english);
+        assert_eq!(facts(&verdict), facts(english), "{name}");
         let fixes = |verdict: &Verdict| verdict.root_cause.clone().into_iter().flat_map(|cause| cause.fixes);
-        for (fix, original) in fixes(&verdict).zip(fixes(&english)) {
+        for (fix, original) in fixes(&verdict).zip(fixes(english)) {
             let named = fix.settings.iter().flat_map(|(key, value)| [key, value]);
             let lost: Vec<_> =
                 named.filter(|word| original.text.contains(*word) && !fix.text.contains(*word)).collect();
             assert!(lost.is_empty(), "{name}: {} lacks {lost:?}", fix.text);
         }
     }
+}
+
+#[test]
+fn ids_keys_and_evidence_stay_in_a_sample_of_cases() {
+    check_what_translation_keeps(&cached::sample());
 }
 
 #[test]
@@ -127,15 +131,18 @@ fn an_exceptions_message_stays_though_it_reads_like_a_title() {
 #[test]
 fn a_users_pattern_is_given_in_chinese_if_it_has_a_translation() {
     assert_eq!(
-        own_cause(&library(OWN)),
+        own_cause(&library(USER_PATTERN)),
         ["作业失败：There is no exchange rate for XTS", "Add XTS to the rates."]
     );
-    assert_eq!(own_cause(&library(&translated(OWN))), ["作业失败：没有 XTS 的汇率", "把 XTS 加入汇率表。"]);
+    assert_eq!(
+        own_cause(&library(&translated(USER_PATTERN))),
+        ["作业失败：没有 XTS 的汇率", "把 XTS 加入汇率表。"]
+    );
 }
 
 #[test]
 fn a_missing_or_wrong_translation_fails_the_patterns_test() {
-    let whole = translated(OWN);
+    let whole = translated(USER_PATTERN);
     for (wrong, reason) in [
         (whole.replace("zh.text", "#"), "own.toml:14: acme.rate-missing: the fix has no Chinese translation"),
         (
@@ -164,7 +171,8 @@ fn warnings_are_translated() {
 #[test]
 fn a_message_holds_no_secret_that_its_sentence_hides() {
     let library = library(
-        &OWN.replace("no exchange rate for {identifier}", "no login with password={identifier}")
+        &USER_PATTERN
+            .replace("no exchange rate for {identifier}", "no login with password={identifier}")
             .replace("Add {identifier}", "Add it"),
     );
     let log = "Exception in thread \"main\" com.acme.RateException: no rate for hunter2x\n";
@@ -176,10 +184,18 @@ fn a_message_holds_no_secret_that_its_sentence_hides() {
 
 #[test]
 fn anonymizing_treats_a_users_pattern_as_log_text() {
-    let library = library(&OWN.replace("The nightly import", "Zorblatt's import"));
+    let library = library(&USER_PATTERN.replace("The nightly import", "Zorblatt's import"));
     let log = "Exception in thread \"main\" com.acme.RateException: no rate for XTS\n";
     let mut verdict = yarndiag::explain(vec![common::input(log)], &library).unwrap().remove(0);
     verdict.anonymize();
     let json = yarndiag::render::json(&verdict);
     assert!(!json.contains("Zorblatt") && !json.contains("rate-missing"), "{json}");
+}
+
+mod slow {
+    #[test]
+    #[ignore = "slow"]
+    fn ids_keys_and_evidence_stay_in_every_case() {
+        super::check_what_translation_keeps(&super::cached::all());
+    }
 }

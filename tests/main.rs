@@ -1,4 +1,8 @@
 //! All integration tests, as one binary so that they link once. `cargo test reasoning::` runs one module.
+//!
+//! The tests have two tiers. `cargo test` runs the quick one. A test that goes over all cases or over thousands
+//! of inputs is in its file's `mod slow`, usually beside a quick version that takes a sample. Run those with
+//! `cargo test slow:: -- --ignored`.
 
 mod advice;
 mod aggregated;

@@ -12,7 +12,7 @@ use yarndiag::render::{self, Verbosity};
 use yarndiag::verdict::Evidence;
 
 use crate::common;
-use crate::common::case::Case;
+use crate::common::cached::{self, CachedCase};
 use crate::common::files::{folder_of, tar, zip};
 use crate::common::{container, dump, gzip, log, tfile};
 
@@ -20,8 +20,8 @@ const APPLICATION: &str = "application_1700000000000_0007";
 
 /// The standard output of a line that is typed in `folder`, or else its error.
 fn sh(folder: &Path, line: &str) -> Result<String, String> {
-    let own = Path::new(env!("CARGO_BIN_EXE_yarndiag")).parent().unwrap();
-    let path = format!("{}:{}", own.display(), std::env::var("PATH").unwrap());
+    let binary_folder = Path::new(env!("CARGO_BIN_EXE_yarndiag")).parent().unwrap();
+    let path = format!("{}:{}", binary_folder.display(), std::env::var("PATH").unwrap());
     let output =
         Command::new("sh").args(["-c", line]).current_dir(folder).env("PATH", path).output().unwrap();
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
@@ -40,9 +40,9 @@ fn evidence_in(value: &serde_json::Value) -> Vec<Evidence> {
         .as_array()
         .into_iter()
         .flatten()
-        .chain(value.as_object().into_iter().flat_map(|own| own.values()));
+        .chain(value.as_object().into_iter().flat_map(|fields| fields.values()));
     serde_json::from_value(value.clone())
-        .map_or_else(|_| inner.flat_map(evidence_in).collect(), |own| vec![own])
+        .map_or_else(|_| inner.flat_map(evidence_in).collect(), |evidence| vec![evidence])
 }
 
 /// What is printed below this evidence.
@@ -115,17 +115,23 @@ fn cat_prints_a_range_of_lines_exactly() {
     }
 }
 
-#[test]
-fn the_evidence_of_the_recorded_cases_opens() {
-    Case::all("recorded").par_iter().for_each(|case| {
+fn check_that_evidence_opens(cases: &[&CachedCase]) {
+    cases.par_iter().map(|cached| cached.case()).for_each(|case| {
         let folder = folder_of(case.inputs.iter().map(|(name, bytes)| (*name, bytes.as_slice())));
         let inputs: Vec<_> = case.inputs.iter().map(|(name, _)| *name).collect();
         let (verdict, mut tried) = (verdicts(folder.path(), "", &inputs).remove(0), BTreeSet::new());
         // Only the numbers differ between the commands for logs of one name.
         let mut all = evidence_in(&serde_json::to_value(&verdict).unwrap());
-        all.retain(|own| tried.insert((own.log_type.clone(), own.input.clone(), own.part)));
+        all.retain(|evidence| {
+            tried.insert((evidence.log_type.clone(), evidence.input.clone(), evidence.part))
+        });
         all.iter().for_each(|evidence| assert_opens(folder.path(), &verdict, evidence, &inputs));
     });
+}
+
+#[test]
+fn the_evidence_of_a_recorded_case_opens() {
+    check_that_evidence_opens(&[cached::recorded("spark-executor-physical-memory")]);
 }
 
 #[test]
@@ -222,19 +228,8 @@ fn many_inputs_become_a_glob() {
     assert_eq!(assert_all_open(&files, "", &inputs), for_master("./'my logs'/node*.txt"));
 }
 
-#[test]
-fn hostile_names_stay_text() {
-    for name in [
-        "-rf",
-        "--am",
-        "$(touch hacked)",
-        "`touch hacked`",
-        "a';touch hacked;'",
-        "\"!\\x",
-        "*",
-        "~",
-        "日志 1",
-    ] {
+fn check_that_names_stay_text(names: &[&str]) {
+    for &name in names {
         let (text, logs) = (failure(30), dump(&[log(1, 1, name, failure(30))]));
         assert_all_open(&[(name, text.as_bytes())], "", &[name]);
         assert_all_open(&[(name, &logs)], "", &[name]);
@@ -243,16 +238,21 @@ fn hostile_names_stay_text() {
 }
 
 #[test]
+fn a_name_with_an_option_and_shell_syntax_stays_text() {
+    check_that_names_stay_text(&["-a';touch hacked;'$(touch hacked)"]);
+}
+
+#[test]
 fn what_cannot_be_named_is_fetched_or_left_to_fill_in() {
     let mut verdict = common::explain(&[&failed_master()]);
-    let own = verdict.root_cause.as_ref().unwrap().evidence[0].clone();
+    let evidence = verdict.root_cause.as_ref().unwrap().evidence[0].clone();
     for inputs in
         [&[][..], &["-"], &["/dev/fd/63", "client.log"], &["a\nb"], &["ftp://etl:hunter2@files/dump"]]
     {
-        assert_eq!(command(&verdict, &own, inputs), Some(for_master(APPLICATION)));
+        assert_eq!(command(&verdict, &evidence, inputs), Some(for_master(APPLICATION)));
     }
     let text = |input: &str| {
-        crate::common::changed(&own, |line| {
+        crate::common::changed(&evidence, |line| {
             (line.container, line.log_type, line.input) = (None, None, Some(input.into()))
         })
     };
@@ -267,12 +267,36 @@ fn what_cannot_be_named_is_fetched_or_left_to_fill_in() {
         assert_eq!(command(&verdict, &text(input), &[]), Some(format!("yarndiag cat {words} --lines 21-51")));
     }
     for stored in [
-        crate::common::changed(&own, |line| line.container = Some("x; touch hacked".into())),
-        crate::common::changed(&own, |line| line.log_type = Some("stderr\ntouch hacked".into())),
+        crate::common::changed(&evidence, |line| line.container = Some("x; touch hacked".into())),
+        crate::common::changed(&evidence, |line| line.log_type = Some("stderr\ntouch hacked".into())),
     ] {
         assert_eq!(command(&verdict, &stored, &["dump"]), None);
     }
     verdict.anonymized = true;
-    assert_eq!(command(&verdict, &own, &["/home/etl/dump"]), Some(for_master(APPLICATION)));
+    assert_eq!(command(&verdict, &evidence, &["/home/etl/dump"]), Some(for_master(APPLICATION)));
     assert_eq!(command(&verdict, &text("etl.log"), &["etl.log"]).unwrap(), "yarndiag cat FILE --lines 21-51");
+}
+
+mod slow {
+    #[test]
+    #[ignore = "slow"]
+    fn the_evidence_of_the_recorded_cases_opens() {
+        super::check_that_evidence_opens(&super::cached::under("recorded"));
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn hostile_names_stay_text() {
+        super::check_that_names_stay_text(&[
+            "-rf",
+            "--am",
+            "$(touch hacked)",
+            "`touch hacked`",
+            "a';touch hacked;'",
+            "\"!\\x",
+            "*",
+            "~",
+            "日志 1",
+        ]);
+    }
 }

@@ -180,46 +180,72 @@ fn seeded(cases: u32) -> Config {
 
 const SECRET: &str = "[A-Z][a-z]{2}[0-9][A-Za-z0-9]{4,12}[!#_-]?[0-9][a-z]";
 
-proptest! {
-    #![proptest_config(seeded(5000))]
-
-    #[test]
-    fn a_secret_is_masked_in_any_form(mark in mark(), secret in SECRET) {
+fn check_masking(rounds: u32) {
+    proptest!(seeded(rounds), |(mark in mark(), secret in SECRET)| {
         let masked = yarndiag::mask_secrets(&mark.replace('§', &secret));
         prop_assert!(!masked.contains(&secret[..6]) && !masked.contains(&secret[secret.len() - 5..]), "{masked}");
-    }
+    });
 }
 
-proptest! {
-    #![proptest_config(seeded(300))]
-
-    #[test]
-    fn a_secret_that_any_line_marks_is_in_no_output(
-        mark in mark(),
-        secret in SECRET,
-        echo in select(&["For input string: \"§\"", "§ was refused", "cannot open /keys/§.txt"][..]),
-        place in 0..=PLACES_IN_RUN,
-    ) {
+/// The cause's message repeats a secret, and only another line shows that it is one.
+fn check_echoed_secrets(rounds: u32) {
+    let echoes = select(&["For input string: \"§\"", "§ was refused", "cannot open /keys/§.txt"][..]);
+    proptest!(seeded(rounds), |(mark in mark(), secret in SECRET, echo in echoes, place in 0..=PLACES_IN_RUN)| {
         let verdict = verdict(&echo.replace('§', &secret), &mark.replace('§', &secret), place);
         let title = &verdict.root_cause.as_ref().unwrap().title;
         prop_assert_eq!(title, &format!("OddException: {}", echo.replace('§', "******")));
         prop_assert!(!outputs(verdict).contains(&secret[..8]));
-    }
+    });
+}
 
-    #[test]
-    fn personal_data_is_in_no_anonymized_output(
+fn check_personal_data(rounds: u32) {
+    proptest!(seeded(rounds), |(
         (message, other) in (select(MESSAGES), select(MESSAGES)),
         (first, second) in (personal(), personal()),
         place in 0..=PLACES_IN_RUN,
-    ) {
+    )| {
         let mut verdict = verdict(&message.replace('§', &first), &other.replace('§', &second), place);
         prop_assert!(render::json(&verdict).contains(&first));
         verdict.anonymize();
         let outputs = outputs(verdict);
-        let leak = outputs.lines().find(|line| {
-            [&first, &second].iter().any(|own| line.contains(*own)) || ["zq", "Zq", "xq", "Xq"].iter().any(|own| line.contains(own))
-        });
+        let private = [first.as_str(), &second, "zq", "Zq", "xq", "Xq"];
+        let leak = outputs.lines().find(|line| private.iter().any(|text| line.contains(text)));
         prop_assert_eq!(leak, None);
         prop_assert!(outputs.contains("com.acme.OddException") && outputs.contains(FRAME.trim()));
+    });
+}
+
+#[test]
+fn a_secret_is_masked_in_a_sample_of_forms() {
+    check_masking(500);
+}
+
+#[test]
+fn a_few_secrets_that_another_line_marks_are_in_no_output() {
+    check_echoed_secrets(12);
+}
+
+#[test]
+fn a_sample_of_personal_data_is_in_no_anonymized_output() {
+    check_personal_data(12);
+}
+
+mod slow {
+    #[test]
+    #[ignore = "slow"]
+    fn a_secret_is_masked_in_any_form() {
+        super::check_masking(5000);
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn a_secret_that_any_line_marks_is_in_no_output() {
+        super::check_echoed_secrets(300);
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn personal_data_is_in_no_anonymized_output() {
+        super::check_personal_data(300);
     }
 }

@@ -27,24 +27,6 @@ fn a_cause_stays_in_its_event_behind_any_number_of_frames() {
 }
 
 #[test]
-fn no_cut_in_long_output_or_in_a_long_line_goes_through_the_cause() {
-    let trace = format!("Exception in thread \"main\" {BUG}\n");
-    for before in ((256 << 10) - 160..(256 << 10) + 10).step_by(10) {
-        let output = "printed..\n".repeat(before / 10 + 1);
-        let verdict = paste(&format!("{output}{trace}"));
-        let frames = &cause(&verdict, Category::UserCode, "no rate for XTS").evidence[1..];
-        assert!(frames.iter().any(|frame| frame.text.contains("Rates.java:58")), "{before}");
-
-        let data = "x".repeat(before);
-        cause(
-            &paste(&format!("{data} Exception in thread \"main\" {MISSING} {data}")),
-            Category::Classpath,
-            MISSING,
-        );
-    }
-}
-
-#[test]
 fn the_fatal_error_survives_a_flood_of_others_before_and_after_it() {
     let flood = |from: u32| {
         (from..from + 500).flat_map(|number| {
@@ -74,23 +56,6 @@ fn with_many_workers(final_record: impl Fn(u32) -> Option<(u32, &'static str)>) 
     );
     let master = log(1, 1, "jobmanager.log", records(&[(7200, &job_failed(&lost))]));
     explain(&[&dump(&(2..4003).rev().chain(4003..8003).map(worker).chain([master]).collect::<Vec<Log>>())])
-}
-
-#[test]
-fn among_thousands_of_workers_the_one_that_the_master_points_at_is_kept() {
-    let heap = "ERROR Fatal error occurred while executing the TaskManager. Shutting it down...\njava.lang.OutOfMemoryError: Java heap space";
-    let alone = with_many_workers(|number| (number == 3000).then_some((7190, heap)));
-    let last_of_many =
-        with_many_workers(|number| Some((if number == 3000 { 7190 } else { number % 3600 }, heap)));
-    for (verdict, count) in [(alone, 1), (last_of_many, 8001)] {
-        let cause = cause(&verdict, Category::Memory, "Java heap space");
-        assert_eq!(cause.evidence[0].container, Some(container(1, 3000)));
-        assert_eq!(
-            (cause.count, cause.container_count, verdict.containers.len()),
-            (count, count as usize, 8002)
-        );
-        assert!(verdict.warnings.iter().any(|warning| warning.contains("the others counted")));
-    }
 }
 
 fn long_dump() -> Vec<u8> {
@@ -147,6 +112,47 @@ fn a_watcher_is_told_of_every_stored_byte_once() {
             let input = input.watched(move |bytes| _ = shared.fetch_add(bytes, Ordering::Relaxed));
             yarndiag::explain(vec![input], &LIBRARY).unwrap();
             assert_eq!(read.load(Ordering::Relaxed), stored.len() as u64);
+        }
+    }
+}
+
+mod slow {
+    use super::*;
+
+    #[test]
+    #[ignore = "slow"]
+    fn no_cut_in_long_output_or_in_a_long_line_goes_through_the_cause() {
+        let trace = format!("Exception in thread \"main\" {BUG}\n");
+        for before in ((256 << 10) - 160..(256 << 10) + 10).step_by(10) {
+            let output = "printed..\n".repeat(before / 10 + 1);
+            let verdict = paste(&format!("{output}{trace}"));
+            let frames = &cause(&verdict, Category::UserCode, "no rate for XTS").evidence[1..];
+            assert!(frames.iter().any(|frame| frame.text.contains("Rates.java:58")), "{before}");
+
+            let data = "x".repeat(before);
+            cause(
+                &paste(&format!("{data} Exception in thread \"main\" {MISSING} {data}")),
+                Category::Classpath,
+                MISSING,
+            );
+        }
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn among_thousands_of_workers_the_one_that_the_master_points_at_is_kept() {
+        let heap = "ERROR Fatal error occurred while executing the TaskManager. Shutting it down...\njava.lang.OutOfMemoryError: Java heap space";
+        let alone = with_many_workers(|number| (number == 3000).then_some((7190, heap)));
+        let last_of_many =
+            with_many_workers(|number| Some((if number == 3000 { 7190 } else { number % 3600 }, heap)));
+        for (verdict, count) in [(alone, 1), (last_of_many, 8001)] {
+            let cause = cause(&verdict, Category::Memory, "Java heap space");
+            assert_eq!(cause.evidence[0].container, Some(container(1, 3000)));
+            assert_eq!(
+                (cause.count, cause.container_count, verdict.containers.len()),
+                (count, count as usize, 8002)
+            );
+            assert!(verdict.warnings.iter().any(|warning| warning.contains("the others counted")));
         }
     }
 }

@@ -3,7 +3,7 @@
 use yarndiag::render;
 
 use crate::common;
-use crate::common::case::Case;
+use crate::common::cached::{self, CachedCase};
 use crate::common::files::folder_of;
 use crate::common::printed::{every_form, printed};
 use crate::common::story::{JOB, job_failed, records};
@@ -55,13 +55,13 @@ fn flink_run(secret: &str) -> Vec<common::Log> {
 }
 
 #[test]
-fn in_names_findings_the_timeline_and_a_comparison() {
+fn secrets_are_masked_in_names_findings_the_timeline_and_a_comparison() {
     let (run, good) = (dump(&flink_run("hunter2")), dump(&flink_run("hunter1")));
     assert_masked_in_every_form(&[("run", &run), ("good", &good)], &["run", "--baseline", "good"]);
 }
 
 #[test]
-fn in_every_kind_of_line_around_a_cause() {
+fn secrets_are_masked_in_every_kind_of_line_around_a_cause() {
     let message = [
         "jdbc:sqlserver://db;user=etl;password={my hunter2};encrypt=true".into(),
         "PlainLoginModule required\n  username=\"etl\"\n  password=\"my hunter3\";".into(),
@@ -74,7 +74,7 @@ fn in_every_kind_of_line_around_a_cause() {
 }
 
 #[test]
-fn whose_mark_is_far_away_or_on_another_line() {
+fn a_secret_whose_mark_is_far_away_or_on_another_line_is_masked() {
     let (words, key) = ("word ".repeat(150), format!("{KEY_LINE} ").repeat(20));
     for message in [
         format!("{words} password='{words} hunter2'"),
@@ -91,7 +91,7 @@ fn whose_mark_is_far_away_or_on_another_line() {
 }
 
 #[test]
-fn that_another_record_echoes() {
+fn a_secret_that_another_record_echoes_is_masked() {
     let cause = format!(
         "java.lang.NumberFormatException: For input string: \"{}hunter2&a-long-tail\"",
         " ".repeat(112)
@@ -103,7 +103,7 @@ fn that_another_record_echoes() {
 }
 
 #[test]
-fn that_a_users_pattern_captures() {
+fn a_secret_that_a_users_pattern_captures_is_masked() {
     let pattern = r#"
         [[pattern]]
         id = "acme.login"
@@ -124,7 +124,7 @@ fn that_a_users_pattern_captures() {
 }
 
 #[test]
-fn in_the_names_of_inputs_and_logs() {
+fn secrets_are_masked_in_the_names_of_inputs_and_logs() {
     let (text, run) =
         (format!("{UNCAUGHT} com.acme.DbException: no\n{FRAME}\n"), dump(&flink_run("hunter2")));
     let files =
@@ -147,7 +147,7 @@ fn in_the_names_of_inputs_and_logs() {
 }
 
 #[test]
-fn in_a_scan_and_its_location() {
+fn secrets_are_masked_in_a_scan_and_its_location() {
     let file = tfile(&flink_run("hunter2"), false, 4096);
     let folder = folder_of([
         ("logs/token=hunter3/application_1700000000000_0007/worker1_8041", &*file),
@@ -168,7 +168,7 @@ fn unmasked() -> String {
 }
 
 #[test]
-fn in_a_report_of_an_earlier_releases_verdicts() {
+fn secrets_are_masked_in_a_report_of_an_earlier_releases_verdicts() {
     let folder = folder_of([("old", unmasked().as_bytes())]);
     for form in ["--format=text", "--format=json", "--format=csv", "--format=html", "--drafts"] {
         assert_masked(&printed(folder.path(), &["report", "old", form]));
@@ -176,22 +176,26 @@ fn in_a_report_of_an_earlier_releases_verdicts() {
 }
 
 #[test]
-fn in_an_earlier_releases_verdict() {
+fn secrets_are_masked_in_an_earlier_releases_verdict() {
     assert_masked_in_every_form(&[("old", unmasked().as_bytes())], &["old"]);
 }
 
-#[test]
-fn masking_again_changes_no_verdict() {
+fn check_masking_again(cases: &[&CachedCase]) {
     let planted = explain(&[&dump(&flink_run("hunter2"))]);
-    for verdict in Case::all("").iter().map(Case::verdict_with_passages).chain([planted]) {
+    for verdict in cases.iter().map(|case| case.verdict_with_passages()).chain([&planted]) {
         let mut again = verdict.clone();
         again.mask_secrets();
-        assert_eq!(again, verdict);
+        assert_eq!(&again, verdict);
     }
 }
 
 #[test]
-fn that_only_the_launch_script_marks() {
+fn masking_again_changes_no_verdict_of_a_sample() {
+    check_masking_again(&cached::sample());
+}
+
+#[test]
+fn a_secret_that_only_the_launch_script_marks_is_masked() {
     let run = |secret: &str| {
         let cause = format!("java.lang.NumberFormatException: For input string: \"{secret}\"\n{FRAME}");
         let launch = format!("exec /bin/bash -c \"java -Dpassword.mysql={secret} -Dshop={secret} Main\"\n");
@@ -210,12 +214,16 @@ fn that_only_the_launch_script_marks() {
     assert_masked_in_every_form(&[("old", stored.as_bytes())], &["old"]);
 }
 
-#[test]
-fn nothing_is_masked_in_a_recorded_run_that_has_no_secret() {
-    for case in Case::all("recorded") {
-        let json = yarndiag::render::json(&case.verdict_with_passages());
+fn check_that_nothing_is_masked(cases: &[&CachedCase]) {
+    for case in cases {
+        let json = yarndiag::render::json(case.verdict_with_passages());
         assert_eq!(json.lines().find(|line| line.contains("******")), None, "{}", case.name());
     }
+}
+
+#[test]
+fn nothing_is_masked_in_a_sample_of_runs_that_have_no_secret() {
+    check_that_nothing_is_masked(&cached::sample());
 }
 
 #[test]
@@ -226,5 +234,19 @@ fn a_writer_masks_a_verdict_that_its_caller_read_or_changed() {
     let written = [render::text, render::markdown, render::html].map(|write| write(&verdicts, &options));
     for text in written.into_iter().chain([render::json(&verdicts[0])]) {
         assert!(text.contains("******") && !text.contains("hunter2"), "{text}");
+    }
+}
+
+mod slow {
+    #[test]
+    #[ignore = "slow"]
+    fn masking_again_changes_no_verdict() {
+        super::check_masking_again(&super::cached::all());
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn nothing_is_masked_in_a_recorded_run_that_has_no_secret() {
+        super::check_that_nothing_is_masked(&super::cached::under("recorded"));
     }
 }

@@ -7,8 +7,7 @@ use std::panic::catch_unwind;
 use yarndiag::Verdict;
 use yarndiag::render::Verbosity;
 
-use crate::common::case::Case;
-use crate::common::text;
+use crate::common::{cached, text};
 
 /// The brief text, and what scripts read that the text doesn't show.
 fn described(verdict: &Verdict) -> String {
@@ -22,9 +21,9 @@ fn described(verdict: &Verdict) -> String {
 fn no_verdict_has_moved() {
     let mut moved = Vec::new();
     for folder in ["recorded", "modelled"] {
-        for case in Case::all(folder) {
-            let mut shown = described(&case.verdict());
-            if let Some(dump) = case.dump_alone().filter(|_| case.inputs.len() > 1).map(|own| own.verdict()) {
+        for case in cached::under(folder) {
+            let mut shown = described(case.verdict());
+            if let Some(dump) = case.dump_verdict().filter(|_| case.case().inputs.len() > 1) {
                 shown += &format!("\nFrom the dump alone: {:?}. {}\n", dump.outcome, dump.summary);
             }
             let name = format!("{folder}-{}", case.name());

@@ -73,5 +73,5 @@ fn a_pipe_that_is_named_as_a_log_is_read() {
         "cat log.txt > odd/pipe.log & exec \"$0\" cat odd/link.log",
         BINARY,
     ]);
-    assert_eq!(Run::of(shell).printed(), LOG);
+    assert_eq!(Run::execute(shell).printed(), LOG);
 }

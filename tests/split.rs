@@ -31,7 +31,7 @@ fn split_after(shell_commands: &str, site: &TempDir) -> Run {
     let mut shell = Command::new("sh");
     let script = format!("{shell_commands}; exec \"$0\" split dump.txt --out out");
     shell.current_dir(site).args(["-c", &script, BINARY]);
-    Run::of(shell)
+    Run::execute(shell)
 }
 
 fn split(site: &TempDir) -> Run {

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 use yarndiag::verdict::Language;
-use yarndiag::{Extras, Input, Verdict, render};
+use yarndiag::{Input, Verdict, render};
 
-use crate::common::case::Case;
+use crate::common::cached::{self, CachedCase};
 use crate::common::command::{run, run_in};
 use crate::common::files::{folder_of, tar, under};
 use crate::common::{LIBRARY, example, gzip, input, testdata};
@@ -81,18 +81,14 @@ fn what_each_release_stored_opens_whole_in_every_format() {
     }
 }
 
-#[test]
-fn every_cases_verdict_fits_the_schema_and_comes_back_the_same() {
-    let mut extras = Extras::default();
-    extras.passages = true;
-    for case in Case::all("") {
-        let inputs = case.inputs.iter().map(|(_, bytes)| input(bytes.clone())).collect();
-        let mut verdicts = yarndiag::explain_with(inputs, &LIBRARY, &extras).unwrap();
+fn check_round_trips(cases: &[&CachedCase]) {
+    for case in cases {
+        let mut verdict = case.verdict_with_passages().clone();
         let changes: [fn(&mut Verdict); 3] =
             [|_| {}, |verdict| assert!(verdict.translate(Language::Chinese, &LIBRARY)), Verdict::anonymize];
         for change in changes {
-            change(&mut verdicts[0]);
-            let json = render::json(&verdicts[0]);
+            change(&mut verdict);
+            let json = render::json(&verdict);
             assert_fits_schema(&json.parse().unwrap());
             let again = render::json(&opened(json.clone()).unwrap()[0]);
             assert_eq!(
@@ -103,6 +99,11 @@ fn every_cases_verdict_fits_the_schema_and_comes_back_the_same() {
             );
         }
     }
+}
+
+#[test]
+fn a_samples_verdicts_fit_the_schema_and_come_back_the_same() {
+    check_round_trips(&cached::sample());
 }
 
 #[test]
@@ -334,4 +335,12 @@ fn a_secret_that_an_earlier_release_left_is_masked() {
 fn cat_prints_a_verdict_that_is_a_containers_log() {
     let folder = folder_of([("container_1700000000000_0007_01_000001/stdout", STORED.as_bytes())]);
     assert_eq!(run_in(&folder, "cat . --log-type stdout").printed(), *STORED);
+}
+
+mod slow {
+    #[test]
+    #[ignore = "slow"]
+    fn every_cases_verdict_fits_the_schema_and_comes_back_the_same() {
+        super::check_round_trips(&super::cached::all());
+    }
 }

@@ -33,17 +33,17 @@ fn a_restart_loop_is_told_once_with_its_count_its_period_and_its_first_fault() {
 
 #[test]
 fn a_session_gives_each_failed_job_with_its_own_cause() {
-    let of = |number: u32, name: &str, text: String| {
+    let worker_log = |number: u32, name: &str, text: String| {
         text.replace(JOB, &format!("{number:032}")).replace("rates (", &format!("{name} ("))
     };
     let heap = "java.lang.OutOfMemoryError: Java heap space";
     let master = [
         (0, "INFO Starting YarnSessionClusterEntrypoint (Version: 1.20.1)".to_owned()),
-        (10, of(1, "first", task_failed(heap))),
-        (10, of(1, "first", job_failed(heap))),
-        (20, of(2, "second", job("RUNNING", "FINISHED"))),
-        (30, of(3, "third", task_failed(BUG))),
-        (30, of(3, "third", job_failed(BUG))),
+        (10, worker_log(1, "first", task_failed(heap))),
+        (10, worker_log(1, "first", job_failed(heap))),
+        (20, worker_log(2, "second", job("RUNNING", "FINISHED"))),
+        (30, worker_log(3, "third", task_failed(BUG))),
+        (30, worker_log(3, "third", job_failed(BUG))),
     ];
     let verdict = flink(&master.each_ref().map(|(second, text)| (*second, text.as_str())), &[]);
     let jobs = verdict
@@ -114,8 +114,9 @@ fn attempts(attempts: &[(&str, Option<&str>)], end: &str) -> Verdict {
         master.push(format!("INFO Assigned container {} to {task}", container(1, number)));
         master.extend(fault.map(|fault| format!("ERROR Task: {task} - exited : {fault}")));
         master.extend(fault.map(|fault| format!("INFO Diagnostics report from {task}: Error: {fault}")));
-        let own = fault.map_or("INFO done".into(), |fault| format!("WARN Exception running child : {fault}"));
-        logs.push(log(1, number, "syslog", records(&[(5, &own)])).on(host));
+        let record =
+            fault.map_or("INFO done".into(), |fault| format!("WARN Exception running child : {fault}"));
+        logs.push(log(1, number, "syslog", records(&[(5, &record)])).on(host));
     }
     master.push(format!("INFO job_1700000000000_0007Job Transitioned from RUNNING to {end}"));
     logs.push(

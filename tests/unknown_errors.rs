@@ -86,9 +86,13 @@ fn a_code_gives_the_category_and_a_fix_and_is_no_guess() {
 #[test]
 fn a_usual_mistake_is_the_jobs_only_in_its_own_code() {
     let null = "java.lang.NullPointerException";
-    let own = paste(&format!("{null}\n\tat com.acme.Rates.map(Rates.java:58)\n")).root_cause.unwrap();
-    assert!(own.fixes.len() == 1 && own.fixes[0].text.starts_with("At Rates.java:58, handle"), "{own:#?}");
-    assert_eq!((own.owner, own.retryable), (Some(Owner::User), Some(false)));
+    let in_user_code =
+        paste(&format!("{null}\n\tat com.acme.Rates.map(Rates.java:58)\n")).root_cause.unwrap();
+    assert!(
+        in_user_code.fixes.len() == 1 && in_user_code.fixes[0].text.starts_with("At Rates.java:58, handle"),
+        "{in_user_code:#?}"
+    );
+    assert_eq!((in_user_code.owner, in_user_code.retryable), (Some(Owner::User), Some(false)));
     let of_library = thrown(null);
     assert_eq!((of_library.fixes.len(), of_library.owner, of_library.retryable), (0, None, None));
 }

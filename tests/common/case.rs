@@ -58,17 +58,21 @@ pub struct Proof {
 }
 
 impl Case {
-    /// The cases in and under a folder of `testdata/`.
+    /// Reads the cases in and under a folder of `testdata/`. Most tests share those of `cached` instead.
     pub fn all(under: &str) -> Vec<Self> {
+        Self::folders(under).iter().map(|folder| Self::open(folder)).collect()
+    }
+
+    pub(super) fn folders(under: &str) -> Vec<PathBuf> {
         let root = super::testdata(under);
         let files = walkdir::WalkDir::new(root).sort_by_file_name().into_iter().map(Result::unwrap);
         let labels = files.filter(|file| file.file_name() == "label.json");
-        let cases: Vec<_> = labels.map(|label| Self::open(label.path().parent().unwrap())).collect();
-        assert!(!cases.is_empty());
-        cases
+        let folders: Vec<_> = labels.map(|label| label.path().parent().unwrap().to_owned()).collect();
+        assert!(!folders.is_empty());
+        folders
     }
 
-    fn open(folder: &Path) -> Self {
+    pub(super) fn open(folder: &Path) -> Self {
         let read = |name: &'static str| {
             let Ok(packed) = File::open(folder.join(format!("{name}.xz"))) else {
                 return Some((name, std::fs::read(folder.join(name)).ok()?));
@@ -130,9 +134,13 @@ impl Label {
             let regex = RegexBuilder::new(regex).case_insensitive(true).build().unwrap();
             steps.iter().take(most).any(|step| regex.is_match(step))
         };
-        let lacks = self.advice.iter().filter(|own| !is_in(own, 2)).map(|own| format!("lacks /{own}/"));
-        let harms =
-            self.not_advice.iter().filter(|own| is_in(own, usize::MAX)).map(|own| format!("advises /{own}/"));
+        let lacks =
+            self.advice.iter().filter(|regex| !is_in(regex, 2)).map(|regex| format!("lacks /{regex}/"));
+        let harms = self
+            .not_advice
+            .iter()
+            .filter(|regex| is_in(regex, usize::MAX))
+            .map(|regex| format!("advises /{regex}/"));
         let retry = cause
             .and_then(|cause| cause.retryable)
             .zip(self.retryable)

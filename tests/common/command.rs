@@ -21,7 +21,7 @@ impl From<Output> for Run {
 }
 
 impl Run {
-    pub fn of(mut command: std::process::Command) -> Self {
+    pub fn execute(mut command: std::process::Command) -> Self {
         command.output().unwrap().into()
     }
 
@@ -63,8 +63,8 @@ pub fn run_in(folder: impl AsRef<std::path::Path>, words: &str) -> Run {
 #[cfg(unix)]
 pub fn terminal() -> (std::fs::File, std::fs::File) {
     use rustix::pty::{OpenptFlags, openpt, ptsname, unlockpt};
-    let own = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
-    unlockpt(&own).unwrap();
-    let name = ptsname(&own, Vec::new()).unwrap();
-    (own.into(), std::fs::File::options().read(true).write(true).open(name.to_str().unwrap()).unwrap())
+    let controller = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
+    unlockpt(&controller).unwrap();
+    let name = ptsname(&controller, Vec::new()).unwrap();
+    (controller.into(), std::fs::File::options().read(true).write(true).open(name.to_str().unwrap()).unwrap())
 }

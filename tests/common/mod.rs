@@ -1,6 +1,7 @@
 //! Writers for the formats, and short ways to call the library.
 #![allow(dead_code, reason = "the benchmarks use only a part")]
 
+pub mod cached;
 pub mod case;
 pub mod command;
 pub mod files;

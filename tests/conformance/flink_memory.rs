@@ -69,7 +69,7 @@ fn trials() -> Vec<Trial> {
                     (format!("{process}.memory.{key}"), value.replace("SIZE", &format!("{size}m")))
                 })
                 .collect();
-            for (fault, pool, _) in FAULTS.into_iter().filter(|own| own.2 || process == "taskmanager") {
+            for (fault, pool, _) in FAULTS.into_iter().filter(|fault| fault.2 || process == "taskmanager") {
                 let trial = |has_script| Trial { settings: settings.clone(), fault, pool, has_script };
                 trials.extend([true, false].map(trial));
             }
@@ -145,7 +145,7 @@ fn sizes_hold_in(release: &str) {
 
     let all = trials();
     let started =
-        all.iter().cloned().zip(derive(&folder, &all)).filter(|(_, own)| !own.starts_with("REFUSED"));
+        all.iter().cloned().zip(derive(&folder, &all)).filter(|(_, derived)| !derived.starts_with("REFUSED"));
     let (mut trials, mut derived): (Vec<_>, Vec<_>) = started.unzip();
     assert!(trials.len() * 10 > all.len() * 9, "Flink refuses too many of the configurations to start from");
     for round in 1..=2 {

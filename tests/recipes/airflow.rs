@@ -19,8 +19,8 @@ fn the_task_fails_with_its_own_error_and_the_verdict_is_logged() {
         ("AIRFLOW_CONN_SPARK_DEFAULT", connection.into()),
     ];
     let (status, out) = gateway.shell("airflow db migrate > migration.log\nairflow dags test orders");
-    let (own, verdict) = out.split_once("yarndiag's verdict").expect(&out);
-    assert!(status == 1 && own.contains("Error code is: 7"), "{status}: {out}");
+    let (airflows_output, verdict) = out.split_once("yarndiag's verdict").expect(&out);
+    assert!(status == 1 && airflows_output.contains("Error code is: 7"), "{status}: {out}");
     assert!(verdict.contains(ID) && verdict.contains("Java heap space"), "{out}");
 }
 

@@ -44,11 +44,12 @@ impl Gateway {
     /// The exit status and all the output of a script that runs in this gateway's folder.
     fn shell(&self, script: &str) -> (i32, String) {
         let built = Path::new(env!("CARGO_BIN_EXE_yarndiag")).parent().unwrap();
-        let (own, system) = ([self.folder.path().into(), built.into()], env::var_os("PATH").unwrap());
+        let (test_folders, system) =
+            ([self.folder.path().into(), built.into()], env::var_os("PATH").unwrap());
         let output = Command::new("bash")
             .args(["-ec", &format!("exec 2>&1\n{script}")])
             .current_dir(self.folder.path())
-            .env("PATH", env::join_paths(own.into_iter().chain(env::split_paths(&system))).unwrap())
+            .env("PATH", env::join_paths(test_folders.into_iter().chain(env::split_paths(&system))).unwrap())
             .env("HADOOP_CONF_DIR", self.folder.path())
             .env("COLUMNS", "200")
             .envs(self.variables.clone())

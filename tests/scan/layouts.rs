@@ -74,7 +74,7 @@ fn the_parts_of_a_list_give_the_same_lines() {
         site.write("part", part.join("\r\n"));
         let mut command = site.command("scan --from-list - --out -");
         command.stdin(fs::File::open(site.path("part")).unwrap());
-        parts += &super::Run::of(command).out;
+        parts += &super::Run::execute(command).out;
     }
     assert_eq!(parts, site.fresh("logs"));
 
@@ -180,12 +180,17 @@ fn an_unreadable_application_has_a_line_that_says_why() {
     assert_eq!(run.summary(), "5 applications: 1 read (1 failed), 3 unreadable, 1 filtered out");
 }
 
-#[test]
-fn a_large_application_is_the_same_on_several_threads() {
-    let (site, mut large) = (Site::with_applications([1, 4, 5]), logs(3));
-    large[1].bytes = format!("25/12/20 03:00:00 INFO Orders: {}\n", "x".repeat(4000)).repeat(8500).into();
-    site.write(&format!("{}/dump.txt", folder(3)), dump(&large));
-    let text = site.fresh("logs --threads 3");
-    assert_eq!(text, site.fresh("logs --threads 1"));
-    assert_eq!(lines(&text)[1].verdict.outcome, Outcome::Failed);
+mod slow {
+    use super::*;
+
+    #[test]
+    #[ignore = "slow"]
+    fn a_large_application_is_the_same_on_several_threads() {
+        let (site, mut large) = (Site::with_applications([1, 4, 5]), logs(3));
+        large[1].bytes = format!("25/12/20 03:00:00 INFO Orders: {}\n", "x".repeat(4000)).repeat(8500).into();
+        site.write(&format!("{}/dump.txt", folder(3)), dump(&large));
+        let text = site.fresh("logs --threads 3");
+        assert_eq!(text, site.fresh("logs --threads 1"));
+        assert_eq!(lines(&text)[1].verdict.outcome, Outcome::Failed);
+    }
 }

@@ -113,7 +113,7 @@ impl Site {
     }
 
     fn run(&self, words: &str) -> Run {
-        Run::of(self.command(words))
+        Run::execute(self.command(words))
     }
 
     #[track_caller]

@@ -100,7 +100,7 @@ fn a_pipe_gets_the_lines_and_may_close() {
     assert_eq!(site.scan("logs --out /dev/stdout").out, site.fresh("logs"));
     let (mut command, (_, closed)) = (site.command("scan logs --out -"), std::io::pipe().unwrap());
     command.stdout(closed);
-    assert_eq!(Run::of(command).status, 0);
+    assert_eq!(Run::execute(command).status, 0);
 }
 
 #[test]

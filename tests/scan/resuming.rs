@@ -178,7 +178,7 @@ fn a_full_disk_is_an_error_and_leaves_whole_lines() {
         let mut shell = Command::new("sh");
         let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" scan logs --out out");
         shell.current_dir(site.path("")).args(["-c", &script, BINARY]);
-        Run::of(shell)
+        Run::execute(shell)
     };
     for blocks in [1, 7, 12] {
         let run = limited(blocks);

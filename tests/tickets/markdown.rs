@@ -8,7 +8,8 @@ use regex::Regex;
 use yarndiag::Verdict;
 use yarndiag::render::{self, Options, Verbosity};
 
-use super::{VERDICTS, WHOLE, in_chinese};
+use super::{WHOLE, in_both_languages, in_chinese};
+use crate::common::cached::{self, CachedCase};
 use crate::common::samples;
 
 /// What GitHub, GitLab and Jira look for in the text outside code, once it is parsed: mentions,
@@ -31,7 +32,7 @@ pub struct Parsed {
 }
 
 impl Parsed {
-    pub fn of(verdict: &Verdict, verbosity: Verbosity) -> Self {
+    pub fn from_verdict(verdict: &Verdict, verbosity: Verbosity) -> Self {
         Self::new(render::markdown(
             std::slice::from_ref(verdict),
             &crate::common::options(100, verbosity, &[]),
@@ -67,8 +68,8 @@ impl Parsed {
 
     #[track_caller]
     pub fn is_only_text(&self) {
-        let own = ["document", "heading", "paragraph", "strong", "list", "item", "code_block"];
-        assert_eq!(self.shape.iter().find(|(_, name)| !own.contains(name)), None, "{}", self.source);
+        let allowed = ["document", "heading", "paragraph", "strong", "list", "item", "code_block"];
+        assert_eq!(self.shape.iter().find(|(_, name)| !allowed.contains(name)), None, "{}", self.source);
         assert_eq!(OBEYED.find(&self.prose).map(|found| found.as_str()), None, "{}", self.source);
         for line in self.source.split('\n') {
             // Older GitLabs look for quick actions before they parse.
@@ -77,7 +78,7 @@ impl Parsed {
     }
 
     fn count(&self, name: &str) -> usize {
-        self.shape.iter().filter(|(_, own)| *own == name).count()
+        self.shape.iter().filter(|(_, element)| *element == name).count()
     }
 
     fn shows(&self, text: &str) -> bool {
@@ -85,11 +86,10 @@ impl Parsed {
     }
 }
 
-#[test]
-fn every_case_keeps_its_words_and_gains_no_markup() {
-    for verdict in VERDICTS.iter() {
+fn check_words_and_markup(cases: &[&CachedCase]) {
+    for verdict in &in_both_languages(cases) {
         for verbosity in [Verbosity::Brief, Verbosity::Findings, Verbosity::Traces] {
-            let parsed = Parsed::of(verdict, verbosity);
+            let parsed = Parsed::from_verdict(verdict, verbosity);
             parsed.is_only_text();
             let causes = verdict.root_cause.iter();
             let fixes = causes.clone().flat_map(|cause| &cause.fixes).map(|fix| &*fix.text);
@@ -104,8 +104,13 @@ fn every_case_keeps_its_words_and_gains_no_markup() {
             }
         }
         // The most that a comment in Jira holds.
-        assert!(Parsed::of(verdict, Verbosity::Brief).source.chars().count() < 32_767);
+        assert!(Parsed::from_verdict(verdict, Verbosity::Brief).source.chars().count() < 32_767);
     }
+}
+
+#[test]
+fn a_sample_of_cases_keep_their_words_and_gain_no_markup() {
+    check_words_and_markup(&cached::sample());
 }
 
 #[test]
@@ -129,7 +134,7 @@ fn only_what_looks_like_code_is_code() {
         let fixes = &mut verdict.root_cause.as_mut().unwrap().fixes;
         fixes.truncate(1);
         fixes[0].text = fix.into();
-        let source = Parsed::of(&verdict, Verbosity::Brief).source;
+        let source = Parsed::from_verdict(&verdict, Verbosity::Brief).source;
         assert!(source.contains(&format!("\n**Fix:** {expected}\n")), "{source}");
     }
 }
@@ -137,7 +142,7 @@ fn only_what_looks_like_code_is_code() {
 #[test]
 fn verbosity_adds_the_findings_and_then_the_traces() {
     let has = |verbosity| {
-        let parsed = Parsed::of(&WHOLE, verbosity);
+        let parsed = Parsed::from_verdict(&WHOLE, verbosity);
         ["no rate for XTS", "Containers", "Chain.java:19"].map(|text| parsed.shows(text))
     };
     assert_eq!(
@@ -150,7 +155,7 @@ fn verbosity_adds_the_findings_and_then_the_traces() {
 fn a_long_line_of_evidence_is_wrapped_below_its_number() {
     let mut verdict = WHOLE.clone();
     verdict.root_cause.as_mut().unwrap().evidence[0].text = format!("{}end", "word ".repeat(25));
-    let source = Parsed::of(&verdict, Verbosity::Brief).source;
+    let source = Parsed::from_verdict(&verdict, Verbosity::Brief).source;
     assert!(
         source.contains(&format!(" >{}\n  |      {} end\n", " word".repeat(19), " word".repeat(6))),
         "{source}"
@@ -159,7 +164,8 @@ fn a_long_line_of_evidence_is_wrapped_below_its_number() {
 
 #[test]
 fn chinese_has_the_same_headings_and_bold_labels() {
-    let [english, chinese] = [&*WHOLE, &in_chinese(&WHOLE)].map(|own| Parsed::of(own, Verbosity::Findings));
+    let [english, chinese] =
+        [&*WHOLE, &in_chinese(&WHOLE)].map(|verdict| Parsed::from_verdict(verdict, Verbosity::Findings));
     assert!(chinese.source.starts_with("## 失败") && chinese.count("strong") > 1, "{}", chinese.source);
     assert_eq!(chinese.shape, english.shape);
 }
@@ -167,7 +173,7 @@ fn chinese_has_the_same_headings_and_bold_labels() {
 #[test]
 fn several_verdicts_make_one_document() {
     let all = Parsed::new(render::markdown(&[WHOLE.clone(), WHOLE.clone()], &Options::default()));
-    assert_eq!(all.shape[1..], Parsed::of(&WHOLE, Verbosity::Brief).shape[1..].repeat(2));
+    assert_eq!(all.shape[1..], Parsed::from_verdict(&WHOLE, Verbosity::Brief).shape[1..].repeat(2));
 }
 
 #[test]
@@ -179,7 +185,7 @@ fn no_run_of_backticks_is_too_long_to_fence() {
 
 /// In every field at once, it changes no element of the document.
 fn stays_text(text: &str) {
-    let filled = |text| Parsed::of(&samples::filled_with(&WHOLE, text), Verbosity::Traces);
+    let filled = |text| Parsed::from_verdict(&samples::filled_with(&WHOLE, text), Verbosity::Traces);
     let (parsed, plain) = (filled(text), filled("plain"));
     parsed.is_only_text();
     assert!(parsed.shape == plain.shape && parsed.shows(text), "{}", parsed.source);
@@ -190,14 +196,30 @@ const PIECES: &str = "`¦``¦```¦~~~¦*¦**¦_¦__¦~~¦#¦# ¦#12¦!12¦~bug¦
     [¦]¦(¦)¦![¦](¦[x]¦[^1]¦[[¦]]¦[!NOTE]¦{+¦+}¦<¦>¦<b>¦<!--¦&amp;¦&#64;¦\\¦:¦:smile:¦:100:¦;¦.¦,¦!¦?¦\"¦'¦/close¦\
     http¦://¦www¦example.com¦mailto:¦GH-1¦abcdef1¦a¦Z¦7¦订单¦，¦（¦。¦\u{a0}¦\u{2028}¦\u{202e}¦\u{1b}[2J¦\0¦\n¦\r¦\t¦    ¦ ¦ ¦ ¦ ";
 
-proptest! {
-    #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
-
-    #[test]
-    fn log_text_stays_text(
-        pieces in prop::collection::vec(prop::sample::select(PIECES.split('¦').collect::<Vec<_>>()), 1..8)
-    ) {
+fn check_random_log_text(rounds: u32) {
+    let config = ProptestConfig { cases: rounds, failure_persistence: None, ..ProptestConfig::default() };
+    let piece = prop::sample::select(PIECES.split('¦').collect::<Vec<_>>());
+    proptest!(config, |(pieces in prop::collection::vec(piece, 1..8))| {
         prop_assume!(!pieces.concat().trim().is_empty());
         stays_text(&pieces.concat());
+    });
+}
+
+#[test]
+fn a_few_random_log_texts_stay_text() {
+    check_random_log_text(16);
+}
+
+mod slow {
+    #[test]
+    #[ignore = "slow"]
+    fn every_case_keeps_its_words_and_gains_no_markup() {
+        super::check_words_and_markup(&super::cached::all());
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn log_text_stays_text() {
+        super::check_random_log_text(256);
     }
 }

@@ -6,26 +6,20 @@ mod page;
 use std::sync::LazyLock;
 
 use serde_json::{Value, json};
+use yarndiag::Verdict;
 use yarndiag::render::{self, Options, Verbosity};
 use yarndiag::verdict::Language;
-use yarndiag::{Extras, Verdict};
 
-use crate::common;
-use crate::common::case::Case;
+use crate::common::cached::CachedCase;
 use crate::common::{LIBRARY, samples};
 
 static WHOLE: LazyLock<Verdict> = LazyLock::new(|| samples::whole(60));
 
-/// Each labelled case's verdict in English and in Chinese, and one of an old release.
-static VERDICTS: LazyLock<Vec<Verdict>> = LazyLock::new(|| {
-    let mut extras = Extras::default();
-    extras.passages = true;
-    let verdicts = Case::all("").into_iter().flat_map(|case| {
-        let inputs = case.inputs.into_iter().map(|(_, bytes)| common::input(bytes));
-        yarndiag::explain_with(inputs.collect(), &LIBRARY, &extras).unwrap()
-    });
+/// The verdicts of these cases and one that an old release stored, each in Chinese and in English.
+fn in_both_languages(cases: &[&CachedCase]) -> Vec<Verdict> {
+    let verdicts = cases.iter().map(|case| case.verdict_with_passages().clone());
     verdicts.chain([old()]).flat_map(|verdict| [in_chinese(&verdict), verdict]).collect()
-});
+}
 
 fn old() -> Verdict {
     serde_json::from_str(include_str!("../../testdata/stored/verdict-0.2.0.json")).unwrap()
@@ -55,7 +49,7 @@ fn both_say_that_a_verdict_is_anonymized() {
         verdict.anonymized = anonymized;
         for (verdict, notice) in [(in_chinese(&verdict), "已匿名化"), (verdict, "Anonymized")] {
             assert_eq!(
-                both(&[verdict], &Options::default()).map(|own| own.contains(notice)),
+                both(&[verdict], &Options::default()).map(|output| output.contains(notice)),
                 [anonymized; 2]
             );
         }
@@ -86,8 +80,8 @@ fn absurd_values_in_a_stored_verdict_are_shown_as_they_can_be() {
             verdict.root_cause = None;
         }
         for verdict in [in_chinese(&verdict), verdict] {
-            markdown::Parsed::of(&verdict, Verbosity::Traces).is_only_text();
-            page::Parsed::of(&[verdict]).is_sound();
+            markdown::Parsed::from_verdict(&verdict, Verbosity::Traces).is_only_text();
+            page::Parsed::from_verdicts(&[verdict]).is_sound();
         }
     }
 }

@@ -4,7 +4,8 @@ use html5gum::{Token, Tokenizer};
 use yarndiag::Verdict;
 use yarndiag::render::{self, Options};
 
-use super::{VERDICTS, WHOLE, in_chinese, old};
+use super::{WHOLE, in_both_languages, in_chinese, old};
+use crate::common::cached::{self, CachedCase};
 use crate::common::story::{BUG, job, records};
 use crate::common::{container, samples};
 
@@ -20,7 +21,7 @@ struct Element {
 pub struct Parsed(Vec<Element>);
 
 impl Parsed {
-    pub fn of(verdicts: &[Verdict]) -> Self {
+    pub fn from_verdicts(verdicts: &[Verdict]) -> Self {
         let page = render::html(verdicts, &Options::default());
         assert!(page.split('\n').all(|line| render::inert(line) == line));
         let text = |bytes: &[u8]| String::from_utf8(bytes.to_vec()).unwrap();
@@ -31,14 +32,15 @@ impl Parsed {
                     let name = text(&tag.name);
                     let attributes: BTreeMap<_, _> =
                         tag.attributes.iter().map(|(key, value)| (text(key), text(value))).collect();
-                    let own = ["class", "id"].iter().filter_map(|key| attributes.get(*key));
-                    let own: String = own.map(|names| names.replace(' ', ".") + ".").collect();
-                    let path = format!("{} {name}.{own}", open.last().map_or("", |&nth| &all[nth].path));
+                    let selectors = ["class", "id"].iter().filter_map(|key| attributes.get(*key));
+                    let selectors: String = selectors.map(|names| names.replace(' ', ".") + ".").collect();
+                    let path =
+                        format!("{} {name}.{selectors}", open.last().map_or("", |&nth| &all[nth].path));
                     open.extend((!tag.self_closing && name != "meta" && name != "hr").then_some(all.len()));
                     all.push(Element { name, attributes, text: String::new(), path });
                 }
                 Token::EndTag(tag) => assert_eq!(all[open.pop().unwrap()].name, text(&tag.name)),
-                Token::String(own) => open.iter().for_each(|&nth| all[nth].text += &text(&own)),
+                Token::String(string) => open.iter().for_each(|&nth| all[nth].text += &text(&string)),
                 Token::Doctype(_) => {}
                 other => panic!("{other:?}"),
             }
@@ -50,24 +52,27 @@ impl Parsed {
     /// Those whose path has these parts, and ends in the element that has the last.
     fn all(&self, parts: &[&str]) -> Vec<&Element> {
         let last = parts[parts.len() - 1];
-        let fits = |own: &&Element| {
-            parts.iter().all(|part| own.path.contains(part))
-                && own.path.rsplit(' ').next().unwrap().contains(last)
+        let fits = |element: &&Element| {
+            parts.iter().all(|part| element.path.contains(part))
+                && element.path.rsplit(' ').next().unwrap().contains(last)
         };
         self.0.iter().filter(fits).collect()
     }
 
     fn texts(&self, parts: &[&str]) -> Vec<&str> {
-        self.all(parts).iter().map(|own| own.text.trim()).collect()
+        self.all(parts).iter().map(|element| element.text.trim()).collect()
     }
 
     fn values(&self, key: &str) -> Vec<&str> {
-        self.0.iter().filter_map(|own| Some(own.attributes.get(key)?.as_str())).collect()
+        self.0.iter().filter_map(|element| Some(element.attributes.get(key)?.as_str())).collect()
     }
 
     fn target(&self, link: &Element) -> &Element {
         let id = link.attributes["href"].strip_prefix('#');
-        self.0.iter().find(|own| own.attributes.get("id").map(String::as_str) == id).expect("a target")
+        self.0
+            .iter()
+            .find(|element| element.attributes.get("id").map(String::as_str) == id)
+            .expect("a target")
     }
 
     /// It names nothing outside itself, its links lead somewhere, and all that is drawn lies on the chart.
@@ -86,16 +91,15 @@ impl Parsed {
 
     /// The place of each of the chart's marks, in percent, by its kind.
     fn spots(&self) -> BTreeMap<&str, f64> {
-        let spot = |own: &Element| own.attributes["cx"].trim_end_matches('%').parse().unwrap();
+        let spot = |element: &Element| element.attributes["cx"].trim_end_matches('%').parse().unwrap();
         let kinds = self.all(&["svg.", "a."]).into_iter().map(|link| link.attributes["class"].as_str());
         kinds.zip(self.all(&["circle."]).into_iter().map(spot)).collect()
     }
 }
 
-#[test]
-fn every_case_gives_a_sound_page_that_starts_with_its_answer() {
-    for verdict in VERDICTS.iter() {
-        let page = Parsed::of(std::slice::from_ref(verdict));
+fn check_pages(cases: &[&CachedCase]) {
+    for verdict in &in_both_languages(cases) {
+        let page = Parsed::from_verdicts(std::slice::from_ref(verdict));
         page.is_sound();
         let cause = verdict.root_cause.as_ref();
         assert_eq!(page.texts(&["h1."]), [cause.map_or(&verdict.summary, |cause| &cause.title)]);
@@ -103,7 +107,7 @@ fn every_case_gives_a_sound_page_that_starts_with_its_answer() {
             let fixes = page.texts(&[".answer.", ".fix.", "li."]);
             let is_shown = |fix: &yarndiag::verdict::Fix| {
                 let [text, risk] =
-                    [&fix.text, fix.risk.as_deref().unwrap_or("")].map(|own| own.replace('`', ""));
+                    [&fix.text, fix.risk.as_deref().unwrap_or("")].map(|text| text.replace('`', ""));
                 fixes
                     .iter()
                     .map(|shown| shown.replace('`', ""))
@@ -116,8 +120,13 @@ fn every_case_gives_a_sound_page_that_starts_with_its_answer() {
 }
 
 #[test]
+fn a_sample_of_cases_give_sound_pages_that_start_with_their_answers() {
+    check_pages(&cached::sample());
+}
+
+#[test]
 fn each_container_has_a_lane_whose_marks_lead_to_their_findings() {
-    let page = Parsed::of(std::slice::from_ref(&WHOLE));
+    let page = Parsed::from_verdicts(std::slice::from_ref(&WHOLE));
     assert_eq!(
         page.texts(&[".owner."]),
         ["JobManager …_01_000001 worker1.example.com", "TaskManager …_01_000002 worker1.example.com"]
@@ -140,22 +149,22 @@ fn each_container_has_a_lane_whose_marks_lead_to_their_findings() {
 #[test]
 fn without_a_cause_the_first_symptom_leads_to_the_evidence() {
     let failed = job("FAILING", "FAILED");
-    let page = Parsed::of(&[samples::pasted(&records(&[(0, "INFO Starting"), (9, &failed)]))]);
+    let page = Parsed::from_verdicts(&[samples::pasted(&records(&[(0, "INFO Starting"), (9, &failed)]))]);
     assert!(page.target(page.all(&["svg.", "a.symptom."])[0]).path.contains(".passage."));
 }
 
 #[test]
 fn a_long_quiet_stretch_is_cut_short() {
-    let page = Parsed::of(&[samples::whole(20 * 3600)]);
+    let page = Parsed::from_verdicts(&[samples::whole(20 * 3600)]);
     let spots = page.spots();
     assert!(spots["consequence"] - spots["cause"] > 2.0 && spots["problem"] > 25.0, "{spots:?}");
     assert!(page.texts(&["figcaption.", "span."]).contains(&"20 h left out"));
-    assert!(Parsed::of(std::slice::from_ref(&WHOLE)).all(&[".cut."]).is_empty());
+    assert!(Parsed::from_verdicts(std::slice::from_ref(&WHOLE)).all(&[".cut."]).is_empty());
 }
 
 #[test]
 fn of_thousands_of_containers_the_master_and_the_one_with_the_cause_are_drawn() {
-    let page = Parsed::of(&[samples::crowded(3000)]);
+    let page = Parsed::from_verdicts(&[samples::crowded(3000)]);
     let owners = page.texts(&[".owner.", "span."]);
     assert_eq!((owners.len(), owners[0], owners[19]), (20, "…_01_000001", "…_01_003000"));
     assert!(page.texts(&["figcaption.", "span."]).contains(&"Containers not drawn: 2980"));
@@ -169,7 +178,7 @@ fn marks_without_a_time_stand_in_their_lanes() {
             value.take();
         }
     });
-    let page = Parsed::of(&[timeless]);
+    let page = Parsed::from_verdicts(&[timeless]);
     page.is_sound();
     assert_eq!((page.all(&["svg."]).len(), page.texts(&[".untimed."])), (0, vec!["!123", "!"]));
 }
@@ -177,8 +186,8 @@ fn marks_without_a_time_stand_in_their_lanes() {
 #[test]
 fn a_paste_has_a_lane_if_it_has_times() {
     let thrown = format!("Exception in thread \"main\" {BUG}\n");
-    assert!(Parsed::of(&[samples::pasted(&thrown)]).all(&[".chart."]).is_empty());
-    let page = Parsed::of(&[samples::pasted(&records(&[
+    assert!(Parsed::from_verdicts(&[samples::pasted(&thrown)]).all(&[".chart."]).is_empty());
+    let page = Parsed::from_verdicts(&[samples::pasted(&records(&[
         (0, "INFO Starting"),
         (9, &format!("ERROR Fatal\n{BUG}")),
     ]))]);
@@ -187,7 +196,7 @@ fn a_paste_has_a_lane_if_it_has_times() {
 
 #[test]
 fn a_verdict_from_before_timelines_has_marks_for_its_findings() {
-    let (verdict, page) = (old(), Parsed::of(&[old()]));
+    let (verdict, page) = (old(), Parsed::from_verdicts(&[old()]));
     assert_eq!(page.all(&["svg.", "a.cause."]).len(), 1);
     let first = page.all(&["svg.", "a.consequence."])[0];
     assert!(page.target(first).text.contains(&*verdict.consequences[0].title));
@@ -196,7 +205,7 @@ fn a_verdict_from_before_timelines_has_marks_for_its_findings() {
 #[test]
 fn frames_are_folded_but_those_nearest_to_the_exception() {
     let open_and_folded = |verdict: Verdict| {
-        let page = Parsed::of(&[verdict]);
+        let page = Parsed::from_verdicts(&[verdict]);
         let lines = page.all(&[".passage.", ".line."]);
         let (folded, open): (Vec<_>, Vec<_>) = lines.iter().partition(|line| line.path.contains("details"));
         [open, folded].map(|lines: Vec<&&Element>| lines.iter().map(|line| &*line.text).collect::<String>())
@@ -218,22 +227,31 @@ fn frames_are_folded_but_those_nearest_to_the_exception() {
 
 #[test]
 fn several_verdicts_make_one_page_each_in_its_language() {
-    let page = Parsed::of(&[in_chinese(&WHOLE), old(), WHOLE.clone()]);
+    let page = Parsed::from_verdicts(&[in_chinese(&WHOLE), old(), WHOLE.clone()]);
     page.is_sound();
     assert_eq!(page.values("lang"), ["zh", "zh", "en", "en"]);
     let sheets = page.all(&["nav.", "a."]).into_iter().map(|link| page.target(link).text.contains("时间线"));
     assert_eq!(sheets.collect::<Vec<_>>(), [true, false, false]);
-    Parsed::of(&[]).is_sound();
+    Parsed::from_verdicts(&[]).is_sound();
 }
 
 #[test]
 fn log_text_adds_no_element() {
     let hostile = "</title></style></svg>\"'><img src=x onerror=y><!-- &lt; \u{1b}[2J\u{202e}\r\n";
-    let [page, plain] = [hostile, "plain"].map(|text| Parsed::of(&[samples::filled_with(&WHOLE, text)]));
+    let [page, plain] =
+        [hostile, "plain"].map(|text| Parsed::from_verdicts(&[samples::filled_with(&WHOLE, text)]));
     let shape = |page: &Parsed| {
-        let own = page.0.iter().filter(|own| own.name != "code");
-        own.map(|own| (own.path.clone(), own.attributes.len())).collect::<Vec<_>>()
+        let elements = page.0.iter().filter(|element| element.name != "code");
+        elements.map(|element| (element.path.clone(), element.attributes.len())).collect::<Vec<_>>()
     };
     assert_eq!(shape(&page), shape(&plain));
     assert_eq!(page.texts(&[".answer.", ".best."])[0], render::inert(hostile));
+}
+
+mod slow {
+    #[test]
+    #[ignore = "slow"]
+    fn every_case_gives_a_sound_page_that_starts_with_its_answer() {
+        super::check_pages(&super::cached::all());
+    }
 }
