@@ -108,7 +108,7 @@ fn key() -> impl Strategy<Value = String> {
             2 => parts.collect::<Vec<_>>().join("_").to_uppercase(),
             _ => parts
                 .enumerate()
-                .map(|(nth, own)| if nth == 0 { own.into() } else { capitalised(own) })
+                .map(|(nth, word)| if nth == 0 { word.into() } else { capitalised(word) })
                 .collect(),
         }
     })
@@ -136,7 +136,7 @@ fn personal() -> impl Strategy<Value = String> {
 
 /// A failed Flink run whose cause has this message. `extra` is in the place with that number.
 fn run(message: &str, extra: &str, place: usize) -> Vec<u8> {
-    let at = |own: usize| if own == place { extra } else { "nothing" };
+    let at = |number: usize| if number == place { extra } else { "nothing" };
     let master = records(&[
         (0, "INFO Starting YarnApplicationClusterEntryPoint (Version: 1.17.2, Scala: 2.12)"),
         (0, &format!("INFO Starting with {}", at(0))),

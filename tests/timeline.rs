@@ -33,17 +33,17 @@ fn a_restart_loop_is_told_once_with_its_count_its_period_and_its_first_fault() {
 
 #[test]
 fn a_session_gives_each_failed_job_with_its_own_cause() {
-    let worker_log = |number: u32, name: &str, text: String| {
+    let for_job = |number: u32, name: &str, text: String| {
         text.replace(JOB, &format!("{number:032}")).replace("rates (", &format!("{name} ("))
     };
     let heap = "java.lang.OutOfMemoryError: Java heap space";
     let master = [
         (0, "INFO Starting YarnSessionClusterEntrypoint (Version: 1.20.1)".to_owned()),
-        (10, worker_log(1, "first", task_failed(heap))),
-        (10, worker_log(1, "first", job_failed(heap))),
-        (20, worker_log(2, "second", job("RUNNING", "FINISHED"))),
-        (30, worker_log(3, "third", task_failed(BUG))),
-        (30, worker_log(3, "third", job_failed(BUG))),
+        (10, for_job(1, "first", task_failed(heap))),
+        (10, for_job(1, "first", job_failed(heap))),
+        (20, for_job(2, "second", job("RUNNING", "FINISHED"))),
+        (30, for_job(3, "third", task_failed(BUG))),
+        (30, for_job(3, "third", job_failed(BUG))),
     ];
     let verdict = flink(&master.each_ref().map(|(second, text)| (*second, text.as_str())), &[]);
     let jobs = verdict
