@@ -26,7 +26,7 @@ pub fn prepare(out: &Path, languages: &[String]) -> Result<(), Box<dyn Error>> {
         let file: Value = toml::from_str(&fs::read_to_string(&path)?)
             .map_err(|error| format!("{}: {error}", path.display()))?;
         for pattern in file["pattern"].as_array().ok_or(format!("{} has no pattern", path.display()))? {
-            let needed = literals::needed(pattern["regex"].as_str().unwrap_or_default());
+            let needed = literals::required_literals(pattern["regex"].as_str().unwrap_or_default());
             let needed =
                 needed.into_iter().map(|(literal, signed)| Ok((String::from_utf8(literal)?, signed)));
             let needed = needed.collect::<Result<Vec<_>, Box<dyn Error>>>()?;

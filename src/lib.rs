@@ -138,7 +138,7 @@ pub fn answer(inputs: Vec<Input>, library: &Library, extras: &Extras) -> Result<
     };
     let tuning = parse::Tuning {
         settings: extras.baseline.is_some(),
-        surroundings: extras.passages,
+        passages: extras.passages,
         ..Default::default()
     };
     let (digests, ()) = rayon::join(|| parse::digest(inputs, library, tuning), privacy::secrets::prepare);

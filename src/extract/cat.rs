@@ -5,7 +5,7 @@ use std::io::{BufReader, Write};
 
 use super::not_found::AvailableLogs;
 use super::printer::Printer;
-use super::{Lines, Listing, NumberedSections, list, warning_texts};
+use super::{LineRange, Listing, NumberedSections, list, warning_texts};
 use crate::format::Section;
 use crate::ids::ContainerId;
 use crate::parse::LogDigest;
@@ -26,7 +26,7 @@ pub struct Selection {
     /// the blocks of text that belong to no container.
     pub part: Option<u32>,
     /// Only these lines of each log.
-    pub lines: Option<Lines>,
+    pub lines: Option<LineRange>,
 }
 
 impl Selection {

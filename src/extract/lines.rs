@@ -11,12 +11,12 @@ use crate::text::search::count_newlines;
 ///
 /// It is parsed from `120-160`, `120` or `120-`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Lines {
+pub struct LineRange {
     pub(super) first: u64,
     last: u64,
 }
 
-impl FromStr for Lines {
+impl FromStr for LineRange {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -45,13 +45,18 @@ impl LineCursor {
     }
 
     /// Skips to the start of the range, and says whether `bytes` holds any part of it.
-    pub fn skip_to(&mut self, lines: Lines, bytes: &mut impl BufRead) -> io::Result<bool> {
+    pub fn skip_to(&mut self, lines: LineRange, bytes: &mut impl BufRead) -> io::Result<bool> {
         self.copy_through(lines.first - 1, bytes, &mut io::sink())?;
         Ok(self.newlines < lines.last && !bytes.fill_buf()?.is_empty())
     }
 
     /// Copies the rest of the range to `out`.
-    pub fn copy(&mut self, lines: Lines, bytes: &mut impl BufRead, out: &mut impl Write) -> io::Result<()> {
+    pub fn copy(
+        &mut self,
+        lines: LineRange,
+        bytes: &mut impl BufRead,
+        out: &mut impl Write,
+    ) -> io::Result<()> {
         self.copy_through(lines.last, bytes, out)
     }
 

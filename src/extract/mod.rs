@@ -13,7 +13,7 @@ mod split;
 use std::collections::{BTreeSet, HashMap};
 
 pub use self::cat::{Selection, cat};
-pub use self::lines::Lines;
+pub use self::lines::LineRange;
 pub use self::split::split;
 use crate::format::{NameKey, Section, Sections, Warning};
 use crate::parse::{self, LogDigest, Tuning};

@@ -3,20 +3,20 @@
 use std::collections::HashMap;
 use std::io::{self, BufRead, Write};
 
-use super::lines::{LineCursor, Lines};
+use super::lines::{LineCursor, LineRange};
 use crate::format::{LogKey, Section};
 use crate::{Error, Result, render};
 
 pub(super) struct Printer<W> {
     out: W,
     headings: bool,
-    lines: Option<Lines>,
+    lines: Option<LineRange>,
     positions: HashMap<LogKey, LineCursor>,
     has_printed: bool,
 }
 
 impl<W: Write> Printer<W> {
-    pub fn new(out: W, headings: bool, lines: Option<Lines>) -> Self {
+    pub fn new(out: W, headings: bool, lines: Option<LineRange>) -> Self {
         Self { out, headings, lines, positions: HashMap::new(), has_printed: false }
     }
 

@@ -8,9 +8,9 @@ use std::io;
 use std::ops::Range;
 
 use super::inventory::{InventoryPlanner, InventoryRequest};
+use super::passages::{MARGIN, Margins};
 use super::record;
 use super::relevance::Relevance;
-use super::surroundings::{MARGIN, Margins};
 use crate::format::{self, DIRECT_BYTES, Section, Sections};
 use crate::source::Span;
 

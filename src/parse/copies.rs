@@ -34,5 +34,5 @@ pub(super) fn remove(logs: &mut Vec<LogDigest>) {
 }
 
 fn headlines(log: &LogDigest) -> impl Iterator<Item = &[u8]> {
-    log.seen.iter().map(|group| group.first.headline.raw_statement())
+    log.groups.iter().map(|group| group.first.headline.raw_statement())
 }

@@ -5,7 +5,7 @@ use jiff::civil::DateTime;
 use super::event::Event;
 use super::excerpt::Excerpt;
 use super::layout::Level;
-use super::surroundings::Stretch;
+use super::passages::RawPassage;
 use crate::format::{Rolling, Section};
 use crate::ids::ApplicationId;
 
@@ -25,7 +25,7 @@ pub(crate) struct LogDigest {
     pub bytes: u64,
     pub(super) newlines: u64,
     /// Its distinct events, in the order of their first occurrences.
-    pub seen: Box<[EventGroup]>,
+    pub groups: Box<[EventGroup]>,
     /// How many occurrences of problems were dropped to stay within the limits. Dropped facts and noise are
     /// not counted.
     pub dropped: u64,
@@ -40,7 +40,7 @@ pub(crate) struct LastLine {
     pub excerpt: Excerpt,
     pub kind: LineKind,
     /// The lines around it, if passages were requested and it could become evidence.
-    pub stretch: Option<Box<Stretch>>,
+    pub passage: Option<Box<RawPassage>>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -58,7 +58,7 @@ pub(crate) struct EventGroup {
     /// The last occurrence, if there is more than one.
     pub(super) repeat: Option<Box<Event>>,
     pub count: u64,
-    pub elsewhere: CountedOnly,
+    pub counted_only: CountedOnly,
 }
 
 /// Occurrences of the same kind of event in workers whose events were counted but not kept. See
@@ -102,7 +102,7 @@ impl LogDigest {
             part: None,
             bytes: 0,
             newlines: 0,
-            seen: [].into(),
+            groups: [].into(),
             dropped: 0,
             last_line: None,
             first_time: None,

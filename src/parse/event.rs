@@ -6,10 +6,10 @@ use jiff::civil::DateTime;
 
 use super::excerpt::{Excerpt, LinePosition};
 use super::layout::Level;
-use super::matching::{self, Candidates, Match, MatchObserver};
-use super::segment::{Kind, Segment};
+use super::matching::{self, Candidates, MatchObserver, RegexMatch};
+use super::passages::RawPassage;
+use super::segment::{Segment, SegmentKind};
 use super::stack::{self, Thread};
-use super::surroundings::Stretch;
 use super::{error_markers, trace};
 use crate::Library;
 use crate::pattern::{Pointer, Role};
@@ -34,9 +34,9 @@ pub(crate) struct Event {
     /// the job ran may have printed its own error there.
     pub line_before: Option<Box<Excerpt>>,
     /// The exceptions, outermost first.
-    pub links: Box<[Link]>,
+    pub exceptions: Box<[ChainedException]>,
     /// The pattern matches, in the order of their lines.
-    pub matches: Box<[Match]>,
+    pub matches: Box<[RegexMatch]>,
     /// The jars that its frames are tagged with, innermost first. They are kept only for a classpath error.
     pub jars: Box<[String]>,
     /// Its first and last line, counted from the headline. If a long trace was split into several records,
@@ -44,16 +44,16 @@ pub(crate) struct Event {
     extent: [u32; 2],
     /// Its full text with the lines around it. This is empty unless passages were requested and the event
     /// could become evidence.
-    pub stretches: Box<[Stretch]>,
+    pub passages: Box<[RawPassage]>,
 }
 
 /// One exception in a chain.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Link {
+pub(crate) struct ChainedException {
     /// The exception's line. The excerpt's focus is the class name.
     pub excerpt: Excerpt,
     /// The second line of its message, if the first ends with a colon.
-    pub more: Option<Box<Excerpt>>,
+    pub second_line: Option<Box<Excerpt>>,
     /// The innermost frame outside the language's runtime.
     pub origin: Option<Excerpt>,
     /// The innermost frame of the job's own code.
@@ -63,11 +63,11 @@ pub(crate) struct Link {
     pub is_raised_after: bool,
 }
 
-impl Link {
+impl ChainedException {
     /// Its class and all of its message that is kept.
     pub fn message(&self) -> String {
-        let more = self.more.as_ref().map(|line| format!("\n{}", line.statement()));
-        self.excerpt.statement() + &more.unwrap_or_default()
+        let second_line = self.second_line.as_ref().map(|line| format!("\n{}", line.statement()));
+        self.excerpt.statement() + &second_line.unwrap_or_default()
     }
 
     /// Whether its innermost frame outside the runtime is in the job's own code.
@@ -90,39 +90,39 @@ impl Event {
         observer: &mut impl MatchObserver,
     ) -> Option<Self> {
         let first = segments.first()?;
-        let header = if let Kind::Header(header) = first.kind { Some(header) } else { None };
+        let header = if let SegmentKind::Header(header) = first.kind { Some(header) } else { None };
         let level = header.map(|header| header.level);
         let kept = trace::without_suppressed(segments);
-        let links = trace::links(&kept);
+        let exceptions = trace::exceptions(&kept);
         let matches = matching::find_matches(&kept, library, candidates, observer);
         // An event without a match must contain something that the prefilter searches for. Otherwise it would
         // be found only with the prefilter off, and the two ways would give different results.
         let has_trigger = || {
             segments.iter().any(|segment| {
-                segment.kind == Kind::Traceback || error_markers::find(segment.text()).is_some()
+                segment.kind == SegmentKind::Traceback || error_markers::find(segment.text()).is_some()
             })
         };
-        if matches.is_empty() && !((!links.is_empty() || level == Some(Level::Error)) && has_trigger()) {
+        if matches.is_empty() && !((!exceptions.is_empty() || level == Some(Level::Error)) && has_trigger()) {
             return None;
         }
         let headline = Excerpt::whole(first);
         let time = header.and_then(|header| header.time);
-        let is_classpath_cause = |found: &Match| {
+        let is_classpath_cause = |found: &RegexMatch| {
             let pattern = &library.patterns[found.pattern];
             pattern.role == Role::Cause && pattern.category == Some(Category::Classpath)
         };
         let jars = if matches.iter().any(is_classpath_cause) { trace::jars(&kept) } else { Vec::new() };
-        let (links, matches, jars) = (into_exact_box(links), into_exact_box(matches), jars.into());
+        let (exceptions, matches, jars) = (into_exact_box(exceptions), into_exact_box(matches), jars.into());
         let pointer =
             matches.iter().find(|found| library.patterns[found.pattern].points == Some(Pointer::Output));
         let line_before = pointer.and_then(|found| {
-            let line = found.excerpt.place.line;
+            let line = found.excerpt.position.line;
             let previous = segments.iter().rfind(|segment| segment.number + 1 < line);
-            let is_trace = first.kind == Kind::Traceback || previous.is_none();
-            if is_trace { before } else { previous }.filter(|segment| segment.kind == Kind::Text)
+            let is_trace = first.kind == SegmentKind::Traceback || previous.is_none();
+            if is_trace { before } else { previous }.filter(|segment| segment.kind == SegmentKind::Text)
         });
         let line_before = line_before.map(|segment| Box::new(Excerpt::whole(segment)));
-        let (thread, engine, extent, stretches) =
+        let (thread, engine, extent, passages) =
             (stack::thread(&kept), stack::engine(&kept), [0; 2], [].into());
         let event = Self {
             time,
@@ -131,11 +131,11 @@ impl Event {
             engine,
             headline,
             line_before,
-            links,
+            exceptions,
             matches,
             jars,
             extent,
-            stretches,
+            passages,
         };
         Some(Self { extent: event.extent_in(segments), ..event })
     }
@@ -144,8 +144,8 @@ impl Event {
     /// event, which is left out.
     fn extent_in(&self, segments: &[Segment]) -> [u32; 2] {
         let number = |segment: &Segment| segment.number + 1;
-        let marked = || segments.iter().filter(|segment| segment.kind != Kind::Text).map(number);
-        let (headline, end) = (self.headline.place.line, segments.last().map_or(0, number));
+        let marked = || segments.iter().filter(|segment| segment.kind != SegmentKind::Text).map(number);
+        let (headline, end) = (self.headline.position.line, segments.last().map_or(0, number));
         let first = self.significant_lines().skip(1).chain(marked().next()).min().unwrap_or(headline);
         let last = self.significant_lines().chain(marked().next_back()).max().unwrap_or(headline);
         [first, end.min(last + MAX_MESSAGE_LINES)].map(|line| (line - headline) as u32)
@@ -153,42 +153,46 @@ impl Event {
 
     /// The line numbers that it spans.
     pub(super) fn lines(&self) -> RangeInclusive<u64> {
-        let [first, last] = self.extent.map(|offset| self.headline.place.line + u64::from(offset));
+        let [first, last] = self.extent.map(|offset| self.headline.position.line + u64::from(offset));
         first..=last
     }
 
     /// The line numbers of its headline, then of its exceptions, then of its matches.
     pub(super) fn significant_lines(&self) -> impl Iterator<Item = u64> {
-        let links = self.links.iter().map(|link| &link.excerpt);
+        let exceptions = self.exceptions.iter().map(|exception| &exception.excerpt);
         let matches = self.matches.iter().map(|found| &found.excerpt);
-        [&self.headline].into_iter().chain(links).chain(matches).map(|excerpt| excerpt.place.line)
+        [&self.headline].into_iter().chain(exceptions).chain(matches).map(|excerpt| excerpt.position.line)
     }
 
     /// Adds the rest of a trace that was too long for one record.
     pub(super) fn extend(&mut self, rest: Self) {
-        let (mut links, mut matches) = (self.links.to_vec(), self.matches.to_vec());
-        rest.links.into_iter().for_each(|link| trace::add_link(&mut links, link));
+        let (mut exceptions, mut matches) = (self.exceptions.to_vec(), self.matches.to_vec());
+        rest.exceptions.into_iter().for_each(|exception| trace::add_exception(&mut exceptions, exception));
         rest.matches.into_iter().for_each(|found| matching::add_match(&mut matches, found));
-        (self.links, self.matches) = (links.into(), matches.into());
+        (self.exceptions, self.matches) = (exceptions.into(), matches.into());
         if self.jars.is_empty() {
             self.jars = rest.jars;
         }
-        let mut stretches = [std::mem::take(&mut self.stretches), rest.stretches].concat();
-        stretches.retain(|stretch| self.significant_lines().any(|line| stretch.holds(line)));
-        stretches.dedup_by_key(|stretch| stretch.line);
-        self.stretches = stretches.into();
+        let mut passages = [std::mem::take(&mut self.passages), rest.passages].concat();
+        passages.retain(|passage| self.significant_lines().any(|line| passage.holds(line)));
+        passages.dedup_by_key(|passage| passage.line);
+        self.passages = passages.into();
     }
 
     /// The first frame of the job's own code, taken from the deepest exception that has one.
     pub fn user_frame(&self) -> Option<&Excerpt> {
-        self.links.iter().rev().find_map(|link| link.user_frame.as_ref())
+        self.exceptions.iter().rev().find_map(|exception| exception.user_frame.as_ref())
     }
 
     /// The position of its last match or exception.
     pub fn end(&self) -> LinePosition {
-        let last =
-            [self.links.last().map(|link| &link.excerpt), self.matches.last().map(|found| &found.excerpt)];
-        last.into_iter().flatten().fold(self.headline.place, |place, excerpt| place.max(excerpt.place))
+        let last = [
+            self.exceptions.last().map(|exception| &exception.excerpt),
+            self.matches.last().map(|found| &found.excerpt),
+        ];
+        last.into_iter()
+            .flatten()
+            .fold(self.headline.position, |position, excerpt| position.max(excerpt.position))
     }
 
     /// Adds to `known` the secrets that its lines mark, and whatever a pattern captured under a name such as
@@ -196,30 +200,30 @@ impl Event {
     ///
     /// The lines are searched only if the event has an exception, is an error, or the caller says that it is
     /// significant. Searching plain facts would be slow, since thousands of containers each log their own.
-    pub fn disclose(&self, known: &mut Known, is_significant: bool) {
-        let is_searched = is_significant || !self.links.is_empty() || self.level == Some(Level::Error);
-        let lines = self.links.iter().map(|link| &link.excerpt).chain([&self.headline]);
+    pub fn collect_secrets(&self, known: &mut Known, is_significant: bool) {
+        let is_searched = is_significant || !self.exceptions.is_empty() || self.level == Some(Level::Error);
+        let lines = self.exceptions.iter().map(|exception| &exception.excerpt).chain([&self.headline]);
         let lines = lines.chain(self.matches.iter().map(|found| &found.excerpt));
         let lines = lines.chain(self.line_before.as_deref());
         lines.filter(|_| is_searched).for_each(|line| _ = known.learn(line.raw_line()));
         for found in &self.matches {
-            for (_, range) in found.captures().filter(|(name, _)| secrets::is_name(name)) {
+            for (_, range) in found.captures().filter(|(name, _)| secrets::is_secret_name(name)) {
                 known.add(found.excerpt.raw_focus_part(&range));
             }
         }
     }
 
     pub(super) fn excerpts_mut(&mut self) -> impl Iterator<Item = &mut Excerpt> {
-        let links = self.links.iter_mut().flat_map(|link| {
+        let exceptions = self.exceptions.iter_mut().flat_map(|exception| {
             [
-                Some(&mut link.excerpt),
-                link.more.as_deref_mut(),
-                link.origin.as_mut(),
-                link.user_frame.as_mut(),
+                Some(&mut exception.excerpt),
+                exception.second_line.as_deref_mut(),
+                exception.origin.as_mut(),
+                exception.user_frame.as_mut(),
             ]
         });
         let matches = self.matches.iter_mut().map(|found| &mut found.excerpt);
-        links.flatten().chain(matches).chain([&mut self.headline]).chain(self.line_before.as_deref_mut())
+        exceptions.flatten().chain(matches).chain([&mut self.headline]).chain(self.line_before.as_deref_mut())
     }
 }
 

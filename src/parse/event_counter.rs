@@ -33,14 +33,14 @@ pub(super) struct EventCounter<'a> {
 impl<'a> EventCounter<'a> {
     /// `earlier` holds the events from the log's earlier sections, if it has any.
     pub fn new(library: &'a Library, earlier: Box<[EventGroup]>, limits: FamilyLimits) -> Self {
-        let mut last_positions: Vec<_> = earlier.iter().map(|group| group.last().headline.place).collect();
+        let mut last_positions: Vec<_> = earlier.iter().map(|group| group.last().headline.position).collect();
         last_positions.sort_unstable();
         let mut families = HashMap::<_, Vec<_>>::default();
         // Number the earlier events from zero. New events are numbered by byte offset, and a log has no more
         // events than bytes, so these sort before all that are still to be read.
         for (first_order, group) in (0..).zip(earlier) {
             let last_order =
-                last_positions.partition_point(|&last| last < group.last().headline.place) as u64;
+                last_positions.partition_point(|&last| last < group.last().headline.position) as u64;
             let first =
                 EventRun::new(Identity::new(&group.first, library), Box::new(group.first), first_order);
             let run = EventRun { last: group.repeat, count: group.count, last_order, ..first };

@@ -14,8 +14,8 @@ use super::event::Event;
 use super::event_counter::TIGHT_LIMITS;
 use super::excerpt::Excerpt;
 use super::identity::Identity;
+use super::passages::RawPassage;
 use super::repeats::EventPrototype;
-use super::surroundings::Stretch;
 
 /// One occurrence of an event.
 pub(super) enum Occurrence<'a> {
@@ -81,12 +81,12 @@ impl EventRun {
     /// piece.
     pub fn shift(&mut self, bytes: u64, lines: u64) {
         (self.first_order, self.last_order) = (self.first_order + bytes, self.last_order + bytes);
-        self.excerpts_mut().for_each(|excerpt| excerpt.place.line += lines);
-        self.stretches_mut().for_each(|stretch| stretch.line += lines);
+        self.excerpts_mut().for_each(|excerpt| excerpt.position.line += lines);
+        self.passages_mut().for_each(|passage| passage.line += lines);
     }
 
-    pub fn stretches_mut(&mut self) -> impl Iterator<Item = &mut Stretch> {
-        [&mut self.first].into_iter().chain(&mut self.last).flat_map(|event| &mut event.stretches)
+    pub fn passages_mut(&mut self) -> impl Iterator<Item = &mut RawPassage> {
+        [&mut self.first].into_iter().chain(&mut self.last).flat_map(|event| &mut event.passages)
     }
 
     pub fn excerpts_mut(&mut self) -> impl Iterator<Item = &mut Excerpt> {

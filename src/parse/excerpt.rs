@@ -30,7 +30,7 @@ pub(crate) struct LinePosition {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Excerpt {
     /// Where the focus starts.
-    pub place: LinePosition,
+    pub position: LinePosition,
     /// The column at which the focus's segment starts.
     segment: u32,
     /// The part of the line that is kept. It starts at `column`.
@@ -62,7 +62,7 @@ impl Excerpt {
             ..line.len().min(shown.start + MAX_KEPT).min(shown.end + MARGIN);
         let inside = |column: usize| (column.min(kept.end) - kept.start) as u16;
         Self {
-            place: LinePosition { line: segment.number + 1, column: focus.start },
+            position: LinePosition { line: segment.number + 1, column: focus.start },
             segment: within.start as u32,
             shown: inside(shown.start)..inside(shown.end),
             focus: inside(focus.start)..inside(focus.end),
@@ -119,13 +119,13 @@ impl Excerpt {
 
     /// Whether both excerpts are in the same segment, and this focus ends after the start of the other's.
     pub fn reaches(&self, other: &Self) -> bool {
-        self.segment_place() == other.segment_place()
-            && self.place.column + self.focus.len() > other.place.column
+        self.segment_position() == other.segment_position()
+            && self.position.column + self.focus.len() > other.position.column
     }
 
     /// Where the focus's segment starts.
-    pub fn segment_place(&self) -> LinePosition {
-        LinePosition { column: self.segment as usize, ..self.place }
+    pub fn segment_position(&self) -> LinePosition {
+        LinePosition { column: self.segment as usize, ..self.position }
     }
 
     /// All the text that is kept. This and the following methods don't mask secrets.

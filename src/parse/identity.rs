@@ -10,12 +10,20 @@ use foldhash::quality::FixedState;
 
 use super::event::Event;
 use super::excerpt::LinePosition;
-use super::matching::Match;
+use super::matching::RegexMatch;
 use crate::Library;
-use crate::pattern::{Pattern, Role};
+use crate::pattern::{Fact, Pattern, Role};
 
 /// The names of the captures that are keys. Every capture of a fact is a key too.
-const KEY_CAPTURES: [&str; 7] = ["container", "node", "executor", "task", "job", "code", "application"];
+const KEY_CAPTURES: [&str; 7] = [
+    Fact::Container.name(),
+    Fact::Node.name(),
+    Fact::Executor.name(),
+    Fact::Task.name(),
+    Fact::Job.name(),
+    Fact::Code.name(),
+    Fact::Application.name(),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Identity {
@@ -33,7 +41,7 @@ pub(super) struct Identity {
 
 /// A part of an event's text that its identity depends on.
 pub(super) struct IdentifyingText<'a> {
-    pub place: LinePosition,
+    pub position: LinePosition,
     pub bytes: &'a [u8],
     /// If true, every byte counts. Otherwise only the [`stable_words`] do.
     pub is_key: bool,
@@ -55,18 +63,18 @@ impl Identity {
             last(|pattern| pattern.role == Role::Cause).or(last(|pattern| pattern.role == Role::Symptom));
         let effect = last(|pattern| pattern.outcome.is_some() || pattern.role == Role::Outcome)
             .or(last(|pattern| pattern.mark.is_some()));
-        (fault, effect.or(matched().next()), event.level, event.thread, event.links.is_empty())
+        (fault, effect.or(matched().next()), event.level, event.thread, event.exceptions.is_empty())
             .hash(&mut hasher);
         let family = hasher.finish();
         matched().for_each(|pattern| pattern.hash(&mut hasher));
         // The names count, because two different settings with the same value are not a repetition.
-        event.matches.iter().flat_map(Match::captures).for_each(|(name, _)| name.hash(&mut hasher));
+        event.matches.iter().flat_map(RegexMatch::captures).for_each(|(name, _)| name.hash(&mut hasher));
         let messages = identifying_texts(event, library).filter(|text| !text.is_key);
         messages.flat_map(|text| stable_words(text.bytes)).for_each(|word| word.hash(&mut hasher));
 
         let mut roles = event.matches.iter().map(|found| library.patterns[found.pattern].role);
         let is_problem = event.matches.is_empty()
-            || !event.links.is_empty()
+            || !event.exceptions.is_empty()
             || roles.any(|role| !matches!(role, Role::Fact | Role::Harmless));
         Self { family, kind: hasher.finish(), signature: hasher.finish(), is_problem }
     }
@@ -86,18 +94,18 @@ pub(super) fn identifying_texts<'a>(
     let captures = event.matches.iter().flat_map(|found| {
         let pattern = &library.patterns[found.pattern];
         found.captures().filter(|(name, _)| !pattern.measures(name)).map(|(name, range)| {
-            let place = found.excerpt.place;
+            let position = found.excerpt.position;
             IdentifyingText {
-                place: LinePosition { column: place.column + range.start, ..place },
+                position: LinePosition { column: position.column + range.start, ..position },
                 bytes: found.excerpt.raw_focus_part(&range),
                 is_key: pattern.role == Role::Fact || KEY_CAPTURES.contains(&name),
             }
         })
     });
-    let headline = (event.links.is_empty() && event.matches.is_empty()).then_some(&event.headline);
-    let statements = event.links.iter().map(|link| &link.excerpt).chain(headline);
+    let headline = (event.exceptions.is_empty() && event.matches.is_empty()).then_some(&event.headline);
+    let statements = event.exceptions.iter().map(|exception| &exception.excerpt).chain(headline);
     let statements = statements.map(|line| IdentifyingText {
-        place: line.place,
+        position: line.position,
         bytes: line.raw_statement(),
         is_key: false,
     });

@@ -11,7 +11,7 @@ use regex::bytes::{Captures, Match};
 use crate::Library;
 use crate::format::{LogName, Owner, Section};
 use crate::ids::ApplicationId;
-use crate::pattern::{Pattern, Role};
+use crate::pattern::{Fact, Pattern, Role};
 use crate::privacy::secrets;
 use crate::text::LazyRegex;
 
@@ -25,7 +25,7 @@ pub(crate) const MAX_VALUES: usize = 3;
 const MAX_VALUE_CHARS: usize = 2000;
 
 /// What an inventory belongs to: an application, or else a text that names no container.
-pub(crate) type Source = Result<ApplicationId, Owner>;
+pub(crate) type InventoryOwner = Result<ApplicationId, Owner>;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Inventory {
@@ -33,7 +33,7 @@ pub(crate) struct Inventory {
     pub jars: BTreeMap<String, u64>,
     /// The values of each setting. At most `MAX_VALUES + 1` are kept, which is enough to show that there are
     /// too many.
-    pub settings: BTreeMap<SettingKey, BTreeSet<Value>>,
+    pub settings: BTreeMap<SettingKey, BTreeSet<SettingValue>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,7 +47,7 @@ pub(crate) struct SettingKey {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Value {
+pub(crate) struct SettingValue {
     /// The value with secrets masked, and cut if it is long.
     pub shown: String,
     /// Distinguishes values that look the same once masked or cut. It never reaches the output.
@@ -57,13 +57,13 @@ pub(crate) struct Value {
 /// Decides which logs are read for the inventory.
 pub(super) struct InventoryPlanner {
     with_settings: bool,
-    workers_listed: HashMap<Source, usize>,
+    workers_listed: HashMap<InventoryOwner, usize>,
 }
 
 /// What to collect from one log.
 #[derive(Clone)]
 pub(super) struct InventoryRequest {
-    source: Source,
+    owner: InventoryOwner,
     name: LogName,
     jars: bool,
     settings: bool,
@@ -77,15 +77,15 @@ impl InventoryPlanner {
     /// Returns what to collect from the section, or `None` if nothing.
     pub fn plan(&mut self, section: &Section) -> Option<InventoryRequest> {
         let name = &section.name;
-        let source = name.application().ok_or(section.owner());
+        let owner = name.application().ok_or(section.owner());
         let mut jars = name.log_type.as_deref() == Some("directory.info");
         if jars && name.is_workers() {
-            let listed = self.workers_listed.entry(source).or_default();
+            let listed = self.workers_listed.entry(owner).or_default();
             *listed += 1;
             jars = *listed <= WORKERS_LISTED;
         }
         (jars || self.with_settings).then(|| InventoryRequest {
-            source,
+            owner,
             name: name.clone(),
             jars,
             settings: self.with_settings,
@@ -94,13 +94,13 @@ impl InventoryPlanner {
 }
 
 impl InventoryRequest {
-    pub fn collect(&self, library: &Library, text: &[u8]) -> (Source, Inventory) {
+    pub fn collect(&self, library: &Library, text: &[u8]) -> (InventoryOwner, Inventory) {
         let mut inventory = Inventory::default();
         if self.jars {
             inventory.jars.extend(text.lines().filter_map(listed_jar));
         }
         if !self.settings {
-            return (self.source, inventory);
+            return (self.owner, inventory);
         }
         let is_wanted = |pattern: &Pattern| {
             let logs = pattern.log.as_ref().zip(self.name.log_type.as_ref());
@@ -113,7 +113,7 @@ impl InventoryRequest {
                 inventory.set(key, value);
             }
         }
-        (self.source, inventory)
+        (self.owner, inventory)
     }
 }
 
@@ -135,7 +135,7 @@ impl Inventory {
         }
     }
 
-    fn set(&mut self, key: SettingKey, value: Value) {
+    fn set(&mut self, key: SettingKey, value: SettingValue) {
         let values = self.settings.entry(key).or_default();
         values.insert(value);
         if values.len() > MAX_VALUES + 1 {
@@ -160,7 +160,7 @@ fn listed_jar(line: &[u8]) -> Option<(String, u64)> {
 }
 
 /// The settings that `pattern` finds in a line: each one's name, its value, and whether it is a version.
-pub(crate) fn settings_in(pattern: &Pattern, line: &[u8]) -> Vec<(String, Value, bool)> {
+pub(crate) fn settings_in(pattern: &Pattern, line: &[u8]) -> Vec<(String, SettingValue, bool)> {
     let (line, regex) = (line.trim_ascii(), pattern.regex.regex());
     let is_in = |condition: &LazyRegex, text| condition.regex().is_match(text);
     if !regex.is_match(line) || pattern.context.as_ref().is_some_and(|context| !is_in(context, line)) {
@@ -180,12 +180,14 @@ pub(crate) fn settings_in(pattern: &Pattern, line: &[u8]) -> Vec<(String, Value,
                 secrets::masked(whole.as_bytes(), part.start() - whole.start()..part.end() - whole.start());
             text.chars().take(MAX_VALUE_CHARS).collect::<String>()
         };
-        let value = group("version").or(group("value")).or(group("secret"))?;
+        let value =
+            group(Fact::Version.name()).or(group(Fact::Value.name())).or(group(Fact::Secret.name()))?;
         let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(value.as_bytes());
-        let name = group("key").map(masked).or_else(|| pattern.facts.get("key").cloned())?;
-        let is_secret = group("secret").is_some() || secrets::is_name(&name);
+        let name =
+            group(Fact::Key.name()).map(masked).or_else(|| pattern.facts.get(Fact::Key.name()).cloned())?;
+        let is_secret = group(Fact::Secret.name()).is_some() || secrets::is_secret_name(&name);
         let shown = if is_secret { secrets::MASK.into() } else { masked(value) };
-        Some((name, Value { shown, hash }, group("version").is_some()))
+        Some((name, SettingValue { shown, hash }, group(Fact::Version.name()).is_some()))
     };
     regex.captures_iter(line).filter_map(setting).collect()
 }

@@ -34,7 +34,7 @@ impl Library {
     /// The same as [`Self::with_folders`], but the folders may also be on HDFS or S3.
     #[doc(hidden)]
     pub fn with_places(folders: &[Place]) -> Result<Self> {
-        let (patterns, user_files_hash) = pattern::with_own_patterns(folders)?;
+        let (patterns, user_files_hash) = pattern::with_user_patterns(folders)?;
         Ok(Self { user_files_hash, ..Self::new(patterns) })
     }
 
@@ -80,16 +80,16 @@ impl Library {
     /// Checks every pattern's fields and runs its example lines. Returns one message for each failure.
     pub fn test(&self) -> Vec<String> {
         let failures = |(index, pattern): (usize, &Pattern)| {
-            let flaws = check::fields(pattern, &self.patterns).map_or_else(
+            let flaws = check::required_fields(pattern, &self.patterns).map_or_else(
                 |flaw| vec![flaw],
                 |()| {
                     self.flaws_in_examples(index)
                         .into_iter()
-                        .chain(check::slips(pattern, &self.patterns))
+                        .chain(check::mistakes(pattern, &self.patterns))
                         .collect()
                 },
             );
-            flaws.into_iter().map(|flaw| pattern::wrong(pattern, flaw).to_string()).collect::<Vec<_>>()
+            flaws.into_iter().map(|flaw| pattern::flaw_error(pattern, flaw).to_string()).collect::<Vec<_>>()
         };
         self.patterns.iter().enumerate().flat_map(failures).collect()
     }

@@ -11,15 +11,16 @@ use std::sync::Arc;
 use super::excerpt::Excerpt;
 use super::segment::Segment;
 use super::{Library, error_markers, trace};
+use crate::pattern::Fact;
 use crate::text::LazyRegex;
 
 /// How many matches of one pattern an event keeps: the first and the latest ones. It equals the limit on
 /// exceptions, because an exception whose match was dropped would look like one that no pattern knows.
-const MAX_MATCHES_PER_PATTERN: usize = trace::MAX_LINKS;
+const MAX_MATCHES_PER_PATTERN: usize = trace::MAX_EXCEPTIONS;
 
 /// One match of a pattern in an event.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Match {
+pub(crate) struct RegexMatch {
     /// The pattern's index in the library.
     pub pattern: usize,
     /// The line that matched, with the matched text as its focus.
@@ -28,7 +29,7 @@ pub(crate) struct Match {
     captures: Arc<[(Arc<str>, Range<u32>)]>,
 }
 
-impl Match {
+impl RegexMatch {
     /// The text that the named group captured, with secrets masked.
     pub fn capture(&self, name: &str) -> Option<String> {
         let (_, range) = self.captures().find(|&(group, _)| group == name)?;
@@ -88,11 +89,11 @@ pub(super) fn find_matches(
     library: &Library,
     candidates: Candidates,
     observer: &mut impl MatchObserver,
-) -> Vec<Match> {
+) -> Vec<RegexMatch> {
     let joined = LazyCell::new(|| bstr::join("\n", segments.iter().map(|segment| segment.text())));
     // A pattern's conditions on the whole event are tested once, however many segments it matches.
     let mut conditions_met: Vec<(usize, bool)> = Vec::new();
-    let mut matches: Vec<Match> = Vec::new();
+    let mut matches: Vec<RegexMatch> = Vec::new();
     for (position, segment) in segments.iter().enumerate().filter(|(_, segment)| !segment.is_frame()) {
         for index in candidates.for_text(segment.text(), library) {
             let pattern = &library.patterns[index];
@@ -100,7 +101,7 @@ pub(super) fn find_matches(
             let Some(found) = pattern.regex.regex().captures(segment.text()) else { continue };
             // The regex crate has no back-references. Instead, groups with these two names must be equal.
             if let Some(again) = found.name("same_2")
-                && let Some(first) = found.name("same")
+                && let Some(first) = found.name(Fact::Same.name())
             {
                 observer.bytes_compared(segment, first.range());
                 observer.bytes_compared(segment, again.range());
@@ -131,17 +132,19 @@ pub(super) fn find_matches(
             let neighbour =
                 pattern.stated_at.and_then(|offset| segments.get(position.checked_add_signed(offset)?));
             let (excerpt, captures) = match neighbour {
-                Some(line) => (Excerpt::whole(line), [("line".into(), 0..line.range.len() as u32)].into()),
+                Some(line) => {
+                    (Excerpt::whole(line), [(Fact::Line.name().into(), 0..line.range.len() as u32)].into())
+                }
                 None => (Excerpt::new(segment, span.clone()), named.collect()),
             };
-            add_match(&mut matches, Match { pattern: index, excerpt, captures });
+            add_match(&mut matches, RegexMatch { pattern: index, excerpt, captures });
         }
     }
     matches
 }
 
 /// Appends a match. If its pattern already has as many as are kept, the second of those is dropped.
-pub(super) fn add_match(matches: &mut Vec<Match>, found: Match) {
+pub(super) fn add_match(matches: &mut Vec<RegexMatch>, found: RegexMatch) {
     let mut earlier = (0..matches.len()).filter(|&at| matches[at].pattern == found.pattern);
     if let (Some(second), Some(_)) = (earlier.nth(1), earlier.nth(MAX_MATCHES_PER_PATTERN - 3)) {
         matches.remove(second);

@@ -11,10 +11,10 @@ use super::digest::{CountedOnly, EventGroup, LogDigest};
 use super::event_counter::{EventCounter, NORMAL_LIMITS, TIGHT_LIMITS};
 use super::event_run::EventRun;
 use super::interner::Interner;
-use super::inventory::{Inventory, Source};
+use super::inventory::{Inventory, InventoryOwner};
+use super::passages::RawPassage;
 use super::piece::PieceDigest;
 use super::relevance::{self, Mentions};
-use super::surroundings::Stretch;
 use super::worker_sampler::{WorkerLogs, WorkerSampler};
 use super::{Digests, copies};
 use crate::Library;
@@ -37,7 +37,7 @@ pub(super) struct PieceResult {
     /// The section, if it starts here. Otherwise the piece continues the one before it.
     pub new_section: Option<Section>,
     pub digest: PieceDigest,
-    pub inventory: Option<(Source, Inventory)>,
+    pub inventory: Option<(InventoryOwner, Inventory)>,
     pub secrets: Known,
     pub error: Option<io::Error>,
 }
@@ -59,7 +59,7 @@ pub(super) struct Merger<'a> {
     sampler: WorkerSampler,
     /// The worker whose logs are being read, if it is going to be sampled.
     worker: Option<WorkerLogs>,
-    inventories: BTreeMap<Source, Inventory>,
+    inventories: BTreeMap<InventoryOwner, Inventory>,
     secrets: Known,
     /// The first failed read of each file.
     errors: BTreeMap<FileId, Warning>,
@@ -96,8 +96,8 @@ impl<'a> Merger<'a> {
             self.close();
             self.open(section);
         }
-        if let Some((source, inventory)) = inventory {
-            self.inventories.entry(source).or_default().add(inventory);
+        if let Some((owner, inventory)) = inventory {
+            self.inventories.entry(owner).or_default().add(inventory);
         }
         let (index, section, counter) = self.open.as_mut().expect("the first piece opens a section");
         if let Some(error) = error {
@@ -114,8 +114,8 @@ impl<'a> Merger<'a> {
         }
         if let Some(mut line) = piece.last_line {
             if let Some(line) = &mut line {
-                line.excerpt.place.line += log.newlines;
-                line.stretch.iter_mut().for_each(|stretch| stretch.line += log.newlines);
+                line.excerpt.position.line += log.newlines;
+                line.passage.iter_mut().for_each(|passage| passage.line += log.newlines);
             }
             log.last_line = line.map(Box::new);
         }
@@ -154,7 +154,7 @@ impl<'a> Merger<'a> {
             }
             self.logs.push(LogDigest::new(section.clone()));
         }
-        let earlier = std::mem::take(&mut self.logs[index].seen);
+        let earlier = std::mem::take(&mut self.logs[index].groups);
         self.events -= earlier.len();
         let limits = if is_sampled { TIGHT_LIMITS } else { NORMAL_LIMITS };
         self.open = Some((index, section, EventCounter::new(self.library, earlier, limits)));
@@ -168,16 +168,16 @@ impl<'a> Merger<'a> {
             worker.logs.push((index, runs.iter().map(|run| run.identity.kind).collect()));
         }
         if log.section.name.is_workers() {
-            let mut exceeds_budget = |stretch: &Stretch| {
-                self.passage_bytes += stretch.size();
+            let mut exceeds_budget = |passage: &RawPassage| {
+                self.passage_bytes += passage.size();
                 self.passage_bytes > MAX_WORKER_PASSAGE_BYTES
             };
             let unsampled =
-                runs.iter_mut().filter(|_| self.worker.is_none()).flat_map(EventRun::stretches_mut);
-            unsampled.filter(|stretch| exceeds_budget(stretch)).for_each(Stretch::drop_neighbours);
+                runs.iter_mut().filter(|_| self.worker.is_none()).flat_map(EventRun::passages_mut);
+            unsampled.filter(|passage| exceeds_budget(passage)).for_each(RawPassage::drop_neighbours);
             log.last_line
                 .iter_mut()
-                .for_each(|line| drop(line.stretch.take_if(|stretch| exceeds_budget(stretch))));
+                .for_each(|line| drop(line.passage.take_if(|passage| exceeds_budget(passage))));
         }
         self.events += runs.len();
         log.dropped += dropped;
@@ -187,9 +187,9 @@ impl<'a> Merger<'a> {
                 .take_while(|_| should_intern)
                 .for_each(|excerpt| excerpt.intern(&mut self.lines));
             let EventRun { first, last, count, .. } = run;
-            EventGroup { first: *first, repeat: last, count, elsewhere: CountedOnly::default() }
+            EventGroup { first: *first, repeat: last, count, counted_only: CountedOnly::default() }
         };
-        log.seen = runs.into_iter().map(into_group).collect();
+        log.groups = runs.into_iter().map(into_group).collect();
         log.last_line
             .iter_mut()
             .filter(|_| should_intern)

@@ -30,6 +30,7 @@ mod layout;
 mod library;
 mod matching;
 mod merge;
+mod passages;
 mod piece;
 mod plain_text;
 mod prefilter;
@@ -39,7 +40,6 @@ mod reorder;
 mod repeats;
 mod segment;
 mod stack;
-mod surroundings;
 #[cfg(test)]
 mod tests;
 mod threads;
@@ -51,18 +51,18 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(crate) use self::digest::{EventGroup, LastLine, LineKind, LogDigest, OUTPUT_LOGS};
-pub(crate) use self::event::{Event, Link};
+pub(crate) use self::event::{ChainedException, Event};
 pub(crate) use self::excerpt::{Excerpt, LinePosition};
 pub(crate) use self::identity::stable_words;
-pub(crate) use self::inventory::{Inventory, MAX_VALUES, Source, Value};
+pub(crate) use self::inventory::{Inventory, InventoryOwner, MAX_VALUES, SettingValue};
 pub(crate) use self::layout::Level;
 pub use self::library::Library;
-pub(crate) use self::matching::Match;
+pub(crate) use self::matching::RegexMatch;
+pub(crate) use self::passages::{PassageLine, RawPassage};
 use self::piece::PieceParser;
 use self::prefilter::Prefilter;
 pub(crate) use self::reorder::lock;
-pub(crate) use self::stack::{Thread, engine_of};
-pub(crate) use self::surroundings::{Line, Stretch};
+pub(crate) use self::stack::{Thread, engine_for_class};
 pub use self::threads::MAX_THREADS;
 pub(crate) use self::threads::{SerialParser, digest};
 pub(crate) use self::trace::tagged_jar;
@@ -82,7 +82,7 @@ pub(crate) struct Tuning {
     /// Whether the inventory collects settings, which costs another pass over the text.
     pub settings: bool,
     /// Whether events keep their text and the lines around it.
-    pub surroundings: bool,
+    pub passages: bool,
 }
 
 impl Default for Tuning {
@@ -93,7 +93,7 @@ impl Default for Tuning {
             prefilter: true,
             parses_before_learning: 8,
             settings: false,
-            surroundings: false,
+            passages: false,
         }
     }
 }
@@ -103,7 +103,7 @@ impl Default for Tuning {
 pub(crate) struct Digests {
     pub logs: Vec<LogDigest>,
     /// The jars and settings of each application.
-    pub inventories: BTreeMap<Source, Inventory>,
+    pub inventories: BTreeMap<InventoryOwner, Inventory>,
     /// The values that any line marks as secret, so that they can be masked wherever else they appear.
     pub secrets: Known,
     pub warnings: Vec<Warning>,

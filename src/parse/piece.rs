@@ -14,11 +14,11 @@ use super::event_run::{Continuation, EventRun, Occurrence, RunCollector};
 use super::excerpt::Excerpt;
 use super::identity::Identity;
 use super::matching::{Candidates, Unobserved};
+use super::passages::{Margins, PassageCollector, PieceContext};
 use super::prefilter::TriggerSearcher;
 use super::relevance::{Mentions, Relevance};
 use super::repeats::ShapeCache;
-use super::segment::{Kind, Segment};
-use super::surroundings::{Margins, PassageCollector, PieceContext};
+use super::segment::{Segment, SegmentKind};
 use super::{Tuning, layout, plain_text, record, segment, trace};
 use crate::Library;
 use crate::text::prefix;
@@ -188,10 +188,10 @@ fn last_line(text: &[u8], newlines: u64) -> Option<Option<(LastLine, Range<usize
         let segment = segments.first()?;
         let kind = match segment.kind {
             _ if line.contains(&b'\r') && segments.last().is_some_and(Segment::is_frame) => LineKind::Frame,
-            Kind::Header(header) => LineKind::Logged(header.level),
+            SegmentKind::Header(header) => LineKind::Logged(header.level),
             _ if segments.iter().any(Segment::is_frame) => LineKind::Frame,
             _ => LineKind::Plain,
         };
-        Some((LastLine { excerpt: Excerpt::whole(segment), kind, stretch: None }, range))
+        Some((LastLine { excerpt: Excerpt::whole(segment), kind, passage: None }, range))
     }))
 }

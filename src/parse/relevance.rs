@@ -92,7 +92,7 @@ pub(super) fn assign_applications(
             // A text that mentions no application is taken to be about the wanted one, unless the input has
             // others.
             let is_unattributed = mentions.is_empty() && !is_daemon_log;
-            if is_unattributed && skipped_other_applications && !log.seen.is_empty() {
+            if is_unattributed && skipped_other_applications && !log.groups.is_empty() {
                 warnings.push(Warning::passed_over(message!(
                     warning_no_application_named,
                     input = Argument::Input(log.section.origin.name.to_string())

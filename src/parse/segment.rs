@@ -12,7 +12,7 @@ use crate::text::LazyRegex;
 use crate::text::prefix;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum SegmentKind {
     /// The first line of a record.
     Header(Header),
     /// `Exception in thread "main" …`
@@ -32,7 +32,7 @@ pub(super) enum Kind {
 
 #[derive(Clone, Debug)]
 pub(super) struct Segment<'a> {
-    pub kind: Kind,
+    pub kind: SegmentKind,
     /// The whole line that the segment is part of.
     pub line: &'a [u8],
     /// The line's number, counted from 0 at the start of the piece.
@@ -49,7 +49,7 @@ impl<'a> Segment<'a> {
     }
 
     pub fn is_frame(&self) -> bool {
-        matches!(self.kind, Kind::Frame | Kind::Elided | Kind::PythonFrame)
+        matches!(self.kind, SegmentKind::Frame | SegmentKind::Elided | SegmentKind::PythonFrame)
     }
 }
 
@@ -96,7 +96,7 @@ pub(super) fn segments(record: &[u8], first: u64) -> Vec<Segment<'_>> {
 /// Adds the segments in the part `span` of a line.
 fn push_segments<'a>(line: &'a [u8], number: u64, span: Range<usize>, segments: &mut Vec<Segment<'a>>) {
     let start = span.end - trim_start(&line[span.clone()]).len();
-    let mut push = |range: Range<usize>, kind: Option<Kind>| {
+    let mut push = |range: Range<usize>, kind: Option<SegmentKind>| {
         let from = range.end - trim_start(&line[range.clone()]).len();
         let text = trim_end(&line[from..range.end]);
         if !text.is_empty() {
@@ -107,7 +107,7 @@ fn push_segments<'a>(line: &'a [u8], number: u64, span: Range<usize>, segments: 
     };
     let (mut at, text) = (start, &line[start..span.end]);
     if is_lone_frame(text) {
-        return push(start..span.end, Some(Kind::Frame));
+        return push(start..span.end, Some(SegmentKind::Frame));
     }
     for found in LINE_START.regex().find_iter(text) {
         let from = lost_line_start(text, &found).map(|from| start + from);
@@ -149,25 +149,25 @@ pub(super) fn is_lone_frame(text: &[u8]) -> bool {
         && (tag.is_empty() || (tag.ends_with(b"]") && !tag.contains(&b' ')))
 }
 
-fn frame_kind(found: &[u8]) -> Option<Kind> {
+fn frame_kind(found: &[u8]) -> Option<SegmentKind> {
     match found {
-        [b'a', ..] => Some(Kind::Frame),
-        [b'.', ..] => Some(Kind::Elided),
-        [b'F', b'i', ..] => Some(Kind::PythonFrame),
-        [b'T', ..] => Some(Kind::Traceback),
+        [b'a', ..] => Some(SegmentKind::Frame),
+        [b'.', ..] => Some(SegmentKind::Elided),
+        [b'F', b'i', ..] => Some(SegmentKind::PythonFrame),
+        [b'T', ..] => Some(SegmentKind::Traceback),
         _ => None,
     }
 }
 
-fn classify(text: &[u8]) -> Kind {
+fn classify(text: &[u8]) -> SegmentKind {
     if text.starts_with(b"Caused by:") {
-        Kind::CausedBy
+        SegmentKind::CausedBy
     } else if text.starts_with(b"Suppressed:") {
-        Kind::Suppressed
+        SegmentKind::Suppressed
     } else if text.starts_with(b"Exception in thread ") {
-        Kind::Uncaught
+        SegmentKind::Uncaught
     } else {
-        layout::header(text).map_or(Kind::Text, Kind::Header)
+        layout::header(text).map_or(SegmentKind::Text, SegmentKind::Header)
     }
 }
 

@@ -6,7 +6,7 @@
 
 use bstr::ByteSlice;
 
-use super::segment::{Kind, Segment};
+use super::segment::{Segment, SegmentKind};
 use crate::pattern::packages::{
     self, ENGINE_PACKAGES, ENGINE_SUPPORT_PACKAGES, HOUSEKEEPING_CLASSES, PROGRAM_RUNNERS, RUNTIME_PACKAGES,
     TASK_RUNNERS,
@@ -31,10 +31,10 @@ pub(crate) enum Thread {
 /// Returns the kind of thread that threw the event's outermost exception.
 pub(super) fn thread(event: &[&Segment]) -> Thread {
     let Some(first) = event.iter().position(|segment| segment.is_frame()) else { return Thread::Unknown };
-    if event[first].kind == Kind::PythonFrame {
+    if event[first].kind == SegmentKind::PythonFrame {
         return python_thread(event[first].text());
     }
-    let count = event[first..].iter().take_while(|segment| segment.kind == Kind::Frame).count();
+    let count = event[first..].iter().take_while(|segment| segment.kind == SegmentKind::Frame).count();
     // From the bottom of the trace upwards.
     let methods = || event[first..first + count].iter().rev().map(|frame| packages::method(frame.text()));
     let Some(entry) = methods().find(|method| !packages::within(RUNTIME_PACKAGES, method)) else {
@@ -44,7 +44,7 @@ pub(super) fn thread(event: &[&Segment]) -> Thread {
         .next()
         .is_some_and(|bottom| bottom.ends_with(b"Thread.run") && packages::within(RUNTIME_PACKAGES, bottom));
     let is_engine_code =
-        |method| engine_of(method).is_some() || packages::within(ENGINE_SUPPORT_PACKAGES, method);
+        |method| engine_for_class(method).is_some() || packages::within(ENGINE_SUPPORT_PACKAGES, method);
     if packages::within(HOUSEKEEPING_CLASSES, entry) {
         Thread::Housekeeping
     } else if packages::within(TASK_RUNNERS, entry) {
@@ -77,8 +77,8 @@ pub(super) fn starts_program(frame: &[u8]) -> bool {
 /// Returns the engine of the event's lowest frame that belongs to one. An engine further up the stack counts
 /// instead if it runs the lower one's jobs, as Tez runs jobs that MapReduce's classes submit.
 pub(super) fn engine(event: &[&Segment]) -> Option<Engine> {
-    let frames = event.iter().rev().filter(|segment| segment.kind == Kind::Frame);
-    let mut engines = frames.filter_map(|frame| engine_of(packages::method(frame.text())));
+    let frames = event.iter().rev().filter(|segment| segment.kind == SegmentKind::Frame);
+    let mut engines = frames.filter_map(|frame| engine_for_class(packages::method(frame.text())));
     let lowest = engines.next()?;
     let runs_its_jobs = |other: &Engine| other.profile().runs_jobs_of.contains(&lowest);
     // The other frames are read only if some engine can take the lowest one's place.
@@ -87,7 +87,7 @@ pub(super) fn engine(event: &[&Segment]) -> Option<Engine> {
 }
 
 /// Returns the engine that a class belongs to.
-pub(crate) fn engine_of(class: &[u8]) -> Option<Engine> {
+pub(crate) fn engine_for_class(class: &[u8]) -> Option<Engine> {
     let mut packages = ENGINE_PACKAGES.iter();
     packages.find(|(package, _)| class.starts_with(package.as_bytes())).map(|&(_, engine)| engine)
 }

@@ -58,8 +58,7 @@ fn digests(texts: &[&[u8]], config: Config) -> (Digests, Vec<Verdict>) {
     };
     let (inputs, library) = (texts.iter().enumerate().map(input).collect(), &*LIBRARY);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-    let tuning =
-        Tuning { chunk_bytes, prefilter, parses_before_learning, settings: true, surroundings: true };
+    let tuning = Tuning { chunk_bytes, prefilter, parses_before_learning, settings: true, passages: true };
     let digests = pool.install(|| digest(inputs, library, tuning)).unwrap();
     let verdicts = diagnose::verdicts(&digests, library, &Extras { passages: true, ..Extras::default() });
     (digests, verdicts.into_iter().map(crate::Masked::into_inner).collect())
@@ -68,7 +67,7 @@ fn digests(texts: &[&[u8]], config: Config) -> (Digests, Vec<Verdict>) {
 /// Checks that several ways of parsing give the same result as `reference`, and returns that result.
 fn assert_all_like(reference: Config, texts: &[&[u8]]) -> Digests {
     let expected = digests(texts, reference);
-    assert!(expected.0.logs.iter().any(|log| !log.seen.is_empty()));
+    assert!(expected.0.logs.iter().any(|log| !log.groups.is_empty()));
     for (chunk_bytes, threads, from_file) in
         [(1, 1, false), (7, 4, true), (1000, 2, true), (20_000, 3, false), (1 << 20, 2, true)]
     {
@@ -275,7 +274,7 @@ fn on_a_trace_that_is_split_between_two_records() {
     let frames = format!("\tat com.acme.Deep.{}(Deep.java:7)\n", "call".repeat(50)).repeat(1200);
     let text = format!("a.TopException: x\n{frames}Caused by: a.EndException: y\n");
     let digests = assert_all_like(REFERENCE, &[text.as_bytes()]);
-    assert_eq!(digests.logs[0].seen[0].first.links.len(), 2);
+    assert_eq!(digests.logs[0].groups[0].first.exceptions.len(), 2);
 }
 
 #[test]
@@ -299,7 +298,7 @@ fn on_neighbours_that_reach_across_chunks() {
     for lengths in [0..20, 2010..2030, 4055..4075] {
         let text: String = lengths.map(record).collect();
         let digests = assert_all_like(REFERENCE, &[in_dump(1, "stderr", &text).as_bytes()]);
-        assert!(digests.logs[0].seen.iter().all(|group| group.first.stretches[0].lines().len() > 1));
+        assert!(digests.logs[0].groups.iter().all(|group| group.first.passages[0].lines().len() > 1));
     }
 }
 
@@ -360,6 +359,6 @@ mod slow {
     #[ignore = "slow"]
     fn on_more_events_and_workers_than_are_kept_in_several_lanes() {
         let digests = check_many_events([2..100, 100..400, 400..500]);
-        assert!(digests.logs[200].dropped > 0 && digests.logs.iter().any(|log| log.seen.is_empty()));
+        assert!(digests.logs[200].dropped > 0 && digests.logs.iter().any(|log| log.groups.is_empty()));
     }
 }

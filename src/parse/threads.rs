@@ -94,7 +94,7 @@ impl<'a> SerialParser<'a> {
 fn lanes(inputs: Vec<Input>, tuning: Tuning) -> impl Iterator<Item = Chunker> {
     Sections::in_lanes(inputs)
         .into_iter()
-        .map(move |lane| Chunker::new(lane, InventoryPlanner::new(tuning.settings), tuning.surroundings))
+        .map(move |lane| Chunker::new(lane, InventoryPlanner::new(tuning.settings), tuning.passages))
 }
 
 fn finish(lanes: Vec<Chunker>, merger: Merger) -> Result<Digests> {

@@ -4,16 +4,16 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::event::Link;
+use super::event::ChainedException;
 use super::excerpt::Excerpt;
 use super::layout::Level;
-use super::segment::{Kind, Segment};
+use super::segment::{Segment, SegmentKind};
 use super::{error_markers, stack};
 use crate::pattern::packages::{self, LIBRARY_PACKAGES, PYTHON_LIBRARIES, RUNTIME_PACKAGES};
 use crate::privacy::secrets;
 
 /// How many exceptions of a chain are kept: the outermost one and the deepest ones.
-pub(super) const MAX_LINKS: usize = 16;
+pub(super) const MAX_EXCEPTIONS: usize = 16;
 
 /// How Python announces an exception in a destructor or an exit handler.
 const EXCEPTION_IGNORED: &[u8] = b"Exception ignored ";
@@ -37,29 +37,31 @@ pub(super) fn split_into_events<'s, 'a>(segments: &'s [Segment<'a>]) -> Vec<Even
     let mut after_frames = None;
     for (index, segment) in segments.iter().enumerate() {
         match segment.kind {
-            Kind::Traceback if index > 0 && belongs_to(&segments[index - 1], segments.get(index + 1)) => {
+            SegmentKind::Traceback
+                if index > 0 && belongs_to(&segments[index - 1], segments.get(index + 1)) =>
+            {
                 after_frames = None
             }
-            Kind::Header(_) | Kind::Uncaught | Kind::Traceback => {
+            SegmentKind::Header(_) | SegmentKind::Uncaught | SegmentKind::Traceback => {
                 cuts.extend(after_frames.take().into_iter().chain([index]))
             }
-            Kind::Frame | Kind::Elided => after_frames = Some(index + 1),
-            Kind::CausedBy | Kind::Suppressed | Kind::PythonFrame => after_frames = None,
-            Kind::Text if after_frames.is_some() && thrown_class(segment.text(), false).is_some() => {
+            SegmentKind::Frame | SegmentKind::Elided => after_frames = Some(index + 1),
+            SegmentKind::CausedBy | SegmentKind::Suppressed | SegmentKind::PythonFrame => after_frames = None,
+            SegmentKind::Text if after_frames.is_some() && thrown_class(segment.text(), false).is_some() => {
                 cuts.extend(after_frames.take());
             }
             // Flink's client prints a line of dashes between its last log line and the exception that ends
             // it.
-            Kind::Text
+            SegmentKind::Text
                 if segment.text().starts_with(b"--------")
-                    && matches!(segments[cuts[cuts.len() - 1]].kind, Kind::Header(_)) =>
+                    && matches!(segments[cuts[cuts.len() - 1]].kind, SegmentKind::Header(_)) =>
             {
                 cuts.extend(after_frames.take().into_iter().chain([index]));
             }
-            Kind::Text if segment.text().starts_with(EXCEPTION_IGNORED) => {
+            SegmentKind::Text if segment.text().starts_with(EXCEPTION_IGNORED) => {
                 cuts.extend(after_frames.take().into_iter().chain([index]));
             }
-            Kind::Text => {}
+            SegmentKind::Text => {}
         }
     }
     cuts.extend(after_frames.into_iter().chain([segments.len()]));
@@ -75,8 +77,10 @@ pub(super) fn split_into_events<'s, 'a>(segments: &'s [Segment<'a>]) -> Vec<Even
 fn belongs_to(before: &Segment, frame: Option<&Segment>) -> bool {
     let text = before.text();
     let mentions_error = text.contains_str("xception") || text.contains_str("Error");
-    let is_logged = matches!(before.kind, Kind::Header(header) if header.level >= Level::Warn)
-        && frame.is_some_and(|frame| frame.kind == Kind::PythonFrame && !stack::starts_program(frame.text()));
+    let is_logged = matches!(before.kind, SegmentKind::Header(header) if header.level >= Level::Warn)
+        && frame.is_some_and(|frame| {
+            frame.kind == SegmentKind::PythonFrame && !stack::starts_program(frame.text())
+        });
     is_logged
         || text.starts_with(EXCEPTION_IGNORED)
         || (mentions_error && (text.ends_with(b":") || text.ends_with(b"stack trace below.")))
@@ -87,8 +91,8 @@ pub(super) fn without_suppressed<'s, 'a>(event: &'s [Segment<'a>]) -> Vec<&'s Se
     let mut suppressed_at = None;
     let kept = |segment: &&Segment| {
         match segment.kind {
-            Kind::Suppressed => suppressed_at = suppressed_at.or(Some(segment.indent)),
-            Kind::CausedBy if suppressed_at.is_some_and(|indent| segment.indent < indent.max(1)) => {
+            SegmentKind::Suppressed => suppressed_at = suppressed_at.or(Some(segment.indent)),
+            SegmentKind::CausedBy if suppressed_at.is_some_and(|indent| segment.indent < indent.max(1)) => {
                 suppressed_at = None
             }
             _ => {}
@@ -99,26 +103,26 @@ pub(super) fn without_suppressed<'s, 'a>(event: &'s [Segment<'a>]) -> Vec<&'s Se
 }
 
 /// The exceptions of an event, outermost first.
-pub(super) fn links(event: &[&Segment]) -> Vec<Link> {
-    let mut links: Vec<Link> = Vec::new();
+pub(super) fn exceptions(event: &[&Segment]) -> Vec<ChainedException> {
+    let mut exceptions: Vec<ChainedException> = Vec::new();
     // Python prints its frames before the exception, and the innermost last.
     let mut traceback: Option<Vec<&Segment>> = None;
     let mut is_raised_after = false;
     for (index, &segment) in event.iter().enumerate() {
         match (segment.kind, &mut traceback) {
-            (Kind::Traceback, _) => {
+            (SegmentKind::Traceback, _) => {
                 is_raised_after |= index > 0 && event[index - 1].text().contains_str(" above exception");
                 traceback = Some(Vec::new());
             }
-            (Kind::PythonFrame, Some(frames)) => frames.push(segment),
-            (Kind::PythonFrame | Kind::Elided, _) => {}
-            (Kind::Frame, _) => {
-                if let Some(link) = links.last_mut() {
-                    note_frame(link, segment);
+            (SegmentKind::PythonFrame, Some(frames)) => frames.push(segment),
+            (SegmentKind::PythonFrame | SegmentKind::Elided, _) => {}
+            (SegmentKind::Frame, _) => {
+                if let Some(exception) = exceptions.last_mut() {
+                    note_frame(exception, segment);
                 }
             }
             (_, frames) => {
-                let has_frames = event.get(index + 1).is_some_and(|next| next.kind == Kind::Frame);
+                let has_frames = event.get(index + 1).is_some_and(|next| next.kind == SegmentKind::Frame);
                 let class = match frames {
                     Some(_) => {
                         leading_class(segment.text(), 0).or_else(|| thrown_class(segment.text(), true))
@@ -126,31 +130,38 @@ pub(super) fn links(event: &[&Segment]) -> Vec<Link> {
                     None => java_class(segment, has_frames),
                 };
                 let Some(class) = class else { continue };
-                let is_message =
-                    |next: &&&Segment| next.kind == Kind::Text && thrown_class(next.text(), false).is_none();
+                let is_message = |next: &&&Segment| {
+                    next.kind == SegmentKind::Text && thrown_class(next.text(), false).is_none()
+                };
                 let ends_with_colon = segment.text().ends_with(b":");
-                let more = event
+                let second_line = event
                     .get(index + 1)
                     .filter(|_| ends_with_colon)
                     .filter(is_message)
                     .filter(|next| !secrets::spills_into(segment.text(), next.text()))
                     .map(|next| Box::new(Excerpt::whole(next)));
                 let excerpt = Excerpt::new(segment, class);
-                let mut link = Link { excerpt, more, origin: None, user_frame: None, is_raised_after };
-                traceback.take().iter().flatten().rev().for_each(|frame| note_frame(&mut link, frame));
-                add_link(&mut links, link);
+                let mut exception = ChainedException {
+                    excerpt,
+                    second_line,
+                    origin: None,
+                    user_frame: None,
+                    is_raised_after,
+                };
+                traceback.take().iter().flatten().rev().for_each(|frame| note_frame(&mut exception, frame));
+                add_exception(&mut exceptions, exception);
             }
         }
     }
-    links
+    exceptions
 }
 
 /// Appends an exception. If the chain is full, the second one is dropped.
-pub(super) fn add_link(links: &mut Vec<Link>, link: Link) {
-    if links.len() == MAX_LINKS {
-        links.remove(1);
+pub(super) fn add_exception(exceptions: &mut Vec<ChainedException>, exception: ChainedException) {
+    if exceptions.len() == MAX_EXCEPTIONS {
+        exceptions.remove(1);
     }
-    links.push(link);
+    exceptions.push(exception);
 }
 
 /// The jar in a frame's tag, as log4j and logback print it: `~[orders-1.0.jar:1.0]`.
@@ -163,7 +174,7 @@ pub(crate) fn tagged_jar(frame: &[u8]) -> Option<String> {
 /// The different jars that an event's frames are tagged with.
 pub(super) fn jars(event: &[&Segment]) -> Vec<String> {
     let (mut jars, mut last_tag) = (Vec::new(), None);
-    for frame in event.iter().filter(|segment| segment.kind == Kind::Frame).map(|frame| frame.text()) {
+    for frame in event.iter().filter(|segment| segment.kind == SegmentKind::Frame).map(|frame| frame.text()) {
         let tag = frame.rsplit_once_str(")").map(|(_, tag)| tag);
         if std::mem::replace(&mut last_tag, tag) != tag && jars.len() < MAX_JARS {
             jars.extend(tagged_jar(frame).filter(|jar| !jars.contains(jar)));
@@ -178,11 +189,11 @@ fn java_class(segment: &Segment, has_frames: bool) -> Option<Range<usize>> {
     // Any class can be thrown. One whose name doesn't end in `Exception` or `Error` is recognised by its
     // position in the trace.
     thrown_class(text, false).or_else(|| match segment.kind {
-        Kind::CausedBy => leading_class(text, "Caused by: ".len()),
-        Kind::Uncaught => leading_class(text, text.find("\" ")? + 2),
+        SegmentKind::CausedBy => leading_class(text, "Caused by: ".len()),
+        SegmentKind::Uncaught => leading_class(text, text.find("\" ")? + 2),
         // YARN quotes a log's tail, which may begin inside a frame, and `FileSystem.java:1757)` is not a
         // class.
-        Kind::Text if has_frames => leading_class(text, 0).filter(|class| {
+        SegmentKind::Text if has_frames => leading_class(text, 0).filter(|class| {
             text[class.clone()]
                 .rsplit_once_str(".")
                 .is_some_and(|(_, name)| name.first().is_some_and(u8::is_ascii_uppercase))
@@ -241,13 +252,13 @@ fn leading_class(text: &[u8], start: usize) -> Option<Range<usize>> {
 
 /// Takes note of an exception's next frame, going outwards. The first one outside the language's runtime
 /// becomes its origin, and the first one in the job's own code becomes its user frame.
-fn note_frame(link: &mut Link, frame: &Segment) {
+fn note_frame(exception: &mut ChainedException, frame: &Segment) {
     let text = frame.text();
     // Most frames are the engine's, and only the first of those is wanted.
-    if link.user_frame.is_some() || (link.origin.is_some() && text.starts_with(b"at org.apache.")) {
+    if exception.user_frame.is_some() || (exception.origin.is_some() && text.starts_with(b"at org.apache.")) {
         return;
     }
-    let in_library = if frame.kind == Kind::PythonFrame {
+    let in_library = if frame.kind == SegmentKind::PythonFrame {
         PYTHON_LIBRARIES.iter().any(|folder| text.contains_str(folder))
     } else {
         let method = packages::method(text);
@@ -260,8 +271,8 @@ fn note_frame(link: &mut Link, frame: &Segment) {
         within(LIBRARY_PACKAGES)
     };
     let excerpt = || Excerpt::whole(frame);
-    link.origin.get_or_insert_with(excerpt);
+    exception.origin.get_or_insert_with(excerpt);
     if !in_library {
-        link.user_frame = Some(excerpt());
+        exception.user_frame = Some(excerpt());
     }
 }

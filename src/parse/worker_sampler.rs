@@ -67,7 +67,7 @@ impl WorkerSampler {
             worker.logs.iter().filter_map(|&(log, _)| logs[log].last_time).max().unwrap_or(DateTime::MAX);
         let (mut lists, mut released) = (0, Vec::new());
         for (log, kinds) in &worker.logs {
-            for (group, &kind) in logs[*log].seen.iter().zip(kinds) {
+            for (group, &kind) in logs[*log].groups.iter().zip(kinds) {
                 let sample = self.kinds.entry(worker.key(kind)).or_default();
                 let (first, last) = (group.first.time.unwrap_or(end), group.last().time.unwrap_or(end));
                 released.extend(insert_bounded(&mut sample.earliest, (first, number), EARLIEST));
@@ -102,7 +102,7 @@ impl WorkerSampler {
         let mut counts = HashMap::<u64, u64>::default();
         for (log, kinds) in &worker.logs {
             let log = &mut logs[*log];
-            for (group, &kind) in std::mem::take(&mut log.seen).into_iter().zip(kinds) {
+            for (group, &kind) in std::mem::take(&mut log.groups).into_iter().zip(kinds) {
                 *counts.entry(kind).or_default() += group.count;
             }
             log.last_line.take_if(|line| line.kind != LineKind::Plain);
@@ -121,7 +121,7 @@ impl WorkerSampler {
                 .flat_map(|(worker, _)| &worker.logs)
                 .find_map(|(log, kinds)| Some((*log, kinds.iter().position(|&kind| kind == wanted)?)));
             if let Some((log, event)) = position {
-                logs[log].seen[event].elsewhere = sample.counted;
+                logs[log].groups[event].counted_only = sample.counted;
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Checks a pattern for mistakes.
 //!
-//! [`fields`] finds those that make a pattern unusable, and runs whenever a user's pattern is loaded. [`slips`] finds
+//! [`required_fields`] finds those that make a pattern unusable, and runs whenever a user's pattern is loaded. [`mistakes`] finds
 //! those that leave it usable but wrong, and runs only for `patterns test`. A new check belongs there, so that a file
 //! which loads in one release still loads in the next.
 
@@ -15,7 +15,7 @@ use crate::verdict::Category;
 
 /// Checks that the regexes compile, and that the pattern has the fields which its role needs. `all` are the patterns
 /// that it may refer to.
-pub(crate) fn fields<'a>(pattern: &'a Pattern, all: &[Pattern]) -> Result<(), Flaw<'a>> {
+pub(crate) fn required_fields<'a>(pattern: &'a Pattern, all: &[Pattern]) -> Result<(), Flaw<'a>> {
     let regexes = [
         ("regex", Some(&pattern.regex)),
         ("context", pattern.context.as_ref()),
@@ -69,7 +69,7 @@ fn details<'a>(
 }
 
 /// Returns the mistakes that leave a pattern usable but wrong. `all` are the patterns that it may refer to.
-pub(crate) fn slips<'a>(pattern: &'a Pattern, all: &[Pattern]) -> Vec<Flaw<'a>> {
+pub(crate) fn mistakes<'a>(pattern: &'a Pattern, all: &[Pattern]) -> Vec<Flaw<'a>> {
     let mut flaws = Vec::new();
     if pattern.matches.is_empty() || pattern.near_misses.is_empty() {
         flaws.push(("matches", "needs a line in `matches` and one in `near_misses`".into()));

@@ -71,7 +71,7 @@ pub(super) fn read(path: &Path, text: &str) -> Result<Vec<Pattern>> {
         {
             regex.source = String::from_utf8_lossy(&untypeset(regex.source.as_bytes())).into_owned();
         }
-        Pattern { needed: literals::needed(&pattern.regex.source), ..pattern }
+        Pattern { needed: literals::required_literals(&pattern.regex.source), ..pattern }
     };
     Ok(file.pattern.into_iter().zip(ends).map(placed).collect())
 }
@@ -97,7 +97,7 @@ fn gather_translations(parent: &mut DeTable) {
 }
 
 /// Returns the error for a flaw, which names the pattern's file and the line of the flaw.
-pub(crate) fn wrong(pattern: &Pattern, (sought, reason): Flaw) -> Error {
+pub(crate) fn flaw_error(pattern: &Pattern, (sought, reason): Flaw) -> Error {
     let file = pattern.origin.as_ref().map_or("built-in".into(), |origin| origin.locate(sought));
     Error::Pattern { file, reason: format!("{}: {reason}", pattern.id) }
 }

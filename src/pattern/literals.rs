@@ -16,7 +16,7 @@ type Branch = Vec<Vec<u8>>;
 
 /// For each branch of a regex, returns its longest literal, and whether every match of that branch contains
 /// an error marker. A branch is one choice in each of the regex's alternations.
-pub(crate) fn needed(regex: &str) -> Vec<(Vec<u8>, bool)> {
+pub(crate) fn required_literals(regex: &str) -> Vec<(Vec<u8>, bool)> {
     let parsed = ParserBuilder::new().unicode(false).utf8(false).build().parse(regex);
     let contains_marker = |literal: &Vec<u8>| {
         ERROR_MARKERS.iter().any(|marker| literal.windows(marker.len()).any(|part| part == *marker))
@@ -61,21 +61,24 @@ fn concatenate(head: &Branch, tail: &Branch) -> Branch {
 
 #[cfg(test)]
 mod tests {
-    fn needed(regex: &str) -> Vec<String> {
-        super::needed(regex).iter().map(|(literal, _)| String::from_utf8_lossy(literal).into()).collect()
+    fn required_literals(regex: &str) -> Vec<String> {
+        super::required_literals(regex)
+            .iter()
+            .map(|(literal, _)| String::from_utf8_lossy(literal).into())
+            .collect()
     }
 
     #[test]
     fn alternatives_are_multiplied_out() {
         assert_eq!(
-            needed(r"state (?<s>FAILED|KILLED) now|^gone \d+"),
+            required_literals(r"state (?<s>FAILED|KILLED) now|^gone \d+"),
             ["state FAILED now", "state KILLED now", "gone "]
         );
     }
 
     #[test]
     fn optional_text_is_not_needed() {
-        assert_eq!(needed(r"ab(?:a long optional part)?cde"), ["cde"]);
-        assert_eq!(needed(r"abc|\d+"), ["abc", ""]);
+        assert_eq!(required_literals(r"ab(?:a long optional part)?cde"), ["cde"]);
+        assert_eq!(required_literals(r"abc|\d+"), ["abc", ""]);
     }
 }

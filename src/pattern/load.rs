@@ -18,7 +18,7 @@ const DEFERRED: &str = include_str!(concat!(env!("OUT_DIR"), "/deferred.txt"));
 
 /// Returns the patterns in the user's files followed by the built-in ones, and a hash of the user's files. A built-in
 /// pattern is left out if one of the user's has its id.
-pub(crate) fn with_own_patterns(folders: &[Place]) -> Result<(Vec<Pattern>, Sha256)> {
+pub(crate) fn with_user_patterns(folders: &[Place]) -> Result<(Vec<Pattern>, Sha256)> {
     let (mut patterns, mut hash) = (Vec::<Pattern>::new(), Sha256::new());
     for place in folders.iter().map(toml_files).collect::<Result<Vec<_>>>()?.concat() {
         let text = place
@@ -28,7 +28,7 @@ pub(crate) fn with_own_patterns(folders: &[Place]) -> Result<(Vec<Pattern>, Sha2
         hash.update(&text);
         for pattern in file::read(Path::new(&place.to_string()), &text)? {
             if patterns.iter().any(|other| other.id == pattern.id) {
-                return Err(file::wrong(&pattern, ("id", "another pattern has this id".into())));
+                return Err(file::flaw_error(&pattern, ("id", "another pattern has this id".into())));
             }
             patterns.push(pattern);
         }
@@ -38,7 +38,7 @@ pub(crate) fn with_own_patterns(folders: &[Place]) -> Result<(Vec<Pattern>, Sha2
     built_in.retain(|pattern| patterns.iter().all(|other| other.id != pattern.id));
     patterns.extend(built_in);
     for pattern in &patterns[..user_count] {
-        check::fields(pattern, &patterns).map_err(|flaw| file::wrong(pattern, flaw))?;
+        check::required_fields(pattern, &patterns).map_err(|flaw| file::flaw_error(pattern, flaw))?;
     }
     Ok((patterns, hash))
 }

@@ -29,10 +29,10 @@ use serde::{Deserialize, Serialize};
 
 use self::deferred::Deferred;
 pub(crate) use self::fact::{Fact, PROCESS_PREFIX, RoleFact};
-pub(crate) use self::file::wrong;
+pub(crate) use self::file::flaw_error;
 use self::fix::Stated;
 pub(crate) use self::fix::{Fix, Pool};
-pub(crate) use self::load::{built_in_patterns, hash_with_built_in, with_own_patterns};
+pub(crate) use self::load::{built_in_patterns, hash_with_built_in, with_user_patterns};
 pub(crate) use self::profile::{EngineProfile, MemoryModel};
 pub(crate) use self::texts::template_of_message;
 use self::texts::{DetailTranslation, PatternTranslation, Translations};
@@ -47,7 +47,7 @@ pub struct Pattern {
     pub role: Role,
     pub(crate) regex: LazyRegex,
     /// For each way in which the regex can match: a literal that such a match contains, and whether the match always holds
-    /// an error marker. It comes from `literals::needed`.
+    /// an error marker. It comes from `literals::required_literals`.
     #[serde(skip)]
     pub(crate) needed: Vec<(Vec<u8>, bool)>,
     /// A searcher for each of those literals. They are kept because building one takes longer than running it.

@@ -1,6 +1,6 @@
 //! Tests of the check for misspelt names, on a user's file beside the built-in patterns.
 
-use super::{check, with_own_patterns, wrong};
+use super::{check, flaw_error, with_user_patterns};
 
 const FILE: &str = r#"[[pattern]]
 id = "acme.rate-missing"
@@ -37,11 +37,12 @@ text = "The import loaded {last} rates."
 fn failures(text: &str) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("acme.toml"), text).unwrap();
-    let (all, _) = with_own_patterns(&[folder.path().into()]).unwrap();
+    let (all, _) = with_user_patterns(&[folder.path().into()]).unwrap();
     let mut failures = Vec::new();
     for pattern in all.iter().filter(|pattern| pattern.origin.is_some()) {
-        for flaw in check::slips(pattern, &all) {
-            failures.push(wrong(pattern, flaw).to_string().split_once("acme.toml:").unwrap().1.to_owned());
+        for flaw in check::mistakes(pattern, &all) {
+            failures
+                .push(flaw_error(pattern, flaw).to_string().split_once("acme.toml:").unwrap().1.to_owned());
         }
     }
     failures

@@ -7,7 +7,7 @@ use super::engine;
 use super::process::Process;
 use super::process_event::ProcessEvent;
 use crate::ids::{ApplicationId, ContainerId};
-use crate::parse::{Inventory, LogDigest, Source};
+use crate::parse::{Inventory, InventoryOwner, LogDigest};
 use crate::pattern::{self, EngineProfile, Fact};
 use crate::verdict::{self, Engine, Role};
 
@@ -49,7 +49,7 @@ impl<'a> Application<'a> {
     pub(super) fn new(
         id: Option<ApplicationId>,
         mut processes: Vec<Process<'a>>,
-        inventories: &BTreeMap<Source, Inventory>,
+        inventories: &BTreeMap<InventoryOwner, Inventory>,
     ) -> Self {
         let has_containers = processes.iter().any(|process| process.container.is_some());
         for (process, id) in processes

@@ -130,8 +130,8 @@ impl ProcessEvent<'_> {
     /// Whether the event was printed directly and not through a logger. Plain lines that follow a log record
     /// count as printed, unless they are a stack trace.
     pub fn is_printed(&self) -> bool {
-        let follows = self.occurrence.links.is_empty()
-            && self.occurrence.end().line > self.occurrence.headline.place.line;
+        let follows = self.occurrence.exceptions.is_empty()
+            && self.occurrence.end().line > self.occurrence.headline.position.line;
         self.occurrence.level.is_none() || follows
     }
 
@@ -199,7 +199,7 @@ impl fmt::Debug for ProcessEvent<'_> {
         out.debug_struct("Event")
             .field("container", &self.container().map(|id| id.to_string()))
             .field("log", &self.log.section.name.log_type)
-            .field("line", &line.place.line)
+            .field("line", &line.position.line)
             .field("patterns", &self.matches.iter().map(|matched| &matched.pattern.id).collect::<Vec<_>>())
             .field("rank", &self.classification.rank())
             .field("count", &self.group.count)

@@ -4,7 +4,7 @@
 //! of these parts, chosen by the ranking under "Weight" in `docs/patterns.md`.
 
 use super::pattern_match::PatternMatch;
-use crate::parse::{Event, Excerpt, Level, Link};
+use crate::parse::{ChainedException, Event, Excerpt, Level};
 use crate::pattern::{Mark, Role, Weight};
 
 /// What an event means for the diagnosis, with the part of it that shows this.
@@ -22,7 +22,7 @@ pub enum Classification<'a> {
     /// it.
     Message(&'a Excerpt),
     /// An exception that no pattern knows.
-    Unknown(&'a Link),
+    Unknown(&'a ChainedException),
     /// A fault that a pattern knows.
     Known(PatternMatch<'a>),
 }
@@ -44,20 +44,20 @@ impl<'a> Classification<'a> {
         }
         let is_not_cancelled =
             |matched: &PatternMatch| !harmless.clone().any(|noise| noise.overlaps(matched));
-        let explained = |link: &Link| {
+        let explained = |exception: &ChainedException| {
             let explainers = harmless.clone().chain(having(Role::Wrapper)).chain(having(Role::Symptom));
-            explainers.into_iter().any(|matched| matched.found.excerpt.reaches(&link.excerpt))
+            explainers.into_iter().any(|matched| matched.found.excerpt.reaches(&exception.excerpt))
         };
-        let unknown = occurrence.links.iter().filter(|link| !explained(link));
-        let unknown = unknown.max_by_key(|link| !link.is_raised_after).map(Self::Unknown);
+        let unknown = occurrence.exceptions.iter().filter(|exception| !explained(exception));
+        let unknown = unknown.max_by_key(|exception| !exception.is_raised_after).map(Self::Unknown);
         // A failure's message counts only if there is no exception, and no other pattern explains its line.
         let is_bare = |matched: &&PatternMatch| {
-            let line = matched.found.excerpt.segment_place();
+            let line = matched.found.excerpt.segment_position();
             let mut explained_lines =
                 harmless.clone().chain(having(Role::Symptom)).map(|other| &other.found.excerpt);
             matched.pattern.states_fault
-                && occurrence.links.is_empty()
-                && !explained_lines.any(|excerpt| excerpt.segment_place() == line)
+                && occurrence.exceptions.is_empty()
+                && !explained_lines.any(|excerpt| excerpt.segment_position() == line)
         };
         let message = matches.iter().find(is_bare).map(|matched| Self::Message(&matched.found.excerpt));
         let known = having(Role::Cause).filter(is_not_cancelled).map(Self::Known);
@@ -65,7 +65,7 @@ impl<'a> Classification<'a> {
         // Among parts of equal rank the deepest wins, and within one line the pattern that comes first in the
         // library.
         let order = |classification: &Self| {
-            let line = classification.excerpt().map(Excerpt::segment_place);
+            let line = classification.excerpt().map(Excerpt::segment_position);
             (
                 classification.rank(),
                 line,
@@ -109,7 +109,7 @@ impl<'a> Classification<'a> {
     pub fn excerpt(&self) -> Option<&'a Excerpt> {
         match *self {
             Self::ErrorLine(line) | Self::Message(line) => Some(line),
-            Self::Unknown(link) => Some(&link.excerpt),
+            Self::Unknown(exception) => Some(&exception.excerpt),
             _ => self.pattern_match().map(|matched| &matched.found.excerpt),
         }
     }

@@ -33,15 +33,15 @@ pub fn is_copy(log: &LogDigest) -> bool {
 
 /// Returns the engine of the first class that the text names in one of the engines' packages.
 pub fn named_in(text: &str) -> Option<Engine> {
-    PACKAGE_SEARCH.find(text).and_then(|found| parse::engine_of(&text.as_bytes()[found.start()..]))
+    PACKAGE_SEARCH.find(text).and_then(|found| parse::engine_for_class(&text.as_bytes()[found.start()..]))
 }
 
 /// Returns the engine's version, taken from the name of a core jar that the logger printed after a frame.
 /// Other jars don't count, because a connector may be built for another version.
 pub fn version_in_frames(occurrence: &Event, engine: Engine) -> Option<String> {
     let core_jars = Some(engine.profile().core_jars).filter(|jars| !jars.is_empty())?;
-    occurrence.links.iter().find_map(|link| {
-        let jar = parse::tagged_jar(link.origin.as_ref()?.statement().as_bytes())?;
+    occurrence.exceptions.iter().find_map(|exception| {
+        let jar = parse::tagged_jar(exception.origin.as_ref()?.statement().as_bytes())?;
         let stem = Some(names::stem(&jar)).filter(|stem| core_jars.contains(stem))?;
         // After the stem come Scala's version, if any, and then the engine's.
         let (_, version) = jar[stem.len()..].strip_suffix(".jar")?.split_once('-')?;

@@ -44,11 +44,11 @@ impl<'p, 'a> ClassifiedEvent<'p, 'a> {
     /// Returns the hash that identifies this fault across containers and runs.
     pub fn fingerprint(&self) -> String {
         let parts = match self.classification {
-            Classification::Unknown(link) => {
-                let frame = link.user_frame.as_ref().or(link.origin.as_ref());
+            Classification::Unknown(exception) => {
+                let frame = exception.user_frame.as_ref().or(exception.origin.as_ref());
                 vec![
-                    link.excerpt.focus(),
-                    frame.map_or_else(|| without_numbers(&link.excerpt.statement()), function),
+                    exception.excerpt.focus(),
+                    frame.map_or_else(|| without_numbers(&exception.excerpt.statement()), function),
                 ]
             }
             Classification::ErrorLine(line) | Classification::Message(line) => {
@@ -69,11 +69,11 @@ impl<'p, 'a> ClassifiedEvent<'p, 'a> {
 impl<'p, 'a> Fault<'p, 'a> {
     /// Groups events into faults, sorted by when each began. Faults without a time come last.
     pub fn gather(events: impl IntoIterator<Item = ClassifiedEvent<'p, 'a>>) -> Vec<Self> {
-        let (mut faults, mut places) = (Vec::<Self>::new(), BTreeMap::new());
+        let (mut faults, mut indexes) = (Vec::<Self>::new(), BTreeMap::new());
         for classified in events {
             let fingerprint = classified.fingerprint();
-            let place = *places.entry(fingerprint.clone()).or_insert(faults.len());
-            match faults.get_mut(place) {
+            let index = *indexes.entry(fingerprint.clone()).or_insert(faults.len());
+            match faults.get_mut(index) {
                 Some(fault) => fault.events.push(classified),
                 None => faults.push(Self { fingerprint, events: vec![classified] }),
             }
@@ -99,7 +99,7 @@ impl<'p, 'a> Fault<'p, 'a> {
     pub fn count(&self) -> u64 {
         self.events
             .iter()
-            .map(|classified| classified.event.group.count + classified.event.group.elsewhere.count)
+            .map(|classified| classified.event.group.count + classified.event.group.counted_only.count)
             .sum()
     }
 
@@ -107,7 +107,7 @@ impl<'p, 'a> Fault<'p, 'a> {
         let events = || self.events.iter().map(|classified| classified.event);
         // A worker that was only counted may have logged several of these events, so a sum could count it
         // twice.
-        let counted = events().map(|event| event.group.elsewhere.containers).max().unwrap_or(0);
+        let counted = events().map(|event| event.group.counted_only.containers).max().unwrap_or(0);
         events().filter_map(ProcessEvent::container).collect::<BTreeSet<_>>().len() + counted
     }
 }

@@ -12,13 +12,13 @@ const THREAD_SLACK: SignedDuration = SignedDuration::from_secs(1);
 #[derive(Clone, Copy)]
 pub struct Moment<'a> {
     pub(super) log: &'a LogDigest,
-    place: LinePosition,
+    position: LinePosition,
     pub time: Option<DateTime>,
 }
 
 impl<'a> Moment<'a> {
-    pub fn new(log: &'a LogDigest, occurrence: &Event, place: LinePosition) -> Self {
-        Self { log, place, time: occurrence.time }
+    pub fn new(log: &'a LogDigest, occurrence: &Event, position: LinePosition) -> Self {
+        Self { log, position, time: occurrence.time }
     }
 
     /// Whether this moment is known to come before the other. It is false if the logs don't show the order.
@@ -28,7 +28,7 @@ impl<'a> Moment<'a> {
     pub fn is_before(&self, other: &Self) -> bool {
         let lag = self.time.zip(other.time).map(|(earlier, other)| other.duration_since(earlier));
         match std::ptr::eq(self.log, other.log) {
-            true => self.place < other.place && lag.is_none_or(|lag| lag > -THREAD_SLACK),
+            true => self.position < other.position && lag.is_none_or(|lag| lag > -THREAD_SLACK),
             false => lag.is_some_and(|lag| lag.is_positive()) || self.log.precedes(other.log),
         }
     }

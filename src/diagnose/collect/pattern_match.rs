@@ -1,7 +1,7 @@
 //! A pattern's match in an event, and the values that it gives.
 
 use crate::Library;
-use crate::parse::{Event, Match};
+use crate::parse::{Event, RegexMatch};
 use crate::pattern::{Fact, Mark, Pattern};
 use crate::verdict::Outcome;
 
@@ -9,7 +9,7 @@ use crate::verdict::Outcome;
 #[derive(Clone, Copy)]
 pub struct PatternMatch<'a> {
     pub pattern: &'a Pattern,
-    pub found: &'a Match,
+    pub found: &'a RegexMatch,
 }
 
 impl<'a> PatternMatch<'a> {

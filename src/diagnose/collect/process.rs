@@ -53,7 +53,7 @@ impl<'a> Process<'a> {
     fn new(logs: &[&'a LogDigest], library: &'a Library) -> Self {
         let container = logs[0].section.name.container;
         let by_name = logs.iter().filter_map(|log| engine::by_log_name(log)).map(|(_, role)| role);
-        let matches = logs.iter().flat_map(|log| &log.seen).flat_map(|group| &group.first.matches);
+        let matches = logs.iter().flat_map(|log| &log.groups).flat_map(|group| &group.first.matches);
         let by_message = matches.filter_map(|found| library.patterns[found.pattern].logged_by);
         let claimed: Vec<_> = by_message.chain(by_name).collect();
         // A client prints its master's diagnostics, so signs of a client win. In a container they are
@@ -64,7 +64,7 @@ impl<'a> Process<'a> {
         // A log that repeats another is used only if no other log reports on a job, as happens when they hold
         // only warnings.
         let reports_on_jobs = |log: &&LogDigest| {
-            let mut matches = log.seen.iter().flat_map(|group| &group.first.matches);
+            let mut matches = log.groups.iter().flat_map(|group| &group.first.matches);
             !engine::is_copy(log) && matches.any(|found| library.patterns[found.pattern].scope == Scope::Job)
         };
         let is_used = |log: &&LogDigest| !engine::is_copy(log) || !logs.iter().any(reports_on_jobs);
@@ -109,7 +109,7 @@ impl<'a> Process<'a> {
         let occurrences = || self.events.iter().map(|event| event.occurrence);
         Engine::by_precedence(occurrences().filter_map(|occurrence| occurrence.engine)).or_else(|| {
             let lines = occurrences().flat_map(|occurrence| {
-                occurrence.links.iter().map(|link| &link.excerpt).chain([&occurrence.headline])
+                occurrence.exceptions.iter().map(|exception| &exception.excerpt).chain([&occurrence.headline])
             });
             let last_lines = self.logs.iter().filter_map(|log| Some(&log.last_line.as_ref()?.excerpt));
             lines.chain(last_lines).find_map(|line| engine::named_in(&line.text()))

@@ -52,10 +52,10 @@ fn moments_of_matches<'a>(
 ) -> Vec<Moment<'a>> {
     let mut moments = Vec::new();
     for &log in logs {
-        for occurrence in log.seen.iter().map(choose_occurrence) {
+        for occurrence in log.groups.iter().map(choose_occurrence) {
             let marked =
                 occurrence.matches.iter().filter(|found| is_wanted(&library.patterns[found.pattern]));
-            moments.extend(marked.map(|found| Moment::new(log, occurrence, found.excerpt.place)));
+            moments.extend(marked.map(|found| Moment::new(log, occurrence, found.excerpt.position)));
         }
     }
     moments
@@ -76,13 +76,13 @@ fn wait_ended(log: &LogDigest, occurrence: &Event, matches: &[PatternMatch], is_
             .is_some_and(|(time, end)| end.duration_since(time) > WAITING_PERIOD),
         None => is_last_event && ends_in_later_output(log, occurrence),
     };
-    occurrence.links.is_empty() && matches.iter().any(waits) && has_ended()
+    occurrence.exceptions.is_empty() && matches.iter().any(waits) && has_ended()
 }
 
 /// Whether the log ends in a program's plain output, several lines after the event.
 fn ends_in_later_output(log: &LogDigest, occurrence: &Event) -> bool {
     let is_output = |last: &LastLine| {
-        last.kind == LineKind::Plain && last.excerpt.place.line > occurrence.end().line + STRAY_LINES
+        last.kind == LineKind::Plain && last.excerpt.position.line > occurrence.end().line + STRAY_LINES
     };
     log.last_line.as_deref().is_some_and(is_output)
 }
@@ -113,9 +113,9 @@ impl<'a> ProcessEvent<'a> {
                 is_placed && shutdowns.iter().any(|stop| stop.is_before(&moment))
             };
             let start = events.len();
-            let last_place = log.seen.iter().map(|group| group.last().headline.place).max();
-            let is_last_event = |occurrence: &Event| Some(occurrence.headline.place) == last_place;
-            for group in &log.seen {
+            let last_position = log.groups.iter().map(|group| group.last().headline.position).max();
+            let is_last_event = |occurrence: &Event| Some(occurrence.headline.position) == last_position;
+            for group in &log.groups {
                 let occurrence = if stopped(group.last()) { &group.first } else { group.last() };
                 let matches = PatternMatch::all(occurrence, library);
                 let classification = Classification::new(occurrence, &matches);
@@ -135,7 +135,7 @@ impl<'a> ProcessEvent<'a> {
                     caught: OnceCell::new(),
                 });
             }
-            events[start..].sort_by_key(|event| event.occurrence.headline.place);
+            events[start..].sort_by_key(|event| event.occurrence.headline.position);
         }
         events
     }
@@ -160,12 +160,12 @@ impl<'a> ProcessEvent<'a> {
 
     /// Returns the moment of the first occurrence.
     pub fn onset(&self) -> Moment<'a> {
-        Moment::new(self.log, &self.group.first, self.group.first.headline.place)
+        Moment::new(self.log, &self.group.first, self.group.first.headline.position)
     }
 
     /// Returns the moment of the judged occurrence.
     pub fn moment(&self) -> Moment<'a> {
-        Moment::new(self.log, self.occurrence, self.occurrence.headline.place)
+        Moment::new(self.log, self.occurrence, self.occurrence.headline.position)
     }
 
     pub fn is_followed_by_output(&self) -> bool {

@@ -70,7 +70,7 @@ fn bare_message<'p, 'a>(process: &'p Process<'a>) -> Option<Cause<'p, 'a>> {
     let log = *process.logs.last().filter(|_| process.events.is_empty() && process.last_time().is_none())?;
     let last = log.last_line.as_deref().filter(|last| last.kind == LineKind::Plain)?;
     let counts =
-        last.excerpt.place.line <= FEW_LINES && wording::sounds_like_trouble(&last.excerpt.statement());
+        last.excerpt.position.line <= FEW_LINES && wording::sounds_like_trouble(&last.excerpt.statement());
     counts.then(|| Cause {
         source: CauseSource::LastLine(log, &last.excerpt),
         link: CausalLink::Near,

@@ -163,8 +163,9 @@ pub fn childs_output<'p, 'a>(
             && event.objection().is_none()
     };
     let printed = process.events.iter().rfind(is_childs);
-    let is_next_to =
-        |event: &&ProcessEvent| line_before.is_none_or(|line| event.occurrence.end().line == line.place.line);
+    let is_next_to = |event: &&ProcessEvent| {
+        line_before.is_none_or(|line| event.occurrence.end().line == line.position.line)
+    };
     (printed.filter(is_next_to).map(|event| Cause::new(event, CausalLink::Likely)))
         .or(line_before.map(|line| Cause {
             source: CauseSource::LastLine(report.log, line),
@@ -202,7 +203,7 @@ pub fn last_output<'p, 'a>(process: &'p Process<'a>) -> Option<Cause<'p, 'a>> {
         let ends_in = |last: &&ProcessEvent| {
             let slack =
                 if matches!(last.classification, Classification::Known(_)) { CLOSING_LINES } else { 0 };
-            *kind == LineKind::Frame || line.place.line <= last.occurrence.end().line + slack
+            *kind == LineKind::Frame || line.position.line <= last.occurrence.end().line + slack
         };
         match last.filter(ends_in) {
             Some(last) => {

@@ -257,8 +257,8 @@ fn excerpt<'p, 'a>(application: &'p Application<'a>, ending: &Ending) -> Option<
 fn cut_trace<'p, 'a>(application: &'p Application<'a>, ending: &Ending) -> Option<Cause<'p, 'a>> {
     let master = application.masters().next().filter(|_| ending.partial)?;
     let is_cut = |event: &&ProcessEvent| {
-        let is_first = event.log.seen.first().is_some_and(|first| std::ptr::eq(first, event.group));
-        let last_line = event.log.last_line.as_ref().map(|last| last.excerpt.place.line);
+        let is_first = event.log.groups.first().is_some_and(|first| std::ptr::eq(first, event.group));
+        let last_line = event.log.last_line.as_ref().map(|last| last.excerpt.position.line);
         let soon_ends = last_line.is_some_and(|last| last <= event.occurrence.end().line + TEARDOWN_LINES);
         is_first
             && soon_ends

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::writer::FindingWriter;
 use crate::Library;
 use crate::diagnose::collect::{Application, Classification, ClassifiedEvent, Fault};
-use crate::parse::{MAX_VALUES, Value};
+use crate::parse::{MAX_VALUES, SettingValue};
 use crate::pattern::Fact;
 use crate::privacy::secrets::Known;
 use crate::source::jars::names;
@@ -15,7 +15,7 @@ use crate::verdict::{self, Change, Comparison, Confidence, NewEvent, Outcome, Ro
 
 const MAX_NEW_EVENTS: usize = 50;
 
-type Table = BTreeMap<String, Value>;
+type Table = BTreeMap<String, SettingValue>;
 
 /// What is kept of a good run to compare others with. [`crate::baseline`] reads one.
 pub struct Baseline {
@@ -44,7 +44,7 @@ impl Setup {
         for (key, values) in &application.inventory.settings {
             let pattern = &library.patterns[key.pattern];
             let value = match values.len() {
-                ..=MAX_VALUES => Value {
+                ..=MAX_VALUES => SettingValue {
                     shown: values.iter().map(|value| value.shown.as_str()).collect::<Vec<_>>().join(" or "),
                     hash: values.iter().fold(0, |hash, value| hash ^ value.hash),
                 },
@@ -147,8 +147,8 @@ fn by_library(jars: &BTreeMap<String, u64>, other: &BTreeMap<String, u64>) -> Ta
     table
 }
 
-fn plain(shown: String) -> Value {
-    Value { shown, hash: 0 }
+fn plain(shown: String) -> SettingValue {
+    SettingValue { shown, hash: 0 }
 }
 
 fn changes(before: &Table, after: &Table) -> Vec<Change> {

@@ -7,9 +7,9 @@ pub(super) fn secrets(application: &Application) -> Known {
     let mut known = Known::default();
     for event in application.events() {
         let is_telling = !matches!(event.classification, Classification::Nothing);
-        event.group.first.disclose(&mut known, is_telling);
+        event.group.first.collect_secrets(&mut known, is_telling);
         if !std::ptr::eq(event.occurrence, &event.group.first) {
-            event.occurrence.disclose(&mut known, is_telling);
+            event.occurrence.collect_secrets(&mut known, is_telling);
         }
     }
     known

@@ -4,7 +4,7 @@ use jiff::civil::DateTime;
 
 use crate::diagnose::collect::{ClassifiedEvent, PatternMatch, ProcessEvent};
 use crate::format::Section;
-use crate::parse::{Event, Excerpt, Link, LogDigest};
+use crate::parse::{ChainedException, Event, Excerpt, LogDigest};
 use crate::verdict::Evidence;
 use crate::{Library, pattern};
 
@@ -12,8 +12,11 @@ use crate::{Library, pattern};
 pub(super) fn select(shown: ClassifiedEvent, library: &Library) -> Vec<Evidence> {
     let Some(line) = shown.classification.excerpt() else { return Vec::new() };
     let (event, first) = (shown.event, &shown.event.group.first);
-    let in_first =
-        first.matches.iter().map(|found| &found.excerpt).chain(first.links.iter().map(|link| &link.excerpt));
+    let in_first = first
+        .matches
+        .iter()
+        .map(|found| &found.excerpt)
+        .chain(first.exceptions.iter().map(|exception| &exception.excerpt));
     let statement = line.statement();
     let (occurrence, line) = match in_first.rev().find(|earlier| earlier.statement() == statement) {
         Some(earlier) => (first, earlier),
@@ -51,36 +54,38 @@ fn supporting<'e>(
     matched: Option<PatternMatch>,
     library: &Library,
 ) -> Vec<&'e Excerpt> {
-    let is_wrapper = |link: &&Link| {
+    let is_wrapper = |exception: &&ChainedException| {
         let wrappers = occurrence
             .matches
             .iter()
             .filter(|found| library.patterns[found.pattern].role == pattern::Role::Wrapper);
-        wrappers.into_iter().any(|found| found.excerpt.reaches(&link.excerpt))
+        wrappers.into_iter().any(|found| found.excerpt.reaches(&exception.excerpt))
     };
-    let links = || occurrence.links.iter().filter(|link| !is_wrapper(link));
-    let deepest = links().next_back().filter(|link| link.excerpt.segment_place() > line.segment_place());
+    let exceptions = || occurrence.exceptions.iter().filter(|exception| !is_wrapper(exception));
+    let deepest = exceptions()
+        .next_back()
+        .filter(|exception| exception.excerpt.segment_position() > line.segment_position());
     let statement = line.statement();
     let message = statement.split_once(": ").map_or(statement.as_str(), |(_, message)| message);
-    let adds = |link: &&Link| {
-        link.excerpt.place < line.segment_place()
-            && (link.has_message() || link.user_frame.is_some())
-            && !link.excerpt.statement().ends_with(message)
+    let adds = |exception: &&ChainedException| {
+        exception.excerpt.position < line.segment_position()
+            && (exception.has_message() || exception.user_frame.is_some())
+            && !exception.excerpt.statement().ends_with(message)
     };
-    let outer = links().rev().find(adds).filter(|_| deepest.is_none());
-    let more = occurrence
-        .links
+    let outer = exceptions().rev().find(adds).filter(|_| deepest.is_none());
+    let second_line = occurrence
+        .exceptions
         .iter()
-        .find(|link| link.excerpt.segment_place() == line.segment_place())
-        .and_then(|link| link.more.as_deref());
+        .find(|exception| exception.excerpt.segment_position() == line.segment_position())
+        .and_then(|exception| exception.second_line.as_deref());
     let same_pattern = occurrence
         .matches
         .iter()
         .filter(|found| matched.is_some_and(|matched| matched.found.pattern == found.pattern));
     let adjacent = same_pattern
         .map(|found| &found.excerpt)
-        .filter(|other| other.place.line.abs_diff(line.place.line) == 1);
-    adjacent.chain(more).chain(deepest.or(outer).map(|link| &link.excerpt)).collect()
+        .filter(|other| other.position.line.abs_diff(line.position.line) == 1);
+    adjacent.chain(second_line).chain(deepest.or(outer).map(|exception| &exception.excerpt)).collect()
 }
 
 pub(super) fn line_of(log: &LogDigest, line: &Excerpt, time: Option<DateTime>) -> Evidence {
@@ -88,7 +93,7 @@ pub(super) fn line_of(log: &LogDigest, line: &Excerpt, time: Option<DateTime>) -
     Evidence {
         container: name.container.map(|id| id.to_string()),
         log_type: name.log_type.as_deref().map(str::to_owned),
-        line: line.place.line,
+        line: line.position.line,
         time: time.map(|time| time.to_string()),
         text: line.text(),
         input: name.container.is_none().then(|| log.section.origin.name.to_string()),

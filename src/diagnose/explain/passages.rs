@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::evidence;
 use crate::diagnose::collect::Application;
-use crate::parse::{Line, LogDigest, Stretch};
+use crate::parse::{LogDigest, PassageLine, RawPassage};
 use crate::text::words;
 use crate::verdict::{Evidence, Finding, Passage, Verdict};
 
@@ -76,32 +76,32 @@ fn surroundings(best: &Evidence, application: &Application, quoted: &[&Evidence]
     let process = best.container.as_ref().and_then(|id| application.container(id.parse().ok()?));
     let mut logs = process.into_iter().chain(application.non_containers()).flat_map(|process| &process.logs);
     let log = logs.find(|log| evidence::is_in(best, log));
-    let Some(stretch) = log.and_then(|log| stretch(log, best.line)) else {
+    let Some(passage) = log.and_then(|log| passage(log, best.line)) else {
         return [(best.line, best.text.clone())].into();
     };
-    let fitted = |line: Line| {
+    let fitted = |line: PassageLine| {
         let evidence = quoted.iter().find(|quoted_line| quoted_line.line == line.number);
         (line.number, fitted(line, evidence.map(|quoted_line| quoted_line.text.as_str())))
     };
-    let is_said = |line: &Line| !(line.is_cut && line.text.is_empty()) || line.number == best.line;
-    let mut lines: BTreeMap<_, _> = stretch.lines().into_iter().filter(is_said).map(fitted).collect();
-    // A stretch lacks its first line only if that began long before.
+    let is_said = |line: &PassageLine| !(line.is_cut && line.text.is_empty()) || line.number == best.line;
+    let mut lines: BTreeMap<_, _> = passage.lines().into_iter().filter(is_said).map(fitted).collect();
+    // A passage lacks its first line only if that began long before.
     lines.entry(best.line).or_insert_with(|| format!("{CUT}{}{CUT}", best.text));
     lines
 }
 
-fn stretch(log: &LogDigest, line: u64) -> Option<&Stretch> {
+fn passage(log: &LogDigest, line: u64) -> Option<&RawPassage> {
     let of_events = log
-        .seen
+        .groups
         .iter()
         .flat_map(|group| [&group.first, group.last()])
-        .flat_map(|occurrence| &occurrence.stretches);
-    let last = log.last_line.as_ref().and_then(|last| last.stretch.as_deref());
-    of_events.chain(last).find(|stretch| stretch.holds(line))
+        .flat_map(|occurrence| &occurrence.passages);
+    let last = log.last_line.as_ref().and_then(|last| last.passage.as_deref());
+    of_events.chain(last).find(|passage| passage.holds(line))
 }
 
 /// The line with a mark wherever it is cut.
-fn fitted(Line { text, is_cut, .. }: Line, evidence: Option<&str>) -> String {
+fn fitted(PassageLine { text, is_cut, .. }: PassageLine, evidence: Option<&str>) -> String {
     let start = |text: &str, most: usize, is_cut: bool| {
         let mark = if is_cut || text.len() > most { CUT } else { "" };
         format!("{}{mark}", words::start(text, most))

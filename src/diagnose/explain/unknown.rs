@@ -3,7 +3,7 @@
 use super::structure;
 use crate::Library;
 use crate::diagnose::collect::ProcessEvent;
-use crate::parse::{Excerpt, Link};
+use crate::parse::{ChainedException, Excerpt};
 use crate::pattern::{Pattern, Role, Weight};
 use crate::text::words::shortened;
 use crate::verdict::Category;
@@ -67,21 +67,28 @@ pub(super) fn hint_for_words<'a>(library: &'a Library, message: &str, is_jobs_ow
 pub(super) fn hint_for_exception<'a>(
     library: &'a Library,
     event: &ProcessEvent,
-    link: &Link,
+    exception: &ChainedException,
 ) -> Option<Hint<'a>> {
     let hint = |excerpt: &Excerpt, vague: bool| guessed(library, &excerpt.statement(), vague);
-    let sure_of = |link: &Link| sure(library, &link.message(), Some(&link.excerpt.focus()));
-    let chain = || event.occurrence.links.iter().rev();
+    let sure_of =
+        |exception: &ChainedException| sure(library, &exception.message(), Some(&exception.excerpt.focus()));
+    let chain = || event.occurrence.exceptions.iter().rev();
     // A wrapper's words are the same whatever it wraps.
-    let is_telling =
-        |outer: &&Link| event.matches.iter().all(|matched| !matched.found.excerpt.reaches(&outer.excerpt));
-    let by_itself = sure_of(link).or_else(|| hint(&link.excerpt, false));
-    if link.is_thrown_by_job() {
-        return by_itself.or_else(|| first(library, link.message(), |hint| hint.own_code));
+    let is_telling = |outer: &&ChainedException| {
+        event.matches.iter().all(|matched| !matched.found.excerpt.reaches(&outer.excerpt))
+    };
+    let by_itself = sure_of(exception).or_else(|| hint(&exception.excerpt, false));
+    if exception.is_thrown_by_job() {
+        return by_itself.or_else(|| first(library, exception.message(), |hint| hint.own_code));
     }
     by_itself
-        .or_else(|| hint(link.origin.as_ref()?, false))
-        .or_else(|| [&link.excerpt].into_iter().chain(link.more.as_deref()).find_map(|line| hint(line, true)))
+        .or_else(|| hint(exception.origin.as_ref()?, false))
+        .or_else(|| {
+            [&exception.excerpt]
+                .into_iter()
+                .chain(exception.second_line.as_deref())
+                .find_map(|line| hint(line, true))
+        })
         .or_else(|| {
             chain().find_map(|outer| {
                 outer.origin.iter().chain([&outer.excerpt]).find_map(|line| hint(line, false))
@@ -103,10 +110,12 @@ pub(super) fn location(frame: &Excerpt) -> String {
 }
 
 /// `PricingException: no tariff`: the statement without the class's package, kept short.
-pub(super) fn headline(link: &Link) -> String {
-    let (class, statement) = (link.excerpt.focus(), link.excerpt.statement());
-    let more = link.more.as_ref().map(|line| format!(" {}", line.statement())).unwrap_or_default();
+pub(super) fn headline(exception: &ChainedException) -> String {
+    let (class, statement) = (exception.excerpt.focus(), exception.excerpt.statement());
+    let second_line =
+        exception.second_line.as_ref().map(|line| format!(" {}", line.statement())).unwrap_or_default();
     shortened(
-        &[statement.get(class.rfind('.').map_or(0, |dot| dot + 1)..).unwrap_or(&statement), &more].concat(),
+        &[statement.get(class.rfind('.').map_or(0, |dot| dot + 1)..).unwrap_or(&statement), &second_line]
+            .concat(),
     )
 }

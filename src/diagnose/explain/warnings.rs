@@ -20,7 +20,7 @@ pub(super) fn about_logs(application: &Application) -> Vec<Text> {
     if let dropped @ 1.. = logs().map(|log| log.dropped).sum::<u64>() {
         warnings.push(message!(warning_events_dropped, count = dropped));
     }
-    if logs().flat_map(|log| &log.seen).any(|group| group.elsewhere.count > 0) {
+    if logs().flat_map(|log| &log.groups).any(|group| group.counted_only.count > 0) {
         warnings.push(message!(warning_workers_sampled));
     }
     if let Some(lag) =

@@ -80,7 +80,7 @@ pub(super) fn learn_shape(record: &[u8], library: &Library) -> Shape {
         };
         let mut keys = Vec::new();
         for text in identity::identifying_texts(&event, library) {
-            let start = learner.line_starts[text.place.line as usize - 1] + text.place.column;
+            let start = learner.line_starts[text.position.line as usize - 1] + text.position.column;
             let range = start..start + text.bytes.len();
             if text.is_key { keys.push(range) } else { ids.extend(learner.fix_stable_words(range)) }
         }
@@ -89,7 +89,7 @@ pub(super) fn learn_shape(record: &[u8], library: &Library) -> Shape {
         }
         let line_starts = event
             .excerpts_mut()
-            .map(|excerpt| learner.line_starts[excerpt.place.line as usize - 1])
+            .map(|excerpt| learner.line_starts[excerpt.position.line as usize - 1])
             .collect();
         prototypes.push(Rc::new(EventPrototype {
             identity: Identity::without_keys(&event, library),

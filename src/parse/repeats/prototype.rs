@@ -28,7 +28,7 @@ impl EventPrototype {
         let (mut event, mut previous_text) = (self.event.clone(), None);
         for (excerpt, &start) in event.excerpts_mut().zip(&self.line_starts) {
             excerpt.refill(&record[start..], &mut previous_text);
-            excerpt.place.line += line;
+            excerpt.position.line += line;
         }
         event.time = event.level.and_then(|_| layout::header(event.headline.raw_statement())?.time);
         event

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::looks;
+use super::appearance;
 
 /// The longest login, user and password together, that is looked for.
 const MAX_LOGIN_BYTES: usize = 300;
@@ -72,8 +72,8 @@ fn token_in_url(text: &[u8], colon: usize) -> Option<Range<usize>> {
     let start = colon + "://".len();
     let (login, _) = word_at(text, start).split_once_str("@").filter(|_| is_http(&text[..colon]))?;
     let user = login.split_str(":").next().filter(|_| login.find_byteset("/?\"',").is_none())?;
-    let is_token = looks::is_mixed_case_password(user)
-        || (user.len() >= MIN_TOKEN_BYTES && looks::is_unlike_prose(user));
+    let is_token = appearance::is_mixed_case_password(user)
+        || (user.len() >= MIN_TOKEN_BYTES && appearance::is_unlike_prose(user));
     is_token.then_some(start..start + user.len())
 }
 
@@ -96,7 +96,7 @@ fn password_without_scheme(text: &[u8], at: usize) -> Option<Range<usize>> {
     // A Kerberos principal, `user/host@REALM`, has the same form. So either the part after the `@` must look
     // like a server, or the part before it like a password.
     let is_login = user > 0 && before.last().is_none_or(|byte| b"=\"'(".contains(byte));
-    let is_password = password.find_byteset("/:").is_none() && !looks::is_class(password);
-    (is_login && is_password && (is_server || looks::is_mixed_case_password(password)))
+    let is_password = password.find_byteset("/:").is_none() && !appearance::is_class(password);
+    (is_login && is_password && (is_server || appearance::is_mixed_case_password(password)))
         .then(|| at - password.len()..at)
 }

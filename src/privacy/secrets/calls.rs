@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 
-use super::{looks, value};
+use super::{appearance, value};
 use crate::text::LazyRegex;
 
 /// Every match of [`CALL`] contains one of these strings, so a text without any needs no search.
@@ -55,9 +55,10 @@ pub(super) fn find(text: &[u8]) -> Vec<Range<usize>> {
             let is_secret_position = SECRET_POSITIONS
                 .iter()
                 .any(|&(group, position)| position == nth && call.name(group).is_some())
-                || (call.name("login").is_some() && nth > 0 && !looks::is_path(value));
+                || (call.name("login").is_some() && nth > 0 && !appearance::is_path(value));
             if is_secret_position
-                || (looks::is_key(value) && (nth > 0 || looks::is_mixed_case_password(value)))
+                || (appearance::is_secret_like(value)
+                    && (nth > 0 || appearance::is_mixed_case_password(value)))
             {
                 secrets.push(range);
             }

@@ -5,8 +5,8 @@ use std::ops::{Bound, Range};
 
 use bstr::ByteSlice;
 
+use super::appearance;
 use super::escapes::Unescaped;
-use super::looks;
 use crate::privacy::stock;
 use crate::text::words::LONGEST_TITLE;
 
@@ -39,17 +39,17 @@ impl Known {
     /// A password such as `hive` is left out: masking that word everywhere would give it away.
     pub(super) fn guess(&mut self, value: &[u8]) {
         let is_word = value.to_str().is_ok_and(|own| own.split(' ').all(stock::is_word));
-        if value.len() >= MIN_BYTES && !is_word && !looks::is_of_message(value) {
+        if value.len() >= MIN_BYTES && !is_word && !appearance::is_id_path_or_code(value) {
             self.add(value);
-            Unescaped::of(value).into_iter().for_each(|plain| self.add(&plain.text));
+            Unescaped::new(value).into_iter().for_each(|plain| self.add(&plain.text));
         }
         // Cookies, logins and private keys are masked as a whole, and may be echoed in part.
         let parts = value.split(|byte| b" \n;=:&,".contains(byte)).filter(|part| part.len() < value.len());
-        parts.filter(|part| looks::is_key(part)).for_each(|part| self.add(part));
+        parts.filter(|part| appearance::is_secret_like(part)).for_each(|part| self.add(part));
     }
 
     pub fn add(&mut self, value: &[u8]) {
-        if !looks::is_blank(value) {
+        if !appearance::is_empty_or_placeholder(value) {
             self.insert(value[..value.len().min(MAX_VALUE_BYTES)].into());
         }
     }
@@ -73,8 +73,8 @@ impl Known {
             return Vec::new();
         }
         let mut echoes = self.find_as_is(text);
-        if let Some(plain) = Unescaped::of(text) {
-            echoes.extend(self.find_as_is(&plain.text).into_iter().map(|echo| plain.origin(echo)));
+        if let Some(plain) = Unescaped::new(text) {
+            echoes.extend(self.find_as_is(&plain.text).into_iter().map(|echo| plain.original_range(echo)));
         }
         echoes
     }
@@ -97,7 +97,7 @@ impl Known {
             let cut = cuts.get(cuts.partition_point(|&cut| cut < start + MIN_BYTES));
             echoes.extend(cut.map(|&cut| start..cut).filter(|own| self.has_start(&text[own.clone()])));
             if self.is_full && (start == 0 || SEPARATORS.contains(&text[start - 1])) {
-                echoes.extend(looks::is_key(word()).then(|| start..start + word().len()));
+                echoes.extend(appearance::is_secret_like(word()).then(|| start..start + word().len()));
             }
         }
         echoes

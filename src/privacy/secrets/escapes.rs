@@ -37,7 +37,7 @@ pub(super) struct Unescaped {
 
 impl Unescaped {
     /// Unescapes `original`. Returns `None` if it has no escapes.
-    pub fn of(original: &[u8]) -> Option<Self> {
+    pub fn new(original: &[u8]) -> Option<Self> {
         let (mut text, mut offsets, mut read) = (Vec::new(), Vec::new(), 0);
         for (at, byte) in original.iter().enumerate() {
             if matches!(byte, b'\\' | b'%' | b'&' | 0x1b | 0xe2 | 0xef)
@@ -53,7 +53,7 @@ impl Unescaped {
     }
 
     /// Maps a range of the unescaped text to the range of the original that it came from.
-    pub fn origin(&self, range: Range<usize>) -> Range<usize> {
+    pub fn original_range(&self, range: Range<usize>) -> Range<usize> {
         let original_offset = |at: usize| {
             let before = &self.offsets[..self.offsets.partition_point(|(length, _)| *length <= at)];
             before.last().map_or(at, |(length, read)| read + at - length)

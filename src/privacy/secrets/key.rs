@@ -162,12 +162,12 @@ fn key_around(text: &[u8], found: &Captures) -> Option<KeyMatch> {
 }
 
 /// Whether a setting or a capture of this name holds a secret, whatever its value looks like.
-pub(crate) fn is_name(name: &str) -> bool {
-    is_last_in(name.as_bytes())
+pub(crate) fn is_secret_name(name: &str) -> bool {
+    ends_with_secret_name(name.as_bytes())
 }
 
-/// Whether `text` ends with a name for which [`is_name`] is true. A colon may follow the name.
-pub(super) fn is_last_in(text: &[u8]) -> bool {
+/// Whether `text` ends with a name for which [`is_secret_name`] is true. A colon may follow the name.
+pub(super) fn ends_with_secret_name(text: &[u8]) -> bool {
     let text = text.strip_suffix(b":").unwrap_or(text);
     let word = text.rsplit(|&byte| byte == b' ').next().unwrap_or(text);
     let word = &word[word.len().saturating_sub(MAX_BYTES)..];

@@ -4,14 +4,14 @@
 //! each looks only a bounded way around what it found, so the time stays linear.
 
 mod addresses;
+mod appearance;
 mod calls;
 mod echoes;
 mod escapes;
 mod key;
-mod looks;
-mod named;
+mod keyed;
 mod random;
-mod shapes;
+mod rules;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -25,7 +25,7 @@ use foldhash::HashSet;
 
 pub(crate) use self::echoes::Known;
 use self::escapes::Unescaped;
-pub(crate) use self::key::is_name;
+pub(crate) use self::key::is_secret_name;
 pub(crate) use self::sweep::Sweep;
 use crate::message::Text;
 use crate::verdict::fields::{Field, Item};
@@ -41,7 +41,7 @@ const MAX_CLEAN_BYTES: usize = 2048;
 
 /// Does ahead of time what the first masking would have to.
 pub(crate) fn prepare() {
-    shapes::prepare();
+    rules::prepare();
     key::prepare();
 }
 
@@ -66,11 +66,13 @@ fn marked(text: &[u8]) -> Vec<Range<usize>> {
 
 /// The same in a text from which so many rounds of escapes were taken.
 fn marked_below(text: &[u8], escapes: usize) -> Vec<Range<usize>> {
-    let mut secrets = shapes::find(text);
-    if let Some(plain) = Unescaped::of(text).filter(|_| escapes < MAX_ESCAPES) {
-        secrets.extend(marked_below(&plain.text, escapes + 1).into_iter().map(|secret| plain.origin(secret)));
+    let mut secrets = rules::find(text);
+    if let Some(plain) = Unescaped::new(text).filter(|_| escapes < MAX_ESCAPES) {
+        secrets.extend(
+            marked_below(&plain.text, escapes + 1).into_iter().map(|secret| plain.original_range(secret)),
+        );
     }
-    secrets.retain(|secret| !looks::is_blank(&text[secret.clone()]));
+    secrets.retain(|secret| !appearance::is_empty_or_placeholder(&text[secret.clone()]));
     secrets
 }
 
@@ -128,7 +130,7 @@ pub(crate) fn masked_lines(lines: &[&[u8]]) -> Vec<String> {
 
 /// Whether `next` holds a secret that only the line before it marks.
 pub(crate) fn spills_into(line: &[u8], next: &[u8]) -> bool {
-    key::is_last_in(line)
+    key::ends_with_secret_name(line)
         && marked(&[line, b"\n ", next].concat()).iter().any(|secret| secret.end > line.len())
 }
 
@@ -182,7 +184,7 @@ impl Verdict {
             self.baseline.iter_mut().flat_map(|own| own.settings.iter_mut().flatten())
         {
             // The name may have its process after it.
-            if is_name(name.split(' ').next().unwrap_or_default()) {
+            if is_secret_name(name.split(' ').next().unwrap_or_default()) {
                 for value in before.iter_mut().chain(after) {
                     known.guess(std::mem::replace(value, MASK.into()).as_bytes());
                 }

@@ -22,7 +22,7 @@ use fearless_simd::{mask8x32, u8x32};
 use foldhash::HashSet;
 
 use super::escapes::Unescaped;
-use super::{Known, addresses, calls, key, shapes, value};
+use super::{Known, addresses, calls, key, rules, value};
 use crate::text::search::{self, Test, View};
 
 /// For each of the four positions of a stem, the bytes that may stand there. An empty list allows any byte,
@@ -238,8 +238,8 @@ fn may_mark_secret(text: &[u8], at: usize) -> bool {
 /// Whether a secret word, or the trigger of a context rule, stands near offset `at`, plain or escaped.
 fn has_word_nearby(text: &[u8], at: usize) -> bool {
     let near = &text[at.saturating_sub(NEARBY_BYTES)..text.len().min(at + NEARBY_BYTES)];
-    let has = |text: &[u8]| key::has_secret_word(text) || shapes::has_context_trigger(text);
-    has(near) || Unescaped::of(near).is_some_and(|plain| has(&plain.text))
+    let has = |text: &[u8]| key::has_secret_word(text) || rules::has_context_trigger(text);
+    has(near) || Unescaped::new(near).is_some_and(|plain| has(&plain.text))
 }
 
 fn always(_: &[u8], _: usize) -> bool {

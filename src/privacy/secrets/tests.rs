@@ -260,7 +260,7 @@ fn the_sweep_finds_a_call_whose_last_argument_is_long() {
 /// A new rule must have an example in `MARKED`, so that the sweep is tested with it.
 #[test]
 fn every_trigger_has_an_example() {
-    let words = shapes::context_triggers().chain(key::TRIGGERS).chain(calls::TRIGGERS);
+    let words = rules::context_triggers().chain(key::TRIGGERS).chain(calls::TRIGGERS);
     let is_missing = |word: &&&str| !MARKED.iter().any(|text| text.to_lowercase().contains(**word));
     assert_eq!(words.filter(is_missing).collect::<Vec<_>>(), Vec::<&&str>::new());
 }

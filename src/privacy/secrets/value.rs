@@ -1,5 +1,5 @@
 //! Finds where the value after a key begins and ends. Whether it is a secret is decided in
-//! [`named`](super::named).
+//! [`keyed`](super::keyed).
 
 use std::ops::Range;
 use std::sync::LazyLock;

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter};
 
 use yarndiag::Result;
-use yarndiag::extract::{self, Lines, Selection};
+use yarndiag::extract::{self, LineRange, Selection};
 use yarndiag::ids::ContainerId;
 
 use crate::context::Context;
@@ -40,7 +40,7 @@ pub struct Arguments {
     part: Option<u32>,
     /// Only these lines of each log, counted from 1: 120-160, 120, or 120- for line 120 to the end
     #[arg(long, value_name = "A-B", allow_hyphen_values = true)]
-    lines: Option<Lines>,
+    lines: Option<LineRange>,
 }
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {

@@ -7,7 +7,7 @@ use crate::diagnose::collect::{Application, Classification, ProcessEvent};
 use crate::diagnose::decide::cause::{Cause, JUST_BEFORE};
 use crate::diagnose::decide::rule::Sentence;
 use crate::message::message;
-use crate::parse::{Link, Thread};
+use crate::parse::{ChainedException, Thread};
 use crate::verdict::Role;
 
 const RESTATES: Sentence = || message!(chain_repeats);
@@ -75,8 +75,8 @@ pub(super) fn original<'p, 'a>(application: &'p Application<'a>, cause: Cause<'p
 /// Whether `other` is a task's failure with the stack trace of an exception whose message `report` quotes. A
 /// pattern that looks at the frames may identify it more exactly.
 fn adds_frames(report: &ProcessEvent, other: &ProcessEvent) -> bool {
-    let is_quoted = |link: &Link| {
-        let thrown = link.excerpt.statement();
+    let is_quoted = |exception: &ChainedException| {
+        let thrown = exception.excerpt.statement();
         let message = thrown.split_once(": ").map(|(_, message)| message);
         message.zip(report.statement()).is_some_and(|(message, statement)| statement.ends_with(message))
     };
@@ -84,10 +84,10 @@ fn adds_frames(report: &ProcessEvent, other: &ProcessEvent) -> bool {
         (report.classification, other.classification),
         (Classification::Known(_), Classification::Known(_))
     ) && report.is_about_worker()
-        && report.occurrence.links.iter().all(|link| link.origin.is_none())
+        && report.occurrence.exceptions.iter().all(|exception| exception.origin.is_none())
         && other.occurrence.thread == Thread::Task
         && other.is_failure()
-        && other.occurrence.links.last().is_some_and(is_quoted)
+        && other.occurrence.exceptions.last().is_some_and(is_quoted)
 }
 
 /// Whether `other` has the exception that `report` ends on, and beneath it a cause that a pattern knows.
@@ -99,9 +99,12 @@ fn adds_cause(report: &ProcessEvent, other: &ProcessEvent) -> bool {
         return false;
     };
     let statement = last.excerpt.statement();
-    let is_above_cause = |link: &&Link| link.excerpt.segment_place() < cause.found.excerpt.segment_place();
-    let mut wrappers = other.occurrence.links.iter().filter(is_above_cause).filter(|link| link.has_message());
+    let is_above_cause = |exception: &&ChainedException| {
+        exception.excerpt.segment_position() < cause.found.excerpt.segment_position()
+    };
+    let mut wrappers =
+        other.occurrence.exceptions.iter().filter(is_above_cause).filter(|exception| exception.has_message());
     other.container() == report.container()
         && other.is_within(JUST_BEFORE, report.time())
-        && wrappers.any(|link| statement.ends_with(&link.excerpt.statement()))
+        && wrappers.any(|exception| statement.ends_with(&exception.excerpt.statement()))
 }

@@ -64,7 +64,7 @@ pub(super) fn behind_generic_error<'p, 'a>(
         })??;
         // Among failed steps the first wins, since it may have brought down the others. Among other errors
         // the last wins.
-        let line = event.group.first.headline.place.line as i64;
+        let line = event.group.first.headline.position.line as i64;
         let order = (
             is_last_try,
             is_named,

@@ -35,7 +35,7 @@ pub(super) fn finding(writer: &FindingWriter) -> Option<Finding> {
         evidence: vec![evidence::line_of(first.log, &matched.found.excerpt, first.occurrence.time)],
         fixes: vec![Fix::plain(message!(fix_data_skipped))],
         owner: Some(Owner::User),
-        count: told.iter().map(|(event, _)| event.group.count + event.group.elsewhere.count).sum(),
+        count: told.iter().map(|(event, _)| event.group.count + event.group.counted_only.count).sum(),
         container_count: containers.len(),
         ..blank(PATTERN, Category::Data)
     })

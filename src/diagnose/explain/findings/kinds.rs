@@ -106,8 +106,8 @@ impl<'p, 'a> Sorter<'_, 'p, 'a> {
     fn follows_root(&self, event: &ProcessEvent, occurrence: &Event) -> bool {
         let Some(root) = self.root else { return false };
         // Within one log the order is known, so clocks get no benefit of the doubt.
-        let slack = match root.first_places.get(&std::ptr::from_ref(event.log)) {
-            Some(&place) if place <= occurrence.headline.place => return true,
+        let slack = match root.first_positions.get(&std::ptr::from_ref(event.log)) {
+            Some(&position) if position <= occurrence.headline.position => return true,
             Some(_) => SignedDuration::ZERO,
             None => CLOCK_SLACK,
         };

@@ -20,7 +20,7 @@ pub(super) struct RootCause<'p, 'a> {
     pub began: Option<DateTime>,
     members: HashSet<*const ProcessEvent<'a>>,
     /// Where each log first has it.
-    pub first_places: HashMap<*const LogDigest, LinePosition>,
+    pub first_positions: HashMap<*const LogDigest, LinePosition>,
 }
 
 impl<'p, 'a> RootCause<'p, 'a> {
@@ -41,21 +41,22 @@ impl<'p, 'a> RootCause<'p, 'a> {
         let events = all
             .filter(|other| other.fingerprint() == fingerprint || other.event.statement() == said)
             .collect();
-        let chain = event.occurrence.links.iter().map(|link| link.excerpt.statement()).collect();
+        let chain =
+            event.occurrence.exceptions.iter().map(|exception| exception.excerpt.statement()).collect();
         let fault = Fault { fingerprint, events };
-        let (mut members, mut first_places) = (HashSet::new(), HashMap::new());
+        let (mut members, mut first_positions) = (HashSet::new(), HashMap::new());
         for &ClassifiedEvent { event, .. } in &fault.events {
             members.insert(std::ptr::from_ref(event));
-            let place = event.group.first.headline.place;
-            let first = first_places.entry(std::ptr::from_ref(event.log)).or_insert(place);
-            *first = place.min(*first);
+            let position = event.group.first.headline.position;
+            let first = first_positions.entry(std::ptr::from_ref(event.log)).or_insert(position);
+            *first = position.min(*first);
         }
         let steps = cause.chain.iter().filter_map(|step| step.source.event());
         let followers = steps
             .filter(|step| step.classification.is_fault())
             .map(|step| ClassifiedEvent::new(step).fingerprint())
             .collect();
-        Some(Self { began: fault.began(), fault, chain, followers, members, first_places })
+        Some(Self { began: fault.began(), fault, chain, followers, members, first_positions })
     }
 
     pub fn led_to(&self, event: &ProcessEvent) -> bool {
@@ -63,8 +64,9 @@ impl<'p, 'a> RootCause<'p, 'a> {
     }
 
     pub fn is_told_by(&self, event: &ProcessEvent) -> bool {
-        let echoes =
-            |said: String| self.chain.iter().any(|link| said.starts_with(link) || link.starts_with(&said));
+        let echoes = |said: String| {
+            self.chain.iter().any(|exception| said.starts_with(exception) || exception.starts_with(&said))
+        };
         self.members.contains(&std::ptr::from_ref(event)) || event.statement().is_some_and(echoes)
     }
 }

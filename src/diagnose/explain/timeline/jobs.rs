@@ -37,7 +37,7 @@ pub(super) fn failed(writer: &FindingWriter, left_out: &mut usize) -> Vec<Failed
     }
     let mut failed: Vec<_> = failed.into_iter().collect();
     failed.sort_by_key(|(_, (process, said))| {
-        (process.container, said[0].event.occurrence.time, said[0].matched.found.excerpt.place)
+        (process.container, said[0].event.occurrence.time, said[0].matched.found.excerpt.position)
     });
     keep_latest(&mut failed, left_out);
     failed.into_iter().map(|(id, (process, said))| describe(writer, id, process, &said)).collect()

@@ -90,7 +90,7 @@ fn first_fault<'p, 'a>(
         !onset(restart).is_before(&onset(failure)) && lead.is_none_or(|lead| lead <= JUST_BEFORE)
     };
     let mut failures: Vec<_> = master.marked(Mark::Failure).filter(leads_to_it).collect();
-    failures.sort_by_key(|failure| failure.group.first.headline.place);
+    failures.sort_by_key(|failure| failure.group.first.headline.position);
     let writer = entry_writer.writer;
     let cause =
         failures.iter().find_map(|failure| CauseSearch::new(writer.application).behind(master, failure));

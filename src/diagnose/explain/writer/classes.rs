@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::Jars;
 use crate::diagnose::collect::{Application, ClassifiedEvent};
 use crate::message::{Argument, Text, list, message};
-use crate::parse::{Event, Excerpt, Link, tagged_jar};
+use crate::parse::{ChainedException, Event, Excerpt, tagged_jar};
 use crate::pattern::Fact;
 use crate::pattern::packages::{DISTRIBUTION_ARTIFACTS, DISTRIBUTION_PACKAGES, JOB_JARS, is_library_class};
 use crate::source::jars::{Holding, Place, Wanted, names};
@@ -54,10 +54,16 @@ impl<'p> ClassFault<'p> {
             None => (dotted(Fact::Class).or(dotted(Fact::Suspect)), None),
         };
         let occurrence = shown.event.occurrence;
-        let line = matched.found.excerpt.segment_place();
-        let thrown = occurrence.links.iter().rev().filter(|link| link.excerpt.segment_place() <= line);
-        let caller = thrown.take(2).find_map(|link| tagged_jar(link.origin.as_ref()?.statement().as_bytes()));
-        let asker = occurrence.links.iter().rev().find_map(asking_library);
+        let line = matched.found.excerpt.segment_position();
+        let thrown = occurrence
+            .exceptions
+            .iter()
+            .rev()
+            .filter(|exception| exception.excerpt.segment_position() <= line);
+        let caller = thrown
+            .take(2)
+            .find_map(|exception| tagged_jar(exception.origin.as_ref()?.statement().as_bytes()));
+        let asker = occurrence.exceptions.iter().rev().find_map(asking_library);
         let wanted = class.as_deref().map(|class| Wanted { class, member: member.as_deref() });
         Some(Self {
             places: wanted.map(|wanted| jars.search(&wanted)).unwrap_or_default(),
@@ -268,10 +274,10 @@ fn is_hadoops_core(artifact: &str) -> bool {
 
 /// The library in the very first frame of a linkage error. If the runtime's frames come first, that code
 /// only loaded or inspected some other class, which is the one in need.
-fn asking_library(link: &Link) -> Option<String> {
-    let is_direct = |frame: &&Excerpt| frame.place.line == link.excerpt.place.line + 1;
-    let frame = link.origin.as_ref().filter(is_direct)?.statement();
-    let is_linkage = link.excerpt.focus().ends_with("Error") && !link.is_thrown_by_job();
+fn asking_library(exception: &ChainedException) -> Option<String> {
+    let is_direct = |frame: &&Excerpt| frame.position.line == exception.excerpt.position.line + 1;
+    let frame = exception.origin.as_ref().filter(is_direct)?.statement();
+    let is_linkage = exception.excerpt.focus().ends_with("Error") && !exception.is_thrown_by_job();
     let class = || {
         let (class, _method) = frame.strip_prefix("at ")?.split('(').next()?.rsplit_once('.')?;
         Some(class.split('$').next()?.to_owned())

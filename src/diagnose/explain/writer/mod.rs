@@ -20,7 +20,7 @@ use crate::diagnose::collect::{
 };
 use crate::diagnose::decide::{Cause, CauseSource};
 use crate::message::{Argument, Text, message, times};
-use crate::parse::{Excerpt, Link, LogDigest};
+use crate::parse::{ChainedException, Excerpt, LogDigest};
 use crate::pattern::{Fact, template};
 use crate::text::words;
 use crate::verdict::{Category, Confidence, Finding, Fix, Owner};
@@ -58,7 +58,7 @@ impl<'p, 'a> FindingWriter<'p, 'a> {
             // A master's report of a task's fault often lacks the frames that the task logged.
             Some(Fact::Thrower | Fact::Frame) => logged(&affected, name).or_else(|| {
                 let framed = fault.events.iter().find(|classified| {
-                    classified.event.occurrence.links.iter().any(|link| link.origin.is_some())
+                    classified.event.occurrence.exceptions.iter().any(|exception| exception.origin.is_some())
                 });
                 logged(&AffectedProcess::new(self.application, *framed?), name)
             }),
@@ -70,7 +70,7 @@ impl<'p, 'a> FindingWriter<'p, 'a> {
             argument_for: &argument_for,
         };
         let mut finding = match shown.classification {
-            Classification::Unknown(link) => self.unknown(shown, link, &context),
+            Classification::Unknown(exception) => self.unknown(shown, exception, &context),
             Classification::ErrorLine(line) => self.in_free_words(line, true, &context),
             Classification::Message(line) => self.in_free_words(line, false, &context),
             classification => {
@@ -143,9 +143,10 @@ impl<'p, 'a> FindingWriter<'p, 'a> {
         };
         if pattern.general && is_fault {
             // What it wraps is the more telling.
-            let link = affected.shown.event.occurrence.links.last();
-            let message = link.map_or_else(|| matched.found.excerpt.whole_statement(), Link::message);
-            let class = link.map(|link| link.excerpt.focus());
+            let exception = affected.shown.event.occurrence.exceptions.last();
+            let message =
+                exception.map_or_else(|| matched.found.excerpt.whole_statement(), ChainedException::message);
+            let class = exception.map(|exception| exception.excerpt.focus());
             if let Some(hint) = unknown::sure(self.library, &message, class.as_deref()) {
                 finding.fixes.splice(..0, context.hinted(Some(&hint)));
                 finding.owner = hint.pattern.owner().or(finding.owner);
@@ -180,10 +181,11 @@ impl<'p, 'a> FindingWriter<'p, 'a> {
         }
     }
 
-    fn unknown(&self, shown: ClassifiedEvent, link: &Link, context: &FixContext) -> Finding {
-        let hint = unknown::hint_for_exception(self.library, shown.event, link);
-        let place = link.user_frame.as_ref().or(shown.event.occurrence.user_frame()).map(unknown::location);
-        let mut fixes = advice::with_stated(&link.message(), context.hinted(hint.as_ref()));
+    fn unknown(&self, shown: ClassifiedEvent, exception: &ChainedException, context: &FixContext) -> Finding {
+        let hint = unknown::hint_for_exception(self.library, shown.event, exception);
+        let place =
+            exception.user_frame.as_ref().or(shown.event.occurrence.user_frame()).map(unknown::location);
+        let mut fixes = advice::with_stated(&exception.message(), context.hinted(hint.as_ref()));
         let is_named = |place: &String| fixes.iter().any(|fix| fix.text.contains(place));
         let start = place.as_ref().filter(|place| !is_named(place)).map(|place| match &hint {
             None => message!(fix_start_at_frame, frame = Argument::Quote(place.clone())),
@@ -201,9 +203,9 @@ impl<'p, 'a> FindingWriter<'p, 'a> {
             None => message!(explain_from_unknown_code),
         });
         let finding = by_hint("unknown.exception", hint.as_ref());
-        let is_jobs = link.is_thrown_by_job() && finding.category == Category::UserCode;
+        let is_jobs = exception.is_thrown_by_job() && finding.category == Category::UserCode;
         let owner = finding.owner.or(is_jobs.then_some(Owner::User));
-        Finding { title: unknown::headline(link).into(), explanation, fixes, owner, ..finding }
+        Finding { title: unknown::headline(exception).into(), explanation, fixes, owner, ..finding }
     }
 }
 

@@ -4,7 +4,7 @@ use super::affected::AffectedProcess;
 use super::{memory, remedy, slots};
 use crate::diagnose::collect::ClassifiedEvent;
 use crate::diagnose::explain::unknown;
-use crate::parse::{Excerpt, Link};
+use crate::parse::{ChainedException, Excerpt};
 use crate::pattern::Fact;
 use crate::text::words::word;
 
@@ -12,7 +12,7 @@ use crate::text::words::word;
 pub(super) fn value(affected: &AffectedProcess, name: &str) -> Option<String> {
     let Some(fact) = Fact::from_name(name) else { return affected.fact_named(name) };
     let (application, shown) = (affected.application, affected.shown);
-    let links = &shown.event.occurrence.links;
+    let exceptions = &shown.event.occurrence.exceptions;
     let captured = || affected.captured(name);
     match fact {
         Fact::Application => application.id.map(|id| id.to_string()),
@@ -20,17 +20,18 @@ pub(super) fn value(affected: &AffectedProcess, name: &str) -> Option<String> {
         Fact::Engine => captured().or(application.engine.map(word)),
         Fact::Version => captured().or_else(|| application.version()),
         Fact::LatestVersion => {
-            let is_thrown =
-                |package: &str| links.iter().any(|link| link.excerpt.focus().starts_with(package));
+            let is_thrown = |package: &str| {
+                exceptions.iter().any(|exception| exception.excerpt.focus().starts_with(package))
+            };
             let mut retired = application.profile().retired_packages.iter();
             retired.find(|(package, _)| is_thrown(package)).map(|&(_, last_version)| last_version.into())
         }
         Fact::Node => affected.host(),
         Fact::Frame => shown.event.occurrence.user_frame().map(unknown::location),
         Fact::Message => captured().or_else(|| shown.classification.excerpt().map(Excerpt::whole_statement)),
-        Fact::Chain => {
-            captured().or_else(|| Some(links.iter().map(Link::message).collect::<Vec<_>>().join("\n")))
-        }
+        Fact::Chain => captured().or_else(|| {
+            Some(exceptions.iter().map(ChainedException::message).collect::<Vec<_>>().join("\n"))
+        }),
         Fact::Thrower => captured().or_else(|| Some(thrown(shown)?.origin.as_ref()?.statement())),
         Fact::NamedSetting | Fact::NamedPath => {
             remedy::named(fact, &shown.classification.excerpt()?.statement())
@@ -52,10 +53,15 @@ pub(super) fn value(affected: &AffectedProcess, name: &str) -> Option<String> {
 
 /// Returns the exception whose line states the fault, or else the deepest one. If that has no frames of its
 /// own, returns the deepest exception that has some.
-fn thrown<'a>(shown: ClassifiedEvent<'_, 'a>) -> Option<&'a Link> {
-    let links = &shown.event.occurrence.links;
+fn thrown<'a>(shown: ClassifiedEvent<'_, 'a>) -> Option<&'a ChainedException> {
+    let exceptions = &shown.event.occurrence.exceptions;
     let stating = shown.classification.excerpt().and_then(|line| {
-        links.iter().find(|link| link.excerpt.segment_place() == line.segment_place()).or(links.last())
+        exceptions
+            .iter()
+            .find(|exception| exception.excerpt.segment_position() == line.segment_position())
+            .or(exceptions.last())
     });
-    stating.filter(|link| link.origin.is_some()).or_else(|| links.iter().rfind(|link| link.origin.is_some()))
+    stating
+        .filter(|exception| exception.origin.is_some())
+        .or_else(|| exceptions.iter().rfind(|exception| exception.origin.is_some()))
 }

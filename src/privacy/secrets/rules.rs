@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
-use super::{addresses, calls, key, named, random};
+use super::{addresses, calls, key, keyed, random};
 use crate::text::LazyRegex;
 
 /// Matches an argument of a command, quoted or not, and captures it as the secret.
@@ -157,7 +157,7 @@ const RULE_COUNT: usize = CONTEXT_RULES.len() + FORMAT_RULES.len();
 struct SecretFinder {
     triggers: AhoCorasick,
     /// For each trigger, the index of its rule in `regexes`. The two indexes past the end stand for the
-    /// searches in [`named`] and in [`calls`].
+    /// searches in [`keyed`] and in [`calls`].
     rule_by_trigger: Vec<usize>,
     regexes: Vec<LazyRegex>,
 }
@@ -203,7 +203,7 @@ pub(super) fn find(text: &[u8]) -> Vec<Range<usize>> {
         .for_each(|word| wanted[FINDER.rule_by_trigger[word.pattern()]] = true);
     let mut secrets = [addresses::find(text), random::find(text)].concat();
     for (find, _) in
-        [named::find, calls::find].iter().zip(&wanted[RULE_COUNT..]).filter(|(_, is_wanted)| **is_wanted)
+        [keyed::find, calls::find].iter().zip(&wanted[RULE_COUNT..]).filter(|(_, is_wanted)| **is_wanted)
     {
         secrets.extend(find(text));
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use memchr::{memchr, memchr_iter};
 
 use super::margins::Margins;
-use super::stretch::Stretch;
+use super::raw::RawPassage;
 use crate::Library;
 use crate::parse::digest::LastLine;
 use crate::parse::event::Event;
@@ -74,25 +74,25 @@ impl PassageCollector {
         events.sort_unstable_by_key(|&(order, _)| order);
         let mut cursor = Cursor::default();
         // Where newlines were lost, one line holds many events. They share the passage of the first.
-        let mut previous: Option<((usize, u64), &[Stretch])> = None;
+        let mut previous: Option<((usize, u64), &[RawPassage])> = None;
         for (order, event) in events {
             let nth = self.records.partition_point(|(record, _)| record.start as u64 <= order) - 1;
             let (Range { start, end }, line) = self.records[nth].clone();
             let (lines, text) = (event.lines(), &piece.text[..end]);
             let only_line = (lines.start() == lines.end()).then_some((start, *lines.start()));
             if let Some((_, same)) = previous.filter(|(previous_line, _)| Some(*previous_line) == only_line) {
-                event.stretches = same.into();
+                event.passages = same.into();
                 continue;
             }
             let from = if cursor.start > start { cursor } else { Cursor { start, line } };
             let first = from.at(*lines.start(), text);
             cursor = first.at(*lines.end(), text);
             let range = first.start..cursor.end(text);
-            event.stretches = match range.len() <= MAX_BYTES && cursor.line - first.line < MAX_LINES {
-                true => [self.stretch(piece, range, first.line)].into(),
+            event.passages = match range.len() <= MAX_BYTES && cursor.line - first.line < MAX_LINES {
+                true => [self.passage(piece, range, first.line)].into(),
                 false => self.parts(event, piece, first, range.end),
             };
-            previous = only_line.map(|line| (line, &*event.stretches));
+            previous = only_line.map(|line| (line, &*event.passages));
         }
         self.records.clear();
     }
@@ -103,7 +103,7 @@ impl PassageCollector {
         if piece.margins.wants_last_line(&last.kind) {
             let end = Cursor { start: range.end, line: 0 }.end(piece.text);
             let range = range.start..end.min(range.start + PART_BYTES);
-            last.stretch = Some(self.stretch(piece, range, last.excerpt.place.line).into());
+            last.passage = Some(self.passage(piece, range, last.excerpt.position.line).into());
         }
     }
 
@@ -114,35 +114,35 @@ impl PassageCollector {
         piece: PieceContext,
         mut cursor: Cursor,
         end: usize,
-    ) -> Box<[Stretch]> {
+    ) -> Box<[RawPassage]> {
         let mut lines: Vec<_> = event.significant_lines().filter(|&line| line >= cursor.line).collect();
         lines.sort_unstable();
-        let mut parts: Vec<Stretch> = Vec::new();
+        let mut parts: Vec<RawPassage> = Vec::new();
         for line in lines {
             if !parts.last().is_some_and(|part| part.holds(line)) {
                 cursor = cursor.at(line, &piece.text[..end]);
                 let window = &piece.text[..end.min(cursor.start + PART_BYTES)];
                 let range = cursor.start..cursor.at(line + PART_LINES, window).end(window);
-                parts.push(self.stretch(piece, range, line));
+                parts.push(self.passage(piece, range, line));
             }
         }
         parts.into()
     }
 
-    fn stretch(
+    fn passage(
         &mut self,
         PieceContext { text, margins, with_neighbours }: PieceContext,
         range: Range<usize>,
         line: u64,
-    ) -> Stretch {
+    ) -> RawPassage {
         let (leading, trailing) =
             (margins.leading(&text[..range.start]), margins.trailing(&text[range.end..]));
-        let mut stretch =
-            Stretch::new(line, [&leading, &text[range], &trailing], &mut self.frames, &mut self.scratch);
+        let mut passage =
+            RawPassage::new(line, [&leading, &text[range], &trailing], &mut self.frames, &mut self.scratch);
         if !with_neighbours {
-            stretch.drop_neighbours();
+            passage.drop_neighbours();
         }
-        stretch
+        passage
     }
 }
 
@@ -154,5 +154,5 @@ fn is_wanted(event: &Event, margins: &Margins, library: &Library) -> bool {
         role => role != Role::Fact || !pattern.details.is_empty(),
     };
     let mut patterns = event.matches.iter().map(|found| &library.patterns[found.pattern]);
-    !event.links.is_empty() || event.matches.is_empty() || patterns.any(can_be_evidence)
+    !event.exceptions.is_empty() || event.matches.is_empty() || patterns.any(can_be_evidence)
 }

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 
 use super::key::{self, KeyKind, KeyMatch};
-use super::{looks, value};
+use super::{appearance, value};
 use crate::privacy::stock;
 use crate::text::LazyRegex;
 use crate::text::words::is_among;
@@ -92,7 +92,7 @@ impl<'t> KeyInText<'t> {
         let (is_option, is_flink_property) = (self.key.starts_with(b"-"), self.follows(&["property: "]));
         let is_quoted = text.get(self.end).is_some_and(|next| b"\"'`".contains(next));
         let is_clearly_key =
-            is_quoted || (self.key.find_byteset("._-").is_some() && !looks::is_class(self.key));
+            is_quoted || (self.key.find_byteset("._-").is_some() && !appearance::is_class(self.key));
         let starts_line = self.before.trim_with(|c| " \t->|".contains(c)).is_empty();
         let syntax = match self.before.trim_end().last() {
             _ if matched("chinese") || (matched("spaced") && !self.key.is_ascii()) => {
@@ -116,51 +116,53 @@ impl<'t> KeyInText<'t> {
         let is_secret = if self.is_harmless(value) || !self.is_plausible(value) {
             false
         } else if matched("assigned") {
-            !text[at..].starts_with(b"=") && (is_literal || !looks::is_code(&near[secret.start..]))
+            !text[at..].starts_with(b"=") && (is_literal || !appearance::is_code(&near[secret.start..]))
         } else if matched("colon") {
             let is_yaml = starts_line && !self.key[0].is_ascii_uppercase();
-            let is_sentence = !is_literal && looks::is_sentence(&near[secret.start..]);
-            let is_marked = is_plain_password || is_clearly_key || is_yaml || looks::is_unlike_prose(value);
+            let is_sentence = !is_literal && appearance::is_sentence(&near[secret.start..]);
+            let is_marked =
+                is_plain_password || is_clearly_key || is_yaml || appearance::is_unlike_prose(value);
             is_marked
                 && !value.starts_with(b":")
                 && !is_sentence
-                && !looks::is_type(value)
+                && !appearance::is_type(value)
                 && !self.is_parser_token(value)
         } else if is_option && (matched("listed") || matched("spaced")) {
             !value.starts_with(b"--")
         } else if matched("listed") {
             let is_pair = self.follows(&["(", "(\"", "('"]) && (is_adjacent || is_literal);
-            let is_argument = is_quoted && is_literal && looks::is_key(value);
+            let is_argument = is_quoted && is_literal && appearance::is_secret_like(value);
             (is_flink_property || is_argument || (is_pair && (is_clearly_key || is_password)))
-                && !looks::is_type(value)
+                && !appearance::is_type(value)
         } else if !self.key.is_ascii() {
             // The Chinese words here mean "is", and the one below "is set to".
             let is_stated =
                 ["是", "为", ":", "="].iter().any(|sign| text[..at].trim_end().ends_with_str(sign));
             let is_near_key = text[self.end..at].trim_with(|c| " :=[".contains(c)).len() <= "设置为".len();
-            (is_stated && is_near_key && !looks::is_sentence(&near[secret.start..])) || looks::is_key(value)
+            (is_stated && is_near_key && !appearance::is_sentence(&near[secret.start..]))
+                || appearance::is_secret_like(value)
         } else if matched("spaced") {
             let is_sql =
                 is_literal && is_among("password secret secret_access_key", &self.key.to_str_lossy());
             let is_long_literal = is_literal
                 && !self.is_qualified
                 && value.len() >= MIN_QUOTED_BYTES
-                && !looks::is_of_message(value);
+                && !appearance::is_id_path_or_code(value);
             let looks_secret = if is_plain_password {
-                looks::is_unlike_prose(value) || looks::is_unknown_word(value)
+                appearance::is_unlike_prose(value) || appearance::is_unknown_word(value)
             } else {
-                looks::is_key(value)
+                appearance::is_secret_like(value)
             };
             let is_next_setting =
                 value.split_once_str("=").is_some_and(|(name, _)| stock::is_word(&name.to_str_lossy()));
             !is_quoted
                 && !is_next_setting
                 && (is_sql || is_long_literal || looks_secret)
-                && !looks::is_type(value)
+                && !appearance::is_type(value)
                 && !self.is_parser_token(value)
         } else {
             let is_setter = self.key.starts_with(b".") || self.key.contains_str("set");
-            let takes_secret = looks::is_key(value)
+            let takes_secret = appearance::is_secret_like(value)
                 || ((is_setter || self.key.eq_ignore_ascii_case(b"password")) && !self.is_qualified);
             matched("called") && is_literal && takes_secret && !self.key.contains_str("get")
         };
@@ -170,7 +172,7 @@ impl<'t> KeyInText<'t> {
     /// Whether the key is strong enough for this value. After a doubtful key, the value must look like a
     /// secret by itself.
     fn is_plausible(&self, value: &[u8]) -> bool {
-        self.kind != KeyKind::Doubtful || looks::is_key(value)
+        self.kind != KeyKind::Doubtful || appearance::is_secret_like(value)
     }
 
     /// If the key is the name of an XML element, returns the offset at which the text of the element starts.
@@ -198,7 +200,7 @@ impl<'t> KeyInText<'t> {
         let folder =
             self.before.rsplit_str(" ").next().unwrap_or_default().trim_start_with(|c| "\"'(".contains(c));
         let is_file = self.follows(&["/"])
-            && looks::is_path(folder)
+            && appearance::is_path(folder)
             && (after.starts_with(b": ") || after.starts_with(b" "));
         // A number may be a count, a fraction, or the id of one of Hadoop's master keys.
         let digits = first.iter().filter(|byte| byte.is_ascii_digit()).count();
@@ -207,16 +209,19 @@ impl<'t> KeyInText<'t> {
             && (digits <= 3 || digits < first.len() || self.key.to_ascii_lowercase().ends_with(b"id"));
         // A usage message has placeholders such as `--password PASSWORD`.
         let is_placeholder = !first.iter().any(u8::is_ascii_lowercase) && first.ends_with(b"PASSWORD");
-        let is_path =
-            if self.kind == KeyKind::Password { looks::is_system_path(first) } else { looks::is_path(first) };
+        let is_path = if self.kind == KeyKind::Password {
+            appearance::is_system_path(first)
+        } else {
+            appearance::is_path(first)
+        };
         is_number
             || is_placeholder
             || is_working_directory
             || is_description
             || is_file
             || is_path
-            || looks::is_class(first)
-            || looks::is_blank(first)
+            || appearance::is_class(first)
+            || appearance::is_empty_or_placeholder(first)
     }
 
     /// Whether this is a parser's token, as in `Unexpected token: FOO_BAR1`.

@@ -6,8 +6,8 @@
 
 mod collector;
 mod margins;
-mod stretch;
+mod raw;
 
 pub(super) use self::collector::{PassageCollector, PieceContext};
 pub(super) use self::margins::{MARGIN, Margins};
-pub(crate) use self::stretch::{Line, Stretch};
+pub(crate) use self::raw::{PassageLine, RawPassage};

@@ -26,7 +26,7 @@ const HIDDEN_BEFORE: usize = 3;
 const HIDDEN_BEFORE_CUT: usize = 512;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Stretch {
+pub(crate) struct RawPassage {
     /// The number of the first main line.
     pub(in crate::parse) line: u64,
     /// How many main lines there are.
@@ -60,14 +60,14 @@ struct Edges {
 }
 
 /// A line of a passage, with secrets masked.
-pub(crate) struct Line {
+pub(crate) struct PassageLine {
     pub number: u64,
     pub text: String,
     /// Whether the line continues beyond `text`.
     pub is_cut: bool,
 }
 
-impl Stretch {
+impl RawPassage {
     /// `main` is the text of the main lines, and `leading` and `trailing` are the text before and after it.
     /// `scratch` is a buffer to reuse.
     pub(super) fn new(
@@ -116,7 +116,7 @@ impl Stretch {
     }
 
     /// The lines to show: converted to plain text like evidence, and with secrets masked.
-    pub fn lines(&self) -> Vec<Line> {
+    pub fn lines(&self) -> Vec<PassageLine> {
         let neighbours = self.neighbours.as_ref();
         let (before, after) = neighbours
             .map(|neighbours| neighbours.text.split_at(neighbours.after as usize))
@@ -136,7 +136,7 @@ impl Stretch {
         let line = |(number, text): (u64, String)| {
             // Carriage returns separate the lines of a record that was logged as JSON, and those of a
             // progress bar.
-            Line { number, text: text.trim_start_matches('\0').replace('\r', " "), is_cut: false }
+            PassageLine { number, text: text.trim_start_matches('\0').replace('\r', " "), is_cut: false }
         };
         let mut lines: Vec<_> = (self.line - count_newlines(before)..).zip(masked).map(line).collect();
         if cuts_last && let Some(last) = lines.last_mut() {

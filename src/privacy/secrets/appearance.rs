@@ -11,7 +11,7 @@ use crate::text::words::{is_among, parts_of_name};
 
 /// Whether the value is empty, says that there is none (`null`), or is a placeholder (`${DB_PASSWORD}`). Such
 /// a value often explains the failure, so it is never masked.
-pub(super) fn is_blank(value: &[u8]) -> bool {
+pub(super) fn is_empty_or_placeholder(value: &[u8]) -> bool {
     const WORDS: &str =
         "null nil none n/a true false yes no hidden redacted masked empty undefined unset ... … %s";
     let inside = value.trim_with(|c| c.is_whitespace() || "*[]<>(){}?\\".contains(c));
@@ -31,7 +31,7 @@ pub(super) fn is_unlike_prose(value: &[u8]) -> bool {
     value.len() >= 6
         && value.iter().any(u8::is_ascii_alphabetic)
         && value[1..].iter().any(|byte| byte.is_ascii_digit() || b"!#%^&*+@".contains(byte))
-        && !is_of_message(value)
+        && !is_id_path_or_code(value)
 }
 
 /// Whether the value is one long word or number that does not occur in the engines' own messages.
@@ -41,7 +41,7 @@ pub(super) fn is_unknown_word(value: &[u8]) -> bool {
 }
 
 /// Whether the value is an ordinary part of a log message: a YARN or job id, a path, a URL, code or a class.
-pub(super) fn is_of_message(value: &[u8]) -> bool {
+pub(super) fn is_id_path_or_code(value: &[u8]) -> bool {
     let id_prefixes = ["application_", "appattempt_", "attempt_", "container_", "job_"];
     id_prefixes.iter().any(|prefix| value.starts_with_str(prefix))
         || is_path(value)
@@ -53,7 +53,7 @@ pub(super) fn is_of_message(value: &[u8]) -> bool {
 /// Whether the value looks like a secret by itself. This is stricter than [`is_unlike_prose`]: it also
 /// rejects values that are made of words and small numbers, such as `SCRAM-SHA-256`, `db1.example.com` and
 /// `3600000ms`.
-pub(super) fn is_key(value: &[u8]) -> bool {
+pub(super) fn is_secret_like(value: &[u8]) -> bool {
     static ORDINARY: LazyLock<LazyRegex> = LazyLock::new(|| {
         LazyRegex::new(
             r"(?x) \A (?: [0-9]+[a-zA-Z]{1,3} | [0-9TZ:.+-]+ | [a-z_]+\#[0-9]+L? | [a-z0-9.@:-]+\.[a-z]{2,}(?::[0-9]+)?
