@@ -1,6 +1,8 @@
-//! The diagnose stage: digests become verdicts, in three steps. `collect` gathers the candidates and the
-//! facts about them, `decide` chooses the outcome and the cause, and `explain` writes the verdict.
-//! `docs/reasoning.md` tells the rules. The stage's only input is a look into a user's jars.
+//! The diagnose stage, which turns the digests of logs into verdicts. It has three steps. `collect` gathers
+//! the events that could be a cause and the facts about them, `decide` chooses the outcome and the cause, and
+//! `explain` writes the verdict. `docs/reasoning.md` lists the rules.
+//!
+//! The stage does no input or output, except that it may search the jars that the user gave for a class.
 
 mod collect;
 mod decide;
@@ -20,13 +22,13 @@ use crate::privacy::Masked;
 use crate::verdict::{Container, Verdict};
 use crate::{Extras, Library};
 
-/// One verdict for each application, in the order of their ids.
+/// Returns one verdict for each application, in the order of their ids.
 pub(crate) fn verdicts(digests: &Digests, library: &Library, extras: &Extras) -> Vec<Masked<Verdict>> {
     let applications = collect::applications(digests, library);
     applications.iter().map(|application| verdict(application, digests, library, extras)).collect()
 }
 
-/// The same, each with the latest time in its logs.
+/// Like [`verdicts`] without extras, but also returns the latest time in each application's logs.
 pub(crate) fn dated_verdicts(
     digests: &Digests,
     library: &Library,
@@ -39,13 +41,13 @@ pub(crate) fn dated_verdicts(
     applications.iter().map(dated).collect()
 }
 
-/// The applications that would get a verdict, as far as they have ids.
+/// Returns the ids of the applications that would get a verdict. Those without an id are left out.
 pub(crate) fn applications(digests: &Digests, library: &Library) -> Vec<ApplicationId> {
     let applications = collect::applications(digests, library);
     applications.iter().filter_map(|application| application.id).collect()
 }
 
-/// Each application as a run to compare others with.
+/// Turns each application into a baseline that other runs can be compared with.
 pub(crate) fn baselines(digests: &Digests, library: &Library) -> Vec<Baseline> {
     let applications = collect::applications(digests, library);
     let outcome =
@@ -56,7 +58,7 @@ pub(crate) fn baselines(digests: &Digests, library: &Library) -> Vec<Baseline> {
         .collect()
 }
 
-/// The containers and their roles, without a diagnosis.
+/// Lists the containers and their roles, without a diagnosis.
 pub(crate) fn containers(digests: &Digests, library: &Library) -> Vec<Container> {
     Process::all(&digests.logs, library).iter().map(Process::list).collect()
 }
@@ -69,7 +71,7 @@ fn verdict(
 ) -> Masked<Verdict> {
     let concerns =
         |warning: &&Warning| warning.application.is_none() || warning.application == application.id;
-    let unread: Vec<_> = digests.warnings.iter().filter(concerns).collect();
-    let decision = Decision::new(application, unread.iter().any(|warning| warning.is_loss()));
-    explain::verdict(application, &decision, &unread, &digests.secrets, library, extras)
+    let input_warnings: Vec<_> = digests.warnings.iter().filter(concerns).collect();
+    let decision = Decision::new(application, input_warnings.iter().any(|warning| warning.is_loss()));
+    explain::verdict(application, &decision, &input_warnings, &digests.secrets, library, extras)
 }

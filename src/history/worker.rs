@@ -166,6 +166,6 @@ fn explain(
 fn unreadable(id: ApplicationId, why: Text) -> Verdict {
     let application = Application { id: Some(id.to_string()), ..Default::default() };
     let summary = message!(scan_logs_unreadable, application = Argument::Code(id.to_string()));
-    let bare = Verdict::bare(application, Outcome::Unknown, summary);
-    Verdict { partial: true, warnings: vec![why], ..bare }
+    let verdict = Verdict::new(application, Outcome::Unknown, summary);
+    Verdict { partial: true, warnings: vec![why], ..verdict }
 }

@@ -1,4 +1,5 @@
-//! Keeps out of the output what must not be shared: secrets always, and names and data on request.
+//! Keeps what must not be shared out of the output. Secrets are always masked. Names and data are anonymized
+//! on request.
 
 pub(crate) mod anonymize;
 mod masked;

@@ -1,5 +1,5 @@
-//! Stock words: those of the engines' own messages and configuration keys. They say nothing about whose
-//! job it is, and are no secret.
+//! Recognises *stock words*, which are the words of the engines' own messages and configuration keys. They
+//! don't reveal whose job it is, and they are not secrets.
 
 use std::sync::LazyLock;
 
@@ -12,7 +12,7 @@ static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
     lines.flat_map(str::split_ascii_whitespace).collect()
 });
 
-/// An ending, and what stands in its place in the listed word.
+/// Each entry is an ending, and what the listed form of a word has in its place.
 const ENDINGS: [(&str, &str); 9] = [
     ("s", ""),
     ("es", ""),
@@ -24,14 +24,15 @@ const ENDINGS: [(&str, &str); 9] = [
     ("ly", ""),
     ("able", ""),
 ];
-/// Too many names are a shorter word with an ending.
+/// The shortest word that is also recognised with an ending. Too many names are a shorter word plus an
+/// ending.
 const MIN_STEM: usize = 5;
 
-/// In any case.
+/// Whether this is a stock word, ignoring case and common endings.
 pub(super) fn is_word(word: &str) -> bool {
     let word = word.to_ascii_lowercase();
-    let has_stem = |(ending, own): &(&str, &str)| {
-        let stem = word.strip_suffix(ending).map(|stem| [stem, own].concat());
+    let has_stem = |(ending, replacement): &(&str, &str)| {
+        let stem = word.strip_suffix(ending).map(|stem| [stem, replacement].concat());
         stem.is_some_and(|stem| stem.len() >= MIN_STEM && WORDS.contains(&*stem))
     };
     WORDS.contains(&*word) || ENDINGS.iter().any(has_stem)
@@ -43,13 +44,15 @@ pub(super) fn is_word_or_number(part: &str) -> bool {
 }
 
 fn is_number(part: &str) -> bool {
-    part.starts_with(|own: char| own.is_ascii_digit())
+    part.starts_with(|first: char| first.is_ascii_digit())
 }
 
-/// Whether it is a stock word, or several that capitals set apart, as in `TaskManager` and `Log4jLogger`.
+/// Whether the name is a stock word, or is made of several in camel case, like `TaskManager` and
+/// `Log4jLogger`.
 pub(super) fn is_compound(name: &str) -> bool {
     let (numbers, words): (Vec<_>, Vec<_>) = parts_of_name(name).partition(|part| is_number(part));
-    // One word with a number is how hosts and accounts are named, and random text falls into short parts.
+    // Hosts and accounts are often named with one word and a number, and random text splits into short parts.
+    // Neither counts.
     let is_plain = words.iter().filter(|word| word.len() > 2).count() > numbers.len()
         && numbers.iter().all(|number| number.len() <= 3);
     is_word(name)

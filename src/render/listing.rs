@@ -1,4 +1,4 @@
-//! The listing of containers.
+//! Prints the listing of containers for `yarndiag ls`.
 
 use anstyle::Style;
 
@@ -7,7 +7,7 @@ use crate::privacy::Masked;
 use crate::text::words::{size, word};
 use crate::verdict::Container;
 
-/// Each container on a line, with a table of its logs below.
+/// Returns each container on a line, with a table of its logs below it.
 pub fn containers(containers: &Masked<Vec<Container>>, width: usize) -> String {
     let mut page = Page::new(width);
     for container in containers.iter() {

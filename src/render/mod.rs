@@ -1,7 +1,7 @@
-//! The render stage: verdicts become text, Markdown, a page or JSON.
+//! The render stage, which writes verdicts as text for a terminal, Markdown, HTML or JSON.
 //!
-//! Log text stays text in each: nothing in it that a terminal or a browser would obey gets through. Every writer
-//! works on a [`Masked`] value, so it prints no secret.
+//! In every format, log text is escaped so that a terminal or a browser can't take it for a command or for
+//! markup. Every writer works on a [`Masked`] value, so it prints no secret.
 
 pub(crate) mod frame;
 mod listing;
@@ -20,23 +20,24 @@ pub use self::terminal::inert;
 pub use self::verdict::{Options, Verbosity, html, markdown, text};
 use crate::privacy::{Masked, ToMasked};
 
-/// One JSON document and a newline. Characters that a terminal would obey are escaped.
+/// Returns one JSON document and a newline. Characters that a terminal would interpret are escaped.
 pub fn json(value: &impl ToMasked<Value: Serialize>) -> String {
     escaped(serde_json::to_string_pretty(&value.to_masked()).expect("verdicts hold only what JSON can"))
 }
 
-/// The same on one line.
+/// Like [`json`], on one line.
 pub(crate) fn json_line(value: &Masked<impl Serialize>) -> String {
     unmasked_json_line(value)
 }
 
-/// For `scan --list`, whose lines hold no log text, and whose paths must be exact to be opened again.
+/// Like [`json_line`], without masking secrets. It is for `scan --list`, whose lines hold no log text, and
+/// whose paths must be exact so that they can be opened again.
 pub(crate) fn unmasked_json_line(value: &impl Serialize) -> String {
     escaped(serde_json::to_string(value).expect("verdicts hold only what JSON can"))
 }
 
 fn escaped(document: String) -> String {
-    // JSON itself escapes what lies below a space.
+    // JSON itself escapes the control characters below the space.
     if document.bytes().max() < Some(0x7f) {
         return document + "\n";
     }

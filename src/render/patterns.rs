@@ -1,4 +1,4 @@
-//! Patterns for people: a list, one in full, and the catalog in the docs.
+//! Describes patterns for people: as a list, one at a time in full, and as the catalog in the docs.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use crate::pattern::{Fix, Pattern, Role, template};
 use crate::text::words::word;
 use crate::verdict::Language;
 
-/// A table of them.
+/// Returns a table of the patterns' ids, roles and categories.
 pub fn patterns(patterns: &[Pattern], width: usize) -> String {
     let mut page = Page::new(width);
     let row = |pattern: &Pattern| {
@@ -20,17 +20,18 @@ pub fn patterns(patterns: &[Pattern], width: usize) -> String {
     page.text
 }
 
-/// One in full, with those of its texts translated that have a translation.
+/// Describes one pattern in full. Its texts are in `language` if they have a translation, and otherwise in
+/// English.
 pub fn pattern(pattern: &Pattern, language: Language, width: usize) -> String {
     let (mut page, plain) = (Page::new(width), Style::new());
-    page.wrapped(plain.bold(), "", "  ", &format!("{}  {}", pattern.id, kind(pattern)));
+    page.wrapped(plain.bold(), "", "  ", &format!("{}  {}", pattern.id, properties(pattern)));
     for text in pattern.title.iter().chain(&pattern.explanation) {
         page.blank();
-        page.wrapped(plain, "", "", &said(pattern, text, language));
+        page.wrapped(plain, "", "", &outlined(pattern, text, language));
     }
     page.blank();
     for fix in pattern.fixes.iter() {
-        page.wrapped(plain, "Fix:     ", "         ", &advice(pattern, fix, language));
+        page.wrapped(plain, "Fix:     ", "         ", &describe_fix(pattern, fix, language));
     }
     for text in details(pattern, language) {
         page.wrapped(plain, "Adds:    ", "         ", &text);
@@ -40,8 +41,8 @@ pub fn pattern(pattern: &Pattern, language: Language, width: usize) -> String {
         ("Context:", pattern.context.as_ref()),
         ("Unless: ", pattern.unless.as_ref()),
     ];
-    for (label, expression) in conditions {
-        expression.into_iter().for_each(|regex| page.line(plain, &format!("{label} {}", regex.source)));
+    for (label, regex) in conditions {
+        regex.into_iter().for_each(|regex| page.line(plain, &format!("{label} {}", regex.source)));
     }
     for (label, texts) in [("Matches:", &pattern.matches), ("Not:    ", &pattern.near_misses)] {
         texts
@@ -52,7 +53,7 @@ pub fn pattern(pattern: &Pattern, language: Language, width: usize) -> String {
     page.text
 }
 
-/// Every pattern as Markdown, under the first part of its id.
+/// Returns the catalog of all patterns as Markdown, grouped by the first part of their ids.
 pub fn catalog(patterns: &[Pattern]) -> String {
     let mut topics: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for pattern in patterns {
@@ -62,7 +63,7 @@ pub fn catalog(patterns: &[Pattern]) -> String {
     let links: Vec<_> = topics.keys().map(|topic| format!("[{0}](#{0})", escaped(topic))).collect();
     let mut out = format!(
         "# Catalog of patterns\n\n`yarndiag patterns catalog` prints this page: {} patterns, of which {causes} are causes. \
-         A verdict has the\njob's own names and numbers in place of those in ‹angle quotes›.\n\n{}\n",
+         A verdict has the\njob's helps names and numbers in place of those in ‹angle quotes›.\n\n{}\n",
         patterns.len(),
         links.join(" · ")
     );
@@ -75,12 +76,16 @@ pub fn catalog(patterns: &[Pattern]) -> String {
             let text = |text: &Option<String>| text.as_deref().map(|text| escaped(&template::outline(text)));
             let title = text(&pattern.title).map(|title| format!("**{title}.** ")).unwrap_or_default();
             let explanation = text(&pattern.explanation).unwrap_or_default();
-            out += &format!("\n### {}\n\n{title}{explanation} *{}*\n\n", escaped(&pattern.id), kind(pattern));
+            out += &format!(
+                "\n### {}\n\n{title}{explanation} *{}*\n\n",
+                escaped(&pattern.id),
+                properties(pattern)
+            );
             out.extend(example(pattern).lines().map(|line| format!("    {}\n", inert(line))));
             let fixes: String = pattern
                 .fixes
                 .iter()
-                .map(|fix| format!("- {}\n", escaped(&advice(pattern, fix, Language::English))))
+                .map(|fix| format!("- {}\n", escaped(&describe_fix(pattern, fix, Language::English))))
                 .collect();
             out += &if fixes.is_empty() { fixes } else { format!("\n{fixes}") };
         }
@@ -102,22 +107,26 @@ fn example(pattern: &Pattern) -> &str {
     pattern.matches.first().map_or("", |text| text.trim())
 }
 
-/// `cause, memory, owner: user, not retryable`.
-fn kind(pattern: &Pattern) -> String {
+/// Returns a pattern's properties, such as `cause, memory, owner: user, not retryable`.
+fn properties(pattern: &Pattern) -> String {
     let mut parts: Vec<_> = [word(pattern.role)].into_iter().chain(pattern.category.map(word)).collect();
     if matches!(pattern.role, Role::Cause | Role::Hint) {
         parts.extend(pattern.owner().map(|owner| format!("owner: {}", word(owner))));
-        parts.extend(pattern.retryable().map(|own| if own { "retryable" } else { "not retryable" }.into()));
+        parts.extend(
+            pattern.retryable().map(|helps| if helps { "retryable" } else { "not retryable" }.into()),
+        );
     }
     parts.join(", ")
 }
 
-fn said(pattern: &Pattern, english: &str, language: Language) -> String {
+/// Returns one of a pattern's texts in a language, with the names of its placeholders in angle quotes.
+fn outlined(pattern: &Pattern, english: &str, language: Language) -> String {
     let template = pattern.templates().find(|template| template.english == english);
     template::outline(template.map_or(english, |template| template.in_language(language)))
 }
 
-fn advice(pattern: &Pattern, fix: &Fix, language: Language) -> String {
+/// Describes a fix, with the conditions under which it applies and its risk.
+fn describe_fix(pattern: &Pattern, fix: &Fix, language: Language) -> String {
     let since = fix.since.as_ref().map(|version| format!("from {version}"));
     let before = fix.before.as_ref().map(|version| format!("before {version}"));
     let fallback = fix.fallback.then(|| "otherwise".to_owned());
@@ -129,20 +138,25 @@ fn advice(pattern: &Pattern, fix: &Fix, language: Language) -> String {
     let when: Vec<_> = fixed.into_iter().flatten().chain(conditions).collect();
     let when = if when.is_empty() { String::new() } else { format!("({}) ", when.join(", ")) };
     let risk = fix.risk.as_ref().map(|risk| {
-        format!("{}{}{}", language.space(), language.say(message!(label_risk)), said(pattern, risk, language))
+        format!(
+            "{}{}{}",
+            language.space(),
+            language.say(message!(label_risk)),
+            outlined(pattern, risk, language)
+        )
     });
-    format!("{when}{}{}", said(pattern, &fix.text, language), risk.unwrap_or_default())
+    format!("{when}{}{}", outlined(pattern, &fix.text, language), risk.unwrap_or_default())
 }
 
 fn details(pattern: &Pattern, language: Language) -> impl Iterator<Item = String> {
     pattern.details.iter().map(move |detail| {
-        format!("(to {}) {}", detail.supports.join(", "), said(pattern, &detail.text, language))
+        format!("(to {}) {}", detail.supports.join(", "), outlined(pattern, &detail.text, language))
     })
 }
 
-/// Text that Markdown leaves as it is.
+/// Escapes text so that Markdown shows it literally.
 fn escaped(text: &str) -> String {
-    let spelled =
+    let escape =
         |character| "\\`*_[]<>|&~$".contains(character).then_some('\\').into_iter().chain([character]);
-    inert(text).chars().flat_map(spelled).collect()
+    inert(text).chars().flat_map(escape).collect()
 }

@@ -1,4 +1,7 @@
-//! Text laid out for a terminal. All that is written here is made inert first.
+//! Lays out text for a terminal.
+//!
+//! Everything that is written here is first made *inert*: each *active* character, which a terminal would
+//! interpret and not show, is replaced with an escape sequence that is plain text.
 
 use anstyle::Style;
 use comfy_table::presets::NOTHING;
@@ -14,12 +17,12 @@ const MAX_PROSE_WIDTH: usize = 120;
 /// A command in backticks stays on one line up to this length, so that it can be copied.
 const MAX_WHOLE_COMMAND: usize = 56;
 
-/// Control characters, and those that reorder the text around them.
+/// Whether this is a control character, or one that reorders the text around it.
 pub(super) fn is_active(character: char) -> bool {
     character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// The text with everything that a terminal would obey spelled out.
+/// Returns the text with every character that a terminal would interpret escaped. A tab becomes a space.
 pub fn inert(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for character in text.chars() {
@@ -32,6 +35,7 @@ pub fn inert(text: &str) -> String {
     out
 }
 
+/// Wraps text between words. `first` and `later` are the prefixes of the first line and of the others.
 pub(super) fn wrap(width: usize, [first, later]: [&str; 2], text: &str) -> Vec<String> {
     let options = Options::new(width)
         .initial_indent(first)
@@ -42,14 +46,15 @@ pub(super) fn wrap(width: usize, [first, later]: [&str; 2], text: &str) -> Vec<S
     textwrap::wrap(&inert(text), options).into_iter().map(String::from).collect()
 }
 
-/// A line may end after a space, and beside a Chinese character unless that would part it from its punctuation.
-/// Unicode's own rules would also divide a path or an option.
+/// Splits a line at the places where it may be wrapped. These are after a space, and next to a Chinese
+/// character unless that would separate it from its punctuation. Unicode's own rules are not used, because
+/// they would also divide a path or an option.
 fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
-    let may_part = |before: char, after: char| {
-        let clings = after == ' '
+    let may_break = |before: char, after: char| {
+        let is_attached = after == ' '
             || (before != ' ' && "，。；：、！？）」”,.;:)".contains(after))
             || "（「“(".contains(before);
-        !clings && (before == ' ' || is_wide(before) || is_wide(after))
+        !is_attached && (before == ' ' || is_wide(before) || is_wide(after))
     };
     let pairs = line.chars().zip(line.char_indices().skip(1));
     let ticks: Vec<_> = line.match_indices('`').map(|(at, _)| at).collect();
@@ -57,7 +62,7 @@ fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
         let next = ticks.partition_point(|tick| tick < at);
         next % 2 == 1 && ticks.get(next).is_some_and(|end| end - ticks[next - 1] <= MAX_WHOLE_COMMAND)
     };
-    let ends = pairs.filter(move |&(before, (_, after))| may_part(before, after)).map(|(_, (at, _))| at);
+    let ends = pairs.filter(move |&(before, (_, after))| may_break(before, after)).map(|(_, (at, _))| at);
     let ends = ends.filter(move |at| !is_in_command(at));
     Box::new(
         ends.chain([line.len()])
@@ -65,6 +70,7 @@ fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
     )
 }
 
+/// Builds terminal output of a given width, line by line.
 pub(crate) struct Page {
     pub text: String,
     width: usize,
@@ -79,17 +85,18 @@ impl Page {
         self.text.push('\n');
     }
 
-    /// A line that is never wrapped, so that it can be copied.
+    /// Writes a line that is never wrapped, so that it can be copied.
     pub fn line(&mut self, style: Style, text: &str) {
         self.text.push_str(&format!("{style}{}{style:#}\n", inert(text)));
     }
 
-    /// Wraps between words only, so that names and settings stay whole.
+    /// Writes a paragraph. It is wrapped only between words, so that names and settings stay whole.
     pub fn wrapped(&mut self, style: Style, first: &str, later: &str, text: &str) {
         self.with_aside(style, [first, later], text, "");
     }
 
-    /// The same, with an aside after it that starts a new line rather than be divided.
+    /// Like [`Self::wrapped`], followed by an `aside` such as a note in brackets. If the aside doesn't fit on
+    /// the last line, it starts a new one.
     pub fn with_aside(&mut self, style: Style, indents: [&str; 2], text: &str, aside: &str) {
         let width = self.width.min(MAX_PROSE_WIDTH);
         let (mut lines, aside) = (wrap(width, indents, text), inert(aside));
@@ -102,12 +109,13 @@ impl Page {
         lines.iter().for_each(|line| self.line(style, line));
     }
 
-    /// A line of a log, which may take the whole width.
+    /// Writes a line of a log. Unlike prose, it may take the whole width.
     pub fn quoted(&mut self, style: Style, first: &str, later: &str, text: &str) {
         wrap(self.width, [first, later], text).iter().for_each(|line| self.line(style, line));
     }
 
-    /// Parts that are never divided, on as few lines as they fit. `ending` closes each line but the last.
+    /// Writes parts with `gap` between them, on as few lines as possible and without dividing any. `ending`
+    /// is added to each line but the last.
     pub fn joined(&mut self, style: Style, indents: [&str; 2], gap: &str, ending: &str, parts: &[String]) {
         let mut line = indents[0].to_owned();
         for (nth, part) in parts.iter().enumerate() {
@@ -123,17 +131,18 @@ impl Page {
         self.line(style, &line);
     }
 
-    /// A table without rules, fitted to the width. Its last column is the first to wrap.
+    /// Writes a table without borders, fitted to the width. Its last column is the first to wrap.
     pub fn table(&mut self, indent: &str, header: &[&str], rows: Vec<Vec<String>>) {
         let mut table = self.empty_table(indent, header);
         table.add_rows(rows.iter().map(|row| row.iter().map(|cell| inert(cell))));
         if let Some(first) = table.column_mut(0) {
             first.set_constraint(ColumnConstraint::ContentWidth);
         }
-        self.put(indent, table);
+        self.write_table(indent, table);
     }
 
-    /// The same with several lines in a cell. A column that is marked holds numbers.
+    /// Like [`Self::table`], with several lines in a cell. Each column has a label and a flag that says
+    /// whether it holds numbers, which are aligned to the right.
     pub fn grid(&mut self, indent: &str, columns: &[(String, bool)], rows: Vec<Vec<Vec<String>>>) {
         let header: Vec<_> = columns.iter().map(|(label, _)| label.as_str()).collect();
         let mut table = self.empty_table(indent, &header);
@@ -142,7 +151,7 @@ impl Page {
         for (column, _) in table.column_iter_mut().zip(columns).filter(|(_, (_, is_number))| *is_number) {
             column.set_cell_alignment(CellAlignment::Right);
         }
-        self.put(indent, table);
+        self.write_table(indent, table);
     }
 
     fn empty_table(&self, indent: &str, header: &[&str]) -> Table {
@@ -155,7 +164,7 @@ impl Page {
         table
     }
 
-    fn put(&mut self, indent: &str, mut table: Table) {
+    fn write_table(&mut self, indent: &str, mut table: Table) {
         for column in table.column_iter_mut() {
             column.set_padding((0, 2));
         }

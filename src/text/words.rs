@@ -1,26 +1,27 @@
-//! Numbers and names as people read them.
+//! Helpers for text that people read: they format numbers and lists, shorten lines, and split names into
+//! words.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::Serialize;
 
-/// The word that JSON has for a value of an enum.
+/// Returns the string that JSON has for a variant of an enum.
 pub(crate) fn word(value: impl Serialize) -> String {
     serde_json::to_value(value).ok().and_then(|word| word.as_str().map(str::to_owned)).unwrap_or_default()
 }
 
-/// `1 jar` or `3 jars`.
+/// Returns a count with its English noun, such as `1 jar` or `3 jars`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// `a`, `a and b`, `a, b and c`, or the first few and how many more.
+/// Joins items in English, as in `a, b and c`. A long list shows the first few and how many more there are.
 pub(crate) fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
     list_of(5, items)
 }
 
-/// The same as [`list`], in at most `most` parts.
+/// Like [`list`], with at most `most` parts, including the count of those left out.
 pub(crate) fn list_of(most: usize, items: impl IntoIterator<Item = impl ToString>) -> String {
     let mut items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
     if items.len() > most {
@@ -49,7 +50,7 @@ pub(crate) fn duration(seconds: f64) -> String {
     }
 }
 
-/// `12%`, and never `0%` or `100%` for what is neither.
+/// Returns a share such as `12%`. It is never rounded to `0%` or `100%`.
 pub(crate) fn percent(part: usize, whole: usize) -> String {
     match (100 * part + whole / 2).checked_div(whole).unwrap_or(0) {
         0 if part > 0 => "<1%".into(),
@@ -58,7 +59,7 @@ pub(crate) fn percent(part: usize, whole: usize) -> String {
     }
 }
 
-/// A log record without its time, level, thread and logger.
+/// Returns a log line without its time, level, thread and logger.
 pub(crate) fn message(line: &str) -> &str {
     static HEADER: LazyLock<Regex> = LazyLock::new(|| {
         let header = r"(?x) ^(?: [0-9\[] .*? )??
@@ -71,30 +72,31 @@ pub(crate) fn message(line: &str) -> &str {
     &line[HEADER.find(line).map_or(0, |header| header.end())..]
 }
 
-/// In characters.
+/// The greatest length of a title that is taken from a log, in characters.
 pub(crate) const LONGEST_TITLE: usize = 160;
 
+/// Cuts a text to [`LONGEST_TITLE`], and marks the cut with `…`.
 pub(crate) fn shortened(text: &str) -> String {
     text.char_indices()
         .nth(LONGEST_TITLE)
         .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
-/// Whether it is of a script without spaces between its words, such as Chinese.
+/// Whether the character is from a script without spaces between its words, such as Chinese.
 pub(crate) fn is_wide(character: char) -> bool {
     matches!(character, '\u{2e80}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}')
 }
 
-/// Whether a list of words, with spaces between them, has this one in any case.
+/// Whether a space-separated list has this word, ignoring case.
 pub(crate) fn is_among(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|own| own.eq_ignore_ascii_case(word))
+    list.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
-/// The words and numbers that a name is made of: `get`, `HTTP`, `Port` and `2` for `get_HTTPPort2`.
+/// Splits a name into its words and numbers. `get_HTTPPort2` gives `get`, `HTTP`, `Port` and `2`.
 pub(crate) fn parts_of_name(name: &str) -> impl Iterator<Item = &str> {
     let mut rest = name;
     std::iter::from_fn(move || {
-        rest = rest.trim_start_matches(|own: char| !own.is_ascii_alphanumeric());
+        rest = rest.trim_start_matches(|character: char| !character.is_ascii_alphanumeric());
         let count = |from, is: fn(&u8) -> bool| rest.bytes().skip(from).take_while(is).count();
         let capitals = count(0, u8::is_ascii_uppercase);
         let length = match (capitals, count(capitals, u8::is_ascii_lowercase)) {
@@ -109,11 +111,11 @@ pub(crate) fn parts_of_name(name: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// How far [`start`] goes back from its bound.
+/// How many bytes [`start`] goes back from its limit to find the end of a word.
 pub(crate) const MAX_WORD: usize = 200;
 
-/// At most so many bytes of `text`, ending between words if it can. Half a secret would no longer be
-/// known for one that was seen elsewhere.
+/// Returns the first `most` bytes of `text` or fewer, ending between words if possible. A cut within a word
+/// could leave half a secret, which would not be recognised as one that was marked elsewhere.
 pub(crate) fn start(text: &str, most: usize) -> &str {
     let start = &text[..text.floor_char_boundary(most)];
     let gap = start.rfind([' ', '\t', ',', ';', '"', '\'']).filter(|gap| start.len() - gap <= MAX_WORD);

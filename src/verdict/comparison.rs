@@ -5,21 +5,23 @@ use serde::{Deserialize, Serialize};
 
 use super::{Application, Evidence, Outcome, Text};
 
-/// A list is null if one of the two inputs doesn't show what it would compare.
+/// What differs between this run and a good one. A list is null if either run's logs don't show what it would
+/// compare.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Comparison {
     /// The run that was given as good.
     pub application: Application,
-    /// How that run ended.
+    /// How the good run ended.
     pub outcome: Outcome,
-    /// Kinds of exceptions, errors and known messages that it lacks, the gravest first.
+    /// The kinds of exceptions, errors and known messages that this run logged and the good run did not, the
+    /// most serious first.
     pub new_events: Vec<NewEvent>,
-    /// Of the engine, Java, Hadoop and Kafka's client.
+    /// Differences in the versions of the engine, Java, Hadoop and Kafka's client.
     pub versions: Option<Vec<Change>>,
-    /// The shipped jars, by name and size.
+    /// Differences in the shipped jars, which are compared by name and size.
     pub jars: Option<Vec<Change>>,
-    /// Flink's configuration, the containers' sizes, the environment and the JVM's options.
+    /// Differences in Flink's configuration, the containers' sizes, the environment and the JVM's options.
     pub settings: Option<Vec<Change>>,
 }
 
@@ -27,13 +29,13 @@ pub struct Comparison {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct NewEvent {
-    /// As in a finding.
+    /// The event in one line, like a finding's `title`.
     pub title: Text,
-    /// As in a finding.
+    /// Identifies the same event in another run, like a finding's `fingerprint`.
     pub fingerprint: String,
-    /// How many times it was logged.
+    /// How many times the event was logged.
     pub count: u64,
-    /// A line that shows it.
+    /// A log line that shows the event.
     pub evidence: Option<Evidence>,
 }
 
@@ -41,10 +43,10 @@ pub struct NewEvent {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Change {
-    /// What differs.
+    /// The name of the component, jar or setting.
     pub name: String,
-    /// In the good run; null if it is new.
+    /// The value in the good run. Null if only this run has it.
     pub before: Option<String>,
-    /// In this run; null if it is gone.
+    /// The value in this run. Null if only the good run has it.
     pub after: Option<String>,
 }

@@ -6,32 +6,33 @@ use serde::{Deserialize, Serialize};
 use super::engine::EngineNames;
 use super::{Application, Engine};
 
-/// A container and its logs. Text that names no container has a null `container`.
+/// A container and its logs. Input that names no container is listed too, with a null `container`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Container {
-    /// Its id.
+    /// The container's id.
     pub container: Option<String>,
-    /// As `yarn logs` names it: `host_port`.
+    /// The node that the container ran on, as `yarn logs` names it: `host_port`.
     pub node: Option<String>,
-    /// Null if its logs don't show it.
+    /// The container's role. Null if its logs don't show it.
     pub role: Option<Role>,
-    /// Those that the input holds.
+    /// The container's logs that are in the input.
     pub logs: Vec<Log>,
-    /// Of the first record in its logs that has a time, written as in evidence. Absent if none has.
+    /// The time of the first record in the container's logs that has one, in the same format as the
+    /// evidence's `time`. Absent if no record has a time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub first_time: Option<String>,
-    /// Of the last such record.
+    /// The time of the last record in the container's logs that has one. Absent if no record has a time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub last_time: Option<String>,
 }
 
-/// Whose output a log is.
+/// The role of the process that wrote a log.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Role {
-    /// The ApplicationMaster: Flink's JobManager, Spark's driver in cluster mode.
+    /// The ApplicationMaster, such as Flink's JobManager or Spark's driver in cluster mode.
     Master,
     /// A TaskManager, an executor or a task.
     Worker,
@@ -43,9 +44,9 @@ pub enum Role {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Log {
-    /// As in evidence.
+    /// The log's name, such as `stderr` or `taskmanager.log`. Null if the input does not give it.
     pub log_type: Option<String>,
-    /// The bytes that the input holds, which may be fewer than the log had.
+    /// How many bytes of the log are in the input. The whole log may be longer.
     pub bytes: u64,
 }
 

@@ -1,4 +1,5 @@
-//! Visits every text of a verdict, and says what it holds. Masking, anonymizing and translating all go through it.
+//! Visits every text of a verdict, and tells the visitor what kind of text it is. Masking, anonymizing and
+//! translating all use this.
 //!
 //! Each struct is taken apart without `..`, so that a new field doesn't compile until it is named here.
 
@@ -10,9 +11,9 @@ use super::{
 /// What a string holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Field<'v> {
-    /// The log's own words.
+    /// Text that is quoted from a log.
     Quote,
-    /// Log text that stands in one of our sentences or settings, or a sentence that has no message.
+    /// Log text inside one of yarndiag's sentences or suggested settings, or a sentence that has no message.
     Prose,
     User,
     /// A host, or a node's `host_port`.
@@ -27,13 +28,13 @@ pub(crate) enum Field<'v> {
     /// The name of an input.
     Input,
     LogType,
-    /// A command that yarndiag suggests. It holds only our own words and ids that were parsed.
+    /// A command that yarndiag suggests. It holds only yarndiag's own words and ids that were parsed.
     Command,
-    /// A version, a mode or an id, in which no wording marks a name.
+    /// A version, a mode or an id. It is not prose, so no words in it announce a name.
     Version,
     /// The id of a pattern.
     Pattern,
-    /// With its finding's title, or none in the timeline.
+    /// A fingerprint, with its finding's title. The title is empty in the timeline.
     Fingerprint {
         title: &'v str,
     },
@@ -42,14 +43,14 @@ pub(crate) enum Field<'v> {
 /// One text of a verdict or a report.
 pub(crate) enum Item<'a> {
     String(Field<'a>, &'a mut String),
-    /// With the language of the verdict or the report.
+    /// A sentence, with the language of the verdict or the report that it is in.
     Sentence(&'a mut Text, Language),
 }
 
 pub(crate) type Visit<'v> = &'v mut dyn FnMut(Item);
 
 impl Field<'_> {
-    /// What a setting's value is, if its name tells.
+    /// Returns what a setting's value holds, if the setting's name shows that.
     fn for_setting(name: &str) -> Option<Self> {
         let key = name.split(' ').next()?.to_ascii_lowercase();
         let ends = |words: &[&str]| words.iter().any(|word| key.ends_with(word));
@@ -65,6 +66,7 @@ impl Field<'_> {
 }
 
 impl Verdict {
+    /// Visits the sentences that yarndiag worded.
     pub(crate) fn each_sentence(&mut self, visit: &mut dyn FnMut(&mut Text)) {
         self.each_text(&mut |item| {
             if let Item::Sentence(text, _) = item {
@@ -73,7 +75,8 @@ impl Verdict {
         });
     }
 
-    /// Leaves out only what is never free text: parsed ids and times, and the names of rules.
+    /// Visits every text, except those that are never free text: parsed ids and times, and the names of
+    /// rules.
     pub(crate) fn each_text(&mut self, visit: Visit) {
         let Self {
             application,

@@ -11,40 +11,42 @@ use super::Text;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Finding {
-    /// The id of the pattern that recognised it, or an id that starts with `unknown.`.
+    /// The id of the pattern that recognised the fault. If none did, an id that starts with `unknown.`.
     pub pattern: String,
     /// The kind of fault.
     pub category: Category,
     /// The fault in one line, with this application's own names and numbers.
     pub title: Text,
-    /// What it means, and why it happens.
+    /// What the fault means, and why it happens.
     pub explanation: Text,
-    /// How sure it is.
+    /// How sure yarndiag is of this finding.
     pub confidence: Confidence,
-    /// Equal for the same fault in another run: free of ids, hosts, times and sizes.
+    /// Identifies the fault across runs. It does not depend on ids, hosts, times or sizes, so the same fault
+    /// has the same fingerprint in another run.
     pub fingerprint: String,
-    /// Best line first.
+    /// The log lines that show the fault, the best one first.
     pub evidence: Vec<Evidence>,
-    /// What else the input shows about it: sizes, jars, trends.
+    /// What else the input shows about the fault, such as sizes, jars and trends.
     #[serde(default)]
     pub details: Vec<Detail>,
-    /// Best first.
+    /// What to do about the fault, the best fix first.
     pub fixes: Vec<Fix>,
-    /// Who must act. Null if that is not known, and for what is no fault of its own: a symptom, a consequence or noise.
+    /// Who must act. Null if that is not known, or if the finding is a symptom, a consequence or harmless.
     #[serde(default)]
     pub owner: Option<Owner>,
-    /// Whether a plain rerun is likely to help. Null if that is not known, and for what is no fault of its own.
+    /// Whether a rerun without changes is likely to help. Null if that is not known, or if the finding is a
+    /// symptom, a consequence or harmless.
     #[serde(default)]
     pub retryable: Option<bool>,
     /// Why this fault is not the cause. Absent if the logs give no such reason.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ruled_out: Option<Text>,
-    /// The machines to suspect. Empty if the fault is not a machine's, or the input doesn't say whose.
+    /// The machines to suspect. Empty if no machine is at fault, or if the input doesn't say which.
     #[serde(default)]
     pub hosts: Vec<String>,
-    /// How many times it was logged.
+    /// How many times the fault was logged.
     pub count: u64,
-    /// In how many containers it was logged.
+    /// In how many containers the fault was logged.
     pub container_count: usize,
 }
 
@@ -57,11 +59,11 @@ pub enum Category {
     Memory,
     /// A class, method, library, connector or Python module is missing or in the wrong version.
     Classpath,
-    /// An identity could not be proved: Kerberos, tokens, passwords, TLS.
+    /// Authentication failed, with Kerberos, a token, a password or TLS.
     Auth,
-    /// The user is known, and is not allowed.
+    /// The user is authenticated but lacks a permission.
     Permission,
-    /// The queue or the cluster has no room or too few slots, or took containers back.
+    /// The queue or the cluster has too little capacity or too few slots, or it took containers back.
     Resources,
     /// A setting, an environment variable or an argument is wrong or missing.
     Config,
@@ -75,15 +77,15 @@ pub enum Category {
     State,
     /// SQL or a plan doesn't parse or validate.
     Query,
-    /// A record or a file can't be read as what it should be.
+    /// A record or a file can't be read in the format that it should have.
     Data,
-    /// The job's own code threw or exited.
+    /// The job's own code threw an exception or exited.
     UserCode,
-    /// Kafka, a database, a metastore or another service failed or refused.
+    /// Kafka, a database, a metastore or another service failed or refused a request.
     External,
     /// The JVM or a native process crashed.
     Crash,
-    /// A person or a policy stopped it.
+    /// A person or a policy stopped the job.
     Killed,
 }
 
@@ -98,38 +100,40 @@ pub enum Owner {
     Platform,
 }
 
-/// How sure it is that a finding is what it is listed as.
+/// How sure yarndiag is that a finding belongs where the verdict lists it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Confidence {
-    /// For a cause: it is merely the gravest thing logged just before the end.
+    /// For a cause: it is only the most serious error that was logged just before the end.
     Low,
-    /// For a cause: it has no pattern, is vague, or is tied to the end indirectly.
+    /// For a cause: no pattern knows it, it is vague, or it is only indirectly linked to the end.
     Medium,
-    /// For a cause: it is known, and the last words state it or name the container that died of it.
+    /// For a cause: a pattern knows it, and the final failure message states it or names the container that
+    /// died of it.
     High,
 }
 
-/// One line of the input. What the input does not say is null.
+/// One line of the input. A field is null if the input does not give it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Evidence {
-    /// The id of the container that logged it.
+    /// The id of the container that logged the line.
     pub container: Option<String>,
     /// The log's name, such as `stderr` or `taskmanager.log`.
     pub log_type: Option<String>,
-    /// Counts from 1 in that log, as `yarndiag cat` prints it.
+    /// The line number, counted from 1 in the log as `yarndiag cat` prints it.
     pub line: u64,
-    /// As logged, in the log's own time zone: `2025-12-31T03:12:07.120`.
+    /// When the line was logged, in the log's own time zone, such as `2025-12-31T03:12:07.120`.
     pub time: Option<String>,
     /// The line with secrets masked, cut around the match if it is long.
     #[schemars(length(max = Self::MAX_CHARACTERS))]
     pub text: String,
     /// The name of the input, for a line that belongs to no container.
     pub input: Option<String>,
-    /// What `yarndiag cat --part` needs to tell its log from others: those of the same name, or for a
-    /// line that belongs to no container, the rest of its input. Absent if nothing is needed.
+    /// The value that `yarndiag cat --part` needs to select the line's log. It tells the log from others of
+    /// the same name or, for a line that belongs to no container, from the rest of its input. Absent if none
+    /// is needed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub part: Option<u32>,
 }
@@ -140,7 +144,7 @@ pub struct Evidence {
 pub struct Detail {
     /// The sentence.
     pub text: Text,
-    /// The line that it rests on, where that is one line.
+    /// The log line that the sentence rests on. Null if it doesn't rest on a single line.
     pub evidence: Option<Evidence>,
 }
 
@@ -150,21 +154,21 @@ pub struct Detail {
 pub struct Fix {
     /// What to do.
     pub text: Text,
-    /// The configuration that the text asks for.
+    /// The configuration keys and values that the text asks for.
     pub settings: BTreeMap<String, String>,
-    /// What applying it can lose or expose. Null if nothing.
+    /// What applying the fix can lose or expose. Null if it has no such risk.
     #[serde(default)]
     pub risk: Option<Text>,
 }
 
 impl Fix {
-    /// One without settings or a risk.
+    /// Returns a fix that has no settings and no risk.
     pub(crate) fn plain(text: Text) -> Self {
         Self { text, settings: BTreeMap::new(), risk: None }
     }
 }
 
 impl Evidence {
-    /// The most that `text` has.
+    /// The greatest length of `text`, in characters.
     pub const MAX_CHARACTERS: usize = 500;
 }

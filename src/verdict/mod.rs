@@ -1,8 +1,8 @@
-//! The verdict, as JSON carries it.
+//! The verdict: what yarndiag concludes about one application, in the form that its JSON has.
 //!
-//! These types change only on purpose: scripts and stored tickets depend on them. Their comments are
-//! also the descriptions in [`Verdict::schema`], so they say null for `None`. Serde reads a stored
-//! verdict back.
+//! Scripts and stored tickets depend on these types, so they change only on purpose. Their comments are also
+//! the descriptions in [`Verdict::schema`], which is why they say null for `None`. A stored verdict can be
+//! read back with Serde.
 
 mod comparison;
 mod container;
@@ -40,45 +40,48 @@ pub const SCHEMA_VERSION: u32 = 1;
 pub struct Verdict {
     /// The version of this format, which is 1.
     pub schema_version: u32,
-    /// What the verdict is about.
+    /// The application that the verdict is about.
     pub application: Application,
     /// How the job ended.
     pub outcome: Outcome,
-    /// One sentence for a ticket's title.
+    /// The verdict in one sentence, suitable as a ticket's title.
     pub summary: Text,
-    /// Null when nothing is wrong, and when the input holds only symptoms: see `next_steps`.
+    /// The fault that caused the outcome. Null if nothing is wrong, or if the input holds only symptoms. In
+    /// that case `next_steps` says where to look.
     pub root_cause: Option<Finding>,
-    /// What followed from the cause, in order. With no root cause: the symptoms.
+    /// The findings that followed from the root cause, in order. If there is no root cause, these are the
+    /// symptoms.
     pub consequences: Vec<Finding>,
-    /// Real problems that were not chosen as the cause. `ruled_out` tells which of them can't be it.
+    /// Real problems that were not chosen as the root cause. Those that can't be the cause have the reason in
+    /// `ruled_out`.
     pub other_problems: Vec<Finding>,
-    /// What looks alarming and can be ignored here.
+    /// Messages that look alarming but can be ignored in this application.
     pub harmless: Vec<Finding>,
     /// Where to look, if the input does not hold the cause.
     pub next_steps: Vec<NextStep>,
     /// What happened across containers and attempts, in order.
     #[serde(default)]
     pub timeline: Vec<Entry>,
-    /// Each job or DAG that failed in a session, or in a master that ran several.
+    /// Each job or DAG that failed in a session, or in an ApplicationMaster that ran several.
     #[serde(default)]
     pub failed_jobs: Vec<FailedJob>,
-    /// What differs from a good run, if one was given.
+    /// What differs from a good run. Null if none was given with `--baseline`.
     #[serde(default)]
     pub baseline: Option<Comparison>,
-    /// Each container that the input holds logs of.
+    /// Each container that has logs in the input.
     pub containers: Vec<Container>,
-    /// Whether some of the logs are cut, damaged or missing, so that the verdict rests on a part.
+    /// Whether some logs are truncated, damaged or missing, so that the verdict rests on only part of them.
     #[serde(default)]
     pub partial: bool,
-    /// What could not be read or was left out.
+    /// Warnings about input that could not be read, and about what the verdict leaves out.
     pub warnings: Vec<Text>,
-    /// Of the titles, explanations and advice.
+    /// The language of the titles, explanations and advice.
     #[serde(default)]
     pub language: Language,
     /// Whether names, addresses, paths and quoted data were replaced with stand-ins.
     #[serde(default)]
     pub anonymized: bool,
-    /// The lines around the findings' evidence. A scan keeps none.
+    /// The log lines around the findings' evidence. Empty in the output of `yarndiag scan`.
     #[serde(default)]
     pub passages: Vec<Passage>,
     /// How the outcome and the cause were chosen. Absent without `--why`.
@@ -91,21 +94,21 @@ pub struct Verdict {
     pub(crate) messages: BTreeMap<String, Message>,
 }
 
-/// What the input does not say is null.
+/// A YARN application. A field is null if the input does not give it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Application {
-    /// Such as `application_1700000000000_0007`.
+    /// The application's id, such as `application_1700000000000_0007`.
     pub id: Option<String>,
-    /// The application's name, or its job's.
+    /// The name of the application, or of its job.
     pub name: Option<String>,
-    /// Who submitted it.
+    /// The user who submitted the application.
     pub user: Option<String>,
-    /// What it ran on.
+    /// The engine that the application ran on.
     pub engine: Option<Engine>,
-    /// As the engine logs it, such as `1.20.1`.
+    /// The engine's version as the engine logs it, such as `1.20.1`.
     pub engine_version: Option<String>,
-    /// How it was deployed, such as `application` or `client`.
+    /// The deploy mode, such as `application` or `client`.
     pub mode: Option<String>,
 }
 
@@ -114,33 +117,33 @@ pub struct Application {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Outcome {
-    /// It ended in an error, or a job of its session did.
+    /// The job ended in an error, or a job in its session did.
     Failed,
-    /// It finished its work, whatever it logged on the way.
+    /// The job finished its work, whatever errors it logged on the way.
     Succeeded,
-    /// It was cancelled or stopped from outside.
+    /// The job was cancelled or stopped from outside.
     Killed,
-    /// It waits for something that doesn't come, such as room in its queue.
+    /// The job is waiting for something that doesn't come, such as capacity in its queue.
     Stuck,
-    /// It has not ended, and may be in a restart loop.
+    /// The job has not ended. It may be in a restart loop.
     Running,
-    /// The input doesn't say.
+    /// The input doesn't show how the job ended.
     Unknown,
 }
 
-/// Where to look next.
+/// A suggestion for where to look next.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct NextStep {
     /// What to look for, and where.
     pub text: Text,
-    /// A shell command that would show it.
+    /// A shell command that would show it. Null if there is none.
     pub command: Option<String>,
 }
 
 impl Verdict {
-    /// One that says nothing more.
-    pub(crate) fn bare(application: Application, outcome: Outcome, summary: Text) -> Self {
+    /// Returns a verdict that has only an outcome and a summary.
+    pub(crate) fn new(application: Application, outcome: Outcome, summary: Text) -> Self {
         Self {
             schema_version: SCHEMA_VERSION,
             application,
@@ -165,18 +168,26 @@ impl Verdict {
         }
     }
 
-    /// The JSON Schema of a verdict.
+    /// Returns every finding that is not harmless, the most important first: the root cause, the causes of
+    /// failed jobs, the consequences and the other problems.
+    pub(crate) fn problems(&self) -> impl Iterator<Item = &Finding> {
+        let job_causes = self.failed_jobs.iter().filter_map(|job| job.cause.as_ref());
+        self.root_cause.iter().chain(job_causes).chain(&self.consequences).chain(&self.other_problems)
+    }
+
+    /// Returns the JSON Schema of a verdict.
     pub fn schema() -> schemars::Schema {
         schemars::generate::SchemaSettings::draft2020_12()
             .for_serialize()
-            .with_transform(schemars::transform::RecursiveTransform(require_no_later_field))
+            .with_transform(schemars::transform::RecursiveTransform(make_later_fields_optional))
             .into_generator()
             .into_root_schema_for::<Self>()
     }
 }
 
-/// A field has a default if it was added later, and the verdicts of earlier releases must still fit.
-fn require_no_later_field(schema: &mut schemars::Schema) {
+/// Takes the fields that have a default out of the schema's `required` list. Such a field was added after the
+/// first release, and the verdicts of earlier releases must still fit the schema.
+fn make_later_fields_optional(schema: &mut schemars::Schema) {
     let fields = schema.get("properties").cloned().unwrap_or_default();
     if let Some(required) = schema.get_mut("required").and_then(|names| names.as_array_mut()) {
         required.retain(|name| name.as_str().is_some_and(|name| fields[name].get("default").is_none()));

@@ -5,22 +5,23 @@ use serde::{Deserialize, Serialize};
 
 use super::{Evidence, Verdict};
 
-/// Consecutive lines of one log: a piece of evidence with its whole trace and its neighbours.
+/// Consecutive lines of one log: a line of evidence with its whole stack trace and the lines just before and
+/// after it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Passage {
-    /// As in evidence.
+    /// The id of the container that logged the lines. Null if the input names none.
     pub container: Option<String>,
-    /// As in evidence.
+    /// The log's name, such as `stderr` or `taskmanager.log`. Null if the input does not give it.
     pub log_type: Option<String>,
-    /// As in evidence.
+    /// The name of the input, for lines that belong to no container.
     pub input: Option<String>,
-    /// As in evidence.
+    /// The value for `yarndiag cat --part`, as in the evidence's `part`. Absent if none is needed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub part: Option<u32>,
-    /// The number of the first of `lines`.
+    /// The line number of the first of `lines`, counted from 1.
     pub line: u64,
-    /// With secrets masked, and cut at `…` if they are long.
+    /// The lines, with secrets masked. A long line is cut, and `…` marks the cut.
     pub lines: Vec<String>,
 }
 
@@ -30,25 +31,25 @@ impl Passage {
         ([&self.container, &self.log_type, &self.input], self.part) == evidence.log()
     }
 
-    /// Each line with its number.
+    /// Returns each line with its line number.
     pub fn numbered(&self) -> impl Iterator<Item = (u64, &str)> {
         (0..).zip(&self.lines).map(|(nth, text)| (self.line.saturating_add(nth), text.as_str()))
     }
 }
 
 impl Evidence {
-    /// Equal for the lines of one log.
+    /// Returns a key that is equal for all lines of one log.
     pub(crate) fn log(&self) -> ([&Option<String>; 3], Option<u32>) {
         ([&self.container, &self.log_type, &self.input], self.part)
     }
 }
 
 impl Verdict {
-    /// The passage that holds this line, if one was kept.
+    /// Returns the passage that holds this line, if one was kept.
     pub fn passage(&self, evidence: &Evidence) -> Option<&Passage> {
-        self.passages.iter().find(|own| {
-            own.is_in_log_of(evidence)
-                && evidence.line.checked_sub(own.line).is_some_and(|nth| nth < own.lines.len() as u64)
+        self.passages.iter().find(|passage| {
+            passage.is_in_log_of(evidence)
+                && evidence.line.checked_sub(passage.line).is_some_and(|nth| nth < passage.lines.len() as u64)
         })
     }
 }

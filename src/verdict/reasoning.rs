@@ -13,7 +13,7 @@ pub struct Reasoning {
     pub outcome: Ruling,
     /// The rule that chose the cause. Null if there is no cause.
     pub cause: Option<Ruling>,
-    /// The lines that lead from the ending back to the cause, which is the last of them.
+    /// The log lines that lead from the job's end back to the cause. The last of them states the cause.
     pub chain: Vec<ChainLink>,
     /// The other faults that were logged, each with the reason why it is not the verdict's cause.
     pub rejected: Vec<Rival>,
@@ -27,28 +27,29 @@ pub struct Ruling {
     pub rule: String,
     /// What the rule found.
     pub text: Text,
-    /// The line that it rests on, where that is one line.
+    /// The log line that the decision rests on. Null if it doesn't rest on a single line.
     pub evidence: Option<Evidence>,
 }
 
-/// One line on the way from the ending to the cause.
+/// One log line on the way from the job's end back to the cause.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ChainLink {
-    /// What the line shows, and why the way goes on from it.
+    /// What the line shows, and why it leads to the next one.
     pub text: Text,
-    /// The line.
+    /// The log line.
     pub evidence: Evidence,
 }
 
-/// A fault that was not chosen.
+/// A fault that was not chosen as the cause.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Rival {
-    /// That of its finding.
+    /// The `fingerprint` of the fault's finding.
     pub fingerprint: String,
-    /// That of its finding.
+    /// The `title` of the fault's finding.
     pub title: Text,
-    /// Why it lost. This may be only that another fault is tied to the end more firmly.
+    /// Why the fault was not chosen. The reason may be only that another fault is linked more firmly to the
+    /// job's end.
     pub reason: Text,
 }

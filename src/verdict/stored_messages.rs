@@ -1,5 +1,7 @@
-//! A verdict's JSON has each sentence as a plain string, and the messages behind them in one table. The table's
-//! key is a hash of the sentence. So a script may drop or reorder findings, and a sentence that someone has
+//! Writes and reads a verdict's JSON, with the messages that its sentences were worded from.
+//!
+//! The JSON has each sentence as a plain string, and the messages behind them in one table. The table's key
+//! is a hash of the sentence. So a script may drop or reorder findings, and a sentence that someone has
 //! edited is never replaced by the message that it once was.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -13,7 +15,7 @@ impl Serialize for Verdict {
         stored.each_sentence(&mut |text| {
             messages.extend(text.take_message().map(|message| (short_hash(text), message)));
         });
-        // This is the derived function, which `remote = "Self"` makes a plain one.
+        // This calls the derived code, which `remote = "Self"` turns into an inherent function.
         Self::serialize(&Self { messages, ..stored }, serializer)
     }
 }

@@ -56,7 +56,7 @@ impl<'a> Process<'a> {
         let matches = logs.iter().flat_map(|log| &log.groups).flat_map(|group| &group.first.matches);
         let by_message = matches.filter_map(|found| library.patterns[found.pattern].logged_by);
         let claimed: Vec<_> = by_message.chain(by_name).collect();
-        // A client prints its master's diagnostics, so signs of a client win. In a container they are
+        // A client prints its master's diagnostics, so evidence of a client wins. In a container they are
         // ignored, because a launcher there runs a client too.
         let mut roles =
             [Role::Client, Role::Master, Role::Worker].into_iter().skip(container.is_some().into());

@@ -1,4 +1,4 @@
-//! What differs between a run and a good one.
+//! Compares a run with a *baseline*, which is a good run that the user gave with `--baseline`.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -15,31 +15,35 @@ use crate::verdict::{self, Change, Comparison, Confidence, NewEvent, Outcome, Ro
 
 const MAX_NEW_EVENTS: usize = 50;
 
+/// Values by the name of their setting, library or jar.
 type Table = BTreeMap<String, SettingValue>;
 
-/// What is kept of a good run to compare others with. [`crate::baseline`] reads one.
+/// What is kept of a good run, so that other runs can be compared with it. [`crate::baseline`] reads one.
 pub struct Baseline {
     application: verdict::Application,
     outcome: Outcome,
+    /// The fingerprints of its events.
     events: BTreeSet<String>,
     setup: Setup,
-    /// Its settings may echo them.
+    /// The secrets in the good run's logs. Its settings may repeat them, so a verdict that shows the settings
+    /// has to mask them.
     pub(super) secrets: Known,
 }
 
 /// What a run was started with.
 struct Setup {
     versions: Table,
-    /// By pattern and role. Only what both inputs show is compared.
+    /// One table for each pattern that reads settings. The flag is true for the workers' table, where a
+    /// pattern keeps them apart from the master's. Only the tables that both runs have are compared.
     settings: BTreeMap<(String, bool), Table>,
-    /// Sizes by path.
+    /// The size of each shipped jar, by its path.
     jars: BTreeMap<String, u64>,
 }
 
 impl Setup {
     fn new(application: &Application, library: &Library) -> Self {
         let described = application.describe();
-        let engine = described.engine.map(word).zip(described.engine_version.map(plain));
+        let engine = described.engine.map(word).zip(described.engine_version.map(unhashed));
         let (mut versions, mut settings) = (Table::from_iter(engine), BTreeMap::<_, Table>::new());
         for (key, values) in &application.inventory.settings {
             let pattern = &library.patterns[key.pattern];
@@ -48,7 +52,7 @@ impl Setup {
                     shown: values.iter().map(|value| value.shown.as_str()).collect::<Vec<_>>().join(" or "),
                     hash: values.iter().fold(0, |hash, value| hash ^ value.hash),
                 },
-                _ => plain("many values".into()),
+                _ => unhashed("many values".into()),
             };
             if key.is_version {
                 versions.entry(key.name.clone()).or_insert(value);
@@ -83,7 +87,7 @@ impl Baseline {
         }
     }
 
-    /// The comparison, and how many new events it leaves out.
+    /// Returns the comparison, and the number of new events that it had to leave out.
     pub(super) fn compare(&self, writer: &FindingWriter) -> (Comparison, usize) {
         let (good, run) = (&self.setup, Setup::new(writer.application, writer.library));
         let mut faults = Fault::gather(classified_events(writer.application));
@@ -135,19 +139,20 @@ fn classified_events<'p, 'a>(
         .map(ClassifiedEvent::new)
 }
 
-/// The jars that `other` lacks or has in another size, under their names without a version.
+/// Returns the jars that `other` lacks or has in another size. They are grouped by their name without the
+/// version, so that two versions of a library show as one change.
 fn by_library(jars: &BTreeMap<String, u64>, other: &BTreeMap<String, u64>) -> Table {
     let mut table = Table::new();
     for (path, bytes) in jars.iter().filter(|(path, bytes)| other.get(*path) != Some(bytes)) {
         let is_rounded_alike = other.get(path).is_some_and(|other| size(*other) == size(*bytes));
         let size = if is_rounded_alike { format!("{bytes} B") } else { size(*bytes) };
-        let files = &mut table.entry(names::stem(path).to_owned()).or_insert(plain(String::new())).shown;
+        let files = &mut table.entry(names::stem(path).to_owned()).or_insert(unhashed(String::new())).shown;
         *files += &format!("{}{path} ({size})", if files.is_empty() { "" } else { ", " });
     }
     table
 }
 
-fn plain(shown: String) -> SettingValue {
+fn unhashed(shown: String) -> SettingValue {
     SettingValue { shown, hash: 0 }
 }
 

@@ -1,4 +1,4 @@
-//! Chooses the lines that show a fault.
+//! Chooses a finding's evidence, which is the log lines that show its fault.
 
 use jiff::civil::DateTime;
 
@@ -8,7 +8,8 @@ use crate::parse::{ChainedException, Event, Excerpt, LogDigest};
 use crate::verdict::Evidence;
 use crate::{Library, pattern};
 
-/// The lines of the event's first occurrence, unless that says something else than its last.
+/// Returns the evidence for an event, best line first. The lines come from the event's first occurrence,
+/// unless that one lacks the statement by which the event was classified.
 pub(super) fn select(shown: ClassifiedEvent, library: &Library) -> Vec<Evidence> {
     let Some(line) = shown.classification.excerpt() else { return Vec::new() };
     let (event, first) = (shown.event, &shown.event.group.first);
@@ -25,7 +26,8 @@ pub(super) fn select(shown: ClassifiedEvent, library: &Library) -> Vec<Evidence>
     let mut lines = vec![line];
     if shown.classification.is_fault() {
         lines.extend(supporting(occurrence, line, shown.classification.pattern_match(), library));
-        // The job's own message says what it was doing, and a dead thread's name what is left undone.
+        // The event's first line is worth showing in two cases. A message that the job logged says what it
+        // was doing, and the name of a thread that died says what work stopped.
         if event.ended_thread() || (occurrence.level.is_some() && !event.is_failure() && event.is_jobs_own())
         {
             lines.push(&occurrence.headline);
@@ -41,13 +43,14 @@ pub(super) fn select(shown: ClassifiedEvent, library: &Library) -> Vec<Evidence>
     evidence
 }
 
-/// The line that begins the event's first occurrence.
+/// Returns the first line of the event's first occurrence.
 pub(super) fn first(event: &ProcessEvent) -> Evidence {
     line_of(event.log, &event.group.first.headline, event.group.first.time)
 }
 
-/// What else in the event bears on its most telling line: the pattern's other lines, the rest of the
-/// message, and the deepest exception or else the nearest around it.
+/// Returns the event's other lines that help to understand its best `line`. They are adjacent lines that the
+/// same pattern matched, the second line of the message, and one more exception: the deepest in the chain, or
+/// else the nearest outer one that adds something.
 fn supporting<'e>(
     occurrence: &'e Event,
     line: &Excerpt,
@@ -67,12 +70,12 @@ fn supporting<'e>(
         .filter(|exception| exception.excerpt.segment_position() > line.segment_position());
     let statement = line.statement();
     let message = statement.split_once(": ").map_or(statement.as_str(), |(_, message)| message);
-    let adds = |exception: &&ChainedException| {
+    let adds_something = |exception: &&ChainedException| {
         exception.excerpt.position < line.segment_position()
             && (exception.has_message() || exception.user_frame.is_some())
             && !exception.excerpt.statement().ends_with(message)
     };
-    let outer = exceptions().rev().find(adds).filter(|_| deepest.is_none());
+    let outer = exceptions().rev().find(adds_something).filter(|_| deepest.is_none());
     let second_line = occurrence
         .exceptions
         .iter()
@@ -101,7 +104,8 @@ pub(super) fn line_of(log: &LogDigest, line: &Excerpt, time: Option<DateTime>) -
     }
 }
 
-/// Whether the line is of that log, which is of the right container or of none.
+/// Whether the evidence is a line of this log. The container is not compared, so the caller must pass only
+/// logs of the evidence's container or of no container.
 pub(super) fn is_in(line: &Evidence, log: &LogDigest) -> bool {
     let Section { name, origin, .. } = &log.section;
     let input = name.container.is_none().then_some(&*origin.name);

@@ -1,7 +1,8 @@
-//! The third step: the decision is written up as findings, a timeline, next steps and the reasoning.
+//! The third step of a diagnosis. It writes the decision up as a verdict: the findings, the timeline, the
+//! next steps and the reasoning. It changes nothing that was decided.
 
 mod comparison;
-mod disclosed;
+mod event_secrets;
 mod evidence;
 mod findings;
 mod next_steps;
@@ -28,11 +29,14 @@ use crate::privacy::secrets::Known;
 use crate::verdict::{Outcome, Verdict};
 use crate::{Extras, Library};
 
-/// `unread` tells what could not be read of this application's input, and `secrets` are those that it marks.
+/// Writes an application's verdict, with all secrets masked.
+///
+/// `input_warnings` say what could not be read of the application's input. `secrets` are those that the parse
+/// stage found in the input.
 pub fn verdict<'p, 'a>(
     application: &'p Application<'a>,
     decision: &Decision<'p, 'a>,
-    unread: &[&Warning],
+    input_warnings: &[&Warning],
     secrets: &Known,
     library: &'a Library,
     extras: &Extras,
@@ -42,22 +46,25 @@ pub fn verdict<'p, 'a>(
     let mut findings = Findings::new(&writer, decision, &extras.jars);
     let timeline = Timeline::new(&writer, &findings);
     findings.other_problems.splice(..0, timeline.vanished);
-    let (baseline, uncompared) = extras.baseline.as_ref().map(|good| good.compare(&writer)).unzip();
+    let (baseline, new_events_left_out) = extras.baseline.as_ref().map(|good| good.compare(&writer)).unzip();
 
-    let mut warnings: Vec<_> = unread.iter().map(|warning| warning.message.clone()).collect();
+    let mut warnings: Vec<_> = input_warnings.iter().map(|warning| warning.message.clone()).collect();
     warnings.extend(warnings::about_logs(application));
-    let uncompared = uncompared.unwrap_or(0);
+    let new_events_left_out = new_events_left_out.unwrap_or(0);
     warnings.extend(
         (findings.left_out > 0).then(|| message!(warning_findings_left_out, count = findings.left_out)),
     );
     warnings.extend(
         (timeline.left_out > 0).then(|| message!(warning_timeline_left_out, count = timeline.left_out)),
     );
-    warnings.extend((uncompared > 0).then(|| message!(warning_new_events_left_out, count = uncompared)));
-    let is_forgotten =
-        unread.iter().any(|warning| warning.says_forgotten()) || application.fact(Fact::Forgotten).is_some();
+    warnings.extend(
+        (new_events_left_out > 0).then(|| message!(warning_new_events_left_out, count = new_events_left_out)),
+    );
+    let is_forgotten = input_warnings.iter().any(|warning| warning.says_forgotten())
+        || application.fact(Fact::Forgotten).is_some();
     let described = application.describe();
-    let summary = summary::write(&described, ending, &findings, next_steps::refusal(application, &findings));
+    let summary =
+        summary::write(&described, ending, &findings, next_steps::fetch_failure(application, &findings));
     let mut verdict = Verdict {
         next_steps: next_steps::suggest(application, ending, &findings, is_forgotten),
         reasoning: extras.reasoning.then(|| reasoning::describe(decision, &findings)),
@@ -71,13 +78,13 @@ pub fn verdict<'p, 'a>(
         containers: application.describe_containers(),
         partial: ending.partial,
         warnings,
-        ..Verdict::bare(described, ending.outcome, summary)
+        ..Verdict::new(described, ending.outcome, summary)
     };
     if extras.passages {
         verdict.passages = passages::select(&verdict, application);
     }
-    let disclosed = disclosed::secrets(application);
+    let event_secrets = event_secrets::collect(application);
     let baseline_secrets = extras.baseline.iter().map(|good| &good.secrets);
-    verdict.mask_with(&baseline_secrets.chain([secrets, &disclosed]).collect::<Vec<_>>());
+    verdict.mask_with(&baseline_secrets.chain([secrets, &event_secrets]).collect::<Vec<_>>());
     Masked::already_masked(verdict)
 }

@@ -1,4 +1,5 @@
-//! Where to look when the input doesn't say. Commands hold only ids that were parsed, never log text.
+//! Suggests where to look when the input doesn't show the cause. The suggested commands contain only ids that
+//! were parsed and never log text, so they are safe to paste into a shell.
 
 use super::findings::Findings;
 use crate::diagnose::collect::{Application, Classification, Process};
@@ -8,8 +9,9 @@ use crate::message::{Argument, Text, message};
 use crate::pattern::Fact;
 use crate::verdict::{Confidence, Finding, NextStep, Outcome};
 
-/// The finding that says why `yarn logs` gave no logs. Hadoop prints the most precise reason first.
-pub(super) fn refusal<'f>(application: &Application, findings: &'f Findings) -> Option<&'f Finding> {
+/// Returns the finding that says why `yarn logs` returned no logs. It takes the first, because Hadoop prints
+/// the most precise reason first.
+pub(super) fn fetch_failure<'f>(application: &Application, findings: &'f Findings) -> Option<&'f Finding> {
     let matched =
         application.non_containers().flat_map(Process::matches).find(|matched| matched.is_about_logs())?;
     findings
@@ -19,10 +21,11 @@ pub(super) fn refusal<'f>(application: &Application, findings: &'f Findings) -> 
         .find(|finding| finding.pattern == matched.pattern.id)
 }
 
-/// The most steps that come from a symptom's fixes.
-const MAX_REMEDIES: usize = 2;
+/// The most steps that are taken from a symptom's fixes.
+const MAX_SYMPTOM_FIXES: usize = 2;
 
-/// `is_forgotten` says that the ResourceManager was asked about the application, and doesn't know it.
+/// Returns the next steps, best first. `is_forgotten` says that the ResourceManager was asked about the
+/// application and doesn't know it.
 pub(super) fn suggest(
     application: &Application,
     ending: &Ending,
@@ -30,11 +33,14 @@ pub(super) fn suggest(
     is_forgotten: bool,
 ) -> Vec<NextStep> {
     let mut steps = where_to_look(application, ending, findings, is_forgotten);
-    // What usually mends a symptom is a guess, so the best place to look for the cause comes first.
-    let is_open =
-        findings.root_cause.is_none() && !steps.is_empty() && refusal(application, findings).is_none();
-    if let Some(symptom) = findings.consequences.iter().find(|finding| is_open && !finding.fixes.is_empty()) {
-        let safe = symptom.fixes.iter().filter(|fix| fix.risk.is_none()).take(MAX_REMEDIES);
+    // A symptom's fixes are only guesses. So they come after the first step, which is the best place to look
+    // for the cause.
+    let is_unsolved =
+        findings.root_cause.is_none() && !steps.is_empty() && fetch_failure(application, findings).is_none();
+    if let Some(symptom) =
+        findings.consequences.iter().find(|finding| is_unsolved && !finding.fixes.is_empty())
+    {
+        let safe = symptom.fixes.iter().filter(|fix| fix.risk.is_none()).take(MAX_SYMPTOM_FIXES);
         steps.splice(1..1, safe.map(|fix| NextStep { text: fix.text.clone(), command: None }));
     }
     steps
@@ -46,8 +52,8 @@ fn where_to_look(
     findings: &Findings,
     is_forgotten: bool,
 ) -> Vec<NextStep> {
-    let settled = match &findings.root_cause {
-        // Containers' logs that don't show the end leave it open whether the job got over the fault.
+    let is_settled = match &findings.root_cause {
+        // If the containers' logs don't show the end, the job may have recovered from the fault.
         Some(_) if ending.outcome == Outcome::Unknown && application.containers().next().is_some() => false,
         Some(cause) => cause.confidence > Confidence::Low,
         None => {
@@ -73,19 +79,19 @@ fn where_to_look(
     if findings.root_cause.as_ref().is_some_and(|cause| cause.fixes.is_empty()) {
         step(message!(step_no_known_fix), Some("yarndiag LOGS --baseline GOOD_LOGS".into()));
     }
-    if settled {
+    if is_settled {
         return steps;
     }
 
     if application.is_client_mode() && !application.has_client() {
         step(message!(step_add_client_output), None);
-        // The master ended in good order, so YARN knows no more.
+        // The master ended normally, so asking YARN would add nothing.
         if ending.is_undisclosed() {
             return steps;
         }
     }
-    if let Some(refusal) = refusal(application, findings) {
-        refusal.fixes.iter().for_each(|fix| step(fix.text.clone(), None));
+    if let Some(fetch_failure) = fetch_failure(application, findings) {
+        fetch_failure.fixes.iter().for_each(|fix| step(fix.text.clone(), None));
     } else if application.masters().next().is_none()
         && ending.outcome != Outcome::Stuck
         && application.fact(Fact::Fetched).is_none()
@@ -103,7 +109,8 @@ fn where_to_look(
         .events()
         .filter(|event| matches!(event.classification, Classification::Symptom(_)) && !event.survived);
     let lost = symptoms.filter_map(|event| application.named_by(event)).last();
-    // The silence of a quiet master is no sign that it was killed.
+    // A master that logs only warnings and errors is silent anyway, so its silence doesn't suggest that it
+    // was killed.
     let may_have_died = |master: &&Process| {
         findings.root_cause.is_none()
             && (ending.outcome != Outcome::Unknown || ending.signalled || master.logs_at_info())
@@ -124,7 +131,7 @@ fn where_to_look(
             Some(format!("yarn logs -applicationId {id} -containerId {container} -size -4096")),
         );
     }
-    // Its log is then all that is left of what the ResourceManager knew.
+    // If the ResourceManager has forgotten the application, its log is the only remaining record.
     if is_forgotten || (suspect.is_none() && ending.has_status && application.containers().next().is_some()) {
         step(
             message!(step_check_resource_manager),
@@ -134,8 +141,8 @@ fn where_to_look(
     steps
 }
 
-/// Whether a report gives the container an exit code that no signal causes. One that names no container is
-/// about the master.
+/// Whether a message gives the container an exit code that no signal causes. A message that names no
+/// container is taken to be about the master.
 fn exited_by_itself(application: &Application, container: ContainerId) -> bool {
     let is_master = application.masters().any(|master| master.container == Some(container));
     application.events().any(|event| {

@@ -1,4 +1,4 @@
-//! What an exception carries besides its words: its SQLSTATE and its parent classes.
+//! Looks up what is known about an exception besides its message: its SQLSTATE and its superclasses.
 //!
 //! `lab/errors` generates both tables from the products' jars.
 
@@ -9,9 +9,9 @@ use memchr::memmem;
 
 use crate::text::LazyRegex;
 
-/// A class and its superclass on each line.
+/// Each line has a class and its superclass.
 const PARENTS: &str = include_str!("../../../data/exception-parents.tsv");
-/// One of Spark's error conditions or Hive's error numbers, and its SQLSTATE, on each line.
+/// Each line has one of Spark's error conditions or Hive's error numbers, and its SQLSTATE.
 const SQLSTATES: &str = include_str!("../../../data/sqlstates.tsv");
 
 static CODE: LazyLock<LazyRegex> = LazyLock::new(|| {
@@ -20,7 +20,7 @@ static CODE: LazyLock<LazyRegex> = LazyLock::new(|| {
     )
 });
 
-/// The message's SQLSTATE: the five characters by which SQL engines classify an error.
+/// Returns the message's SQLSTATE, which is the five-character code by which SQL engines classify an error.
 pub(super) fn sqlstate(message: &str) -> Option<String> {
     CODE.regex().captures_iter(message.as_bytes()).find_map(|found| {
         let text =
@@ -30,12 +30,13 @@ pub(super) fn sqlstate(message: &str) -> Option<String> {
     })
 }
 
-/// The class and then its ancestors, as far as they are known.
+/// Returns the class and then its superclasses, as far as they are known.
 pub(super) fn lineage(class: &str) -> impl Iterator<Item = &str> {
     iter::successors(Some(original(class).unwrap_or(class)), |class| look_up(PARENTS, class))
 }
 
-/// The class that a relocated or forked one is a copy of: the only one with its name and its last two packages.
+/// Returns the known class that a shaded or forked class is a copy of. That is the one with the same name and
+/// the same last two package names, provided that there is only one.
 fn original(class: &str) -> Option<&'static str> {
     let (start, _) = class.rmatch_indices('.').nth(2)?;
     let ending = format!("{}\t", &class[start..]);

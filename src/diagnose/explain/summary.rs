@@ -1,16 +1,17 @@
-//! The verdict in one sentence.
+//! Writes the verdict's summary, which is one sentence.
 
 use super::findings::{Findings, dropped};
 use crate::diagnose::decide::Ending;
 use crate::message::{Argument, Text, message};
 use crate::verdict::{Application, Confidence, Finding, Outcome};
 
-/// `refusal` is why `yarn logs` gave no logs.
+/// Writes the summary. `fetch_failure` is the finding that says why `yarn logs` returned no logs, if there is
+/// one.
 pub(super) fn write(
     application: &Application,
     ending: &Ending,
     findings: &Findings,
-    refusal: Option<&Finding>,
+    fetch_failure: Option<&Finding>,
 ) -> Text {
     // A name alone is often an ordinary word, and would not be read as a name.
     let (job, job_mid_sentence): (Argument, Argument) =
@@ -53,7 +54,9 @@ pub(super) fn write(
         Outcome::Succeeded if skipped_data => message!(summary_succeeded_without_data, job = job),
         Outcome::Succeeded if findings.other_problems.is_empty() => message!(summary_succeeded, job = job),
         Outcome::Succeeded => message!(summary_succeeded_with_problems, job = job),
-        Outcome::Unknown if refusal.is_some() => message!(summary_logs_not_fetched, job = job_mid_sentence),
+        Outcome::Unknown if fetch_failure.is_some() => {
+            message!(summary_logs_not_fetched, job = job_mid_sentence)
+        }
         Outcome::Unknown if ending.signalled => without_cause(message!(job_lost_master, job = job)),
         Outcome::Unknown => message!(summary_outcome_unknown, job = job_mid_sentence),
     };

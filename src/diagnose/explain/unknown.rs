@@ -1,4 +1,7 @@
-//! Describes an exception that no pattern knows, from its class and its frames.
+//! Describes an error that no pattern knows, from its class, its message and its stack frames.
+//!
+//! Most of this is the search for a *hint*. A hint is a pattern that is never matched against the log. It
+//! suggests a category and fixes for an error that has already been found.
 
 use super::structure;
 use crate::Library;
@@ -8,19 +11,19 @@ use crate::pattern::{Pattern, Role, Weight};
 use crate::text::words::shortened;
 use crate::verdict::Category;
 
-/// A hint that fits, with the text that it fits.
+/// A hint that matched, with the text that it matched.
 pub(super) struct Hint<'a> {
     pub pattern: &'a Pattern,
     text: String,
 }
 
 impl Hint<'_> {
-    /// Whether it rests on a code or a class that leaves no doubt.
+    /// Whether the hint rests on an error code or a class that leaves no doubt.
     pub fn is_sure(&self) -> bool {
         self.pattern.weight == Weight::High
     }
 
-    /// A capture, or a value that the hint implies.
+    /// Returns the hint's capture of this name, or else the value in its `facts` table.
     pub fn value_named(&self, name: &str) -> Option<String> {
         let regex = &self.pattern.regex;
         let mut groups = regex.names().iter().filter(|(_, group_name)| **group_name == *name);
@@ -31,55 +34,68 @@ impl Hint<'_> {
     }
 }
 
-/// The first hint that is `wanted` and fits the text.
-fn first<'a>(library: &'a Library, text: String, wanted: impl Fn(&Pattern) -> bool) -> Option<Hint<'a>> {
+/// Returns the first hint that is `wanted` and matches the text.
+fn first_matching<'a>(
+    library: &'a Library,
+    text: String,
+    wanted: impl Fn(&Pattern) -> bool,
+) -> Option<Hint<'a>> {
     let mut hints = library.patterns.iter().filter(|hint| hint.role == Role::Hint && wanted(hint));
     hints.find(|hint| hint.fits(&text)).map(|pattern| Hint { pattern, text })
 }
 
-/// The first of the hints for classes and frames that fits, or of the `vague` ones for words.
-fn guessed<'a>(library: &'a Library, text: &str, vague: bool) -> Option<Hint<'a>> {
+/// Returns the first matching hint that is only a guess. If `vague` is set, the hints for ordinary words are
+/// tried. Otherwise those for classes and stack frames are.
+fn guessed_hint<'a>(library: &'a Library, text: &str, vague: bool) -> Option<Hint<'a>> {
     // The words in a path say nothing about the fault.
     let words = text.split(' ').map(|word| word.find('/').filter(|_| vague).map_or(word, |at| &word[..=at]));
     let weight = if vague { Weight::Low } else { Weight::Normal };
-    first(library, words.collect::<Vec<_>>().join(" "), |hint| hint.weight == weight && !hint.own_code)
+    first_matching(library, words.collect::<Vec<_>>().join(" "), |hint| {
+        hint.weight == weight && !hint.own_code
+    })
 }
 
-/// The hint that a message's codes or its exception's class leave no doubt about.
-pub(super) fn sure<'a>(library: &'a Library, message: &str, class: Option<&str>) -> Option<Hint<'a>> {
+/// Returns a hint that is certain, because it matches an error code in the message, the exception's class or
+/// one of its superclasses.
+pub(super) fn certain_hint<'a>(library: &'a Library, message: &str, class: Option<&str>) -> Option<Hint<'a>> {
     let sqlstate = structure::sqlstate(message).map(|state| format!("SQLSTATE {state}"));
     let classes = class.into_iter().flat_map(structure::lineage).map(|class| format!("extends {class}"));
-    let mut non_containers = [message.to_owned()].into_iter().chain(sqlstate).chain(classes);
-    non_containers.find_map(|text| first(library, text, |hint| hint.weight == Weight::High && !hint.own_code))
+    let mut texts = [message.to_owned()].into_iter().chain(sqlstate).chain(classes);
+    texts.find_map(|text| first_matching(library, text, |hint| hint.weight == Weight::High && !hint.own_code))
 }
 
-/// For a message without an exception. As with what the job's own code throws, mere words in its `own`
-/// messages say little, and no program's words about tables and fields mean that a query is wrong.
+/// Returns the hint for a message that has no exception.
+///
+/// The vague hints for ordinary words are not tried if the job itself logged the message (`is_jobs_own`),
+/// because a job can word its messages in any way. They also never suggest a wrong query here, because any
+/// program may speak of tables and fields.
 pub(super) fn hint_for_words<'a>(library: &'a Library, message: &str, is_jobs_own: bool) -> Option<Hint<'a>> {
     let by_words = || {
-        guessed(library, message, true)
+        guessed_hint(library, message, true)
             .filter(|hint| !is_jobs_own && hint.pattern.category != Some(Category::Query))
     };
-    sure(library, message, None).or_else(|| guessed(library, message, false)).or_else(by_words)
+    certain_hint(library, message, None).or_else(|| guessed_hint(library, message, false)).or_else(by_words)
 }
 
-/// Tries, in order: its codes and its class; its message; who threw it; its words; what wrapped it.
+/// Returns the hint for an exception. It tries, in order: the exception's error codes and class, its message,
+/// the code that threw it, the ordinary words in its message, and the exceptions that wrap it.
 pub(super) fn hint_for_exception<'a>(
     library: &'a Library,
     event: &ProcessEvent,
     exception: &ChainedException,
 ) -> Option<Hint<'a>> {
-    let hint = |excerpt: &Excerpt, vague: bool| guessed(library, &excerpt.statement(), vague);
-    let sure_of =
-        |exception: &ChainedException| sure(library, &exception.message(), Some(&exception.excerpt.focus()));
+    let hint = |excerpt: &Excerpt, vague: bool| guessed_hint(library, &excerpt.statement(), vague);
+    let certain_for = |exception: &ChainedException| {
+        certain_hint(library, &exception.message(), Some(&exception.excerpt.focus()))
+    };
     let chain = || event.occurrence.exceptions.iter().rev();
-    // A wrapper's words are the same whatever it wraps.
-    let is_telling = |outer: &&ChainedException| {
+    // A known wrapper's message is the same whatever it wraps, so it says nothing about the fault.
+    let is_not_wrapper = |outer: &&ChainedException| {
         event.matches.iter().all(|matched| !matched.found.excerpt.reaches(&outer.excerpt))
     };
-    let by_itself = sure_of(exception).or_else(|| hint(&exception.excerpt, false));
+    let by_itself = certain_for(exception).or_else(|| hint(&exception.excerpt, false));
     if exception.is_thrown_by_job() {
-        return by_itself.or_else(|| first(library, exception.message(), |hint| hint.own_code));
+        return by_itself.or_else(|| first_matching(library, exception.message(), |hint| hint.own_code));
     }
     by_itself
         .or_else(|| hint(exception.origin.as_ref()?, false))
@@ -94,10 +110,11 @@ pub(super) fn hint_for_exception<'a>(
                 outer.origin.iter().chain([&outer.excerpt]).find_map(|line| hint(line, false))
             })
         })
-        .or_else(|| chain().filter(is_telling).find_map(|outer| hint(&outer.excerpt, true)))
+        .or_else(|| chain().filter(is_not_wrapper).find_map(|outer| hint(&outer.excerpt, true)))
 }
 
-/// `Pricing.java:58` or `mapper.py:9`.
+/// Returns a stack frame's file and line, such as `Pricing.java:58` or `mapper.py:9`. If the frame has none,
+/// returns its method.
 pub(super) fn location(frame: &Excerpt) -> String {
     let text = frame.statement();
     if let Some((file, rest)) = text.strip_prefix("File \"").and_then(|text| text.split_once("\", line ")) {
@@ -109,8 +126,9 @@ pub(super) fn location(frame: &Excerpt) -> String {
     source.unwrap_or(call.trim_start_matches("at ")).to_owned()
 }
 
-/// `PricingException: no tariff`: the statement without the class's package, kept short.
-pub(super) fn headline(exception: &ChainedException) -> String {
+/// Returns an exception's title: its class without the package, and the start of its message. An example is
+/// `PricingException: no tariff`.
+pub(super) fn title(exception: &ChainedException) -> String {
     let (class, statement) = (exception.excerpt.focus(), exception.excerpt.statement());
     let second_line =
         exception.second_line.as_ref().map(|line| format!(" {}", line.statement())).unwrap_or_default();

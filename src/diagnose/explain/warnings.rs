@@ -1,4 +1,5 @@
-//! What a reader should know about the logs themselves.
+//! Warns about the logs themselves: that they are empty, that a limit was reached, or that their clocks
+//! differ.
 
 use crate::diagnose::collect::Application;
 use crate::message::{Argument, Text, message};

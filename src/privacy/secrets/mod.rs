@@ -1,7 +1,10 @@
 //! Finds passwords, keys and tokens in a log's text, and masks them.
 //!
-//! Each way of finding them reads the whole text by itself, so none hides a secret from another, and
-//! each looks only a bounded way around what it found, so the time stays linear.
+//! A secret is *marked* if the text shows that it is one: by the key before it, by its position, as in a URL,
+//! or by its own form. An *echo* is a marked secret that is repeated somewhere else without its marker.
+//!
+//! Each search reads the whole text by itself, so that none can hide a secret from another. Each looks only a
+//! limited distance around what it found, so the time stays linear in the text's length.
 
 mod addresses;
 mod appearance;
@@ -33,26 +36,26 @@ use crate::verdict::{Change, Verdict};
 
 pub(crate) const MASK: &str = "******";
 
-/// How often a text may have been escaped: JSON in JSON in a URL.
+/// How many layers of escaping are undone. JSON inside JSON inside a URL has three.
 const MAX_ESCAPES: usize = 3;
 /// How many texts without a secret a thread remembers, and how long they may be.
 const MAX_CLEAN: usize = 3000;
 const MAX_CLEAN_BYTES: usize = 2048;
 
-/// Does ahead of time what the first masking would have to.
+/// Builds the searchers ahead of time, so that the first masking doesn't have to wait for them.
 pub(crate) fn prepare() {
     rules::prepare();
     key::prepare();
 }
 
-/// Where the secrets lie that show by their name, their place or their form, in any order.
+/// Returns the ranges of the marked secrets, in any order.
 fn marked(text: &[u8]) -> Vec<Range<usize>> {
-    // Nearly every text has none, and is asked about for each field that quotes it.
+    // Nearly every text has no secret, and the same text is searched for each field that quotes it.
     thread_local!(static CLEAN: RefCell<HashSet<Box<[u8]>>> = RefCell::default());
     if CLEAN.with_borrow(|clean| clean.contains(text)) {
         return Vec::new();
     }
-    let secrets = marked_below(text, 0);
+    let secrets = marked_in_layer(text, 0);
     if secrets.is_empty() && text.len() <= MAX_CLEAN_BYTES {
         CLEAN.with_borrow_mut(|clean| {
             if clean.len() == MAX_CLEAN {
@@ -64,23 +67,25 @@ fn marked(text: &[u8]) -> Vec<Range<usize>> {
     secrets
 }
 
-/// The same in a text from which so many rounds of escapes were taken.
-fn marked_below(text: &[u8], escapes: usize) -> Vec<Range<usize>> {
+/// Like [`marked`] without the cache, for a text from which `escapes` layers of escaping were already
+/// removed.
+fn marked_in_layer(text: &[u8], escapes: usize) -> Vec<Range<usize>> {
     let mut secrets = rules::find(text);
     if let Some(plain) = Unescaped::new(text).filter(|_| escapes < MAX_ESCAPES) {
         secrets.extend(
-            marked_below(&plain.text, escapes + 1).into_iter().map(|secret| plain.original_range(secret)),
+            marked_in_layer(&plain.text, escapes + 1).into_iter().map(|secret| plain.original_range(secret)),
         );
     }
     secrets.retain(|secret| !appearance::is_empty_or_placeholder(&text[secret.clone()]));
     secrets
 }
 
-/// Those and their echoes, in order and apart.
+/// Returns the ranges of the marked secrets, of their echoes, and of the echoes of the `known` secrets. The
+/// ranges are sorted and don't touch.
 fn find(text: &[u8], known: &[&Known]) -> Vec<Range<usize>> {
-    let (mut secrets, mut own) = (marked(text), Known::default());
-    secrets.iter().for_each(|secret| own.guess(&text[secret.clone()]));
-    secrets.extend(known.iter().chain([&&own]).flat_map(|known| known.find(text)));
+    let (mut secrets, mut in_text) = (marked(text), Known::default());
+    secrets.iter().for_each(|secret| in_text.add_if_distinctive(&text[secret.clone()]));
+    secrets.extend(known.iter().chain([&&in_text]).flat_map(|known| known.find(text)));
     secrets.sort_unstable_by_key(|secret| secret.start);
     secrets.dedup_by(|next, secret| {
         let touches = next.start <= secret.end;
@@ -90,6 +95,7 @@ fn find(text: &[u8], known: &[&Known]) -> Vec<Range<usize>> {
     secrets
 }
 
+/// Returns `text[part]` with the mask in place of each of `secrets`, which must be sorted.
 fn hide(text: &[u8], secrets: &[Range<usize>], part: Range<usize>) -> String {
     let (mut out, mut at) = (Vec::new(), part.start);
     let later = &secrets[secrets.partition_point(|secret| secret.end <= part.start)..];
@@ -102,8 +108,8 @@ fn hide(text: &[u8], secrets: &[Range<usize>], part: Range<usize>) -> String {
     out.to_str_lossy().into_owned()
 }
 
-/// `line[part]` with its secrets masked. The whole line is searched, because what marks a secret
-/// may lie outside the part.
+/// Returns `line[part]` with its secrets masked. The whole line is searched, because a secret's marker may
+/// lie outside the part.
 pub(crate) fn masked(line: &[u8], part: Range<usize>) -> String {
     // A diagnosis asks for several parts of one line, one after the other.
     thread_local!(static LATEST: RefCell<(Vec<u8>, Vec<Range<usize>>)> = RefCell::default());
@@ -116,7 +122,8 @@ pub(crate) fn masked(line: &[u8], part: Range<usize>) -> String {
     })
 }
 
-/// Consecutive whole lines, without their ends. A secret may be marked by another line than its own.
+/// Masks consecutive whole lines, which are given without their line endings. They are searched together,
+/// because a secret's marker may be on another line.
 pub(crate) fn masked_lines(lines: &[&[u8]]) -> Vec<String> {
     let text = lines.join(&b'\n');
     let (secrets, mut start) = (find(&text, &[]), 0);
@@ -143,7 +150,7 @@ pub fn mask_secrets(text: &str) -> String {
     masked(text.as_bytes(), 0..text.len())
 }
 
-/// Gives whether the text had a secret.
+/// Masks the text in place, and returns whether it had a secret.
 fn mask(text: &mut String, known: &[&Known]) -> bool {
     let secrets = find(text.as_bytes(), known);
     if !secrets.is_empty() {
@@ -152,8 +159,10 @@ fn mask(text: &mut String, known: &[&Known]) -> bool {
     !secrets.is_empty()
 }
 
-/// Masks a sentence's words and its message's arguments. A message must never hold more than its words show. So it
-/// is dropped if an argument is a secret only in its sentence, as after a pattern's own words `password=`.
+/// Masks a sentence's words and the arguments of the message that it was worded from.
+///
+/// The message must never reveal more than the words do. So it is dropped if an argument is recognised as a
+/// secret only within the sentence, as when a pattern's own text puts `password=` before it.
 pub(crate) fn mask_sentence(text: &mut Text, known: &[&Known]) {
     if mask(text.words_mut(), known) {
         let (words, mut holds_more) = (text.to_string(), false);
@@ -177,16 +186,17 @@ pub(crate) fn mask_together(texts: Vec<&mut String>) {
 }
 
 impl Verdict {
-    /// Masks the secrets that an earlier release left in a stored verdict. A new one has none.
+    /// Masks any secrets that an earlier release left in a stored verdict. A newly made verdict is already
+    /// masked.
     pub fn mask_secrets(&mut self) {
         let mut known = Known::default();
         for Change { name, before, after } in
-            self.baseline.iter_mut().flat_map(|own| own.settings.iter_mut().flatten())
+            self.baseline.iter_mut().flat_map(|baseline| baseline.settings.iter_mut().flatten())
         {
-            // The name may have its process after it.
+            // The setting's name may be followed by its process, as in `name (executor)`.
             if is_secret_name(name.split(' ').next().unwrap_or_default()) {
                 for value in before.iter_mut().chain(after) {
-                    known.guess(std::mem::replace(value, MASK.into()).as_bytes());
+                    known.add_if_distinctive(std::mem::replace(value, MASK.into()).as_bytes());
                 }
             }
         }
@@ -200,7 +210,7 @@ impl Verdict {
         self.mask_with(&[&known]);
     }
 
-    /// Masks each text by itself, and the `known` secrets wherever they stand.
+    /// Masks the secrets that each text marks by itself, and the `known` secrets wherever they appear.
     pub(crate) fn mask_with(&mut self, known: &[&Known]) {
         self.each_text(&mut |item| match item {
             Item::String(Field::Fingerprint { .. } | Field::Pattern, _) => {}

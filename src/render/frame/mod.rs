@@ -1,5 +1,7 @@
-//! What all pages share. A page needs no network, and what came from a log stands only in escaped
-//! markup: the script and the style sheet are constants, and the page's policy allows no others.
+//! The HTML document around the body of every page, for verdicts and reports alike.
+//!
+//! A page needs no network, and text from a log appears in it only as escaped markup. The script and the
+//! style sheet are constants, and the page's content security policy allows no others.
 
 use askama::Template;
 use base64::Engine;
@@ -13,7 +15,7 @@ use crate::verdict::Language;
 pub(crate) struct Frame<'a> {
     pub language: Language,
     pub title: &'a str,
-    /// It follows the colours and the rules that all pages have.
+    /// The page's own style sheet, which is appended to the one that all pages share.
     pub style: &'static str,
     pub script: Option<&'static str>,
 }
@@ -29,6 +31,7 @@ struct Document<'a> {
 }
 
 impl Frame<'_> {
+    /// Returns the whole document, with `body` in it.
     pub fn around(&self, body: &impl Template) -> String {
         // A browser turns CRLF into LF before it hashes, and a checkout may have either.
         let asset = |text: &str| text.replace('\r', "");
@@ -39,7 +42,7 @@ impl Frame<'_> {
             script: self.script.map(asset),
             body: body.to_string(),
         };
-        // It may be printed to a terminal, and a browser too obeys what reorders text.
+        // The page may be printed to a terminal, and a browser also obeys the characters that reorder text.
         let line = |line: &str| if line.contains(is_active) { inert(line) } else { line.into() } + "\n";
         document.to_string().lines().map(line).collect()
     }

@@ -1,4 +1,5 @@
-//! A verdict for people. `outline` decides what is said, and each format only how it looks.
+//! Writes a verdict for people. `outline` decides what is said and in which order, and each format decides
+//! only how it looks.
 
 mod command;
 mod html;
@@ -15,9 +16,9 @@ pub use self::text::text;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// The columns that text is fitted to.
+    /// The width that text for a terminal is fitted to, in columns.
     pub width: usize,
-    /// How much is shown. A page always has everything, folded.
+    /// How much is shown. An HTML page ignores this and has everything, in folded sections.
     pub verbosity: Verbosity,
     /// The paths or ids that the logs were read from, for the commands that show more of them.
     pub inputs: Vec<String>,
@@ -33,10 +34,10 @@ impl Default for Options {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Verbosity {
-    /// What fits one screen.
+    /// As much as fits on one screen.
     Brief,
     /// Every finding with its evidence, the whole timeline and the containers.
     Findings,
-    /// Also whole traces and the lines around them, if the verdict has its passages.
+    /// Also whole stack traces and the lines around them, if the verdict has its passages.
     Traces,
 }

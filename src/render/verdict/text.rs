@@ -1,4 +1,4 @@
-//! A verdict for a terminal.
+//! Writes a verdict as text for a terminal.
 
 use anstyle::{AnsiColor, Style};
 use textwrap::core::display_width;
@@ -15,18 +15,19 @@ const FAINT: Style = Style::new().dimmed();
 const QUOTE: Style = AnsiColor::Cyan.on_default();
 const WARNING: Style = AnsiColor::Yellow.on_default();
 
-/// The verdicts for a terminal, with ANSI colours.
+/// Returns the verdicts as text for a terminal, with ANSI colours.
 pub fn text(verdicts: &[impl ToMasked<Value = Verdict>], options: &Options) -> String {
-    let sheets =
-        verdicts.iter().map(|verdict| sheet(&Outline::of(&verdict.to_masked(), options), options.width));
-    sheets.collect::<Vec<_>>().join("\n\n")
+    let texts = verdicts
+        .iter()
+        .map(|verdict| verdict_text(&Outline::new(&verdict.to_masked(), options), options.width));
+    texts.collect::<Vec<_>>().join("\n\n")
 }
 
-fn sheet(outline: &Outline, width: usize) -> String {
+fn verdict_text(outline: &Outline, width: usize) -> String {
     let mut page = Page::new(width);
-    heading(&mut page, &outline.heading);
+    write_heading(&mut page, &outline.heading);
     outline.notice.iter().chain(&outline.anonymized).for_each(|notice| page.wrapped(WARNING, "", "", notice));
-    answer(&mut page, &outline.answer);
+    write_answer(&mut page, &outline.answer);
     if let Some((title, steps)) = &outline.next_steps {
         page.blank();
         page.line(BOLD, title);
@@ -35,7 +36,7 @@ fn sheet(outline: &Outline, width: usize) -> String {
             step.command.iter().for_each(|command| page.line(QUOTE, &format!("      {command}")));
         }
     }
-    outline.sections.iter().for_each(|own| section(&mut page, own));
+    outline.sections.iter().for_each(|section| write_section(&mut page, section));
     if let Some(harmless) = &outline.harmless {
         page.blank();
         page.wrapped(FAINT, "", "  ", harmless);
@@ -48,7 +49,7 @@ fn sheet(outline: &Outline, width: usize) -> String {
     page.text
 }
 
-fn heading(page: &mut Page, heading: &Heading) {
+fn write_heading(page: &mut Page, heading: &Heading) {
     let colour = match heading.tone {
         Tone::Good => AnsiColor::Green,
         Tone::Doubtful => AnsiColor::Yellow,
@@ -58,18 +59,18 @@ fn heading(page: &mut Page, heading: &Heading) {
     page.joined(colour.on_default().bold(), ["", "  "], "  ", "", &parts);
 }
 
-fn answer(page: &mut Page, answer: &Answer) {
+fn write_answer(page: &mut Page, answer: &Answer) {
     let pattern = answer.pattern.map(|id| format!("  [{id}]")).unwrap_or_default();
     page.blank();
     page.with_aside(BOLD, [&answer.label, "  "], answer.title, &pattern);
-    if let Some(own) = &answer.quote {
+    if let Some(quote) = &answer.quote {
         page.blank();
-        page.joined(FAINT, ["  "; 2], "  ", "", &own.place);
-        quote(page, "  ", own);
+        page.joined(FAINT, ["  "; 2], "  ", "", &quote.place);
+        write_quote(page, "  ", quote);
         page.blank();
     }
     answer.explanation.iter().for_each(|text| page.wrapped(PLAIN, "  ", "  ", text));
-    answer.details.iter().for_each(|detail| row(page, "  - ", detail));
+    answer.details.iter().for_each(|detail| write_row(page, "  - ", detail));
     if !answer.fixes.is_empty() {
         page.blank();
     }
@@ -83,7 +84,7 @@ fn answer(page: &mut Page, answer: &Answer) {
     answer.advice.iter().for_each(|advice| page.wrapped(FAINT, &indent, &indent, advice));
 }
 
-fn quote(page: &mut Page, indent: &str, quote: &Quote) {
+fn write_quote(page: &mut Page, indent: &str, quote: &Quote) {
     for ([first, later], line) in quote.numbered(indent) {
         page.quoted(if line.is_evidence { QUOTE } else { PLAIN }, &first, &later, &line.shown());
     }
@@ -92,27 +93,30 @@ fn quote(page: &mut Page, indent: &str, quote: &Quote) {
     }
 }
 
-fn section(page: &mut Page, section: &Section) {
+fn write_section(page: &mut Page, section: &Section) {
     page.blank();
     page.wrapped(BOLD, "", "", &section.title);
     section.earlier.iter().for_each(|earlier| page.line(FAINT, &format!("  {earlier}")));
     let widest = section.rows.iter().map(|row| display_width(&row.lead)).max().unwrap_or(0);
-    for own in &section.rows {
-        let padding = " ".repeat(widest - display_width(&own.lead));
-        row(page, &if widest == 0 { "  - ".into() } else { format!("  {}{padding}  ", own.lead) }, own);
+    for row in &section.rows {
+        let padding = " ".repeat(widest - display_width(&row.lead));
+        write_row(page, &if widest == 0 { "  - ".into() } else { format!("  {}{padding}  ", row.lead) }, row);
     }
     section.more.iter().for_each(|more| page.line(FAINT, &format!("  {more}")));
 }
 
-fn row(page: &mut Page, lead: &str, row: &Row) {
+fn write_row(page: &mut Page, lead: &str, row: &Row) {
     let indent = blanks(lead);
     page.with_aside(PLAIN, [lead, &indent], &row.text, &row.aside());
-    row.said.iter().for_each(|said| page.quoted(QUOTE, &format!("{indent}> "), &format!("{indent}  "), said));
+    row.cited_line.iter().for_each(|cited_line| {
+        page.quoted(QUOTE, &format!("{indent}> "), &format!("{indent}  "), cited_line)
+    });
     row.explanation.iter().for_each(|text| page.wrapped(FAINT, &indent, &indent, text));
     row.fixes.iter().for_each(|fix| page.wrapped(FAINT, &format!("{indent}- "), &format!("{indent}  "), fix));
-    row.quote.iter().for_each(|own| quote(page, &indent, own));
+    row.quote.iter().for_each(|quote| write_quote(page, &indent, quote));
 }
 
+/// Returns as many spaces as the text is wide.
 fn blanks(like: &str) -> String {
     " ".repeat(display_width(like))
 }

@@ -1,4 +1,4 @@
-//! A job that succeeded without some of its data.
+//! Writes the finding for a job that succeeded but skipped some of its data.
 
 use std::collections::BTreeSet;
 
@@ -11,10 +11,11 @@ use crate::verdict::{Category, Confidence, Finding, Fix, Owner};
 
 pub const PATTERN: &str = "unknown.data-dropped";
 
-/// Quotes the first line that says so.
+/// Returns the finding, if the job succeeded and some line says that data was skipped. The first such line is
+/// the evidence.
 pub(super) fn finding(writer: &FindingWriter) -> Option<Finding> {
     let events = writer.succeeded.then(|| writer.application.events())?;
-    let told: Vec<_> = events
+    let reports: Vec<_> = events
         .filter_map(|event| {
             Some((
                 event,
@@ -25,8 +26,8 @@ pub(super) fn finding(writer: &FindingWriter) -> Option<Finding> {
             ))
         })
         .collect();
-    let (first, matched) = told.first()?;
-    let containers: BTreeSet<_> = told.iter().filter_map(|(event, _)| event.container()).collect();
+    let (first, matched) = reports.first()?;
+    let containers: BTreeSet<_> = reports.iter().filter_map(|(event, _)| event.container()).collect();
     Some(Finding {
         title: message!(title_data_skipped),
         explanation: message!(explain_data_skipped),
@@ -35,7 +36,7 @@ pub(super) fn finding(writer: &FindingWriter) -> Option<Finding> {
         evidence: vec![evidence::line_of(first.log, &matched.found.excerpt, first.occurrence.time)],
         fixes: vec![Fix::plain(message!(fix_data_skipped))],
         owner: Some(Owner::User),
-        count: told.iter().map(|(event, _)| event.group.count + event.group.counted_only.count).sum(),
+        count: reports.iter().map(|(event, _)| event.group.count + event.group.counted_only.count).sum(),
         container_count: containers.len(),
         ..blank(PATTERN, Category::Data)
     })

@@ -1,4 +1,4 @@
-//! Which list each event belongs in.
+//! Decides which of the verdict's lists each event belongs in.
 
 use std::collections::HashSet;
 
@@ -19,23 +19,27 @@ pub(super) enum FindingKind {
     Consequence,
     Other,
     Harmless,
+    /// An error after the job's end. All of these become one harmless finding.
     Shutdown,
 }
 
-pub(super) fn sort<'p, 'a>(
+/// Returns the events that are to be listed, each with its kind. The root cause's own events are left out,
+/// and an event that several patterns match can appear once for each.
+pub(super) fn assign<'p, 'a>(
     application: &'p Application<'a>,
     ending: &Ending<'p, 'a>,
     root: Option<&RootCause<'p, 'a>>,
 ) -> Vec<(FindingKind, ClassifiedEvent<'p, 'a>)> {
-    let sorter = Sorter { ending, root };
-    let mut sorted: Vec<_> = application.events().flat_map(|event| sorter.sort(event)).collect();
-    join_symptoms(&mut sorted);
-    join_problems(&mut sorted);
+    let assigner = KindAssigner { ending, root };
+    let mut sorted: Vec<_> = application.events().flat_map(|event| assigner.assign(event)).collect();
+    unify_symptoms(&mut sorted);
+    unify_problems(&mut sorted);
     sorted
 }
 
-/// A symptom that followed from the cause is listed once, though the cause's first events may lack a time.
-fn join_symptoms(sorted: &mut [(FindingKind, ClassifiedEvent)]) {
+/// Makes a symptom a consequence everywhere if it is one anywhere, so that it is listed once. Its events can
+/// disagree because the cause's first events may have no time.
+fn unify_symptoms(sorted: &mut [(FindingKind, ClassifiedEvent)]) {
     let symptom = |classified: &ClassifiedEvent| match classified.classification {
         Classification::Symptom(matched) => Some(matched.found.pattern),
         _ => None,
@@ -51,8 +55,8 @@ fn join_symptoms(sorted: &mut [(FindingKind, ClassifiedEvent)]) {
     }
 }
 
-/// A fault that is a problem of its own in one log is no consequence in another, whatever the clocks say.
-fn join_problems(sorted: &mut [(FindingKind, ClassifiedEvent)]) {
+/// Makes a fault a separate problem everywhere if it is one in any log, whatever the clocks say.
+fn unify_problems(sorted: &mut [(FindingKind, ClassifiedEvent)]) {
     let is_fault_of_kind = |wanted, (kind, classified): &(FindingKind, ClassifiedEvent)| {
         *kind == wanted && classified.classification.is_fault()
     };
@@ -68,13 +72,13 @@ fn join_problems(sorted: &mut [(FindingKind, ClassifiedEvent)]) {
     }
 }
 
-struct Sorter<'r, 'p, 'a> {
+struct KindAssigner<'r, 'p, 'a> {
     ending: &'r Ending<'p, 'a>,
     root: Option<&'r RootCause<'p, 'a>>,
 }
 
-impl<'p, 'a> Sorter<'_, 'p, 'a> {
-    fn sort(&self, event: &'p ProcessEvent<'a>) -> Vec<(FindingKind, ClassifiedEvent<'p, 'a>)> {
+impl<'p, 'a> KindAssigner<'_, 'p, 'a> {
+    fn assign(&self, event: &'p ProcessEvent<'a>) -> Vec<(FindingKind, ClassifiedEvent<'p, 'a>)> {
         let having = |role| event.matches.iter().filter(move |matched| matched.pattern.role == role);
         let classified = |classification| ClassifiedEvent { event, classification };
         let mut sorted = Vec::new();
@@ -98,6 +102,7 @@ impl<'p, 'a> Sorter<'_, 'p, 'a> {
         sorted
     }
 
+    /// Whether the event first came after its process began to shut down, or after the job ended.
     fn is_late(&self, event: &ProcessEvent) -> bool {
         event.after_shutdown || event.first_time().zip(self.ending.time).is_some_and(|(time, end)| time > end)
     }
@@ -140,7 +145,7 @@ impl<'p, 'a> Sorter<'_, 'p, 'a> {
                     && !survived
             }
         };
-        // A light symptom is a detail of some other finding.
+        // A symptom of low weight is only a detail of some other finding, so it is no problem by itself.
         if follows {
             Some(FindingKind::Consequence)
         } else {
@@ -149,13 +154,13 @@ impl<'p, 'a> Sorter<'_, 'p, 'a> {
     }
 
     fn fault_kind(&self, event: &ProcessEvent) -> Option<FindingKind> {
-        // An unknown exception that was logged in passing was caught, and is nobody's problem.
-        let in_passing = matches!(event.classification, Classification::Unknown(_))
+        // An unknown exception that was logged at INFO or below was caught, so it is not reported.
+        let was_caught = matches!(event.classification, Classification::Unknown(_))
             && event.occurrence.level.is_some_and(|level| level <= Level::Info)
             && !event.is_marked(Mark::Failure);
         if !event.classification.is_fault()
-            || in_passing
-            || self.root.is_some_and(|root| root.is_told_by(event))
+            || was_caught
+            || self.root.is_some_and(|root| root.is_stated_by(event))
         {
             return None;
         }
@@ -164,18 +169,18 @@ impl<'p, 'a> Sorter<'_, 'p, 'a> {
         }
         let fatal = !event.after_shutdown
             && event.matches.iter().any(|matched| matched.outcome() == Some(Outcome::Failed));
-        // What was already going on is no consequence. A root cause without a time, as in YARN's
-        // status, came at the end.
+        // A fault that was already occurring before the root cause is not its consequence. A root cause
+        // without a time, as in YARN's status, is taken to have come at the end.
         let is_new = self.follows_root(event, &event.group.first)
             && (event.group.count == 1 || self.root.is_some_and(|root| root.began.is_some()));
-        let knock_on = event.classification.is_known(Weight::Low)
+        let is_secondary = event.classification.is_known(Weight::Low)
             || event
                 .classification
                 .pattern_match()
                 .is_some_and(|matched| matched.pattern.points.is_some() || matched.pattern.leftover);
         Some(if self.is_late(event) && !fatal && !event.classification.is_known(Weight::High) {
             FindingKind::Shutdown
-        } else if knock_on && is_new && !event.survived && event.caught_objection().is_none() {
+        } else if is_secondary && is_new && !event.survived && event.caught_objection().is_none() {
             FindingKind::Consequence
         } else {
             FindingKind::Other

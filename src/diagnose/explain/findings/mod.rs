@@ -1,4 +1,5 @@
-//! Writes up all that was logged around the root cause: consequences, other problems and noise.
+//! Writes the root cause as a finding, and sorts everything else that was logged into consequences, other
+//! problems and harmless messages.
 
 pub(super) mod dropped;
 mod kinds;
@@ -25,7 +26,7 @@ pub(super) struct Findings {
     pub consequences: Vec<Finding>,
     pub other_problems: Vec<Finding>,
     pub harmless: Vec<Finding>,
-    /// Findings beyond the lists' bounds.
+    /// How many findings were left out because a list was full.
     pub left_out: usize,
 }
 
@@ -35,12 +36,12 @@ impl Findings {
         let root = cause.and_then(|cause| RootCause::new(writer, cause));
         let mut root_cause = cause.map(|cause| match root.as_ref().zip(cause.event()) {
             Some((root, shown)) => {
-                writer.finding_with(jars, &root.fault, ClassifiedEvent::new(shown), cause.confidence())
+                writer.finding_with_jars(jars, &root.fault, ClassifiedEvent::new(shown), cause.confidence())
             }
             None => writer.cause(cause),
         });
 
-        let sorted = kinds::sort(writer.application, &decision.ending, root.as_ref());
+        let sorted = kinds::assign(writer.application, &decision.ending, root.as_ref());
         let mut left_out = 0;
         let with_kind = |wanted: FindingKind| {
             sorted.iter().filter(move |(kind, _)| *kind == wanted).map(|(_, classified)| *classified)
@@ -78,17 +79,18 @@ impl Findings {
             warn_of_leftover(root, &consequences, writer.library);
             for consequence in &mut consequences {
                 consequence.category = root.category;
-                without_advice(consequence);
+                remove_advice(consequence);
             }
         }
-        harmless.extend(shutdown_noise(writer, with_kind(FindingKind::Shutdown).collect()));
+        harmless.extend(shutdown_errors(writer, with_kind(FindingKind::Shutdown).collect()));
         other_problems.splice(..0, dropped::finding(writer));
         let onset = root.map(|root| evidence::first(root.fault.earliest().event));
         Self { root_cause, onset, consequences, other_problems, harmless, left_out }
     }
 }
 
-/// A later attempt failed on what the first left behind, and so would a rerun.
+/// Marks the root cause as not retryable, if a later attempt failed on something that the first left behind.
+/// A rerun would fail in the same way, so the user is told to remove it.
 fn warn_of_leftover(root: &mut Finding, consequences: &[Finding], library: &Library) {
     let is_lasting = |consequence: &&Finding| {
         let is_leftover = |pattern: &Pattern| pattern.leftover && pattern.id == consequence.pattern;
@@ -100,13 +102,13 @@ fn warn_of_leftover(root: &mut Finding, consequences: &[Finding], library: &Libr
     }
 }
 
-/// For what is no fault of its own here.
-fn without_advice(finding: &mut Finding) {
+/// Removes the advice from a finding that needs no action of its own.
+fn remove_advice(finding: &mut Finding) {
     (finding.fixes, finding.owner, finding.retryable) = (Vec::new(), None, None);
 }
 
-/// All errors after the end as one finding: which they are does not matter.
-fn shutdown_noise<'p, 'a>(
+/// Writes all errors that came after the job's end as one finding, because it does not matter which they are.
+fn shutdown_errors<'p, 'a>(
     writer: &FindingWriter<'p, 'a>,
     events: Vec<ClassifiedEvent<'p, 'a>>,
 ) -> Option<Finding> {
@@ -114,7 +116,7 @@ fn shutdown_noise<'p, 'a>(
     let shown = *events.first()?;
     let fault = Fault { fingerprint: fingerprint::hash(std::slice::from_ref(&pattern)), events };
     let mut finding = writer.finding(&fault, shown, Confidence::Medium);
-    without_advice(&mut finding);
+    remove_advice(&mut finding);
     Some(Finding {
         pattern,
         title: message!(title_shutdown_errors),

@@ -1,4 +1,4 @@
-//! When each attempt began, and how those ended that another followed.
+//! Writes the timeline's entries for application attempts: when each began, and how each but the last ended.
 
 use super::entries::{EntryWriter, entry, keep_latest};
 use crate::diagnose::collect::{Process, fingerprint};
@@ -9,7 +9,8 @@ use crate::message::{Argument, list, message};
 use crate::parse::{LogDigest, OUTPUT_LOGS};
 use crate::verdict::{Category, Entry, EntryKind, Evidence, Finding, Fix, Outcome, Owner};
 
-/// The entries, and a finding for the masters that vanished.
+/// Returns the entries, and a finding for the masters that *vanished*, which means that their log just stops.
+/// An application with a single attempt has neither.
 pub(super) fn entries(entry_writer: &EntryWriter, left_out: &mut usize) -> (Vec<Entry>, Option<Finding>) {
     let application = entry_writer.writer.application;
     let mut masters: Vec<_> = application.masters().collect();
@@ -41,14 +42,14 @@ pub(super) fn entries(entry_writer: &EntryWriter, left_out: &mut usize) -> (Vec<
         let cause = cause.map(|cause| entry_writer.writer.cause(&first_fault(application, cause)));
         let how = match &cause {
             Some(cause) => entry_writer.with_reason(message!(ending_failed), Some(cause)),
-            None if master.final_status(false).is_some_and(|said| said.outcome == Outcome::Failed) => {
+            None if master.final_status(false).is_some_and(|status| status.outcome == Outcome::Failed) => {
                 message!(ending_failed)
             }
             None if master.shutdown().is_some() => message!(ending_stopped),
             None if master.last_time().is_none() && master.logs.iter().all(is_empty_output) => {
                 message!(ending_no_log)
             }
-            // A quiet master is silent however it ends.
+            // A master that logs only warnings and errors is silent however it ends.
             None if !master.logs_at_info() => message!(ending_unexplained),
             None => {
                 vanished.push(master);
@@ -70,12 +71,13 @@ pub(super) fn entries(entry_writer: &EntryWriter, left_out: &mut usize) -> (Vec<
             ..entry(EntryKind::AttemptEnded, text, last_line(first))
         });
     }
-    // If the last master fell silent too, the cause that YARN gives for it explains them all.
+    // If the last master's log just stops too, the cause that YARN gives for it explains them all.
     let is_explained = entry_writer.root.is_some()
-        && last.final_status(false).is_none_or(|said| said.outcome == Outcome::Running);
-    (entries, vanishing(entry_writer.writer, &vanished).filter(|_| !is_explained))
+        && last.final_status(false).is_none_or(|status| status.outcome == Outcome::Running);
+    (entries, vanished_masters(entry_writer.writer, &vanished).filter(|_| !is_explained))
 }
 
+/// Whether the log is empty, or is not one that takes the process's standard output or error.
 fn is_empty_output(log: &&LogDigest) -> bool {
     log.bytes == 0 || log.section.name.log_type.as_deref().is_none_or(|name| !OUTPUT_LOGS.contains(&name))
 }
@@ -89,7 +91,7 @@ fn last_line(master: &Process) -> Option<Evidence> {
     Some(evidence::line_of(log, &log.last_line.as_ref()?.excerpt, log.last_time))
 }
 
-fn vanishing(writer: &FindingWriter, masters: &[&Process]) -> Option<Finding> {
+fn vanished_masters(writer: &FindingWriter, masters: &[&Process]) -> Option<Finding> {
     let pattern = "unknown.master-vanished";
     let name = writer.application.name_of(crate::verdict::Role::Master);
     let mut hosts: Vec<_> = masters.iter().filter_map(|master| master.host()).collect();

@@ -1,4 +1,4 @@
-//! What all kinds of timeline entries have in common.
+//! Helpers that all kinds of timeline entries share.
 
 use crate::diagnose::explain::writer::FindingWriter;
 use crate::message::{Text, message};
@@ -18,7 +18,7 @@ impl EntryWriter<'_, '_, '_> {
         self.root.is_some_and(|root| root.fingerprint == fault.fingerprint)
     }
 
-    /// What follows "because" in an entry: the fault's title, or a reference to the root cause.
+    /// Returns what follows "because" in an entry: the fault's title, or a reference to the root cause.
     pub fn reason(&self, fault: &Finding) -> Text {
         match self.is_root(fault) {
             true => message!(reason_root_cause),
@@ -26,7 +26,7 @@ impl EntryWriter<'_, '_, '_> {
         }
     }
 
-    /// The event with the fault that caused it, if that is known.
+    /// Adds the fault that caused an event to its text, if that fault is known.
     pub fn with_reason(&self, event: Text, fault: Option<&Finding>) -> Text {
         match fault {
             Some(fault) => message!(event_because, event = event, reason = self.reason(fault)),
@@ -40,6 +40,7 @@ pub(super) fn entry(kind: EntryKind, text: Text, evidence: Option<Evidence>) -> 
     Entry { time, kind, text, count: 1, period_seconds: None, fingerprint: None, evidence }
 }
 
+/// Keeps the last [`MAX_OF_KIND`] items, and adds the number of the others to `left_out`.
 pub(super) fn keep_latest<T>(items: &mut Vec<T>, left_out: &mut usize) {
     *left_out += items.drain(..items.len().saturating_sub(MAX_OF_KIND)).count();
 }

@@ -1,4 +1,5 @@
-//! The jobs or DAGs that failed, each with its own cause, where a master outlives them.
+//! Lists the jobs or DAGs that failed, each with its own cause. This is for a master that outlives its jobs,
+//! as in a session, or that ran several.
 
 use std::collections::BTreeMap;
 
@@ -14,43 +15,48 @@ use crate::verdict::{Entry, EntryKind, FailedJob, Outcome};
 pub(super) fn failed(writer: &FindingWriter, left_out: &mut usize) -> Vec<FailedJob> {
     let application = writer.application;
     let outlives_jobs = application.status_ignores_job() || application.profile().master_outlives_jobs;
-    // A client repeats what its master says.
+    // A client only repeats what its master says, so it is read only if the input has no master.
     let has_master = application.masters().next().is_some();
-    let speaks = |process: &&Process| process.container.is_some() == has_master;
+    let is_read = |process: &&Process| process.container.is_some() == has_master;
     let mut failed = BTreeMap::new();
-    for process in application.processes.iter().filter(speaks) {
+    for process in application.processes.iter().filter(is_read) {
         let mut by_job: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for said in
-            process.status_reports().into_iter().filter(|said| said.matched.pattern.scope == Scope::Job)
+        for report in
+            process.status_reports().into_iter().filter(|report| report.matched.pattern.scope == Scope::Job)
         {
-            said.matched.value(Fact::Job).into_iter().for_each(|id| by_job.entry(id).or_default().push(said));
+            report
+                .matched
+                .value(Fact::Job)
+                .into_iter()
+                .for_each(|id| by_job.entry(id).or_default().push(report));
         }
         let is_listed = outlives_jobs || by_job.len() > 1;
-        for (id, mut said) in by_job.into_iter().filter(|_| is_listed) {
+        for (id, mut reports) in by_job.into_iter().filter(|_| is_listed) {
             // A later attempt may have run the job again.
             failed.remove(&id);
-            if said.last().is_some_and(|last| last.outcome == Outcome::Failed) {
-                said.retain(|said| said.outcome == Outcome::Failed);
-                failed.insert(id, (process, said));
+            if reports.last().is_some_and(|last| last.outcome == Outcome::Failed) {
+                reports.retain(|report| report.outcome == Outcome::Failed);
+                failed.insert(id, (process, reports));
             }
         }
     }
     let mut failed: Vec<_> = failed.into_iter().collect();
-    failed.sort_by_key(|(_, (process, said))| {
-        (process.container, said[0].event.occurrence.time, said[0].matched.found.excerpt.position)
+    failed.sort_by_key(|(_, (process, reports))| {
+        (process.container, reports[0].event.occurrence.time, reports[0].matched.found.excerpt.position)
     });
     keep_latest(&mut failed, left_out);
-    failed.into_iter().map(|(id, (process, said))| describe(writer, id, process, &said)).collect()
+    failed.into_iter().map(|(id, (process, reports))| describe(writer, id, process, &reports)).collect()
 }
 
 fn describe<'p, 'a>(
     writer: &FindingWriter<'p, 'a>,
     id: String,
     process: &'p Process<'a>,
-    said: &[StatusReport<'p, 'a>],
+    reports: &[StatusReport<'p, 'a>],
 ) -> FailedJob {
-    let cause = said.iter().find_map(|said| CauseSearch::new(writer.application).behind(process, said.event));
-    let StatusReport { event, matched, .. } = said[0];
+    let cause =
+        reports.iter().find_map(|report| CauseSearch::new(writer.application).behind(process, report.event));
+    let StatusReport { event, matched, .. } = reports[0];
     FailedJob {
         name: process.job_name(&id),
         id,

@@ -1,4 +1,4 @@
-//! The timeline: attempts, jobs, restarts and findings, in the order in which they happened.
+//! Builds the timeline: attempts, jobs, restarts and findings, in the order in which they happened.
 
 mod attempts;
 mod entries;
@@ -17,9 +17,9 @@ use crate::verdict::{Entry, EntryKind, Evidence, FailedJob, Finding};
 pub(super) struct Timeline {
     pub entries: Vec<Entry>,
     pub failed_jobs: Vec<FailedJob>,
-    /// Masters of earlier attempts that ended without a word.
+    /// The finding for the masters of earlier attempts whose logs just stop.
     pub vanished: Option<Finding>,
-    /// Attempts, jobs and restart loops beyond the bounds.
+    /// How many attempts, jobs and restart loops were left out because there were too many.
     pub left_out: usize,
 }
 
@@ -33,14 +33,14 @@ impl Timeline {
         entries.extend(failed_jobs.iter().map(|job| jobs::failure_entry(&entry_writer, job)));
 
         // Restarts and failed jobs have entries of their own.
-        let is_untold = |finding: &&Finding| {
+        let lacks_entry = |finding: &&Finding| {
             let Some(pattern) = writer.library.patterns.iter().find(|pattern| pattern.id == finding.pattern)
             else {
                 return true;
             };
             pattern.mark != Some(Mark::Restart) && (pattern.scope != Scope::Job || failed_jobs.is_empty())
         };
-        let is_no_jobs = |finding: &&Finding| {
+        let is_not_job_cause = |finding: &&Finding| {
             failed_jobs
                 .iter()
                 .filter_map(|job| job.cause.as_ref())
@@ -57,10 +57,10 @@ impl Timeline {
         for (kind, findings) in
             [(EntryKind::Consequence, &findings.consequences), (EntryKind::Problem, &findings.other_problems)]
         {
-            let findings = findings.iter().filter(is_untold).filter(is_no_jobs);
+            let findings = findings.iter().filter(lacks_entry).filter(is_not_job_cause);
             entries.extend(findings.map(|finding| finding_entry(kind, finding, None)));
         }
-        // Within a second of Spark's logs, the kind decides.
+        // Spark's logs count whole seconds, so entries often have the same time. Their kind then decides.
         entries.sort_by_cached_key(|entry| {
             let time = on_masters_clock(writer.application, entry);
             (time.is_none(), time, entry.kind as u8)
@@ -69,6 +69,7 @@ impl Timeline {
     }
 }
 
+/// Returns the entry's time, corrected for how far its container's clock differs from the master's.
 fn on_masters_clock(application: &Application, entry: &Entry) -> Option<DateTime> {
     let container = entry.evidence.as_ref().and_then(|line| line.container.as_ref()?.parse().ok());
     let lag = container.and_then(|id| application.container(id)).map(Process::lag);

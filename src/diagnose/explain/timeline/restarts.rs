@@ -1,4 +1,5 @@
-//! A job's restarts, told once: how many, how often, and what began them.
+//! Writes one timeline entry for all of a job's restarts: how many there were, how often they came, and which
+//! fault began them.
 
 use std::collections::BTreeMap;
 
@@ -60,7 +61,7 @@ pub(super) fn entries(entry_writer: &EntryWriter, left_out: &mut usize) -> Vec<E
     loops.iter().map(describe).collect()
 }
 
-/// The mean time between restarts, without the gaps between attempts.
+/// Returns the mean time between restarts in seconds, without counting the gaps between attempts.
 fn period(restarts: &[Restart]) -> Option<f64> {
     let (mut seconds, mut gaps) = (0.0, 0);
     for attempt in restarts.chunk_by(|a, b| std::ptr::eq(a.0, b.0)) {
@@ -75,7 +76,8 @@ fn period(restarts: &[Restart]) -> Option<f64> {
     (gaps > 0).then(|| (seconds / gaps as f64 * 1000.0).round() / 1000.0)
 }
 
-/// The earliest failure in the minute before the first restart: its cause, or else its symptom.
+/// Returns the finding for what began the restarts. That is the cause of the earliest failure in the minute
+/// before the first restart, or else a symptom from that minute.
 fn first_fault<'p, 'a>(
     entry_writer: &EntryWriter<'_, 'p, 'a>,
     master: &'p Process<'a>,

@@ -10,42 +10,43 @@ use crate::pattern::template::{self, Arguments};
 use crate::pattern::{self, Fact, Pattern};
 use crate::verdict::{Engine, Fix};
 
-/// What is known of a fault's circumstances.
+/// What is known about a fault, for choosing its fixes and filling their placeholders.
 pub(super) struct FixContext<'s> {
     pub engine: Option<Engine>,
-    /// None for a process's last line, which is no event.
+    /// This is `None` if the fault is a process's last line, which is not an event.
     pub affected: Option<&'s AffectedProcess<'s, 's>>,
     pub argument_for: Arguments<'s>,
 }
 
 impl FixContext<'_> {
-    /// Those of the pattern's fixes that apply and for which the input has every value, each as it is written.
-    fn fitting<'p>(&self, pattern: &'p Pattern) -> Vec<(&'p pattern::Fix, Fix)> {
+    /// Returns the pattern's fixes that apply and whose placeholders all have a value. Each comes as its
+    /// definition and as it is written for this fault.
+    fn applicable<'p>(&self, pattern: &'p Pattern) -> Vec<(&'p pattern::Fix, Fix)> {
         let (mut fixes, role) = (Vec::new(), self.affected.and_then(|affected| affected.role));
         let value_of = |name: &str| Some((self.argument_for)(name)?.words().into_owned());
         for fix in pattern.fixes.iter() {
             if (!fix.fallback || fixes.is_empty()) && fix.applies(self.engine, role, &value_of) {
                 fixes.extend(
-                    written(pattern, fix, self.affected, self.argument_for).map(|filled| (fix, filled)),
+                    fill_fix(pattern, fix, self.affected, self.argument_for).map(|filled| (fix, filled)),
                 );
             }
         }
         fixes
     }
 
-    /// The pattern's fixes, and whether a plain rerun is likely to help.
+    /// Returns the pattern's fixes, and whether a plain rerun is likely to help.
     pub fn advice(&self, pattern: &Pattern) -> (Vec<Fix>, Option<bool>) {
-        let (chosen, fixes): (Vec<_>, _) = self.fitting(pattern).into_iter().unzip();
+        let (chosen, fixes): (Vec<_>, _) = self.applicable(pattern).into_iter().unzip();
         (fixes, chosen.iter().find_map(|fix| fix.retryable).or(pattern.retryable()))
     }
 
-    /// A hint's fixes. Its own captures count first.
+    /// Returns a hint's fixes.
     pub fn hinted(&self, hint: Option<&Hint>) -> Vec<Fix> {
         let Some(hint) = hint else { return Vec::new() };
         FixContext { argument_for: &|name| self.hinted_argument(hint, name), ..*self }.advice(hint.pattern).0
     }
 
-    /// What fills a placeholder in a hint's texts.
+    /// Returns the value of a placeholder in a hint's texts. The hint's own captures come first.
     pub fn hinted_argument(&self, hint: &Hint, name: &str) -> Option<Argument> {
         hint.value_named(name).map(|value| template::typed(name, value)).or_else(|| (self.argument_for)(name))
     }
@@ -53,11 +54,12 @@ impl FixContext<'_> {
 
 /// Adds what the message itself advises. Its safe advice comes first, since its author knew the exact
 /// fault. Its advice to skip or ignore something comes last.
-pub(super) fn with_stated(message: &str, fixes: Vec<Fix>) -> Vec<Fix> {
-    let remedy::Stated { safe, risky } = remedy::stated_in(message);
-    // Where one of our fixes names the same setting, it knows the risk better.
+pub(super) fn with_message_advice(message: &str, fixes: Vec<Fix>) -> Vec<Fix> {
+    let remedy::MessageAdvice { safe, risky } = remedy::advice_in(message);
+    // If a pattern's fix names the same setting and states a risk, the message's advice is dropped, so that
+    // the setting is not suggested without the risk.
     let is_new = |stated: &Fix| {
-        let setting = remedy::named(Fact::NamedSetting, &stated.text);
+        let setting = remedy::first_named(Fact::NamedSetting, &stated.text);
         let is_named =
             |setting: String| fixes.iter().any(|fix| fix.risk.is_some() && fix.text.contains(&setting));
         !setting.is_some_and(is_named)
@@ -66,7 +68,8 @@ pub(super) fn with_stated(message: &str, fixes: Vec<Fix>) -> Vec<Fix> {
     safe.into_iter().chain(fixes).chain(risky).collect()
 }
 
-fn written(
+/// Fills in a fix's text, settings and risk. Returns `None` if a placeholder has no value.
+fn fill_fix(
     pattern: &Pattern,
     fix: &pattern::Fix,
     affected: Option<&AffectedProcess>,

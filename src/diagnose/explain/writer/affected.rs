@@ -1,4 +1,4 @@
-//! The process that a fault is about, and the facts that hold for it.
+//! Works out which process a fault is about, and looks up the facts that hold for it.
 
 use crate::diagnose::collect::{Application, ClassifiedEvent, Process};
 use crate::ids::ContainerId;
@@ -7,7 +7,8 @@ use crate::pattern::{EngineProfile, Fact, MemoryModel, PROCESS_PREFIX, RoleFact,
 use crate::text::words::word;
 use crate::verdict::Role;
 
-/// It need not be the process that logged the fault, and the input may lack its logs.
+/// The process that a fault is about. It need not be the process that logged the fault, and the input may
+/// lack its logs.
 pub(super) struct AffectedProcess<'p, 'a> {
     pub application: &'p Application<'a>,
     pub shown: ClassifiedEvent<'p, 'a>,
@@ -44,7 +45,9 @@ impl<'p, 'a> AffectedProcess<'p, 'a> {
         }
     }
 
-    /// A container's header is preferred to a report, which may spell the same host otherwise.
+    /// Returns the host that the fault happened on. A host that the fault's own pattern captured comes first.
+    /// After that, the header of the container's log is preferred to a message, which may spell the same host
+    /// differently.
     pub fn host(&self) -> Option<String> {
         let blamed = self.shown.classification.pattern_match().and_then(|matched| matched.value(Fact::Node));
         let by_container = || self.application.host_of(self.container?).map(str::to_owned);

@@ -1,4 +1,4 @@
-//! For a fault about a class: the artifact that should hold it, and the jars that do or may.
+//! Explains a fault about a class: which artifact should hold the class, and which jars do or may hold it.
 
 use std::collections::BTreeMap;
 
@@ -12,12 +12,15 @@ use crate::source::jars::{Holding, Place, Wanted, names};
 use crate::text::words::size;
 use crate::verdict::{Category, Detail};
 
-/// Below the engines' and Hadoop's packages, these are of jars that a job adds.
+/// A class under an engine's or Hadoop's package whose name has one of these is not part of the distribution.
+/// It comes from a jar that the job adds.
 const ADD_ON_PACKAGES: [&str; 9] =
     [".connector.", ".connectors.", ".formats.", ".cdc.", ".kafka", ".hive.", ".hbase.", ".ml.", ".ozone."];
-/// Of jars that can't be read or hold something like the class, this many are named.
+/// The most jars that are mentioned because they can't be read, or because they hold something similar to the
+/// class.
 const MAX_NOTES: usize = 5;
 
+/// What is known about a class that is missing or present in the wrong version.
 pub(super) struct ClassFault<'p> {
     class: Option<String>,
     member: Option<String>,
@@ -28,11 +31,12 @@ pub(super) struct ClassFault<'p> {
     caller: Option<String>,
     /// The library whose code names the class: its jar, or else its class.
     asker: Option<String>,
-    /// What `directory.info` lists.
+    /// The size of each jar that was shipped to the containers, by its path. `directory.info` lists them.
     shipped: &'p BTreeMap<String, u64>,
     job_jar: Option<String>,
-    /// How many jars the user gave, and what they hold.
-    given: usize,
+    /// How many jars the user gave with `--jars`.
+    searched_jars: usize,
+    /// What the search for the class found in those jars.
     places: Vec<Place>,
 }
 
@@ -71,7 +75,7 @@ impl<'p> ClassFault<'p> {
             is_missing: problem == "missing",
             shipped: &application.inventory.jars,
             job_jar: application.fact(Fact::Jar),
-            given: jars.count(),
+            searched_jars: jars.count(),
             class,
             member,
             occurrence,
@@ -80,7 +84,7 @@ impl<'p> ClassFault<'p> {
         })
     }
 
-    /// The placeholders that `docs/patterns.md` lists for a class.
+    /// Returns the value of one of the placeholders that `docs/patterns.md` lists for a class.
     pub fn argument(&self, fact: Fact) -> Option<Argument> {
         match fact {
             Fact::Library => Some(match self.artifact {
@@ -99,7 +103,7 @@ impl<'p> ClassFault<'p> {
         }
     }
 
-    /// Whose class it is. One that is `unknown` may be the job's own.
+    /// Returns whose class it is. An `unknown` class may be the job's own.
     fn kind(&self) -> Option<&'static str> {
         let class = self.class.as_deref()?;
         let starts = |packages: &[&str]| packages.iter().any(|package| class.starts_with(package));
@@ -115,7 +119,7 @@ impl<'p> ClassFault<'p> {
             } else {
                 "library"
             }
-        } else if starts(&["org.apache.hadoop."]) && !is_add_on && artifact.is_none_or(is_hadoops_core) {
+        } else if starts(&["org.apache.hadoop."]) && !is_add_on && artifact.is_none_or(is_hadoop_core) {
             "hadoop"
         } else if artifact.is_some() || is_library_class(class.as_bytes()) {
             "library"
@@ -125,12 +129,13 @@ impl<'p> ClassFault<'p> {
     }
 
     pub fn details(&self) -> Vec<Detail> {
-        let by_names = if self.is_missing { self.lacking() } else { self.suspects() };
-        let sentences = by_names.into_iter().chain(self.by_contents());
+        let by_names = if self.is_missing { self.missing_details() } else { self.version_details() };
+        let sentences = by_names.into_iter().chain(self.search_details());
         sentences.map(|text| Detail { text, evidence: None }).collect()
     }
 
-    /// The shipped jars and those in the trace whose names suggest that they hold the class.
+    /// Returns the jars whose names suggest that they hold the class, among those that were shipped or that
+    /// the stack trace names.
     fn named_alike(&self) -> Vec<&str> {
         let traced = self.occurrence.jars.iter().filter(|jar| self.shipped_as(jar).is_none());
         let jars = self.shipped.keys().chain(traced).map(String::as_str);
@@ -141,8 +146,8 @@ impl<'p> ClassFault<'p> {
         self.shipped.iter().find(|(path, _)| names::file_name(path) == names::file_name(jar))
     }
 
-    /// What the names of the shipped jars say about a class that is missing.
-    fn lacking(&self) -> Vec<Text> {
+    /// Returns the details for a missing class that follow from the names of the shipped jars.
+    fn missing_details(&self) -> Vec<Text> {
         let job_jar = self
             .job_jar
             .as_deref()
@@ -166,8 +171,8 @@ impl<'p> ClassFault<'p> {
         Some(self.named_alike()).filter(|jars| !jars.is_empty()).map(|jars| list(jars.into_iter().map(quote)))
     }
 
-    /// What the names of the jars say about a class that is there in the wrong version.
-    fn suspects(&self) -> Vec<Text> {
+    /// Returns the details for a class in the wrong version that follow from the names of the jars.
+    fn version_details(&self) -> Vec<Text> {
         let mut sentences = Vec::new();
         sentences.extend(self.caller.as_deref().map(|jar| message!(detail_calling_jar, jar = quote(jar))));
         if let Some((class, artifact)) = self.class.as_deref().zip(self.artifact) {
@@ -199,6 +204,8 @@ impl<'p> ClassFault<'p> {
         sentences
     }
 
+    /// Returns each of the user's jars that holds the class, with its version and whether its copy of the
+    /// class names the member.
     fn copies(&self) -> impl Iterator<Item = (&str, Option<&String>, bool)> {
         self.places.iter().filter_map(|place| match &place.holding {
             Holding::Class { version, names_member } => {
@@ -208,13 +215,14 @@ impl<'p> ClassFault<'p> {
         })
     }
 
-    /// What the jars that the user gave hold.
-    fn by_contents(&self) -> Vec<Text> {
-        let Some(class) = self.class.as_deref().filter(|_| self.given > 0) else {
-            return (self.given > 0).then(|| message!(detail_no_class_named)).into_iter().collect();
+    /// Returns the details that follow from searching the jars that the user gave.
+    fn search_details(&self) -> Vec<Text> {
+        let Some(class) = self.class.as_deref().filter(|_| self.searched_jars > 0) else {
+            return (self.searched_jars > 0).then(|| message!(detail_no_class_named)).into_iter().collect();
         };
         let copy = |(jar, version, names_member): (&str, Option<&String>, bool)| {
-            // An inherited member is not named either, so only a difference between copies tells.
+            // A class file doesn't name an inherited member either. So its absence counts only if another
+            // copy names it.
             let differs = !names_member && self.copies().any(|(.., other)| other);
             let lacks = self.member.as_deref().filter(|_| differs);
             let lacks = lacks.map(|member| Argument::from(message!(without_member, member = quote(member))));
@@ -231,7 +239,7 @@ impl<'p> ClassFault<'p> {
         let join =
             |first: Argument, next: Argument| message!(jar_and_in_jar, first = first, next = next).into();
         let copies = joined(self.copies().map(copy).collect(), &join);
-        let (is_in_none, searched) = (copies.is_none(), message!(jar_count, count = self.given));
+        let (is_in_none, searched) = (copies.is_none(), message!(jar_count, count = self.searched_jars));
         let mut sentences = vec![match copies {
             None => message!(detail_class_in_no_jar, searched = searched, class = quote(class)),
             Some(jars) => {
@@ -257,7 +265,8 @@ fn quote(text: &str) -> Argument {
     Argument::Quote(text.into())
 }
 
-/// Joins any number of items. It goes by halves, since JSON readers refuse messages that are nested deeply.
+/// Joins any number of items with a message that takes two. It joins halves and not one item at a time,
+/// because JSON readers refuse deeply nested messages.
 fn joined(mut items: Vec<Argument>, join: &dyn Fn(Argument, Argument) -> Argument) -> Option<Argument> {
     if items.len() < 2 {
         return items.pop();
@@ -266,14 +275,15 @@ fn joined(mut items: Vec<Argument>, join: &dyn Fn(Argument, Argument) -> Argumen
     Some(join(joined(items, join)?, joined(later, join)?))
 }
 
-fn is_hadoops_core(artifact: &str) -> bool {
+fn is_hadoop_core(artifact: &str) -> bool {
     ["common", "auth", "hdfs", "mapreduce", "yarn", "client"]
         .iter()
         .any(|part| artifact.strip_prefix("hadoop-").is_some_and(|rest| rest.starts_with(part)))
 }
 
-/// The library in the very first frame of a linkage error. If the runtime's frames come first, that code
-/// only loaded or inspected some other class, which is the one in need.
+/// Returns the library in the very first frame of a linkage error. Returns `None` if the runtime's frames
+/// come first. The library then only loaded or inspected some other class, and it is that class which needs
+/// the missing one.
 fn asking_library(exception: &ChainedException) -> Option<String> {
     let is_direct = |frame: &&Excerpt| frame.position.line == exception.excerpt.position.line + 1;
     let frame = exception.origin.as_ref().filter(is_direct)?.statement();

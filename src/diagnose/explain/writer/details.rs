@@ -1,4 +1,5 @@
-//! What other lines add to a finding: the container's sizes, checkpoints that grew, long pauses.
+//! Chooses a finding's *details*, which are sentences that other log lines support. Examples are the
+//! container's sizes, checkpoints that grew, and long pauses.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +13,7 @@ use crate::pattern::{self, Fact, PROCESS_PREFIX};
 use crate::text::words::word;
 use crate::verdict::{Detail, Finding, Role};
 
-/// A detail of a pattern, as one event of one process bears it out.
+/// One of a pattern's details, with the event and the process that support it.
 struct DetailMatch<'p, 'a> {
     detail: &'a pattern::Detail,
     matched: PatternMatch<'a>,
@@ -23,7 +24,8 @@ struct DetailMatch<'p, 'a> {
     amounts: Vec<f64>,
 }
 
-/// Each detail that supports the finding, from the process where it tells most.
+/// Returns each detail that supports the finding. If several processes support a detail, one that measures or
+/// counts comes from the process with the largest amount, and any other preferably from the affected process.
 pub(super) fn select(finding: &Finding, affected: &AffectedProcess, argument_for: Arguments) -> Vec<Detail> {
     let (application, fault) = (affected.application, affected.shown.event);
     let category = word(finding.category);
@@ -48,16 +50,16 @@ pub(super) fn select(finding: &Finding, affected: &AffectedProcess, argument_for
         for &matched in &event.matches {
             let details = matched.pattern.details.iter().enumerate();
             for (index, detail) in details.filter(|(_, detail)| applies(detail, process)) {
-                let is_news = detail.measure.is_some() || detail.times > 0;
+                let is_measured = detail.measure.is_some() || detail.times > 0;
                 let is_stale = detail.grows == 0.0 && !event.is_within(LONG_BEFORE, fault.time());
                 let is_other_job =
                     matched.value(Fact::Job).zip(job.as_ref()).is_some_and(|(id, job)| id != *job);
-                if is_other_job || (is_news && (is_stale || is_other_worker(process))) {
+                if is_other_job || (is_measured && (is_stale || is_other_worker(process))) {
                     continue;
                 }
                 let detail_match = DetailMatch::new(detail, matched, process, event);
                 let rank = |detail_match: &DetailMatch| {
-                    (!is_news && is_affected(detail_match.process), detail_match.most())
+                    (!is_measured && is_affected(detail_match.process), detail_match.most())
                 };
                 let key = (matched.found.pattern, index);
                 if detail_match.holds()
@@ -93,6 +95,7 @@ impl<'p, 'a> DetailMatch<'p, 'a> {
         self.amounts.iter().copied().fold(0.0, f64::max)
     }
 
+    /// Whether the event meets the detail's thresholds for its count, its amount and its growth.
     fn holds(&self) -> bool {
         let ends = self.amounts.first().zip(self.amounts.last());
         self.count >= self.detail.times

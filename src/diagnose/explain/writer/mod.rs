@@ -1,4 +1,5 @@
-//! Writes a fault up as a finding, in this application's own names and numbers.
+//! Writes a fault up as a finding. The texts come from the fault's pattern, and their placeholders are filled
+//! with this application's own names and numbers.
 
 mod advice;
 mod affected;
@@ -29,18 +30,18 @@ use crate::{Jars, Library};
 pub(super) struct FindingWriter<'p, 'a> {
     pub application: &'p Application<'a>,
     pub library: &'a Library,
-    /// Whether the job succeeded, so that it got past every fault.
+    /// Whether the job succeeded, which means that it recovered from every fault.
     pub succeeded: bool,
 }
 
 impl<'p, 'a> FindingWriter<'p, 'a> {
-    /// `shown` is the event that the evidence comes from.
+    /// Writes the finding for a fault. `shown` is the event that the evidence comes from.
     pub fn finding(&self, fault: &Fault, shown: ClassifiedEvent<'_, 'a>, confidence: Confidence) -> Finding {
-        self.finding_with(&Jars::default(), fault, shown, confidence)
+        self.finding_with_jars(&Jars::default(), fault, shown, confidence)
     }
 
-    /// The same, with a look into `jars` if the fault is about a class.
-    pub fn finding_with(
+    /// Like [`Self::finding`], but also searches `jars` if the fault is about a class.
+    pub fn finding_with_jars(
         &self,
         jars: &Jars,
         fault: &Fault,
@@ -57,10 +58,10 @@ impl<'p, 'a> FindingWriter<'p, 'a> {
             Some(Fact::Process) => placeholders::value(&affected, name).map(Argument::Code),
             // A master's report of a task's fault often lacks the frames that the task logged.
             Some(Fact::Thrower | Fact::Frame) => logged(&affected, name).or_else(|| {
-                let framed = fault.events.iter().find(|classified| {
+                let with_frames = fault.events.iter().find(|classified| {
                     classified.event.occurrence.exceptions.iter().any(|exception| exception.origin.is_some())
                 });
-                logged(&AffectedProcess::new(self.application, *framed?), name)
+                logged(&AffectedProcess::new(self.application, *with_frames?), name)
             }),
             fact => fact.and_then(|fact| class.as_ref()?.argument(fact)).or_else(|| logged(&affected, name)),
         };
@@ -70,9 +71,9 @@ impl<'p, 'a> FindingWriter<'p, 'a> {
             argument_for: &argument_for,
         };
         let mut finding = match shown.classification {
-            Classification::Unknown(exception) => self.unknown(shown, exception, &context),
-            Classification::ErrorLine(line) => self.in_free_words(line, true, &context),
-            Classification::Message(line) => self.in_free_words(line, false, &context),
+            Classification::Unknown(exception) => self.unknown_exception(shown, exception, &context),
+            Classification::ErrorLine(line) => self.unknown_message(line, true, &context),
+            Classification::Message(line) => self.unknown_message(line, false, &context),
             classification => {
                 let matched =
                     classification.pattern_match().expect("only events that say something become findings");
@@ -86,12 +87,12 @@ impl<'p, 'a> FindingWriter<'p, 'a> {
         finding.details = details::select(&finding, &affected, &argument_for);
         finding.details.extend(class.iter().flat_map(ClassFault::details));
         if shown.classification.is_fault() {
-            hosts::name(&mut finding, self.application, fault, self.succeeded);
+            hosts::name_suspects(&mut finding, self.application, fault, self.succeeded);
         }
         finding
     }
 
-    /// A cause by itself, without its other events.
+    /// Writes the finding for a cause from its one event, without looking for other events of the same fault.
     pub fn cause(&self, cause: &Cause<'_, 'a>) -> Finding {
         match cause.source {
             CauseSource::Event(event) => self.single_event(ClassifiedEvent::new(event), cause.confidence()),
@@ -107,7 +108,7 @@ impl<'p, 'a> FindingWriter<'p, 'a> {
         )
     }
 
-    /// The last thing that a process printed, where nothing else explains its end.
+    /// Writes the finding for the last line that a process printed, for when nothing else explains its end.
     pub fn last_line(&self, log: &LogDigest, line: &Excerpt) -> Finding {
         let process = log.section.name.container.and_then(|id| self.application.container(id));
         let started = process.is_some_and(|process| process.last_time().is_some());
@@ -115,18 +116,19 @@ impl<'p, 'a> FindingWriter<'p, 'a> {
             |name: &str| (name == Fact::Message.name()).then(|| Argument::Quote(line.statement()));
         let context =
             FixContext { engine: self.application.engine, affected: None, argument_for: &argument_for };
-        let finding = self.in_free_words(line, true, &context);
+        let finding = self.unknown_message(line, true, &context);
         // A process that logged nothing had not reached the job's code.
-        let is_unplaced = finding.category == Category::UserCode && !started;
+        let is_before_job_code = finding.category == Category::UserCode && !started;
         Finding {
             fingerprint: fingerprint::hash(&[fingerprint::without_numbers(&line.statement())]),
             evidence: vec![evidence::line_of(log, line, None)],
             container_count: log.section.name.container.is_some().into(),
-            category: if is_unplaced { Category::Config } else { finding.category },
+            category: if is_before_job_code { Category::Config } else { finding.category },
             ..finding
         }
     }
 
+    /// Writes the finding for a fault that a pattern knows.
     fn known(&self, matched: PatternMatch, affected: &AffectedProcess, context: &FixContext) -> Finding {
         let (pattern, is_fault) = (matched.pattern, affected.shown.classification.is_fault());
         let text =
@@ -142,29 +144,30 @@ impl<'p, 'a> FindingWriter<'p, 'a> {
             ..blank(&pattern.id, pattern.category.unwrap_or(Category::UserCode))
         };
         if pattern.general && is_fault {
-            // What it wraps is the more telling.
+            // The pattern covers many faults, so the deepest exception may suggest more precise advice.
             let exception = affected.shown.event.occurrence.exceptions.last();
             let message =
                 exception.map_or_else(|| matched.found.excerpt.whole_statement(), ChainedException::message);
             let class = exception.map(|exception| exception.excerpt.focus());
-            if let Some(hint) = unknown::sure(self.library, &message, class.as_deref()) {
+            if let Some(hint) = unknown::certain_hint(self.library, &message, class.as_deref()) {
                 finding.fixes.splice(..0, context.hinted(Some(&hint)));
                 finding.owner = hint.pattern.owner().or(finding.owner);
                 finding.retryable = hint.pattern.retryable().or(finding.retryable);
             }
-            finding.fixes = advice::with_stated(&message, finding.fixes);
+            finding.fixes = advice::with_message_advice(&message, finding.fixes);
         }
         finding
     }
 
-    /// A line without an exception that no pattern knows. Its words may suggest a category. `is_error_line` says that the
-    /// line only looks like an error, and that no message calls it the reason for a failure.
-    fn in_free_words(&self, line: &Excerpt, is_error_line: bool, context: &FixContext) -> Finding {
+    /// Writes the finding for a line that has no exception and that no pattern knows. Its words may suggest a
+    /// category. `is_error_line` says that the line only looks like an error, and that no message calls it
+    /// the reason for a failure.
+    fn unknown_message(&self, line: &Excerpt, is_error_line: bool, context: &FixContext) -> Finding {
         let statement = line.statement();
         let message = words::message(&statement);
         let hint =
             unknown::hint_for_words(self.library, message, is_error_line && context.affected.is_some());
-        let mut fixes = advice::with_stated(message, context.hinted(hint.as_ref()));
+        let mut fixes = advice::with_message_advice(message, context.hinted(hint.as_ref()));
         if fixes.is_empty() || is_error_line {
             let text = message!(fix_find_message);
             fixes.push(Fix::plain(text));
@@ -177,40 +180,46 @@ impl<'p, 'a> FindingWriter<'p, 'a> {
                 message!(explain_unknown_message)
             },
             fixes,
-            ..by_hint("unknown.message", hint.as_ref())
+            ..from_hint("unknown.message", hint.as_ref())
         }
     }
 
-    fn unknown(&self, shown: ClassifiedEvent, exception: &ChainedException, context: &FixContext) -> Finding {
+    /// Writes the finding for an exception that no pattern knows.
+    fn unknown_exception(
+        &self,
+        shown: ClassifiedEvent,
+        exception: &ChainedException,
+        context: &FixContext,
+    ) -> Finding {
         let hint = unknown::hint_for_exception(self.library, shown.event, exception);
-        let place =
+        let location =
             exception.user_frame.as_ref().or(shown.event.occurrence.user_frame()).map(unknown::location);
-        let mut fixes = advice::with_stated(&exception.message(), context.hinted(hint.as_ref()));
-        let is_named = |place: &String| fixes.iter().any(|fix| fix.text.contains(place));
-        let start = place.as_ref().filter(|place| !is_named(place)).map(|place| match &hint {
-            None => message!(fix_start_at_frame, frame = Argument::Quote(place.clone())),
-            Some(_) => message!(fix_start_at_call, frame = Argument::Quote(place.clone())),
+        let mut fixes = advice::with_message_advice(&exception.message(), context.hinted(hint.as_ref()));
+        let is_named = |location: &String| fixes.iter().any(|fix| fix.text.contains(location));
+        let start = location.as_ref().filter(|location| !is_named(location)).map(|location| match &hint {
+            None => message!(fix_start_at_frame, frame = Argument::Quote(location.clone())),
+            Some(_) => message!(fix_start_at_call, frame = Argument::Quote(location.clone())),
         });
         fixes.extend(start.map(Fix::plain));
-        let said = hint.as_ref().and_then(|hint| {
-            let said = hint
+        let hinted = hint.as_ref().and_then(|hint| {
+            let hinted = hint
                 .pattern
                 .text(hint.pattern.explanation.as_deref()?, &|name| context.hinted_argument(hint, name))?;
-            Some(if hint.is_sure() { said } else { message!(explain_guess, explanation = said) })
+            Some(if hint.is_sure() { hinted } else { message!(explain_guess, explanation = hinted) })
         });
-        let explanation = said.unwrap_or_else(|| match place {
-            Some(place) => message!(explain_from_job_code, frame = Argument::Quote(place)),
+        let explanation = hinted.unwrap_or_else(|| match location {
+            Some(location) => message!(explain_from_job_code, frame = Argument::Quote(location)),
             None => message!(explain_from_unknown_code),
         });
-        let finding = by_hint("unknown.exception", hint.as_ref());
-        let is_jobs = exception.is_thrown_by_job() && finding.category == Category::UserCode;
-        let owner = finding.owner.or(is_jobs.then_some(Owner::User));
-        Finding { title: unknown::headline(exception).into(), explanation, fixes, owner, ..finding }
+        let finding = from_hint("unknown.exception", hint.as_ref());
+        let is_job_code = exception.is_thrown_by_job() && finding.category == Category::UserCode;
+        let owner = finding.owner.or(is_job_code.then_some(Owner::User));
+        Finding { title: unknown::title(exception).into(), explanation, fixes, owner, ..finding }
     }
 }
 
-/// A finding with what a hint says about its kind.
-fn by_hint(id: &str, hint: Option<&Hint>) -> Finding {
+/// Returns a blank finding with the hint's category, owner and advice on retrying.
+fn from_hint(id: &str, hint: Option<&Hint>) -> Finding {
     let hint = hint.map(|hint| hint.pattern);
     Finding {
         owner: hint.and_then(|hint| hint.owner()),
@@ -219,6 +228,7 @@ fn by_hint(id: &str, hint: Option<&Hint>) -> Finding {
     }
 }
 
+/// Returns a finding without texts or evidence, for the caller to fill in.
 pub(super) fn blank(pattern: &str, category: Category) -> Finding {
     Finding {
         pattern: pattern.into(),

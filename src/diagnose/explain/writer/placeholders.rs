@@ -1,4 +1,4 @@
-//! The values that fill the placeholders in a pattern's texts for one fault.
+//! Finds the values that fill the placeholders in a pattern's texts for one fault.
 
 use super::affected::AffectedProcess;
 use super::{memory, remedy, slots};
@@ -34,7 +34,7 @@ pub(super) fn value(affected: &AffectedProcess, name: &str) -> Option<String> {
         }),
         Fact::Thrower => captured().or_else(|| Some(thrown(shown)?.origin.as_ref()?.statement())),
         Fact::NamedSetting | Fact::NamedPath => {
-            remedy::named(fact, &shown.classification.excerpt()?.statement())
+            remedy::first_named(fact, &shown.classification.excerpt()?.statement())
         }
         Fact::LargerHeap
         | Fact::LargerHeapContainer

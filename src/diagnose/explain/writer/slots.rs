@@ -1,10 +1,10 @@
-//! Flink's slots: how many a job wanted, and how many it had.
+//! Computes the placeholders about Flink's slots: how many a job wanted, and how many it had.
 
 use crate::diagnose::collect::Application;
 use crate::pattern::{Fact, Pointer};
 
-/// `slots_wanted`, `slots_had`, `slots_allowed` where a setting caps them below the need, and for a job that
-/// had some: `slots_usable`, and the `slots_each` that its TaskManagers would need.
+/// Returns the value of one of the `slots_` placeholders, if the logs allow computing it. [`Fact`] says what
+/// each means.
 pub(super) fn value(application: &Application, fact: Fact) -> Option<String> {
     let master = application.masters().take(1).chain(application.non_containers()).next()?;
     let number = |value: Option<String>| value?.parse::<u64>().ok();
@@ -20,7 +20,8 @@ pub(super) fn value(application: &Application, fact: Fact) -> Option<String> {
         let workers: u64 = registrations.map(|event| event.group.count).sum();
         (master.container.is_some() && !lost_any).then_some(workers.saturating_mul(each?))
     };
-    // With as many as it wanted, the job was not alone in its cluster.
+    // If the cluster had as many slots as the job wanted, other jobs were using some, and the number would
+    // mislead.
     let had = number(master.fact(Fact::RegisteredSlots)).or_else(counted).filter(|&had| had < wanted);
     let usable = had.filter(|&had| had > 0);
     let value = match fact {

@@ -1,4 +1,5 @@
-//! The events that the chart shows, and the rows of the page that they lead to.
+//! Chooses the chart's *marks*. A mark is a numbered dot for one event, and links to the row of the page that
+//! describes the event.
 
 use super::axis::seconds;
 use crate::Verdict;
@@ -6,40 +7,40 @@ use crate::message::{Text, message};
 use crate::render::verdict::outline::{Outline, Row, Topic};
 use crate::verdict::{Entry, EntryKind, Evidence, Finding};
 
-/// What a mark's colour says, the gravest first.
+/// The kind of event, which decides a mark's colour. The most serious comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Kind {
+pub(super) enum MarkKind {
     Cause,
     Problem,
     Restarts,
     Consequence,
-    /// What would be a consequence if the cause were known.
+    /// An event that would be a consequence if the cause were known.
     Symptom,
     Attempt,
 }
 
 #[derive(Clone)]
 pub(super) struct Mark<'v> {
-    pub kind: Kind,
-    /// What it shows: `!` for the cause, or else its number.
-    pub sign: String,
+    pub kind: MarkKind,
+    /// The text in the dot: `!` for the cause, or else the mark's number.
+    pub label: String,
     pub text: &'v str,
-    /// The id of the element that it leads to.
+    /// The id of the element that the mark links to.
     pub target: String,
     pub evidence: Option<&'v Evidence>,
     pub time: Option<f64>,
-    /// When a restart loop came round for the last time.
+    /// For a restart loop, the time of the last restart.
     pub until: Option<f64>,
 }
 
 pub(super) struct Marks<'v> {
     pub all: Vec<Mark<'v>>,
     /// For each of the outline's sections, each row's index in `all`.
-    of_rows: Vec<(Topic, Vec<Option<usize>>)>,
+    by_row: Vec<(Topic, Vec<Option<usize>>)>,
 }
 
-impl Kind {
-    /// Its class, and its name in the legend.
+impl MarkKind {
+    /// Returns the kind's CSS class.
     pub fn name(self) -> &'static str {
         match self {
             Self::Cause => "cause",
@@ -51,7 +52,7 @@ impl Kind {
         }
     }
 
-    /// What the chart's legend calls it.
+    /// Returns what the chart's legend calls this kind.
     pub fn legend(self) -> Text {
         match self {
             Self::Cause => message!(chart_cause),
@@ -63,7 +64,7 @@ impl Kind {
         }
     }
 
-    fn of(entry: &Entry) -> Self {
+    fn from_entry(entry: &Entry) -> Self {
         match entry.kind {
             EntryKind::Cause => Self::Cause,
             EntryKind::Problem => Self::Problem,
@@ -75,12 +76,12 @@ impl Kind {
 }
 
 impl<'v> Mark<'v> {
-    fn of_entry(entry: &'v Entry, target: String) -> Self {
+    fn from_entry(entry: &'v Entry, target: String) -> Self {
         let time = seconds(entry.time.as_deref());
         let lasted = entry.period_seconds.map(|period| period * entry.count.saturating_sub(1) as f64);
         Self {
-            kind: Kind::of(entry),
-            sign: "!".into(),
+            kind: MarkKind::from_entry(entry),
+            label: "!".into(),
             text: &entry.text,
             target,
             evidence: entry.evidence.as_ref(),
@@ -89,84 +90,92 @@ impl<'v> Mark<'v> {
         }
     }
 
-    fn of_finding(kind: Kind, finding: &'v Finding, target: String) -> Self {
+    fn from_finding(kind: MarkKind, finding: &'v Finding, target: String) -> Self {
         let evidence = finding.evidence.first();
         let time = seconds(evidence.and_then(|best| best.time.as_deref()));
-        Self { kind, sign: "!".into(), text: &finding.title, target, evidence, time, until: None }
+        Self { kind, label: "!".into(), text: &finding.title, target, evidence, time, until: None }
     }
 }
 
 impl<'v> Marks<'v> {
-    pub fn of(sheet: &str, verdict: &'v Verdict, outline: &Outline<'v>) -> Self {
+    /// Makes the marks for one application. `sheet` is the prefix of the ids of its elements.
+    pub fn new(sheet: &str, verdict: &'v Verdict, outline: &Outline<'v>) -> Self {
         let rows = |topic| {
             let sections = outline.sections.iter().filter(move |section| section.topic == topic);
             sections.flat_map(|section| &section.rows).enumerate()
         };
-        let mut marks = Self { all: Vec::new(), of_rows: Vec::new() };
+        let mut marks = Self { all: Vec::new(), by_row: Vec::new() };
         let evidence = format!("{sheet}-evidence");
         if let Some(cause) = &verdict.root_cause {
-            let quoted = Mark::of_finding(Kind::Cause, cause, evidence.clone());
+            let quoted = Mark::from_finding(MarkKind::Cause, cause, evidence.clone());
             let onset = verdict.timeline.iter().find(|entry| entry.kind == EntryKind::Cause);
-            marks.all.extend(onset.map(|onset| Mark::of_entry(onset, evidence.clone())));
-            // It may have appeared first in another container than the one that is quoted.
+            marks.all.extend(onset.map(|onset| Mark::from_entry(onset, evidence.clone())));
+            // The cause may have first appeared in a container other than the one that is quoted.
             marks.all.push(quoted);
             marks.all.dedup_by_key(|mark| mark.evidence.map(|line| (&line.container, &line.input)));
         }
 
         let has_cause = !marks.all.is_empty();
-        let answered =
-            verdict.root_cause.as_ref().or(verdict.consequences.first()).and_then(|own| own.evidence.first());
-        let mut of_entries = Vec::new();
+        let answer_line = verdict
+            .root_cause
+            .as_ref()
+            .or(verdict.consequences.first())
+            .and_then(|finding| finding.evidence.first());
+        let mut entry_marks = Vec::new();
         for (nth, Row { entry, .. }) in rows(Topic::Timeline) {
-            of_entries.push(entry.and_then(|entry| match entry.kind {
+            entry_marks.push(entry.and_then(|entry| match entry.kind {
                 EntryKind::Cause if has_cause => Some(0),
-                // Without a line it has no lane. An attempt's start shows as that of its master.
+                // An entry without evidence has no lane. The start of an attempt shows as the start of its
+                // master's bar.
                 _ if entry.evidence.is_none() => None,
-                _ if entry.evidence.as_ref() == answered => {
-                    Some(marks.add(Mark::of_entry(entry, evidence.clone())))
+                _ if entry.evidence.as_ref() == answer_line => {
+                    Some(marks.add(Mark::from_entry(entry, evidence.clone())))
                 }
-                _ => Some(marks.add(Mark::of_entry(entry, row_id(sheet, Topic::Timeline, nth)))),
+                _ => Some(marks.add(Mark::from_entry(entry, row_id(sheet, Topic::Timeline, nth)))),
             }));
         }
-        let told: Vec<_> = rows(Topic::Timeline).map(|(_, row)| row.entry).zip(of_entries.clone()).collect();
-        marks.of_rows.push((Topic::Timeline, of_entries));
+        let marked_entries: Vec<_> =
+            rows(Topic::Timeline).map(|(_, row)| row.entry).zip(entry_marks.clone()).collect();
+        marks.by_row.push((Topic::Timeline, entry_marks));
 
-        // A finding that has a row of its own is what its entry leads to.
+        // If a finding has a row of its own, the mark of its timeline entry links to that row.
         for (topic, kind) in [
-            (Topic::Symptoms, Kind::Consequence),
-            (Topic::Problems, Kind::Problem),
-            (Topic::RuledOut, Kind::Problem),
+            (Topic::Symptoms, MarkKind::Consequence),
+            (Topic::Problems, MarkKind::Problem),
+            (Topic::RuledOut, MarkKind::Problem),
         ] {
-            let mut of_findings = Vec::new();
+            let mut finding_marks = Vec::new();
             for (nth, Row { finding, .. }) in rows(topic) {
                 let target = row_id(sheet, topic, nth);
-                of_findings.push(finding.and_then(|finding| {
-                    // A stored verdict may be older than timelines.
+                finding_marks.push(finding.and_then(|finding| {
+                    // A verdict that an early release stored has no timeline.
                     if verdict.timeline.is_empty() {
-                        return Some(marks.add(Mark::of_finding(kind, finding, target)));
+                        return Some(marks.add(Mark::from_finding(kind, finding, target)));
                     }
-                    let index =
-                        told.iter().find(|(entry, _)| entry.is_some_and(|own| tells(own, finding)))?.1?;
+                    let index = marked_entries
+                        .iter()
+                        .find(|(entry, _)| entry.is_some_and(|entry| is_about(entry, finding)))?
+                        .1?;
                     marks.all[index].target = target;
                     Some(index)
                 }));
             }
-            marks.of_rows.push((topic, of_findings));
+            marks.by_row.push((topic, finding_marks));
         }
-        for mark in marks.all.iter_mut().filter(|mark| !has_cause && mark.kind == Kind::Consequence) {
-            mark.kind = Kind::Symptom;
+        for mark in marks.all.iter_mut().filter(|mark| !has_cause && mark.kind == MarkKind::Consequence) {
+            mark.kind = MarkKind::Symptom;
         }
         marks
     }
 
     fn add(&mut self, mark: Mark<'v>) -> usize {
-        let causes = self.all.iter().take_while(|mark| mark.sign == "!").count();
-        self.all.push(Mark { sign: (self.all.len() + 1 - causes).to_string(), ..mark });
+        let causes = self.all.iter().take_while(|mark| mark.label == "!").count();
+        self.all.push(Mark { label: (self.all.len() + 1 - causes).to_string(), ..mark });
         self.all.len() - 1
     }
 
-    pub fn of_row(&self, topic: Topic, nth: usize) -> Option<&Mark<'v>> {
-        let (_, rows) = self.of_rows.iter().find(|(own, _)| *own == topic)?;
+    pub fn for_row(&self, topic: Topic, nth: usize) -> Option<&Mark<'v>> {
+        let (_, rows) = self.by_row.iter().find(|(other, _)| *other == topic)?;
         self.all.get((*rows.get(nth)?)?)
     }
 }
@@ -175,7 +184,8 @@ pub(super) fn row_id(sheet: &str, topic: Topic, nth: usize) -> String {
     format!("{sheet}-row{}-{nth}", topic as u8)
 }
 
-fn tells(entry: &Entry, finding: &Finding) -> bool {
+/// Whether the timeline entry is about this finding.
+fn is_about(entry: &Entry, finding: &Finding) -> bool {
     match entry.kind {
         EntryKind::Cause => false,
         EntryKind::Problem | EntryKind::Consequence => {

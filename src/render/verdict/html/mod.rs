@@ -1,4 +1,4 @@
-//! A verdict as a page. It has no script: folds and links are the browser's own.
+//! Writes verdicts as one HTML page. The page has no script, because folding and links are the browser's own.
 
 mod axis;
 mod folds;
@@ -27,11 +27,11 @@ struct Document<'v> {
     sheets: Vec<Sheet<'v>>,
 }
 
-/// One application.
+/// The part of the page that shows one application.
 #[derive(Template)]
 #[template(path = "verdict/html/sheet.html")]
 struct Sheet<'v> {
-    /// What the ids of its elements start with.
+    /// The prefix of the ids of its elements.
     id: String,
     verdict: &'v Verdict,
     outline: Outline<'v>,
@@ -39,7 +39,8 @@ struct Sheet<'v> {
     chart: Option<Chart<'v>>,
 }
 
-/// The verdicts as one page that makes no requests. It has everything, folded, whatever the options.
+/// Returns the verdicts as one HTML page that makes no network requests. It ignores the options and has
+/// everything, in folded sections.
 pub fn html(verdicts: &[impl ToMasked<Value = Verdict>], _options: &Options) -> String {
     let masked: Vec<_> = verdicts.iter().map(ToMasked::to_masked).collect();
     page(&masked.iter().map(|verdict| &**verdict).collect::<Vec<_>>())
@@ -48,9 +49,9 @@ pub fn html(verdicts: &[impl ToMasked<Value = Verdict>], _options: &Options) -> 
 fn page<'v>(verdicts: &[&'v Masked<Verdict>]) -> String {
     let options = Options { verbosity: Verbosity::Traces, ..Options::default() };
     let sheet = |(number, &verdict): (usize, &&'v Masked<Verdict>)| {
-        let (id, outline) = (format!("app{number}"), Outline::of(verdict, &options));
-        let marks = Marks::of(&id, verdict, &outline);
-        Sheet { chart: Chart::of(verdict, &marks.all), id, verdict, outline, marks }
+        let (id, outline) = (format!("app{number}"), Outline::new(verdict, &options));
+        let marks = Marks::new(&id, verdict, &outline);
+        Sheet { chart: Chart::new(verdict, &marks.all), id, verdict, outline, marks }
     };
     let language = verdicts.first().map(|first| first.language).unwrap_or_default();
     let title = match verdicts {
@@ -74,7 +75,7 @@ impl<'v> Sheet<'v> {
         }
     }
 
-    /// The answer's evidence, if the lines around it were kept.
+    /// Returns the answer's evidence, if the lines around it were kept.
     fn passage(&self) -> Option<&Quote<'v>> {
         self.outline.answer.quote.as_ref().filter(|quote| !quote.passage.is_empty())
     }
@@ -83,13 +84,13 @@ impl<'v> Sheet<'v> {
         self.outline.sections.iter().find(|section| section.topic == topic)
     }
 
-    /// Those of these topics that have rows.
+    /// Returns the sections for these topics, leaving out any that have no rows.
     fn sections(&self, topics: &[Topic]) -> Vec<&Section<'v>> {
         topics.iter().filter_map(|&topic| self.section(topic)).collect()
     }
 }
 
-/// A label that stands on a line of its own.
+/// Removes the colon from a label, for use on a line of its own.
 fn without_colon(label: &str) -> &str {
     label.trim_end_matches([':', '：', ' '])
 }

@@ -1,21 +1,24 @@
-//! A verdict for a ticket. It has no HTML and no table, which Jira's editor would not convert.
+//! Writes a verdict as Markdown for a ticket. It uses no HTML and no tables, because Jira's editor would not
+//! convert them.
 
 mod escape;
 
 use self::escape::{block, code, prose};
 use super::Options;
-use super::outline::{Answer, Line, Outline, Quote, Row, Section, Topic};
+use super::outline::{Answer, Outline, Quote, QuotedLine, Row, Section, Topic};
 use crate::Verdict;
 use crate::privacy::ToMasked;
 use crate::render::terminal::wrap;
 
-/// About what a fenced block in a comment shows. It doesn't wrap, and a line's end often says the most.
+/// About how many columns a code block in a ticket's comment shows. Log lines are wrapped to this, because
+/// such a block doesn't wrap and the end of a line often matters most.
 const WIDTH: usize = 100;
 
-/// The verdicts as one Markdown document for GitHub, GitLab or Jira. Of the options, only the verbosity counts.
+/// Returns the verdicts as one Markdown document for GitHub, GitLab or Jira. Of the options, only the
+/// verbosity is used.
 pub fn markdown(verdicts: &[impl ToMasked<Value = Verdict>], options: &Options) -> String {
     let options = Options { verbosity: options.verbosity, ..Options::default() };
-    let blocks = verdicts.iter().flat_map(|verdict| document(&Outline::of(&verdict.to_masked(), &options)));
+    let blocks = verdicts.iter().flat_map(|verdict| document(&Outline::new(&verdict.to_masked(), &options)));
     paragraphs(blocks) + "\n"
 }
 
@@ -39,7 +42,7 @@ fn document(outline: &Outline) -> Vec<String> {
 fn answer(answer: &Answer) -> Vec<String> {
     let pattern = answer.pattern.map(|id| format!(" · {}", code(id))).unwrap_or_default();
     let mut blocks = vec![labelled(&answer.label, &(prose(answer.title) + &pattern))];
-    blocks.extend(answer.quote.iter().flat_map(|own| [dotted(&own.place), quote(own)]));
+    blocks.extend(answer.quote.iter().flat_map(|quoted| [dotted(&quoted.place), quote(quoted)]));
     blocks.extend(answer.explanation.as_deref().map(prose));
     blocks.push(list(answer.details.iter().map(row)));
     match answer.fixes.as_slice() {
@@ -53,36 +56,41 @@ fn answer(answer: &Answer) -> Vec<String> {
 
 fn section(section: &Section) -> [String; 4] {
     let rows = match section.topic {
-        // Only the first row of each kind says which that is.
+        // Only the first row of each group has the group's name as its lead.
         Topic::Comparison => list(
             section
                 .rows
                 .chunk_by(|_, next| next.lead.is_empty())
                 .map(|rows| format!("{}\n{}", labelled(&rows[0].lead, ""), list(rows.iter().map(row)))),
         ),
-        _ => list(section.rows.iter().map(|own| match own.lead.trim_matches('-') {
-            "" => row(own),
-            time => format!("{} {}", code(time), row(own)),
+        _ => list(section.rows.iter().map(|item| match item.lead.trim_matches('-') {
+            "" => row(item),
+            time => format!("{} {}", code(time), row(item)),
         })),
     };
-    let [earlier, more] = [&section.earlier, &section.more].map(|own| prose(own.as_deref().unwrap_or("")));
+    let [earlier, more] = [&section.earlier, &section.more].map(|note| prose(note.as_deref().unwrap_or("")));
     [format!("### {}", prose(&section.title)), earlier, rows, more]
 }
 
 fn row(row: &Row) -> String {
     let explanation = prose(row.explanation.unwrap_or(""));
     let fixes = list(row.fixes.iter().map(|fix| prose(fix)));
-    let said = row.said.as_deref().map(code).unwrap_or_default();
+    let cited_line = row.cited_line.as_deref().map(code).unwrap_or_default();
     paragraphs(
-        [prose(&row.noted()), said, explanation, fixes].into_iter().chain(row.quote.as_ref().map(quote)),
+        [prose(&row.noted()), cited_line, explanation, fixes]
+            .into_iter()
+            .chain(row.quote.as_ref().map(quote)),
     )
 }
 
 fn quote(quote: &Quote) -> String {
-    let rows = |([first, later], line): ([String; 2], &Line)| wrap(WIDTH, [&first, &later], &line.shown());
+    let rows =
+        |([first, later], line): ([String; 2], &QuotedLine)| wrap(WIDTH, [&first, &later], &line.shown());
     let lines = quote.numbered("").flat_map(rows);
     paragraphs(
-        [block("text", lines)].into_iter().chain(quote.command.as_ref().map(|own| command(own.join(" ")))),
+        [block("text", lines)]
+            .into_iter()
+            .chain(quote.command.as_ref().map(|parts| command(parts.join(" ")))),
     )
 }
 
@@ -90,7 +98,8 @@ fn command(command: String) -> String {
     block("shell", [command])
 }
 
-/// The label is never a log's text. Bold that ends in punctuation needs the space, in Chinese too.
+/// Puts a bold label before some Markdown. The label is not escaped, so it must not be log text. A space
+/// always follows it, in Chinese too, because bold text that ends in punctuation needs one.
 fn labelled(label: &str, markdown: &str) -> String {
     if label.is_empty() {
         markdown.into()

@@ -1,11 +1,11 @@
-//! What differs from a good run.
+//! Builds the section that shows what differs from a good run.
 
-use super::{Row, Section, Topic, Writer};
+use super::{OutlineWriter, Row, Section, Topic};
 use crate::message::{Argument, Text, message};
 use crate::text::words::word;
 use crate::verdict::{Change, Comparison, NewEvent, Outcome};
 
-impl<'v> Writer<'v, '_> {
+impl<'v> OutlineWriter<'v, '_> {
     pub(super) fn comparison(&self, comparison: &'v Comparison) -> Section<'v> {
         let Comparison { application, outcome, new_events, versions, jars, settings } = comparison;
         let id = application.id.clone().map(Argument::Code);
@@ -18,12 +18,12 @@ impl<'v> Writer<'v, '_> {
         };
         let plain = |text| Row { text, ..Row::default() };
         let (mut rows, mut same, mut unknown) = (Vec::new(), Vec::new(), Vec::new());
-        let mut add = |kind: Text, mut own: Vec<Row<'v>>| {
+        let mut add = |kind: Text, mut group: Vec<Row<'v>>| {
             let limit = self.limit.saturating_mul(2);
-            let more = self.more(own.len(), limit).map(plain);
-            own.truncate(limit);
-            own.iter_mut().take(1).for_each(|first| first.lead = self.say(kind.clone()));
-            rows.extend(own.into_iter().chain(more));
+            let more = self.more(group.len(), limit).map(plain);
+            group.truncate(limit);
+            group.iter_mut().take(1).for_each(|first| first.lead = self.say(kind.clone()));
+            rows.extend(group.into_iter().chain(more));
         };
         for (kind, changes, shows_names) in [
             (message!(compared_versions), versions, true),
@@ -34,7 +34,7 @@ impl<'v> Writer<'v, '_> {
                 None => unknown.push(self.say(kind)),
                 Some(changes) if changes.is_empty() => same.push(self.say(kind)),
                 Some(changes) => {
-                    add(kind, changes.iter().map(|own| plain(self.change(own, shows_names))).collect());
+                    add(kind, changes.iter().map(|change| plain(self.change(change, shows_names))).collect());
                 }
             }
         }
@@ -71,16 +71,18 @@ impl<'v> Writer<'v, '_> {
     }
 }
 
-/// Of a long list, such as a classpath or JVM options, only the stretch that differs from `other`.
+/// If the value is a long list, such as a classpath or JVM options, returns only the part that differs from
+/// `other`. A short value is returned whole.
 fn differing(value: &str, other: &str) -> String {
     const LONG: usize = 80;
     let items = |text| str::split_inclusive(text, [' ', ':']).collect::<Vec<_>>();
-    let (own, others) = (items(value), items(other));
-    let start = own.iter().zip(&others).take_while(|(a, b)| a == b).count();
-    let end = own[start..].iter().rev().zip(others[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let (parts, others) = (items(value), items(other));
+    let start = parts.iter().zip(&others).take_while(|(a, b)| a == b).count();
+    let end =
+        parts[start..].iter().rev().zip(others[start..].iter().rev()).take_while(|(a, b)| a == b).count();
     let gap = |items| if items > 0 { "…" } else { "" };
     match value.len().max(other.len()) > LONG {
-        true => [gap(start), &own[start..own.len() - end].concat(), gap(end)].concat().replace("……", "…"),
+        true => [gap(start), &parts[start..parts.len() - end].concat(), gap(end)].concat().replace("……", "…"),
         false => value.into(),
     }
 }

@@ -1,24 +1,25 @@
-//! What stands below the answer: the timeline, the other findings, the noise and the containers.
+//! Builds the sections below the answer: the timeline, the other findings, the harmless ones and the
+//! containers.
 
-use super::{Row, Section, Topic, Writer, place};
+use super::{OutlineWriter, Row, Section, Topic, place};
 use crate::message::{Argument, Text, list, message, times};
 use crate::text::words::size;
 use crate::verdict::{Container, Entry, EntryKind, Evidence, Finding};
 
-impl<'v> Writer<'v, '_> {
+impl<'v> OutlineWriter<'v, '_> {
     pub(super) fn sections(&self) -> Vec<Section<'v>> {
         let verdict = self.verdict;
         let symptoms = match &verdict.root_cause {
-            // The first is part of the answer.
+            // The first symptom is already part of the answer.
             None => Some(self.findings(Topic::Symptoms, message!(heading_symptoms), &verdict.consequences))
                 .filter(|_| verdict.consequences.len() > 1),
-            // A stored verdict may be older than timelines.
+            // A verdict that an early release stored has no timeline to show its consequences in.
             Some(_) if verdict.timeline.is_empty() => {
                 Some(self.findings(Topic::Symptoms, message!(heading_consequences), &verdict.consequences))
             }
             Some(_) => None,
         };
-        // A problem is called "not the cause" only for a reason.
+        // A problem is listed as "not the cause" only if the logs give a reason.
         let is_ruled_out = |problem: &&Finding| verdict.root_cause.is_some() && problem.ruled_out.is_some();
         let (ruled_out, open): (Vec<_>, Vec<_>) = verdict.other_problems.iter().partition(is_ruled_out);
         let others = if verdict.root_cause.is_some() {
@@ -54,7 +55,8 @@ impl<'v> Writer<'v, '_> {
         }
     }
 
-    /// The brief form leaves out what has a list of its own, and a cause that nothing precedes.
+    /// Builds the timeline. The brief form leaves out entries that another section lists. The cause is left
+    /// out if nothing came before it.
     fn timeline(&self) -> Section<'v> {
         let (verdict, is_brief) = (self.verdict, self.is_brief());
         let is_shown = |entry: &&Entry| match entry.kind {
@@ -70,17 +72,17 @@ impl<'v> Writer<'v, '_> {
         if entries.iter().all(|entry| entry.kind != EntryKind::AttemptEnded || entry.time.is_none()) {
             let is_ended = |entry: &&Entry| entry.kind == EntryKind::AttemptEnded;
             let after_cause =
-                entries.iter().position(|own| own.kind == EntryKind::Cause && own.time.is_some());
+                entries.iter().position(|entry| entry.kind == EntryKind::Cause && entry.time.is_some());
             entries[after_cause.map_or(0, |at| at + 1)..].sort_by_key(|entry| !is_ended(entry));
         }
         let cause = entries.iter().position(|entry| entry.kind == EntryKind::Cause);
         // A cause without a time, as in YARN's status, has no place in the order.
         let follows = cause.filter(|&at| at == 0 || entries[at].time.is_none()).map(|at| entries.remove(at));
-        let is_plain = entries.iter().all(|entry| entry.kind == EntryKind::Consequence);
-        let is_sequel = follows.is_some_and(|cause| cause.time.is_some() || is_plain);
+        let has_only_consequences = entries.iter().all(|entry| entry.kind == EntryKind::Consequence);
+        let follows_cause = follows.is_some_and(|cause| cause.time.is_some() || has_only_consequences);
         let row = |entry: &&'v Entry| {
-            let is_placed = !is_brief || entry.kind == EntryKind::JobFailed;
-            let evidence = if is_placed { entry.evidence.as_slice() } else { &[] };
+            let shows_place = !is_brief || entry.kind == EntryKind::JobFailed;
+            let evidence = if shows_place { entry.evidence.as_slice() } else { &[] };
             let mut row = self.row(&entry.text, Vec::new(), evidence);
             if entry.kind == EntryKind::Cause {
                 row.text = self.say(message!(cause_first_appeared));
@@ -91,33 +93,34 @@ impl<'v> Writer<'v, '_> {
                 .iter()
                 .chain(&verdict.other_problems)
                 .chain(listed)
-                .any(|own| shares_line(entry, own))
+                .any(|finding| shares_line(entry, finding))
             {
                 row.quote = None;
             }
             (entry.time.as_deref(), Row { entry: Some(entry), ..row })
         };
-        // The end of a long story matters most.
+        // The end of a long timeline matters most.
         let earlier = entries.len().saturating_sub(self.limit.saturating_mul(2));
-        let rows = timed(entries[earlier..].iter().map(row).collect());
+        let rows = with_times(entries[earlier..].iter().map(row).collect());
         Section {
             earlier: (earlier > 0).then(|| self.say(message!(earlier_rows, count = earlier))),
             ..self.section(
                 Topic::Timeline,
-                if is_sequel { message!(heading_consequences) } else { message!(heading_timeline) },
+                if follows_cause { message!(heading_consequences) } else { message!(heading_timeline) },
                 rows,
             )
         }
     }
 
-    /// The brief form has only those that the timeline doesn't tell in words of its own.
+    /// Builds a section of findings. The brief form leaves out those that the timeline already shows as a
+    /// failed job or as restarts.
     fn findings(
         &self,
         topic: Topic,
         title: Text,
         findings: impl IntoIterator<Item = &'v Finding>,
     ) -> Section<'v> {
-        let is_told = |finding: &Finding| {
+        let is_in_timeline = |finding: &Finding| {
             let same = |entry: &Entry| entry.fingerprint.as_ref() == Some(&finding.fingerprint);
             self.verdict.timeline.iter().any(|entry| match entry.kind {
                 EntryKind::JobFailed => same(entry) || shares_line(entry, finding),
@@ -126,7 +129,7 @@ impl<'v> Writer<'v, '_> {
             })
         };
         let findings: Vec<_> =
-            findings.into_iter().filter(|own| !(self.is_brief() && is_told(own))).collect();
+            findings.into_iter().filter(|finding| !(self.is_brief() && is_in_timeline(finding))).collect();
         let row = |finding: &&'v Finding| {
             let unnamed: Vec<_> = finding
                 .hosts
@@ -147,12 +150,12 @@ impl<'v> Writer<'v, '_> {
                 Row { finding: Some(finding), ..row },
             )
         };
-        let rows = timed(findings.iter().take(self.limit).map(row).collect());
+        let rows = with_times(findings.iter().take(self.limit).map(row).collect());
         Section { more: self.more(findings.len(), self.limit), ..self.section(topic, title, rows) }
     }
 
-    /// One sentence that names the most alarming noise.
-    pub(super) fn noise(&self) -> Option<String> {
+    /// Returns one sentence that names the most alarming of the harmless findings.
+    pub(super) fn harmless_sentence(&self) -> Option<String> {
         let harmless = &self.verdict.harmless;
         let with = |word| {
             harmless.iter().find(|finding| finding.evidence.iter().any(|line| line.text.contains(word)))
@@ -170,23 +173,23 @@ impl<'v> Writer<'v, '_> {
                 None => size(log.bytes),
             });
             Row {
-                text: self.owner(container).join(" "),
+                text: self.describe_container(container).join(" "),
                 notes: logs.collect::<Vec<_>>().join(", "),
                 ..Row::default()
             }
         };
-        let named = self.verdict.containers.iter().filter(|own| own.container.is_some());
+        let named = self.verdict.containers.iter().filter(|container| container.container.is_some());
         self.section(Topic::Containers, message!(heading_containers), named.map(row).collect())
     }
 
-    /// The count in words, unless it is one or the title has it.
+    /// Returns the count in words, unless it is one or the title already has it.
     pub(super) fn how_often(&self, title: &str, count: u64) -> Option<String> {
         Some(self.say(times(count))).filter(|times| count > 1 && !title.contains(times))
     }
 }
 
-/// Rows that lead with their times, and with their dates if these differ.
-fn timed<'v>(rows: Vec<(Option<&str>, Row<'v>)>) -> Vec<Row<'v>> {
+/// Gives each row its time as its lead. The date is included if the rows span several days.
+fn with_times<'v>(rows: Vec<(Option<&str>, Row<'v>)>) -> Vec<Row<'v>> {
     let days: Vec<_> = rows.iter().filter_map(|(time, _)| (*time)?.get(..10)).collect();
     let part = if days.iter().all(|day| *day == days[0]) { 11..19 } else { 5..19 };
     let blank = if days.is_empty() { "" } else { "-" };
@@ -195,6 +198,11 @@ fn timed<'v>(rows: Vec<(Option<&str>, Row<'v>)>) -> Vec<Row<'v>> {
     rows.into_iter().map(|(time, row)| Row { lead: lead(time), ..row }).collect()
 }
 
+/// Whether the entry's evidence is the finding's best line.
 fn shares_line(entry: &Entry, finding: &Finding) -> bool {
-    entry.evidence.as_ref().zip(finding.evidence.first()).is_some_and(|(own, best)| place::is_same(own, best))
+    entry
+        .evidence
+        .as_ref()
+        .zip(finding.evidence.first())
+        .is_some_and(|(line, best)| place::is_same_line(line, best))
 }

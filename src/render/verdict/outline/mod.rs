@@ -1,5 +1,5 @@
-//! What is said about a verdict, in which order and in which words, whatever the format.
-//! Nothing here is escaped.
+//! Decides what is said about a verdict, in which order and in which words. All formats are written from this
+//! outline. Nothing in it is escaped yet.
 
 mod comparison;
 mod lists;
@@ -10,7 +10,7 @@ mod reasoning;
 use std::collections::HashMap;
 
 pub(super) use self::place::short_id;
-pub(super) use self::quote::{Line, Quote};
+pub(super) use self::quote::{Quote, QuotedLine};
 use super::{Options, Verbosity};
 use crate::message::{Argument, Text, message, times};
 use crate::privacy::Masked;
@@ -19,21 +19,21 @@ use crate::verdict::{Confidence, Container, Entry, Finding, Fix, NextStep, Outco
 /// How many findings of a list, and how many warnings, the brief form shows.
 const SHOWN: usize = 4;
 
-/// The parts, in the order in which they are shown.
+/// The parts of a printed verdict, in the order in which they are shown.
 pub(super) struct Outline<'v> {
     pub heading: Heading,
-    /// That the input was partial.
+    /// A notice that the input was partial.
     pub notice: Option<String>,
-    /// That names are stand-ins, for a reader who didn't run the command.
+    /// A notice that names were replaced with stand-ins, for a reader who didn't run the command.
     pub anonymized: Option<String>,
     pub answer: Answer<'v>,
-    /// With their title.
+    /// The next steps, with their heading.
     pub next_steps: Option<(String, &'v [NextStep])>,
     pub sections: Vec<Section<'v>>,
-    /// The noise in one sentence, where it has no section.
+    /// The harmless findings in one sentence. This is for the brief form, which has no section for them.
     pub harmless: Option<String>,
     pub warnings: Vec<String>,
-    /// That there are more warnings.
+    /// A note that says how many more warnings there are.
     pub more_warnings: Option<String>,
 }
 
@@ -44,6 +44,7 @@ pub(super) struct Heading {
     pub names: Vec<String>,
 }
 
+/// Whether the outcome is good or bad news, which decides its colour.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Tone {
     Good,
@@ -51,17 +52,17 @@ pub(super) enum Tone {
     Bad,
 }
 
-/// The cause, or else the summary and the first symptom.
+/// The main part of a verdict. It shows the cause or, without one, the summary and the first symptom.
 #[derive(Default)]
 pub(super) struct Answer<'v> {
-    /// Such as `Likely cause: `. Empty without a cause.
+    /// The words before the title, such as `Likely cause: `. Empty if there is no cause.
     pub label: String,
     pub title: &'v str,
     pub pattern: Option<&'v str>,
     pub quote: Option<Quote<'v>>,
     pub explanation: Option<String>,
     pub details: Vec<Row<'v>>,
-    /// `Fix: `
+    /// The words before the fixes, such as `Fix: `.
     pub fix_label: String,
     pub fixes: Vec<String>,
     /// Whether to rerun, and who must act.
@@ -71,10 +72,10 @@ pub(super) struct Answer<'v> {
 pub(super) struct Section<'v> {
     pub topic: Topic,
     pub title: String,
-    /// That rows before these are left out.
+    /// A note that earlier rows are left out.
     pub earlier: Option<String>,
     pub rows: Vec<Row<'v>>,
-    /// That rows after these are left out.
+    /// A note that later rows are left out.
     pub more: Option<String>,
 }
 
@@ -83,54 +84,55 @@ pub(super) enum Topic {
     Comparison,
     Symptoms,
     Timeline,
-    /// Those that the logs give no reason to rule out, or all of them if there is no cause.
+    /// The other problems that are not ruled out as the cause, or all of them if there is no cause.
     Problems,
     RuledOut,
     Rules,
     Chain,
-    Rivals,
+    Rejected,
     Harmless,
     Containers,
 }
 
 impl Topic {
-    /// Whether a page shows its rows' explanations without a click.
+    /// Whether an HTML page shows the explanations of this topic's rows without a click.
     pub fn is_open(self) -> bool {
-        matches!(self, Self::Symptoms | Self::Problems | Self::RuledOut | Self::Rivals)
+        matches!(self, Self::Symptoms | Self::Problems | Self::RuledOut | Self::Rejected)
     }
 }
 
 #[derive(Default)]
 pub(super) struct Row<'v> {
-    /// A time, or what kind of row it is. It may be empty.
+    /// What stands before the text: a time, or the name of a group of rows. It may be empty.
     pub lead: String,
     pub text: String,
-    /// How often and where, to stand in brackets. It may be empty.
+    /// How often and where it was logged, which is shown in brackets. It may be empty.
     pub notes: String,
-    /// The start of the line that the text speaks of, where there is no quote.
-    pub said: Option<String>,
-    /// These three are left out of the brief form.
+    /// The start of the log line that the text refers to, for a row that has no quote.
+    pub cited_line: Option<String>,
+    /// The quote, the explanation and the fixes are left out of the brief form.
     pub quote: Option<Quote<'v>>,
     pub explanation: Option<&'v str>,
     pub fixes: Vec<String>,
-    /// What it tells of, for a page to link them.
+    /// The timeline entry or the finding that the row shows, so that an HTML page can link to the row.
     pub entry: Option<&'v Entry>,
     pub finding: Option<&'v Finding>,
 }
 
 impl Row<'_> {
-    /// The text with its notes.
+    /// Returns the text followed by its notes.
     pub fn noted(&self) -> String {
         self.text.clone() + &self.aside()
     }
 
-    /// The notes as they follow the text.
+    /// Returns the notes in brackets, ready to be appended to the text.
     pub fn aside(&self) -> String {
         if self.notes.is_empty() { String::new() } else { format!(" ({})", self.notes) }
     }
 }
 
-struct Writer<'v, 'o> {
+/// Builds an outline's parts from a verdict.
+struct OutlineWriter<'v, 'o> {
     verdict: &'v Verdict,
     options: &'o Options,
     /// The most rows of a list.
@@ -139,28 +141,34 @@ struct Writer<'v, 'o> {
 }
 
 impl<'v> Outline<'v> {
-    pub fn of(verdict: &'v Masked<Verdict>, options: &Options) -> Self {
+    pub fn new(verdict: &'v Masked<Verdict>, options: &Options) -> Self {
         let limit = if options.verbosity == Verbosity::Brief { SHOWN } else { usize::MAX };
-        let containers = verdict.containers.iter().filter_map(|own| Some((own.container.as_deref()?, own)));
-        let writer = Writer { verdict, options, limit, containers: containers.collect() };
+        let containers = verdict
+            .containers
+            .iter()
+            .filter_map(|container| Some((container.container.as_deref()?, container)));
+        let writer = OutlineWriter { verdict, options, limit, containers: containers.collect() };
         let warnings = verdict.warnings.iter().take(limit);
         Self {
             heading: writer.heading(),
             notice: verdict.partial.then(|| writer.say(message!(notice_partial))),
             anonymized: verdict.anonymized.then(|| writer.say(message!(notice_anonymized))),
-            answer: verdict.root_cause.as_ref().map_or_else(|| writer.no_cause(), |own| writer.cause(own)),
+            answer: verdict
+                .root_cause
+                .as_ref()
+                .map_or_else(|| writer.no_cause(), |cause| writer.cause(cause)),
             next_steps: Some(verdict.next_steps.as_slice())
                 .filter(|steps| !steps.is_empty())
                 .map(|steps| (writer.say(message!(heading_next_steps)), steps)),
             sections: writer.sections(),
-            harmless: writer.noise().filter(|_| writer.is_brief()),
+            harmless: writer.harmless_sentence().filter(|_| writer.is_brief()),
             warnings: warnings.map(|warning| writer.say(message!(label_warning)) + warning).collect(),
             more_warnings: writer.more(verdict.warnings.len(), limit),
         }
     }
 }
 
-impl<'v> Writer<'v, '_> {
+impl<'v> OutlineWriter<'v, '_> {
     fn say(&self, text: Text) -> String {
         self.verdict.language.say(text)
     }
@@ -207,14 +215,14 @@ impl<'v> Writer<'v, '_> {
             Confidence::Medium => message!(label_likely_cause),
             Confidence::Low => message!(label_possible_cause),
         };
-        let seen = match (cause.count, cause.container_count) {
+        let logged = match (cause.count, cause.container_count) {
             (1, _) => None,
             (count, 0 | 1) => Some(message!(logged_times, times = times(count))),
             (count, containers) => {
                 Some(message!(logged_times_in_containers, times = times(count), count = containers))
             }
         };
-        let seen = seen.map(|seen| format!("{space}{}", self.say(seen))).unwrap_or_default();
+        let logged = logged.map(|logged| format!("{space}{}", self.say(logged))).unwrap_or_default();
         let rerun = cause.retryable.map(|retryable| {
             self.say(if retryable { message!(rerun_may_help) } else { message!(rerun_unlikely_to_help) })
         });
@@ -231,7 +239,7 @@ impl<'v> Writer<'v, '_> {
             title: &cause.title,
             pattern: Some(&cause.pattern),
             quote: self.quote(&cause.evidence),
-            explanation: Some(format!("{}{seen}", cause.explanation)),
+            explanation: Some(format!("{}{logged}", cause.explanation)),
             details: self.details(cause).collect(),
             fix_label: self.say(message!(label_fix)),
             fixes: self.fixes(cause),
@@ -239,7 +247,7 @@ impl<'v> Writer<'v, '_> {
         }
     }
 
-    /// Each with its risk, so that nobody copies the one without the other.
+    /// Returns each fix together with its risk, so that nobody copies one without the other.
     fn fixes(&self, finding: &Finding) -> Vec<String> {
         let space = self.verdict.language.space();
         let with_risk = |fix: &Fix| match &fix.risk {
@@ -251,11 +259,11 @@ impl<'v> Writer<'v, '_> {
 
     fn no_cause(&self) -> Answer<'v> {
         let symptoms = &self.verdict.consequences;
-        // Whoever pastes nothing but a harmless error is asking about that one.
+        // A user who pastes nothing but a harmless error is asking about that error.
         let is_paste = self.containers.is_empty() && self.verdict.outcome == Outcome::Unknown;
         let is_alone = is_paste && symptoms.is_empty() && self.verdict.other_problems.is_empty();
-        let noise = self.verdict.harmless.iter().find(|own| is_alone && !own.fixes.is_empty());
-        let first = symptoms.first().or(noise);
+        let harmless = self.verdict.harmless.iter().find(|finding| is_alone && !finding.fixes.is_empty());
+        let first = symptoms.first().or(harmless);
         let described = |first: &Finding| {
             self.say(message!(title_as_sentence, title = Argument::Quote(first.title.to_string())))
                 + &first.explanation
@@ -265,7 +273,7 @@ impl<'v> Writer<'v, '_> {
             quote: first.and_then(|first| self.quote(&first.evidence)),
             explanation: first.map(described),
             fix_label: self.say(message!(label_fix)),
-            fixes: noise.map(|own| self.fixes(own)).unwrap_or_default(),
+            fixes: harmless.map(|finding| self.fixes(finding)).unwrap_or_default(),
             details: symptoms.iter().flat_map(|symptom| self.details(symptom)).collect(),
             ..Answer::default()
         }

@@ -1,29 +1,32 @@
-//! Where and when a line was logged, in few characters.
+//! Says briefly where and when a line was logged.
 
-use super::Writer;
+use super::OutlineWriter;
 use crate::ids::without_port;
 use crate::message::{Argument, message};
 use crate::verdict::{Container, Evidence};
 
-pub(super) fn is_same(one: &Evidence, other: &Evidence) -> bool {
+pub(super) fn is_same_line(one: &Evidence, other: &Evidence) -> bool {
     (one.log(), one.line) == (other.log(), other.line)
 }
 
-/// The attempt and the number tell an application's containers apart.
+/// Shortens a container's id to its attempt and its number, which are enough to tell an application's
+/// containers apart.
 pub(in crate::render::verdict) fn short_id(id: &str) -> String {
     format!("…{}", &id[id.rmatch_indices('_').nth(1).map_or(0, |(at, _)| at)..])
 }
 
-impl Writer<'_, '_> {
-    /// `TaskManager container_…`, `on worker3` and `taskmanager.log:412, 03:12:07`.
+impl OutlineWriter<'_, '_> {
+    /// Returns where a line was logged, in parts such as `TaskManager container_…`, `on worker3` and
+    /// `taskmanager.log:412, 03:12:07`.
     pub(super) fn place(&self, evidence: &Evidence) -> Vec<String> {
         let container = evidence.container.as_deref().and_then(|id| self.containers.get(id));
         let clock = evidence.time.as_ref().and_then(|time| time.split_once('T')?.1.get(..8));
         let line = self.line_of(evidence) + &clock.map(|clock| format!(", {clock}")).unwrap_or_default();
-        container.into_iter().flat_map(|container| self.owner(container)).chain([line]).collect()
+        container.into_iter().flat_map(|container| self.describe_container(container)).chain([line]).collect()
     }
 
-    pub(super) fn owner(&self, container: &Container) -> Vec<String> {
+    /// Returns a container's role and id as one part, and its host as another.
+    pub(super) fn describe_container(&self, container: &Container) -> Vec<String> {
         let role = container.role.map(|role| self.verdict.application.name_of(role).to_owned());
         let id = container.container.clone().unwrap_or_else(|| self.say(message!(no_container)));
         let host = container

@@ -1,9 +1,10 @@
 //! Flink's memory model, as far as it takes to make one pool larger and no other smaller.
 //!
-//! A process's size pays for the JVM's overhead, for metaspace, and for what Flink calls its own memory.
-//! That holds managed memory, network buffers, direct memory and the heap. By default the overhead, managed
-//! memory and network buffers are fractions of the whole, so they grow with the process, and the heap gets
-//! only what is left. `tests/conformance/flink_memory.rs` checks the results against Flink's own classes.
+//! A process's size covers the JVM's overhead, metaspace, and what Flink calls its total memory. That in turn
+//! holds managed memory, network buffers, direct memory and the heap. Each of these parts is a *pool*. By
+//! default the overhead, managed memory and network buffers are fractions of the whole, so they grow with the
+//! process, and the heap gets only what is left. `tests/conformance/flink_memory.rs` checks the results
+//! against Flink's own classes.
 
 use super::sizes::{container_for_address_space, grown, maximum, round_up, size};
 use crate::diagnose::explain::writer::affected::AffectedProcess;
@@ -18,7 +19,7 @@ const MORE_BUFFERS: f64 = 64.0;
 /// A TaskManager's direct memory for Flink itself, by default.
 const FRAMEWORK_DIRECT: f64 = 128.0;
 
-/// A process's memory.
+/// How a process's memory is divided among the pools.
 #[derive(Clone, Copy)]
 struct Layout {
     overhead: f64,
@@ -36,8 +37,8 @@ struct FlinkProcess<'s> {
     is_worker: bool,
 }
 
-/// The settings that give the fault's process more of `pool`. There are none if the input lacks its size, or
-/// if YARN would refuse the container.
+/// Returns the settings that give the affected process more of `pool`. Returns `None` if the input lacks the
+/// process's size, or if YARN would refuse the container.
 pub(in crate::diagnose::explain::writer) fn settings(
     affected: &AffectedProcess,
     pool: Pool,
@@ -59,8 +60,8 @@ pub(in crate::diagnose::explain::writer) fn settings(
         Pool::AddressSpace => after.overhead += container_for_address_space(affected)? - before.total(),
     }
     let (mut sizes, total) = match process.stated(RoleFact::SetHeap).or(process.stated(RoleFact::SetTotal)) {
-        None => (process.keys_of(pool, &after), total_with_fractions(pool, &before, &after)),
-        Some(_) => process.every_size(pool, &before, &after),
+        None => (process.pool_settings(pool, &after), total_with_fractions(pool, &before, &after)),
+        Some(_) => process.all_pool_settings(pool, &before, &after),
     };
     let total = total.round();
     sizes.push(("process.size", total));
@@ -74,8 +75,9 @@ pub(super) fn process_size(affected: &AffectedProcess) -> Option<f64> {
     Some(FlinkProcess::new(affected, Pool::Heap)?.layout()?.total())
 }
 
-/// The process size that has room for `after`, if each pool that may be a fraction keeps its share.
-/// One that is fixed, or held by its minimum or maximum, grows less, and the heap gets the difference.
+/// Returns the process size that is large enough for `after`, assuming that each pool which may be a fraction
+/// keeps its share. If such a pool is in fact fixed, or is held by its minimum or maximum, it grows less and
+/// the heap gets the difference.
 fn total_with_fractions(pool: Pool, before: &Layout, after: &Layout) -> f64 {
     let scaled = match pool {
         Pool::Heap | Pool::Overhead | Pool::AddressSpace => return after.total(),
@@ -100,7 +102,7 @@ impl Layout {
 
 impl<'s> FlinkProcess<'s> {
     fn new(affected: &'s AffectedProcess<'s, 's>, pool: Pool) -> Option<Self> {
-        // Only a TaskManager has these, whoever reports their lack.
+        // Only a TaskManager has these pools, whichever process reports that they ran out.
         let role = if matches!(pool, Pool::Network | Pool::Managed) { Role::Worker } else { affected.role? };
         (role != Role::Client).then_some(Self { affected, is_worker: role == Role::Worker })
     }
@@ -110,7 +112,7 @@ impl<'s> FlinkProcess<'s> {
         mebibytes(&self.affected.fact_named(&fact.name_for(role))?)
     }
 
-    /// Flink's default stands in for a size that the input lacks.
+    /// Returns the process's present layout. Flink's default is used for any pool whose size the input lacks.
     fn layout(&self) -> Option<Layout> {
         let is_affected = self.is_worker == (self.affected.role == Some(Role::Worker));
         let affected_size = |fact| size(self.affected, fact).filter(|_| is_affected);
@@ -127,7 +129,7 @@ impl<'s> FlinkProcess<'s> {
             let outside = self.stated(RoleFact::Overhead)? + managed? + network? + framework?;
             Some(heap + outside + direct + metaspace)
         };
-        // Where the heap is set, Flink starts a TaskManager of what its parts need, whatever the process size says.
+        // If the heap is set, Flink sizes a TaskManager by adding up its pools, and ignores the process size.
         let by_parts = self.stated(RoleFact::SetHeap).and_then(|_| added_up());
         let total = by_parts
             .or(self.stated(RoleFact::Memory))
@@ -141,8 +143,8 @@ impl<'s> FlinkProcess<'s> {
         (rest > 0.0).then_some(Layout { overhead, metaspace, managed, network, direct, rest })
     }
 
-    /// The settings that fix a pool's size. The heap has none, since it gets what is left.
-    fn keys_of(&self, pool: Pool, layout: &Layout) -> Vec<(&'static str, f64)> {
+    /// Returns the settings that fix a pool's size. The heap has none, since it gets what is left.
+    fn pool_settings(&self, pool: Pool, layout: &Layout) -> Vec<(&'static str, f64)> {
         match pool {
             Pool::Heap => Vec::new(),
             Pool::Direct if self.is_worker => vec![("task.off-heap.size", layout.direct)],
@@ -157,16 +159,22 @@ impl<'s> FlinkProcess<'s> {
         }
     }
 
-    /// Where the user has set the heap or Flink's own total, Flink refuses sizes that don't add up
-    /// exactly. So every pool that may be a fraction is set, in whole MiB. Also gives the process's size.
-    fn every_size(&self, grown: Pool, before: &Layout, after: &Layout) -> (Vec<(&'static str, f64)>, f64) {
+    /// Returns settings, in whole MiB, for every pool that may be a fraction, and the process's size. They
+    /// are needed if the user has set the heap or Flink's total memory, because Flink then refuses sizes that
+    /// don't add up exactly.
+    fn all_pool_settings(
+        &self,
+        grown: Pool,
+        before: &Layout,
+        after: &Layout,
+    ) -> (Vec<(&'static str, f64)>, f64) {
         let Layout { overhead, metaspace, managed, network, direct, rest } = *after;
         let [overhead, metaspace, managed, network, direct, rest] =
             [overhead, metaspace, managed, network, direct, rest].map(f64::round);
         let whole = Layout { overhead, metaspace, managed, network, direct, rest };
         let fixed = [Pool::Direct, Pool::Metaspace].into_iter().filter(|&pool| pool == grown);
         let pools = fixed.chain([Pool::Network, Pool::Managed, Pool::Overhead]);
-        let mut sizes: Vec<_> = pools.flat_map(|pool| self.keys_of(pool, &whole)).collect();
+        let mut sizes: Vec<_> = pools.flat_map(|pool| self.pool_settings(pool, &whole)).collect();
         let heap_key = if self.is_worker { "task.heap.size" } else { "heap.size" };
         sizes
             .extend(self.stated(RoleFact::SetHeap).map(|heap| (heap_key, heap + rest - before.rest.round())));

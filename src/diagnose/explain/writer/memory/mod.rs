@@ -1,6 +1,6 @@
-//! The sizes that a fix for too little memory asks for. All sizes here are in MiB.
+//! Computes the sizes that a fix for too little memory suggests. All sizes here are in MiB.
 //!
-//! None is above the largest container that YARN gives, where the input states that.
+//! If the input states the largest container that YARN gives, no suggested size exceeds it.
 
 mod flink;
 mod sizes;
@@ -18,7 +18,8 @@ use crate::verdict::Role;
 const HEAP_SHARE: f64 = 0.8;
 /// What [`MemoryModel::HeapPlusOverhead`] adds to the heap by default: this share of the heap, and at least this much.
 const DEFAULT_OVERHEAD: (f64, f64) = (0.1, 384.0);
-/// The value of a placeholder that starts with `larger_`, or of `at_maximum`.
+
+/// Returns the value of `at_maximum`, or of a placeholder that starts with `larger_`.
 pub(super) fn value(affected: &AffectedProcess, fact: Fact) -> Option<String> {
     let size = match fact {
         Fact::LargerHeap => larger_heap(affected)?,
@@ -42,7 +43,8 @@ fn heap(affected: &AffectedProcess) -> Option<f64> {
     size(affected, Fact::ProcessHeap)
 }
 
-/// Twice the heap, or all that its container has room for if that is more.
+/// Returns twice the heap, or all the heap that fits in the present container if that is more. The result is
+/// reduced until YARN would grant its container.
 fn larger_heap(affected: &AffectedProcess) -> Option<f64> {
     let heap = heap(affected)?;
     let adds_overhead = affected.application.profile().memory_model == MemoryModel::HeapPlusOverhead;
@@ -56,7 +58,8 @@ fn larger_heap(affected: &AffectedProcess) -> Option<f64> {
     smaller.find(|size| fits(size) || *size < heap).filter(|&size| size >= heap * LEAST_GROWTH)
 }
 
-/// The container that a heap of this size needs. It is never smaller than the present one.
+/// Returns the size of the container that a heap of this size needs. It is never smaller than the present
+/// one.
 fn container_for(affected: &AffectedProcess, size: f64) -> f64 {
     let present = container(affected).unwrap_or(0.0);
     if affected.application.profile().memory_model != MemoryModel::HeapPlusOverhead {
