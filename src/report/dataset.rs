@@ -148,7 +148,10 @@ impl Dataset<'_> {
     }
 
     fn unmasked_texts(&self, record: &Record) -> Result<RecordTexts> {
-        record.texts.map_or_else(|| Ok(RecordTexts::default()), |handle| self.texts.get(handle))
+        let Some(handle) = record.texts else { return Ok(RecordTexts::default()) };
+        let mut texts = self.texts.get(handle)?;
+        texts.assemble();
+        Ok(texts)
     }
 
     /// The records of the applications whose logs the scan could read.

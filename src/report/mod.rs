@@ -16,6 +16,7 @@ mod hosts;
 mod interner;
 mod job_name;
 mod jobs;
+mod message_table;
 mod over_time;
 mod read;
 mod record;

@@ -7,6 +7,7 @@ use jiff::civil::DateTime;
 
 use super::interner::{Interner, Symbol};
 use super::job_name;
+use super::message_table::MessageTable;
 use super::slim_line::{SlimFinding, SlimLine};
 use super::text_store::{TextStore, TextsHandle, stable_hash};
 use super::texts::{FindingTexts, RecordTexts};
@@ -105,15 +106,11 @@ impl Record {
 
         let scan = line.scan.unwrap_or_default();
         let stored_as = StoredAs { language: line.language, has_messages: !line.messages.is_empty() };
-        let mut texts = RecordTexts {
-            locations: scan.locations,
-            error: scan.error.map(|error| line.messages.attach(error)),
-            findings: Vec::new(),
-            stored_as,
-        };
-        let hash = |text: &Text| hash_in_default_language(text, line.language, translator);
+        let mut texts =
+            RecordTexts { locations: scan.locations, error: scan.error, stored_as, ..RecordTexts::default() };
+        let hash = |text: &Text| hash_in_default_language(text, line.language, &line.messages, translator);
         let mut reduce = |mut finding: SlimFinding, evidence_lines: usize| {
-            let finding_texts = FindingTexts::take(&mut finding, evidence_lines, &line.messages);
+            let finding_texts = FindingTexts::take(&mut finding, evidence_lines);
             let record = FindingRecord {
                 fingerprint: names.intern(&finding.fingerprint),
                 pattern: names.intern(&finding.pattern),
@@ -122,7 +119,9 @@ impl Record {
                 retryable: finding.retryable,
                 has_pattern: !finding.pattern.starts_with("unknown."),
                 title_hash: hash(&finding_texts.title),
-                fix_hash: finding_texts.fix.as_ref().map_or(0, hash),
+                fix_hash: stable_hash(
+                    [&finding_texts.fix, &finding_texts.risk].map(|text| text.as_ref().map(hash)),
+                ),
                 texts_index: texts.findings.len() as u32,
             };
             texts.findings.push(finding_texts);
@@ -134,6 +133,7 @@ impl Record {
             line.consequences.into_iter().next().filter(|_| status == Status::Failure && cause.is_none());
         let symptom = symptom.map(|finding| reduce(finding, 1));
         let problems = line.other_problems.into_iter().map(|finding| reduce(finding, 1)).collect();
+        texts.messages = line.messages.only_for(texts.sentences().map(|sentence| &*sentence));
         let may_be_shown = !texts.findings.is_empty() || texts.error.is_some();
         Ok(Self {
             id: line.application.id.map(Into::into),
@@ -149,7 +149,7 @@ impl Record {
             problems,
             hosts,
             blames,
-            texts: may_be_shown.then(|| store.put(texts)).transpose()?,
+            texts: may_be_shown.then(|| store.put(&texts)).transpose()?,
         })
     }
 
@@ -169,11 +169,17 @@ impl Record {
 
 /// Hashes the words that a text has in the default language. So it has the same hash in whichever language it
 /// was stored, and also in an older line that has those words but no messages.
-fn hash_in_default_language(text: &Text, language: Language, translator: &Translator) -> u64 {
+fn hash_in_default_language(
+    text: &Text,
+    language: Language,
+    messages: &MessageTable,
+    translator: &Translator,
+) -> u64 {
     if language == Language::default() {
         return stable_hash(text.as_str());
     }
     let mut text = text.clone();
+    messages.attach(&mut text);
     translator.reword(&mut text, Language::default());
     stable_hash(text.as_str())
 }

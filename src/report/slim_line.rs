@@ -2,14 +2,13 @@
 //!
 //! Most of a line is of no use to a report. Parsing into these types skips it without allocating anything.
 
-use std::collections::BTreeMap;
-
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 use serde::Deserialize;
 
-use crate::message::{Language, Message, Text, short_hash};
+use super::message_table::MessageTable;
+use crate::message::{Language, Text};
 use crate::stored::{VerdictKey, Versioned};
 use crate::verdict::{Category, Evidence, Outcome, Owner};
 
@@ -81,24 +80,6 @@ pub(super) struct SlimScanDetails {
     time: Option<DateTime>,
     modified: Option<Timestamp>,
     pub error: Option<Text>,
-}
-
-/// The message behind each sentence of a line, by the hash of its words. In older lines it is empty.
-#[derive(Default, Deserialize)]
-pub(super) struct MessageTable(BTreeMap<String, Message>);
-
-impl MessageTable {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// Gives a sentence of the line its message, if it has one.
-    pub fn attach(&self, mut text: Text) -> Text {
-        if !self.is_empty() {
-            text.set_message(self.0.get(&short_hash(&text)).cloned());
-        }
-        text
-    }
 }
 
 impl Versioned for SlimLine {

@@ -10,7 +10,6 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use tempfile::SpooledTempFile;
 
 use super::texts::RecordTexts;
-use crate::message::Message;
 use crate::{Error, Result};
 
 /// The texts stay in memory up to this size, so that a small report needs no file.
@@ -43,10 +42,8 @@ impl Default for TextStore {
 
 impl TextStore {
     /// Appends the texts. All calls must come before the first [`get`](Self::get), which moves the cursor.
-    pub fn put(&mut self, mut texts: RecordTexts) -> Result<TextsHandle> {
-        // In JSON a `Text` is only its words, so the messages are written after the texts.
-        let messages: Vec<_> = texts.sentences().map(|text| text.take_message()).collect();
-        let bytes = serde_json::to_vec(&(texts, messages)).expect("texts can always be written as JSON");
+    pub fn put(&mut self, texts: &RecordTexts) -> Result<TextsHandle> {
+        let bytes = serde_json::to_vec(texts).expect("texts can always be written as JSON");
         self.file.get_mut().write_all(&bytes).map_err(temporary_file_error)?;
         let handle = TextsHandle { start: self.length, length: bytes.len(), hash: stable_hash(&bytes) };
         self.length += bytes.len() as u64;
@@ -59,10 +56,7 @@ impl TextStore {
         file.seek(SeekFrom::Start(handle.start))
             .and_then(|_| file.read_exact(&mut bytes))
             .map_err(temporary_file_error)?;
-        let (mut texts, messages): (RecordTexts, Vec<Option<Message>>) =
-            serde_json::from_slice(&bytes).map_err(|error| temporary_file_error(error.into()))?;
-        texts.sentences().zip(messages).for_each(|(text, message)| text.set_message(message));
-        Ok(texts)
+        serde_json::from_slice(&bytes).map_err(|error| temporary_file_error(error.into()))
     }
 }
 

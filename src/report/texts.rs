@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::slim_line::{MessageTable, SlimFinding, SlimFix};
+use super::message_table::MessageTable;
+use super::slim_line::{SlimFinding, SlimFix};
 use super::translator::StoredAs;
 use crate::message::{Text, message};
 use crate::privacy::secrets::{self, Known};
@@ -16,6 +17,8 @@ pub(super) struct RecordTexts {
     pub error: Option<Text>,
     pub findings: Vec<FindingTexts>,
     pub stored_as: StoredAs,
+    /// The messages of the sentences above.
+    pub messages: MessageTable,
 }
 
 /// The texts of one finding.
@@ -23,17 +26,32 @@ pub(super) struct RecordTexts {
 pub(super) struct FindingTexts {
     pub title: Text,
     pub evidence: Vec<Evidence>,
-    /// The first fix, followed by its risk.
+    /// The first fix.
     pub fix: Option<Text>,
+    /// The fix's risk, until [`RecordTexts::assemble`] appends it to the fix.
+    pub risk: Option<Text>,
 }
 
 impl RecordTexts {
-    /// The titles, the fixes and the error, always in the same order.
+    /// The titles, the fixes, the risks and the error.
     pub fn sentences(&mut self) -> impl Iterator<Item = &mut Text> {
-        let findings = self.findings.iter_mut();
-        findings
-            .flat_map(|finding| [&mut finding.title].into_iter().chain(&mut finding.fix))
-            .chain(&mut self.error)
+        let in_findings = self
+            .findings
+            .iter_mut()
+            .flat_map(|FindingTexts { title, fix, risk, .. }| [title].into_iter().chain(fix).chain(risk));
+        in_findings.chain(&mut self.error)
+    }
+
+    /// Gives each sentence its message, and appends each risk to its fix. This is put off until the texts are
+    /// loaded, because most of them never are.
+    pub fn assemble(&mut self) {
+        let messages = std::mem::take(&mut self.messages);
+        self.sentences().for_each(|sentence| messages.attach(sentence));
+        for finding in &mut self.findings {
+            if let Some(risk) = finding.risk.take() {
+                finding.fix = finding.fix.take().map(|fix| fix_with_risk(fix, risk));
+            }
+        }
     }
 
     /// All the other texts.
@@ -60,13 +78,10 @@ impl RecordTexts {
 
 impl FindingTexts {
     /// Moves the texts out of the finding, with at most `evidence_lines` of its evidence.
-    pub fn take(finding: &mut SlimFinding, evidence_lines: usize, messages: &MessageTable) -> Self {
-        let fix = finding.fixes.drain(..).next().map(|SlimFix { text, risk }| match risk {
-            Some(risk) => fix_with_risk(messages.attach(text), messages.attach(risk)),
-            None => messages.attach(text),
-        });
+    pub fn take(finding: &mut SlimFinding, evidence_lines: usize) -> Self {
+        let (fix, risk) = finding.fixes.drain(..).next().map(|SlimFix { text, risk }| (text, risk)).unzip();
         let evidence = finding.evidence.drain(..).take(evidence_lines).collect();
-        Self { title: messages.attach(std::mem::take(&mut finding.title)), evidence, fix }
+        Self { title: std::mem::take(&mut finding.title), evidence, fix, risk: risk.flatten() }
     }
 }
 

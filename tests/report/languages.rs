@@ -66,6 +66,16 @@ fn titles_and_fixes_are_in_the_chosen_language_whichever_they_were_stored_in() {
 }
 
 #[test]
+fn a_fix_is_translated_together_with_its_risk() {
+    let log = "java.lang.IllegalArgumentException: Cannot write delete files in a v1 table";
+    let line = |number, language| diagnosed(number, log, language);
+    let fix = &line(0, Chinese).0["root_cause"]["fixes"][0];
+    let wanted = format!("{}风险：{}", fix["text"].as_str().unwrap(), fix["risk"].as_str().unwrap());
+    let cause = &report_with(&["--lang", "zh"], &[line(1, Chinese), line(2, English)]).0["causes"][0];
+    assert_eq!((&cause["fix"], &cause["variants"]), (&json!(wanted), &json!([])));
+}
+
+#[test]
 fn without_the_option_a_title_stays_as_it_was_stored() {
     let line = unknown_host(1, "one", Chinese);
     assert_eq!(report(std::slice::from_ref(&line))["causes"][0]["title"], line.0["root_cause"]["title"]);
