@@ -16,7 +16,7 @@ pub(crate) struct Rolling<'a> {
 impl<'a> Rolling<'a> {
     /// Understands names such as `taskmanager.log.1`, `syslog.2025-12-31`, `stderr--2025-12-31--03-00` and
     /// `app-2025-12-31.0.log`, also with the suffix of a compression.
-    pub fn of(log_type: &'a str) -> Self {
+    pub fn new(log_type: &'a str) -> Self {
         let log_type = uncompressed_name(log_type).unwrap_or(log_type);
         let without_log = |name: &'a str| name.strip_suffix(".log").map_or((name, ""), |stem| (stem, ".log"));
         let (stem, suffix) = without_log(log_type);
@@ -47,12 +47,12 @@ mod tests {
             ("stderr", "stderr--2025-12-31--03-00"),
             ("log4j2.log", "log4j2-2025-12-31.0.log"),
         ] {
-            let (current, rolled) = (Rolling::of(current), Rolling::of(rolled));
+            let (current, rolled) = (Rolling::new(current), Rolling::new(rolled));
             assert_eq!(current.family, rolled.family);
             assert!(current.age.is_none() && rolled.age.is_some());
         }
         for name in ["hs_err_pid4711.log", "syslog_dag_1700000000000_0007_1", "prelaunch.err"] {
-            assert!(Rolling::of(name).age.is_none(), "{name}");
+            assert!(Rolling::new(name).age.is_none(), "{name}");
         }
     }
 }

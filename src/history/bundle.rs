@@ -54,7 +54,7 @@ impl Bundle {
 
     fn sort_members(&mut self, parser: &mut SerialParser, skipped_files: &mut Vec<String>) {
         let depth = self.entry.place.path().iter().count();
-        for (index, member) in Input::of_file(self.entry.clone()).open().enumerate() {
+        for (index, member) in Input::from_entry(self.entry.clone()).open().enumerate() {
             let is_unopened = member.opened.as_ref().is_err_and(|error| !NoLog::is_in(error));
             let ids = find_applications(member, depth, parser).unwrap_or_else(|why| {
                 self.unopened.extend(is_unopened.then_some(index));
@@ -80,7 +80,7 @@ impl Bundle {
         for &index in self.members.get(&id).into_iter().flatten().chain(&self.unopened) {
             let Some(Unpacked { name, path, bytes, error }) = copies.get(index) else { continue };
             let input = |name, bytes| {
-                let input = Input::of_copy(name, path.clone(), bytes);
+                let input = Input::from_copy(name, path.clone(), bytes);
                 if self.application_counts.get(index) > Some(&1) { input.only(id) } else { input }
             };
             inputs.extend(bytes.clone().map(|bytes| (input(name.clone(), Ok(bytes.clone())), bytes.len())));
@@ -110,7 +110,7 @@ impl Bundle {
             let (bytes, error) = copied.unwrap_or_else(|error| (None, Some(error)));
             Unpacked { name, path, bytes, error: error.map(|error| error.to_string()) }
         };
-        Input::of_file(self.entry.clone()).open().enumerate().map(copy).collect()
+        Input::from_entry(self.entry.clone()).open().enumerate().map(copy).collect()
     }
 }
 
@@ -125,7 +125,7 @@ fn find_applications(
         return Ok(vec![id]);
     }
     let (name, from_folders) = (member.name.clone(), names::application_in_path(&member.path));
-    let mut ids = match parser.digest(vec![Input::of_member(member)]) {
+    let mut ids = match parser.digest(vec![Input::from_member(member)]) {
         Ok(digests) => diagnose::applications(&digests, parser.library),
         Err(Error::NothingRead(reasons)) => return Err(reasons.join("; ")),
         Err(_) => Vec::new(),

@@ -92,7 +92,7 @@ impl ApplicationFiles {
     /// The user recorded in the first file, if that is an aggregated file. Only its start or its index is read.
     pub fn user_from_header(&self) -> Option<Arc<str>> {
         let Some(Part::File(file)) = self.parts.first() else { return None };
-        let mut sections = Sections::new(vec![Input::of_file(file.clone())]);
+        let mut sections = Sections::new(vec![Input::from_entry(file.clone())]);
         pool::catch_panic(|| sections.next_section()).ok()?;
         sections.user
     }
@@ -102,7 +102,7 @@ impl ApplicationFiles {
         let mut inputs = Vec::new();
         for part in self.parts {
             match part {
-                Part::File(file @ Entry { bytes, .. }) => inputs.push((Input::of_file(file), bytes)),
+                Part::File(file @ Entry { bytes, .. }) => inputs.push((Input::from_entry(file), bytes)),
                 Part::Shared(bundle) => inputs.extend(bundle.inputs(self.id)),
                 Part::Unlisted(place, error) => inputs.push((Input::unread(&place.to_string(), error), 0)),
             }

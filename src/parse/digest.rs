@@ -77,7 +77,7 @@ impl EventGroup {
 
 impl LogDigest {
     pub fn rolling(&self) -> Rolling<'_> {
-        Rolling::of(self.section.name.log_type.as_deref().unwrap_or_default())
+        Rolling::new(self.section.name.log_type.as_deref().unwrap_or_default())
     }
 
     /// A key that sorts logs by owner and name, and the rolled files of one log by their times. The numbers

@@ -11,7 +11,7 @@ use fearless_simd::{mask8x32, u8x32};
 
 use crate::pattern::literals::ERROR_MARKERS;
 use crate::text::prefix::ESCAPE;
-use crate::text::search::{self, Test, View};
+use crate::text::search::{self, PositionTest, View};
 use crate::text::typeset::TYPESET;
 
 /// For each of 32 positions, gives zero if a marker may start there: the byte is `E`, and four bytes later
@@ -25,7 +25,7 @@ pub(super) fn distance<S: Simd>(simd: S, view: &View) -> u8x32<S> {
 
 struct MayBeMarker;
 
-impl Test for MayBeMarker {
+impl PositionTest for MayBeMarker {
     #[inline(always)]
     fn passes<S: Simd>(simd: S, view: &View) -> mask8x32<S> {
         distance(simd, view).simd_eq(0)
@@ -34,7 +34,7 @@ impl Test for MayBeMarker {
 
 struct MayBeMarkerOrFormatting;
 
-impl Test for MayBeMarkerOrFormatting {
+impl PositionTest for MayBeMarkerOrFormatting {
     #[inline(always)]
     fn passes<S: Simd>(simd: S, view: &View) -> mask8x32<S> {
         // The first bytes of the typeset characters, 0xc2 and 0xe2, differ in one bit.

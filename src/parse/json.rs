@@ -17,7 +17,7 @@ use serde_json::Value;
 
 use super::layout::MAX_HEADER;
 use crate::text::LazyRegex;
-use crate::text::search::{self, Test, View};
+use crate::text::search::{self, PositionTest, View};
 
 const TIME: [&str; 6] = ["ts", "@timestamp", "timestamp", "time", "timeMillis", "instant"];
 const LEVEL: [&str; 3] = ["level", "log.level", "severity"];
@@ -54,7 +54,7 @@ static ESCAPE: LazyLock<LazyRegex> = LazyLock::new(|| LazyRegex::new(r#"\\(?:["/
 /// a date.
 struct MayBeListed;
 
-impl Test for MayBeListed {
+impl PositionTest for MayBeListed {
     #[inline(always)]
     fn passes<S: Simd>(simd: S, view: &View) -> mask8x32<S> {
         let mut opens = mask8x32::splat(simd, false);

@@ -7,13 +7,13 @@ use fearless_simd::prelude::*;
 
 use super::json;
 use crate::text::prefix::{self, ESCAPE};
-use crate::text::search::{self, Test, View};
+use crate::text::search::{self, PositionTest, View};
 use crate::text::typeset::untypeset;
 
 /// Finds a byte that is not ASCII, a colour code, a backslash, or what may be a line or a list of JSON.
 struct MayNotBePlain;
 
-impl Test for MayNotBePlain {
+impl PositionTest for MayNotBePlain {
     #[inline(always)]
     fn passes<S: Simd>(simd: S, view: &View) -> mask8x32<S> {
         let first = search::bytes(simd, view, 0);

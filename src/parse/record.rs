@@ -15,7 +15,7 @@ use super::layout::{self, MAX_HEADER};
 use super::segment::TRACEBACK;
 use super::{error_markers, json};
 use crate::text::prefix;
-use crate::text::search::{self, Test, View};
+use crate::text::search::{self, PositionTest, View};
 
 /// A record that is longer than this is split into several.
 const MAX_RECORD: usize = 256 << 10;
@@ -102,7 +102,7 @@ fn record_end(text: &[u8], start: usize) -> usize {
 /// Finds a newline that is followed by neither a stack frame nor an empty line.
 struct MayEndRecord;
 
-impl Test for MayEndRecord {
+impl PositionTest for MayEndRecord {
     #[inline(always)]
     fn passes<S: Simd>(simd: S, view: &View) -> mask8x32<S> {
         let next = search::bytes(simd, view, 1);

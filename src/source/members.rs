@@ -57,13 +57,13 @@ enum Unwrapped {
 
 impl Input {
     /// Turns a member of an archive into an input of its own.
-    pub(crate) fn of_member(Member { name, path, opened }: Member) -> Self {
+    pub(crate) fn from_member(Member { name, path, opened }: Member) -> Self {
         let content = opened.map_or_else(Content::Failed, |opened| Content::Stream(opened.stream));
         Self { path, ..Self::named(&name, content) }
     }
 
     /// Turns a temporary copy of a member into an input of its own.
-    pub(crate) fn of_copy(name: Arc<str>, path: PathBuf, copy: io::Result<Span>) -> Self {
+    pub(crate) fn from_copy(name: Arc<str>, path: PathBuf, copy: io::Result<Span>) -> Self {
         let content = copy.map_or_else(Content::Failed, Content::Spooled);
         Self { path, ..Self::named(&name, content) }
     }

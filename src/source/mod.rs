@@ -93,7 +93,7 @@ impl Input {
     pub fn from_place(place: &Place) -> Result<Vec<Self>> {
         let entry = place.entry().map_err(place.failed())?;
         if !entry.is_folder {
-            return Ok(vec![Self::of_file(entry)]);
+            return Ok(vec![Self::from_entry(entry)]);
         }
         let files = Self::from_listing(place, place.files());
         if files.is_empty() {
@@ -105,10 +105,10 @@ impl Input {
     /// Makes inputs from the result of [`Place::files`].
     pub(crate) fn from_listing(folder: &Place, files: Vec<io::Result<Entry>>) -> Vec<Self> {
         let unlisted = |error| Self::at(folder, Content::Failed(error));
-        files.into_iter().map(|file| file.map_or_else(unlisted, Self::of_file)).collect()
+        files.into_iter().map(|file| file.map_or_else(unlisted, Self::from_entry)).collect()
     }
 
-    pub(crate) fn of_file(Entry { place, bytes, .. }: Entry) -> Self {
+    pub(crate) fn from_entry(Entry { place, bytes, .. }: Entry) -> Self {
         if place.is_local() {
             return Self::at(&place, Content::File(place.path().into()));
         }
@@ -177,7 +177,7 @@ impl Input {
     }
 
     /// Returns a second input with the same content, unless the content can be read only once.
-    pub(crate) fn again(&self) -> Option<Self> {
+    pub(crate) fn reopen(&self) -> Option<Self> {
         let content = match &self.content {
             Content::File(file) if file.is_file() => Content::File(file.clone()),
             Content::Remote { open, bytes } => Content::Remote { open: open.clone(), bytes: *bytes },
@@ -191,8 +191,8 @@ impl Input {
 
     /// Returns two inputs with this one's content. A pipe is first copied to a temporary file.
     pub(crate) fn twice(mut self) -> Result<(Self, Self)> {
-        if let Some(again) = self.again() {
-            return Ok((self, Self { watcher: None, ..again }));
+        if let Some(reopened) = self.reopen() {
+            return Ok((self, Self { watcher: None, ..reopened }));
         }
         let copy = self.content.open(&Meter::new(self.watcher.take())).and_then(Opened::into_file);
         let copy = copy.and_then(|(copy, error)| error.map_or(Ok(copy), Err));

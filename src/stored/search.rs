@@ -49,7 +49,7 @@ impl Search {
     /// Looks at the input's files, up to the first that holds logs. Returns an input with the same files.
     fn look_into(&mut self, input: Input) -> Input {
         let (input_name, wanted) = (input.name.clone(), input.wanted);
-        let mut reopened = input.again();
+        let mut reopened = input.reopen();
         let is_pipe = reopened.is_none();
         input.peek(|files| {
             let mut seen = Vec::new();
@@ -66,7 +66,7 @@ impl Search {
                 seen.push(file.head_only());
                 if is_pipe {
                     let is_in_archive = file.name != input_name;
-                    let kept = if is_in_archive { self.copy(file) } else { Input::of_member(file) };
+                    let kept = if is_in_archive { self.copy(file) } else { Input::from_member(file) };
                     self.verdict_inputs.push(wanted.into_iter().fold(kept, Input::only));
                 } else {
                     // Opened again, an archive gives all its files of verdicts, so it is listed only once.
@@ -80,7 +80,7 @@ impl Search {
     /// Copies a file out of a piped archive, because the search has to read on past it.
     fn copy(&mut self, Member { name, path, opened }: Member) -> Input {
         let copied = opened.and_then(|mut opened| self.spool.add(&mut opened.stream));
-        Input::of_copy(name, path, copied.map(|(bytes, _)| bytes))
+        Input::from_copy(name, path, copied.map(|(bytes, _)| bytes))
     }
 }
 
@@ -89,7 +89,7 @@ fn warnings_about_other_files(searched: Vec<Input>) -> Vec<String> {
     let other_files = searched.into_iter().flat_map(|input| {
         let wanted = input.wanted;
         let files = input.open().filter(|file| !holds_verdicts(file));
-        files.map(move |file| wanted.into_iter().fold(Input::of_member(file), Input::only))
+        files.map(move |file| wanted.into_iter().fold(Input::from_member(file), Input::only))
     });
     let mut sections = Sections::new(other_files.collect());
     while sections.next_section().is_some() {}

@@ -11,7 +11,7 @@ pub(crate) const REACH: usize = 8;
 pub(crate) type View = [u8; LANES + REACH];
 
 /// A quick test for positions. It may pass too many, since [`find`] confirms each one.
-pub(crate) trait Test {
+pub(crate) trait PositionTest {
     /// Which of the view's first 32 positions pass. Beyond the end of the text, the view holds zeros.
     fn passes<S: Simd>(simd: S, view: &View) -> mask8x32<S>;
 }
@@ -23,7 +23,7 @@ pub(crate) fn bytes<S: Simd>(simd: S, view: &View, ahead: usize) -> u8x32<S> {
 }
 
 /// The first position below `limit` that passes the test `T` and for which `confirm` returns true.
-pub(crate) fn find<T: Test>(
+pub(crate) fn find<T: PositionTest>(
     text: &[u8],
     limit: usize,
     mut confirm: impl FnMut(usize) -> bool,
@@ -32,7 +32,7 @@ pub(crate) fn find<T: Test>(
 }
 
 #[inline(always)]
-fn find_with<S: Simd, T: Test>(
+fn find_with<S: Simd, T: PositionTest>(
     simd: S,
     text: &[u8],
     limit: usize,

@@ -24,8 +24,8 @@ pub const GIVING_UP: SignedDuration = SignedDuration::from_secs(15);
 pub enum CausalLink {
     /// The fault came shortly before the end.
     Near,
-    /// The fault hit a container of the kind that a failure report points at, or a process exited right after
-    /// it.
+    /// The fault occurred in a container of the kind that a failure report points at, or a process exited
+    /// right after it.
     Likely,
     /// A failure report states the fault, or names the container that died of it.
     Stated,

@@ -14,7 +14,7 @@ use crate::format::quoting::Quoting;
 use crate::format::window::Window;
 use crate::ids::ApplicationId;
 use crate::source::Span;
-use crate::text::search::{self, Test, View};
+use crate::text::search::{self, PositionTest, View};
 
 /// The position that `LogLength` points at is checked only if it is at most this far ahead, since a stream
 /// must be buffered up to there.
@@ -136,10 +136,10 @@ impl Boundary {
     fn clear_content(&mut self, text: &[u8]) -> usize {
         let from = (self.searched - self.content_end) as usize;
         let unsearched = text.get(from..).unwrap_or_default();
-        let hit = search::find::<NeedleFilter>(unsearched, unsearched.len(), |at| {
+        let needle_at = search::find::<NeedleFilter>(unsearched, unsearched.len(), |at| {
             unsearched[at..].starts_with(NEEDLE)
         });
-        let searched = from + hit.unwrap_or(unsearched.len().saturating_sub(NEEDLE.len()));
+        let searched = from + needle_at.unwrap_or(unsearched.len().saturating_sub(NEEDLE.len()));
         self.searched = self.content_end + searched as u64;
         let cleared = searched.saturating_sub(HELD_BACK).min(text.len());
         self.content_end += cleared as u64;
@@ -153,18 +153,21 @@ impl Boundary {
         if self.clear_content(text) > 0 {
             return;
         }
-        let (hit, length) = ((self.searched - self.content_end) as usize, text.len());
-        let end = if text.get(hit..).is_some_and(|rest| rest.starts_with(NEEDLE)) {
+        let (needle_at, length) = ((self.searched - self.content_end) as usize, text.len());
+        let end = if text.get(needle_at..).is_some_and(|rest| rest.starts_with(NEEDLE)) {
             self.searched += 1;
-            let text = window.peek(hit + MARKUP_BYTES);
-            let quoted_header = (self.tries_left > 0).then(|| start::quoted_header(text, hit)).flatten();
+            let text = window.peek(needle_at + MARKUP_BYTES);
+            let quoted_header =
+                (self.tries_left > 0).then(|| start::quoted_header(text, needle_at)).flatten();
             self.tries_left = self.tries_left.saturating_sub(1);
             match quoted_header {
                 Some((content, quoting)) => {
                     self.quoting = Some(quoting);
                     Some(LogEnd { content, trailer: 0 })
                 }
-                None => markup::marker_at(text, hit).and_then(|marker| self.end_at_marker(window, marker)),
+                None => {
+                    markup::marker_at(text, needle_at).and_then(|marker| self.end_at_marker(window, marker))
+                }
             }
         } else {
             let by_length = self.log.as_ref().and_then(|log| log.end_by_length(window, self.remaining()?));
@@ -283,7 +286,8 @@ impl DeclaredLog {
     /// Finds the log's own end marker in `text`, skipping nested pairs of markers.
     fn own_marker_after_nested(&self, text: &[u8]) -> Option<usize> {
         let mut nested = 0;
-        let markers = memchr::memmem::find_iter(text, NEEDLE).filter_map(|hit| markup::marker_at(text, hit));
+        let markers = memchr::memmem::find_iter(text, NEEDLE)
+            .filter_map(|needle_at| markup::marker_at(text, needle_at));
         for marker in markers.take(MAX_NESTED_MARKERS) {
             if nested == 0 && self.is_ended_by(&marker) {
                 return Some(marker.start);
@@ -300,7 +304,7 @@ impl DeclaredLog {
 /// A quick test for the first and the last byte of the [`NEEDLE`].
 struct NeedleFilter;
 
-impl Test for NeedleFilter {
+impl PositionTest for NeedleFilter {
     #[inline(always)]
     fn passes<S: Simd>(simd: S, view: &View) -> mask8x32<S> {
         let last = NEEDLE.len() - 1;

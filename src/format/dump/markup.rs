@@ -138,11 +138,11 @@ pub(super) fn is_same_log_type(marker: &str, log_type: &str) -> bool {
     marker == log_type || marker.strip_suffix('.') == Some(log_type)
 }
 
-/// Returns the marker that the [`NEEDLE`] at `hit` belongs to, if it is part of one.
-pub(super) fn marker_at(text: &[u8], hit: usize) -> Option<Marker> {
-    let before = &text[..hit];
+/// Returns the marker that the [`NEEDLE`] at `needle_at` belongs to, if it is part of one.
+pub(super) fn marker_at(text: &[u8], needle_at: usize) -> Option<Marker> {
+    let before = &text[..needle_at];
     let (start, ends) = if before.ends_with(&END.as_bytes()[..END.len() - NEEDLE.len()]) {
-        let start = hit + NEEDLE.len() - END.len();
+        let start = needle_at + NEEDLE.len() - END.len();
         (start, Some(end_marker(&text[start..]).ok()?.1))
     } else {
         let lead = before.strip_suffix(b"Log").or_else(|| before.strip_suffix(b"Log "))?;

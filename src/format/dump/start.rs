@@ -13,10 +13,10 @@ use crate::text::prefix;
 /// How many needles in a text are checked for a quoted header. Each check is costly.
 pub(super) const MAX_TRIES: usize = 64;
 
-/// If the [`NEEDLE`] at `hit` belongs to a header whose lines have a prefix or colour codes, returns where
+/// If the [`NEEDLE`] at `needle_at` belongs to a header whose lines have a prefix or colour codes, returns where
 /// that header starts and how it is quoted.
-pub(super) fn quoted_header(text: &[u8], hit: usize) -> Option<(usize, Quoting)> {
-    let lead = text[..hit].strip_suffix(b"Log").or_else(|| text[..hit].strip_suffix(b"Log "))?;
+pub(super) fn quoted_header(text: &[u8], needle_at: usize) -> Option<(usize, Quoting)> {
+    let lead = text[..needle_at].strip_suffix(b"Log").or_else(|| text[..needle_at].strip_suffix(b"Log "))?;
     let floor = lead.len().saturating_sub(MAX_BANNER_BYTES);
     let line_of =
         |at| text[floor..at].rfind_byte(b'\n').map(|end| floor + end + 1).or((floor == 0).then_some(0));
@@ -43,7 +43,8 @@ pub(super) fn quoted_header(text: &[u8], hit: usize) -> Option<(usize, Quoting)>
 
 /// Returns the quoting of a header that has only blank lines before it.
 pub(super) fn quoting(view: &[u8]) -> Option<Quoting> {
-    let (start, quoting) = view.find_iter(NEEDLE).take(MAX_TRIES).find_map(|hit| quoted_header(view, hit))?;
+    let (start, quoting) =
+        view.find_iter(NEEDLE).take(MAX_TRIES).find_map(|needle_at| quoted_header(view, needle_at))?;
     view[..start].trim_ascii().is_empty().then_some(quoting)
 }
 
@@ -92,12 +93,14 @@ fn first_marker(window: &mut Window) -> Option<Marker> {
     let (mut searched, mut wanted, mut tries) = (0, MARKUP_BYTES, 0..MAX_TRIES);
     loop {
         let text = window.peek(wanted + MARKUP_BYTES);
-        for hit in
-            text[searched..].find_iter(NEEDLE).map(|hit| searched + hit).take_while(|&hit| hit < wanted)
+        for needle_at in text[searched..]
+            .find_iter(NEEDLE)
+            .map(|needle_at| searched + needle_at)
+            .take_while(|&needle_at| needle_at < wanted)
         {
-            if tries.next().is_none() || quoted_header(text, hit).is_some() {
+            if tries.next().is_none() || quoted_header(text, needle_at).is_some() {
                 return None;
-            } else if let Some(marker) = markup::marker_at(text, hit) {
+            } else if let Some(marker) = markup::marker_at(text, needle_at) {
                 return Some(marker);
             }
         }

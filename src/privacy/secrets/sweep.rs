@@ -23,7 +23,7 @@ use foldhash::HashSet;
 
 use super::escapes::Unescaped;
 use super::{Known, addresses, calls, key, rules, value};
-use crate::text::search::{self, Test, View};
+use crate::text::search::{self, PositionTest, View};
 
 /// For each of the four positions of a stem, the bytes that may stand there. An empty list allows any byte,
 /// and a small letter also allows its capital.
@@ -140,7 +140,7 @@ const NIBBLE_TABLES: [[[[u8; 32]; 4]; 2]; 2] = {
 /// The SIMD test for the offsets at which a stem may start.
 struct MayBeStem;
 
-impl Test for MayBeStem {
+impl PositionTest for MayBeStem {
     #[inline(always)]
     fn passes<S: Simd>(simd: S, view: &View) -> mask8x32<S> {
         // The low nibble rules out most bytes. The high nibble is looked up only at the positions where the
