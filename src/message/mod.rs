@@ -32,6 +32,7 @@ pub(crate) use self::wording::fill;
 
 /// A struct for each message, with a field for each placeholder.
 #[allow(non_camel_case_types)]
+#[cfg_attr(not(feature = "cluster"), allow(dead_code, reason = "the cluster's clients use some messages"))]
 pub(crate) mod signatures {
     include!(concat!(env!("OUT_DIR"), "/signatures.rs"));
 }

@@ -14,9 +14,7 @@ const MAX_MESSAGE_LINES: usize = 50;
 /// Keeps, of each passage, the lines that are evidence and the traces that they belong to.
 pub(super) fn leave_out(verdict: &mut Verdict) {
     let passages = std::mem::take(&mut verdict.passages);
-    let of_jobs = verdict.failed_jobs.iter().filter_map(|job| job.cause.as_ref());
-    let lists = [&verdict.consequences, &verdict.other_problems, &verdict.harmless];
-    let findings = verdict.root_cause.iter().chain(lists.into_iter().flatten()).chain(of_jobs);
+    let findings = verdict.problems().chain(&verdict.harmless);
     let evidence: Vec<_> = findings
         .flat_map(|finding| {
             finding.evidence.iter().chain(finding.details.iter().flat_map(|detail| &detail.evidence))
