@@ -64,7 +64,7 @@ fn no_option_is_ignored_on_either_side_of_a_command() {
         for option in
             ["--anonymize", "--lang zh", "--exit-code", "--jars lib", "--baseline runs", "--format md"]
         {
-            if (command, option) == ("report", "--anonymize") {
+            if command == "report" && ["--anonymize", "--lang zh"].contains(&option) {
                 continue;
             }
             for words in [format!("{option} {command}"), format!("{command} {option}")] {

@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
-use crate::message::{Message, Text, short_hash};
+use crate::message::{Text, short_hash};
 
 /// The messages by the hash of their sentences. For an older line the table is empty.
+///
+/// A report needs only a few of the messages, so each stays JSON until it is looked up.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct MessageTable(BTreeMap<String, Message>);
+pub(super) struct MessageTable(BTreeMap<String, Box<RawValue>>);
 
 impl MessageTable {
     pub fn is_empty(&self) -> bool {
@@ -26,7 +29,8 @@ impl MessageTable {
     /// Gives a sentence its message, if the table has it.
     pub fn attach(&self, sentence: &mut Text) {
         if !self.is_empty() {
-            sentence.set_message(self.0.get(&short_hash(sentence)).cloned());
+            let json = self.0.get(&short_hash(sentence));
+            sentence.set_message(json.and_then(|json| serde_json::from_str(json.get()).ok()));
         }
     }
 }

@@ -103,8 +103,8 @@ pub fn add_up(inputs: Vec<Input>, options: &Options) -> Result<Masked<Report>> {
 }
 
 /// The reader's warnings and the translator's, masked and in the report's language.
-fn warnings(from_reader: Vec<impl Into<Text>>, translator: &Translator) -> Vec<Text> {
-    let mut warnings: Vec<_> = from_reader.into_iter().map(Into::into).chain(translator.warning()).collect();
+fn warnings(from_reader: Vec<Text>, translator: &Translator) -> Vec<Text> {
+    let mut warnings: Vec<_> = from_reader.into_iter().chain(translator.warning()).collect();
     for warning in &mut warnings {
         secrets::mask_sentence(warning, &[]);
         translator.reword(warning, translator.language());

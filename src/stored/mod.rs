@@ -42,5 +42,8 @@ pub(crate) fn open(inputs: Vec<Input>) -> Result<(Vec<Masked<Verdict>>, Vec<Stri
         let not_found = || Error::NotFound(format!("the input holds no logs and no verdict{of_id}"));
         return Err(reader.failure().map_or_else(not_found, Error::Refused));
     }
-    Ok((verdicts.into_iter().map(Masked::from).collect(), reader.warnings))
+    Ok((
+        verdicts.into_iter().map(Masked::from).collect(),
+        reader.warnings.into_iter().map(Into::into).collect(),
+    ))
 }

@@ -27,7 +27,7 @@ pub(crate) trait Versioned: DeserializeOwned {
 pub(crate) struct VerdictReader {
     /// The number of lines that were left out because they are not verdicts.
     pub skipped: usize,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Text>,
     /// The first few warnings, without saying that a line is left out. They become the error if nothing is left.
     reasons: Vec<String>,
     verdict_count: usize,
@@ -114,7 +114,7 @@ impl VerdictReader {
         if self.reasons.len() < MAX_WARNINGS_PER_FILE {
             self.reasons.push(reason.as_ref().unwrap_or(&warning).to_string());
         }
-        self.warnings.push(warning.to_string());
+        self.warnings.push(warning);
     }
 }
 

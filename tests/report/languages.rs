@@ -154,3 +154,9 @@ fn anonymizing_keeps_a_general_titles_words_and_replaces_its_arguments() {
         assert!(["acmecorp", "zhangwei"].iter().all(|name| !report.to_string().contains(name)), "{report}");
     }
 }
+
+#[test]
+fn a_warning_is_in_the_chosen_language() {
+    let run = yarndiag(&["report", "--lang", "zh"], jsonl(&[succeeded(1, 0)]) + "INFO done\n");
+    assert!(run.err.contains("stdin:2") && !run.err.contains("verdict"), "{}", run.err);
+}
