@@ -3,13 +3,15 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::mem::discriminant;
 use std::ops::Deref;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// What a sentence says, apart from its words. Ids and arguments may change in any release.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Message {
     /// Names a template in yarndiag's catalog or in a pattern.
     pub id: Cow<'static, str>,
@@ -19,7 +21,7 @@ pub(crate) struct Message {
 }
 
 /// What fills a placeholder. Its type tells `--anonymize` what it is.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Argument {
     /// A number that yarndiag counted.
@@ -53,7 +55,8 @@ pub(crate) enum Argument {
 /// A sentence or a phrase of a verdict. It reads as a `str`, and is a string in JSON.
 ///
 /// If yarndiag worded it, it also knows its message, so that it can be worded in another language.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+/// Two texts are equal if their words are.
+#[derive(Clone, Debug, Default, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 #[schemars(inline, description = "")]
 pub struct Text {
@@ -134,6 +137,16 @@ impl Argument {
     }
 }
 
+impl PartialEq for Argument {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            // A text within a message has no words of its own.
+            (Self::Text(text), Self::Text(other)) => text.message == other.message,
+            _ => discriminant(self) == discriminant(other) && self.words() == other.words(),
+        }
+    }
+}
+
 /// A message within another is stored without its words, which the outer text holds.
 mod nested {
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -203,6 +216,18 @@ impl AsRef<str> for Text {
 impl fmt::Display for Text {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         self.words.fmt(formatter)
+    }
+}
+
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        self.words == other.words
+    }
+}
+
+impl Hash for Text {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.words.hash(hasher);
     }
 }
 

@@ -20,6 +20,7 @@ pub(super) fn leave_out(verdict: &mut Verdict) {
             finding.evidence.iter().chain(finding.details.iter().flat_map(|detail| &detail.evidence))
         })
         .collect();
+    let mut kept = Vec::new();
     for mut passage in passages {
         let is_evidence =
             |line| evidence.iter().any(|quoted| quoted.line == line && passage.is_in_log_of(quoted));
@@ -36,9 +37,10 @@ pub(super) fn leave_out(verdict: &mut Verdict) {
         passage.lines.clear();
         for run in numbered.chunk_by(|line, next| line.1 == next.1).filter(|run| run[0].1) {
             let lines = run.iter().map(|((_, text), _)| text.clone()).collect();
-            verdict.passages.push(Passage { line: run[0].0.0, lines, ..passage.clone() });
+            kept.push(Passage { line: run[0].0.0, lines, ..passage.clone() });
         }
     }
+    verdict.passages = kept;
 }
 
 /// The lines of each stack trace: from its first exception to its last frame, or in Python to the exception below that.
