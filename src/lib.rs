@@ -67,7 +67,7 @@ pub mod suggest;
 mod text;
 pub mod verdict;
 
-pub use diagnose::Baseline;
+pub use diagnose::{Baseline, Extras};
 pub use error::{Error, Result};
 #[doc(inline)]
 pub use ids::ApplicationId;
@@ -81,20 +81,6 @@ pub use privacy::{Masked, ToMasked};
 pub use source::jars::Jars;
 pub use source::{Input, cluster, store};
 pub use verdict::Verdict;
-
-/// What a diagnosis may use besides the logs, and what else it should give. Start from the default, and set its fields.
-#[derive(Default)]
-#[non_exhaustive]
-pub struct Extras {
-    /// Searched if the cause is about a class.
-    pub jars: Jars,
-    /// A good run, for [`Verdict::baseline`].
-    pub baseline: Option<Baseline>,
-    /// Whether verdicts keep the lines around their evidence, which a page and whole traces need.
-    pub passages: bool,
-    /// Whether verdicts say how their outcome and cause were chosen, in [`Verdict::reasoning`].
-    pub reasoning: bool,
-}
 
 /// One verdict for each application in the inputs. It parses on rayon's current thread pool.
 ///
@@ -136,12 +122,12 @@ pub fn answer(inputs: Vec<Input>, library: &Library, extras: &Extras) -> Result<
         stored::Contents::Logs(inputs) => inputs,
         stored::Contents::Verdicts { inputs, warnings } => return open_stored(inputs, warnings, extras),
     };
-    let tuning = parse::Tuning {
+    let options = parse::ParseOptions {
         settings: extras.baseline.is_some(),
         passages: extras.passages,
         ..Default::default()
     };
-    let (digests, ()) = rayon::join(|| parse::digest(inputs, library, tuning), privacy::secrets::prepare);
+    let (digests, ()) = rayon::join(|| parse::digest(inputs, library, options), privacy::secrets::prepare);
     let verdicts = diagnose::verdicts(&digests?, library, extras);
     Ok(Answer { verdicts, are_stored: false, warnings: Vec::new() })
 }
@@ -169,8 +155,8 @@ fn open_stored(inputs: Vec<Input>, mut warnings: Vec<String>, extras: &Extras) -
 ///
 /// As for [`explain`], and [`Error::SeveralBaselines`].
 pub fn baseline(inputs: Vec<Input>, library: &Library) -> Result<Baseline> {
-    let tuning = parse::Tuning { settings: true, ..Default::default() };
-    let mut runs = diagnose::baselines(&parse::digest(inputs, library, tuning)?, library);
+    let options = parse::ParseOptions { settings: true, ..Default::default() };
+    let mut runs = diagnose::baselines(&parse::digest(inputs, library, options)?, library);
     match runs.len() {
         1 => Ok(runs.remove(0)),
         count => Err(Error::SeveralBaselines(count)),

@@ -20,7 +20,21 @@ use crate::ids::ApplicationId;
 use crate::parse::Digests;
 use crate::privacy::Masked;
 use crate::verdict::{Container, Verdict};
-use crate::{Extras, Library};
+use crate::{Jars, Library};
+
+/// What a diagnosis may use besides the logs, and what else it should give. Start from the default, and set its fields.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Extras {
+    /// Searched if the cause is about a class.
+    pub jars: Jars,
+    /// A good run, for [`Verdict::baseline`].
+    pub baseline: Option<Baseline>,
+    /// Whether verdicts keep the lines around their evidence, which a page and whole traces need.
+    pub passages: bool,
+    /// Whether verdicts say how their outcome and cause were chosen, in [`Verdict::reasoning`].
+    pub reasoning: bool,
+}
 
 /// Returns one verdict for each application, in the order of their ids.
 pub(crate) fn verdicts(digests: &Digests, library: &Library, extras: &Extras) -> Vec<Masked<Verdict>> {

@@ -8,15 +8,17 @@ mod cat;
 mod lines;
 mod not_found;
 mod printer;
+mod selection;
 mod split;
 
 use std::collections::{BTreeSet, HashMap};
 
-pub use self::cat::{Selection, cat};
+pub use self::cat::cat;
 pub use self::lines::LineRange;
+pub use self::selection::Selection;
 pub use self::split::split;
 use crate::format::{NameKey, Section, Sections, Warning};
-use crate::parse::{self, LogDigest, Tuning};
+use crate::parse::{self, LogDigest, ParseOptions};
 use crate::privacy::Masked;
 use crate::privacy::secrets;
 use crate::verdict::Container;
@@ -48,7 +50,7 @@ fn stray_text_test<'a>(sections: impl Iterator<Item = &'a Section>) -> impl Fn(&
 
 /// Lists the containers and their logs.
 pub fn list(inputs: Vec<Input>, library: &Library) -> Result<Listing> {
-    let mut digests = parse::digest(inputs, library, Tuning::default())?;
+    let mut digests = parse::digest(inputs, library, ParseOptions::default())?;
     let mut warnings = warning_texts(std::mem::take(&mut digests.warnings));
     let is_stray = stray_text_test(digests.logs.iter().map(|log| &log.section));
     let stray = digests.logs.extract_if(.., |log| is_stray(&log.section));

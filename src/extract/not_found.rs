@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Selection;
+use super::selection::Selection;
 use crate::format::Section;
 use crate::ids::ContainerId;
 use crate::text::words;

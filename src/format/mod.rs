@@ -18,6 +18,7 @@ mod rolling;
 mod sections;
 mod sniff;
 mod tfile;
+mod tfile_magic;
 mod tree;
 pub(crate) mod verdicts;
 mod warning;
@@ -25,14 +26,14 @@ mod window;
 
 use std::sync::Arc;
 
-pub(crate) use self::name::{FileId, LogKey, LogName, NameKey, Owner, Section};
+pub(crate) use self::name::{FileId, LogKey, LogName, LogOwner, NameKey, Section};
 pub(crate) use self::rolling::Rolling;
 pub(crate) use self::sections::{Sections, fill, nothing_read};
 pub(crate) use self::sniff::screen;
 use self::warning::Damage;
 pub(crate) use self::warning::Warning;
 pub(crate) use self::window::DIRECT_BYTES;
-use crate::source::Span;
+use crate::source::FileRange;
 
 /// Reads the logs in one file. A reader never fails: it returns what it can, and reports the rest as
 /// [`Damage`].
@@ -41,13 +42,13 @@ trait LogReader: Send {
     fn next_log(&mut self, damage: &mut Vec<Damage>) -> Option<LogName>;
     /// Skips the log that was just opened and returns its range, if it is faster to read it straight from the
     /// file.
-    fn skip_log(&mut self) -> Option<Span> {
+    fn skip_log(&mut self) -> Option<FileRange> {
         None
     }
     /// Reads the next bytes of a log that was not skipped. Returns 0 at its end. `out` must not be empty.
     fn read(&mut self, out: &mut [u8]) -> usize;
     /// Whether the file is the log of a daemon such as the ResourceManager.
-    fn is_daemons(&self) -> bool {
+    fn is_daemon_log(&self) -> bool {
         false
     }
     /// The application's user, if the file is an aggregated one that names it. It is known once a log is

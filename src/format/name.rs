@@ -20,7 +20,7 @@ pub(crate) struct LogName {
     /// Whether the log belongs to a container, but the header or the index that names the container is lost.
     pub is_stray: bool,
     /// Whether the same log came earlier in this file, as when `yarn logs` was run twice into one file.
-    pub is_again: bool,
+    pub is_duplicate: bool,
     /// Numbers the texts outside any log in one file, because each may be about a different application.
     pub text: u32,
 }
@@ -37,7 +37,7 @@ pub(crate) struct Origin {
     pub wanted: Option<ApplicationId>,
     /// Whether the file is the log of a daemon such as the ResourceManager, and so can be about any
     /// application.
-    pub is_daemons: bool,
+    pub is_daemon_log: bool,
 }
 
 /// A run of bytes from one log in one file.
@@ -51,13 +51,13 @@ pub(crate) struct Section {
 
 /// What a log belongs to: a container, or else a numbered text in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Owner {
+pub(crate) enum LogOwner {
     Container(ContainerId),
     Text(FileId, u32),
 }
 
 /// A key that is equal for all sections of one log and of its copies.
-pub(crate) type NameKey = (Owner, Option<Arc<str>>);
+pub(crate) type NameKey = (LogOwner, Option<Arc<str>>);
 /// A key that is equal for all sections of one log, and differs between copies.
 pub(crate) type LogKey = (NameKey, u32);
 
@@ -68,8 +68,8 @@ impl Origin {
 }
 
 impl Section {
-    pub fn owner(&self) -> Owner {
-        self.name.container.map_or(Owner::Text(self.origin.id, self.name.text), Owner::Container)
+    pub fn owner(&self) -> LogOwner {
+        self.name.container.map_or(LogOwner::Text(self.origin.id, self.name.text), LogOwner::Container)
     }
 
     pub fn is_wanted(&self) -> bool {
@@ -96,7 +96,7 @@ impl Section {
         // The latest upload has no time in its name if it was never closed.
         let is_another_upload =
             time(first).is_some() && self.name.node.is_some() && time(self) != time(first);
-        let continues = (self.origin.id == first.origin.id && !self.name.is_again) || is_another_upload;
+        let continues = (self.origin.id == first.origin.id && !self.name.is_duplicate) || is_another_upload;
         self.copy = first.copy + u32::from(!continues);
         continues
     }
@@ -108,7 +108,7 @@ impl LogName {
     }
 
     /// Whether the log is a worker's, that is, from any container but the first of its attempt.
-    pub fn is_workers(&self) -> bool {
+    pub fn is_worker_log(&self) -> bool {
         self.container.is_some_and(|id| !id.is_first())
     }
 

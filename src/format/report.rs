@@ -18,7 +18,7 @@ use super::{Damage, LogName, LogReader};
 use crate::ids::ApplicationId;
 use crate::message::{Argument, message};
 use crate::source::cluster::ApplicationReport;
-use crate::source::{Span, Stream};
+use crate::source::{FileRange, Stream};
 use crate::text::LazyRegex;
 
 /// The most JSON that is parsed. The 10,000 applications that a ResourceManager remembers by default take
@@ -149,7 +149,7 @@ impl LogReader for Reports {
         Some(LogName { text: number, ..LogName::default() })
     }
 
-    fn skip_log(&mut self) -> Option<Span> {
+    fn skip_log(&mut self) -> Option<FileRange> {
         self.rest.skip_log()
     }
 

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::ids::ApplicationId;
 use crate::message::{Argument, message};
 use crate::source::reason::{io_error, reason_text};
-use crate::source::{self, Files, Input, Member, Opened, Span, Spool, Stream};
+use crate::source::{self, FileRange, Files, Input, Member, Opened, Spool, Stream};
 
 /// A *lane* is a run of inputs that are read one after another, while other lanes are read in parallel. A
 /// lane takes inputs until it has this many bytes, before decompression.
@@ -51,7 +51,7 @@ struct OpenFile {
     /// The application of the latest log.
     application: Option<ApplicationId>,
     /// The rest of the latest log, if the reader skipped it.
-    span: Option<Span>,
+    range: Option<FileRange>,
     /// The latest log's decompressed text, if [`Sections::decompress`] found it to be compressed.
     text: Option<Stream>,
     has_logs: bool,
@@ -155,7 +155,7 @@ impl Sections {
         match opened.and_then(|opened| sniff::reader(opened, &path, input.wanted)) {
             Ok(None) => input.has_reported = true,
             Ok(Some(reader)) => {
-                let origin = Origin { id, name, wanted: input.wanted, is_daemons: reader.is_daemons() };
+                let origin = Origin { id, name, wanted: input.wanted, is_daemon_log: reader.is_daemon_log() };
                 self.file = Some(OpenFile::new(reader, origin));
             }
             Err(error) => {
@@ -174,7 +174,7 @@ impl Sections {
         }
         let text = self.decompressed();
         let Some(file) = &mut self.file else { return };
-        file.span = None;
+        file.range = None;
         file.text = Some(text.unwrap_or_else(|error| {
             let text =
                 message!(input_log_and_reason, log = section.name.to_text(), reason = reason_text(&error));
@@ -186,8 +186,8 @@ impl Sections {
     /// Decompresses the current section. The result is empty if that is not text, such as a heap dump or a
     /// tar archive.
     fn decompressed(&mut self) -> io::Result<Stream> {
-        let stored = match self.span() {
-            Some(span) => span.clone(),
+        let stored = match self.file_range() {
+            Some(range) => range.clone(),
             None => Spool::default().add(&mut self.stream())?.0,
         };
         let meter = self.input.as_ref().expect("a section is of an open input").members.meter();
@@ -203,8 +203,8 @@ impl Sections {
 
     /// What is left of the current section, if it is a range of a file. A caller may split parts
     /// off it, and [`fill`] from them on another thread.
-    pub fn span(&mut self) -> Option<&mut Span> {
-        self.file.as_mut()?.span.as_mut()
+    pub fn file_range(&mut self) -> Option<&mut FileRange> {
+        self.file.as_mut()?.range.as_mut()
     }
 
     /// The rest of the current section, as a stream that never fails.
@@ -245,18 +245,18 @@ pub(crate) fn nothing_read(warnings: Vec<Warning>) -> Error {
 
 impl OpenFile {
     fn new(reader: Box<dyn LogReader>, origin: Origin) -> Self {
-        let (damage, application, span, text, has_logs) = Default::default();
-        Self { reader, origin: origin.into(), damage, application, span, text, has_logs }
+        let (damage, application, range, text, has_logs) = Default::default();
+        Self { reader, origin: origin.into(), damage, application, range, text, has_logs }
     }
 
     fn next_section(&mut self) -> Option<Section> {
         // A log that was decompressed has been read to its end, or skipped.
-        if self.text.take().is_none() && self.has_logs && self.span.is_none() && self.read(&mut [0]) > 0 {
+        if self.text.take().is_none() && self.has_logs && self.range.is_none() && self.read(&mut [0]) > 0 {
             let mut scratch = [0; 64 << 10];
             while self.read(&mut scratch) > 0 {}
         }
         let name = self.reader.next_log(&mut self.damage)?;
-        (self.application, self.span) = (name.application().or(self.application), self.reader.skip_log());
+        (self.application, self.range) = (name.application().or(self.application), self.reader.skip_log());
         self.has_logs = true;
         Some(Section { name, origin: self.origin.clone(), copy: 0 })
     }
@@ -269,23 +269,23 @@ impl OpenFile {
                 0
             });
         }
-        let Some(span) = &mut self.span else { return self.reader.read(out) };
-        let (count, error) = fill(&mut span.split_off(out.len() as u64), out);
+        let Some(range) = &mut self.range else { return self.reader.read(out) };
+        let (count, error) = fill(&mut range.split_off(out.len() as u64), out);
         if let Some(error) = error {
-            span.split_off(u64::MAX);
+            range.split_off(u64::MAX);
             self.damage.push(Damage::Unreadable(error));
         }
         count
     }
 }
 
-/// Reads all of `span` into `out`, which must be large enough. Returns how many bytes it read, and the error
+/// Reads all of `range` into `out`, which must be large enough. Returns how many bytes it read, and the error
 /// if that was not all.
-pub(crate) fn fill(span: &mut Span, out: &mut [u8]) -> (usize, Option<io::Error>) {
-    let wanted = span.len() as usize;
-    let error = span.read_exact(&mut out[..wanted]).err().map(|error| match error.kind() {
+pub(crate) fn fill(range: &mut FileRange, out: &mut [u8]) -> (usize, Option<io::Error>) {
+    let wanted = range.len() as usize;
+    let error = range.read_exact(&mut out[..wanted]).err().map(|error| match error.kind() {
         io::ErrorKind::UnexpectedEof => io_error(message!(input_shrank)),
         _ => error,
     });
-    (wanted - span.len() as usize, error)
+    (wanted - range.len() as usize, error)
 }

@@ -10,7 +10,8 @@ use super::dump::{self, Dump};
 use super::ifile::{self, IFile};
 use super::quoting::Wrapping;
 use super::report::{self, Reports};
-use super::tfile::{self, TFile};
+use super::tfile::TFile;
+use super::tfile_magic;
 use super::tree::{self, TreeFile};
 use super::verdicts::ToolJson;
 use super::window::Window;
@@ -18,7 +19,7 @@ use super::{LogName, LogReader, escaped, page};
 use crate::ids::ApplicationId;
 use crate::message::{Text, message};
 use crate::source::reason::io_error;
-use crate::source::{Member, NoLog, Opened, Span, as_utf8};
+use crate::source::{FileRange, Member, NoLog, Opened, as_utf8};
 
 /// Says what kind of file something is.
 type Describe = fn() -> Text;
@@ -117,7 +118,7 @@ fn keep_if_logs(opened: Opened, path: &Path, wanted: Option<ApplicationId>) -> i
 
 /// The error says why the file is not read.
 fn identify(head: &[u8], path: &Path, wanted: Option<ApplicationId>) -> io::Result<Form> {
-    if head.starts_with(&tfile::MAGIC) {
+    if head.starts_with(&tfile_magic::MAGIC) {
         return Ok(Form::TFile);
     }
     if let Some(name) =
@@ -174,7 +175,7 @@ fn find_ifile_index(
     mut opened: Opened,
     likelihood: Likelihood,
     path: &Path,
-) -> io::Result<(Option<IFile>, Span, Option<io::Error>)> {
+) -> io::Result<(Option<IFile>, FileRange, Option<io::Error>)> {
     if likelihood == Likelihood::Unlikely {
         opened.stream = Box::new(opened.stream.take(MAX_UNLIKELY_IFILE));
     }

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use super::window::Window;
 use super::{Damage, LogName, LogReader};
 use crate::ids::{ApplicationId, ContainerId, host_and_port};
-use crate::source::{Opened, Span};
+use crate::source::{FileRange, Opened};
 
 pub(super) struct TreeFile {
     name: Option<LogName>,
     window: Window,
-    file: Option<Span>,
+    file: Option<FileRange>,
 }
 
 /// The container that a file, a folder or an archive is named after.
@@ -56,7 +56,7 @@ impl LogReader for TreeFile {
     }
 
     /// The range ends at the file's current length, so whatever a running container adds later is left out.
-    fn skip_log(&mut self) -> Option<Span> {
+    fn skip_log(&mut self) -> Option<FileRange> {
         // Some file systems report no length for files that have content.
         self.file.take()?.as_it_is().ok().filter(|file| file.len() > 0)
     }

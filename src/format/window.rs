@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use crate::source::{Span, Stream};
+use crate::source::{FileRange, Stream};
 
 /// The size of a read. It is small enough that the bytes are still in the processor's cache when they are
 /// used.
@@ -17,7 +17,7 @@ pub(crate) const DIRECT_BYTES: usize = 8 << 10;
 pub(super) struct Window {
     stream: Stream,
     /// The same bytes as a range of a file, if the stream is one. This allows skipping without reading.
-    file: Option<Span>,
+    file: Option<FileRange>,
     /// The size of the next read. It is small after a skip, since another skip is likely to follow.
     read_bytes: usize,
     buffer: Vec<u8>,
@@ -44,7 +44,7 @@ impl Window {
         }
     }
 
-    pub fn from_file(file: Span) -> Self {
+    pub fn from_file(file: FileRange) -> Self {
         Self { file: Some(file.clone()), ..Self::new(Box::new(file)) }
     }
 
@@ -55,7 +55,7 @@ impl Window {
         length: u64,
         following: usize,
         check: impl FnOnce(&[u8]) -> Option<T>,
-    ) -> Option<(Span, T)> {
+    ) -> Option<(FileRange, T)> {
         let file = self.file.as_ref().filter(|_| length > 0)?;
         let end = self.position.checked_add(length)?;
         // The read starts one byte early, to tell a file that ends exactly there from one that ends sooner.

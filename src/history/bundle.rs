@@ -10,14 +10,15 @@ use std::sync::{Arc, OnceLock};
 
 use super::{names, pool};
 use crate::ids::ApplicationId;
-use crate::message::message;
-use crate::parse::{SerialParser, Tuning};
-use crate::source::store::Entry;
-use crate::source::{Member, NoLog, Span, Spool};
+use crate::message::{Argument, message};
+use crate::parse::{ParseOptions, SerialParser};
+use crate::source::reason::{Impact, Reason};
+use crate::source::store::FileInfo;
+use crate::source::{FileRange, Member, NoLog, Spool};
 use crate::{Error, Input, diagnose};
 
 pub(super) struct Bundle {
-    pub entry: Entry,
+    pub entry: FileInfo,
     /// The indexes of each application's members.
     members: BTreeMap<ApplicationId, Vec<usize>>,
     /// For each member, the number of applications that it has logs of.
@@ -31,30 +32,30 @@ pub(super) struct Bundle {
 struct Unpacked {
     name: Arc<str>,
     path: PathBuf,
-    bytes: Option<Span>,
+    bytes: Option<FileRange>,
     /// Why `bytes` is missing or ends early.
-    error: Option<String>,
+    error: Option<Reason>,
 }
 
 impl Bundle {
     /// Reads the file to learn its applications. Also returns a warning for each member that belongs to none.
-    pub fn survey(entry: Entry, parser: &mut SerialParser) -> (Self, Vec<String>) {
+    pub fn survey(entry: FileInfo, parser: &mut SerialParser) -> (Self, Vec<String>) {
         let (members, application_counts, unopened, copies) = Default::default();
         let (mut bundle, mut skipped_files) =
             (Self { entry, members, application_counts, unopened, copies }, Vec::new());
         if let Err(bug) = pool::catch_panic(|| bundle.sort_members(parser, &mut skipped_files)) {
-            *parser = SerialParser::new(parser.library, Tuning::default());
-            skipped_files.push(format!("{}: {bug}", bundle.entry.place));
+            *parser = SerialParser::new(parser.library, ParseOptions::default());
+            skipped_files.push(format!("{}: {bug}", bundle.entry.path));
         }
         if bundle.members.is_empty() && skipped_files.is_empty() {
-            skipped_files.push(format!("{} is empty", bundle.entry.place));
+            skipped_files.push(format!("{} is empty", bundle.entry.path));
         }
         (bundle, skipped_files)
     }
 
     fn sort_members(&mut self, parser: &mut SerialParser, skipped_files: &mut Vec<String>) {
-        let depth = self.entry.place.path().iter().count();
-        for (index, member) in Input::from_entry(self.entry.clone()).open().enumerate() {
+        let depth = self.entry.path.as_path().iter().count();
+        for (index, member) in Input::from_info(self.entry.clone()).open().enumerate() {
             let is_unopened = member.opened.as_ref().is_err_and(|error| !NoLog::is_in(error));
             let ids = find_applications(member, depth, parser).unwrap_or_else(|why| {
                 self.unopened.extend(is_unopened.then_some(index));
@@ -84,16 +85,17 @@ impl Bundle {
                 if self.application_counts.get(index) > Some(&1) { input.only(id) } else { input }
             };
             inputs.extend(bytes.clone().map(|bytes| (input(name.clone(), Ok(bytes.clone())), bytes.len())));
-            let rest = if bytes.is_some() { format!("the rest of {name}").into() } else { name.clone() };
-            inputs.extend(error.clone().map(|error| (input(rest, Err(io::Error::other(error))), 0)));
+            if let Some(reason) = error.clone() {
+                let (name, error) =
+                    if bytes.is_some() { unread_rest(name, reason) } else { (name.clone(), reason.into()) };
+                inputs.push((input(name, Err(error)), 0));
+            }
         }
         if copies.len() < self.application_counts.len() {
             let error = copies.last().and_then(|copy| copy.error.clone());
-            let error = error.unwrap_or_else(|| message!(scan_file_changed).to_string());
-            inputs.push((
-                Input::unread(&format!("the rest of {}", self.entry.place), io::Error::other(error)),
-                0,
-            ));
+            let reason = error.unwrap_or_else(|| Reason::new(message!(scan_file_changed)));
+            let (name, error) = unread_rest(&self.entry.path.to_string(), reason);
+            inputs.push((Input::unread(&name, error), 0));
         }
         inputs
     }
@@ -108,10 +110,21 @@ impl Bundle {
                 None => spool.add(&mut opened.stream).map(|(bytes, error)| (Some(bytes), error)),
             });
             let (bytes, error) = copied.unwrap_or_else(|error| (None, Some(error)));
-            Unpacked { name, path, bytes, error: error.map(|error| error.to_string()) }
+            Unpacked {
+                name,
+                path,
+                bytes,
+                error: error.map(|error| Reason::from_io(&error).with_impact(Impact::LogsLost)),
+            }
         };
-        Input::from_entry(self.entry.clone()).open().enumerate().map(copy).collect()
+        Input::from_info(self.entry.clone()).open().enumerate().map(copy).collect()
     }
+}
+
+/// The name and the error of an input that stands for the part of `file` that could not be read.
+fn unread_rest(file: &str, reason: Reason) -> (Arc<str>, io::Error) {
+    let rest = message!(input_rest_of_archive, file = Argument::Input(file.into()));
+    (rest.as_str().into(), reason.about(rest).into())
 }
 
 /// Finds a member's applications from its path inside the archive, or else from its content, or else from the

@@ -8,13 +8,13 @@ use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
 use super::bundle::Bundle;
-use super::find::Location;
+use super::location::Location;
 use super::scope::is_output;
 use super::{names, pool, short_hash};
 use crate::Input;
 use crate::format::Sections;
 use crate::ids::ApplicationId;
-use crate::source::store::{Entry, Place};
+use crate::source::store::{FileInfo, StorePath};
 
 pub(super) struct ApplicationFiles {
     pub id: ApplicationId,
@@ -23,10 +23,10 @@ pub(super) struct ApplicationFiles {
 }
 
 enum Part {
-    File(Entry),
+    File(FileInfo),
     Shared(Arc<Bundle>),
-    /// A place whose files could not be listed.
-    Unlisted(Place, io::Error),
+    /// A path whose files could not be listed.
+    Unlisted(StorePath, io::Error),
 }
 
 impl ApplicationFiles {
@@ -35,21 +35,20 @@ impl ApplicationFiles {
         let (names, mut parts) = (locations.iter().map(ToString::to_string).collect(), Vec::new());
         for location in locations {
             match location {
-                Location::Exclusive(Entry { place, is_folder: true, .. }) => {
-                    let unlisted = |error| Part::Unlisted(place.clone(), error);
-                    parts
-                        .extend(place.files().into_iter().map(|file| file.map_or_else(unlisted, Part::File)));
+                Location::Exclusive(FileInfo { path, is_folder: true, .. }) => {
+                    let unlisted = |error| Part::Unlisted(path.clone(), error);
+                    parts.extend(path.files().into_iter().map(|file| file.map_or_else(unlisted, Part::File)));
                 }
                 Location::Exclusive(file) => parts.push(Part::File(file)),
                 Location::Shared(bundle) => parts.push(Part::Shared(bundle)),
-                Location::Lost(place, error) => parts.push(Part::Unlisted(place, error)),
+                Location::Lost(path, error) => parts.push(Part::Unlisted(path, error)),
             }
         }
         parts.retain(|part| !matches!(part, Part::File(file) if is_output(file, out)));
         Self { id, locations: names, parts }
     }
 
-    fn entries(&self) -> impl Iterator<Item = &Entry> {
+    fn entries(&self) -> impl Iterator<Item = &FileInfo> {
         self.parts.iter().filter_map(|part| match part {
             Part::File(file) => Some(file),
             Part::Shared(bundle) => Some(&bundle.entry),
@@ -69,8 +68,8 @@ impl ApplicationFiles {
     /// A hash of the files' paths, sizes and times, by which a later scan sees whether they have changed.
     pub fn stamp(&self) -> String {
         let mut hasher = Sha256::new();
-        for Entry { place, bytes, modified, .. } in self.entries() {
-            hasher.update(place.to_string());
+        for FileInfo { path, bytes, modified, .. } in self.entries() {
+            hasher.update(path.to_string());
             hasher.update(bytes.to_be_bytes());
             hasher.update(modified.map_or(0, Timestamp::as_nanosecond).to_be_bytes());
         }
@@ -83,8 +82,8 @@ impl ApplicationFiles {
     /// The user in whose folder YARN aggregated the files.
     pub fn user_from_folder(&self) -> Option<&str> {
         self.parts.iter().find_map(|part| match part {
-            Part::File(file) => names::user(file.place.path()),
-            Part::Unlisted(folder, _) => names::user_above(folder.path()),
+            Part::File(file) => names::user(file.path.as_path()),
+            Part::Unlisted(folder, _) => names::user_above(folder.as_path()),
             Part::Shared(_) => None,
         })
     }
@@ -92,7 +91,7 @@ impl ApplicationFiles {
     /// The user recorded in the first file, if that is an aggregated file. Only its start or its index is read.
     pub fn user_from_header(&self) -> Option<Arc<str>> {
         let Some(Part::File(file)) = self.parts.first() else { return None };
-        let mut sections = Sections::new(vec![Input::from_entry(file.clone())]);
+        let mut sections = Sections::new(vec![Input::from_info(file.clone())]);
         pool::catch_panic(|| sections.next_section()).ok()?;
         sections.user
     }
@@ -102,9 +101,9 @@ impl ApplicationFiles {
         let mut inputs = Vec::new();
         for part in self.parts {
             match part {
-                Part::File(file @ Entry { bytes, .. }) => inputs.push((Input::from_entry(file), bytes)),
+                Part::File(file @ FileInfo { bytes, .. }) => inputs.push((Input::from_info(file), bytes)),
                 Part::Shared(bundle) => inputs.extend(bundle.inputs(self.id)),
-                Part::Unlisted(place, error) => inputs.push((Input::unread(&place.to_string(), error), 0)),
+                Part::Unlisted(path, error) => inputs.push((Input::unread(&path.to_string(), error), 0)),
             }
         }
         inputs

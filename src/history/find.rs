@@ -1,33 +1,25 @@
 //! Finds the applications in a scope, and all the locations of each.
 
 use std::collections::{BTreeMap, HashSet};
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
-use std::{fmt, io};
 
 use super::bundle::Bundle;
 use super::files::ApplicationFiles;
+use super::location::Location;
 use super::scope::is_special;
 use super::{Progress, Scan, Scope, Summary, pool, walk};
 use crate::ids::ApplicationId;
 use crate::message::message;
-use crate::parse::{SerialParser, Tuning};
-use crate::source::store::{Address, Entry, Place, local};
+use crate::parse::{ParseOptions, SerialParser};
+use crate::source::local_file;
+use crate::source::store::{Address, FileInfo, StorePath};
 use crate::stored::scan_file::LineIndex;
 use crate::{Library, Result};
 
 /// The locations of each application.
 pub(super) type Found = BTreeMap<ApplicationId, Vec<Location>>;
-
-/// Where some of an application's logs are.
-pub(super) enum Location {
-    /// A file or a folder that holds only this application's logs.
-    Exclusive(Entry),
-    /// A file that also holds other applications' logs.
-    Shared(Arc<Bundle>),
-    /// A place from `--from-list` or from a stored line that is gone, or doesn't hold the application any more.
-    Lost(Place, io::Error),
-}
 
 pub(super) struct Finder<'a> {
     pub scan: &'a Scan<'a>,
@@ -42,16 +34,16 @@ pub(super) struct Finder<'a> {
 impl Finder<'_> {
     /// The returned summary names the files and folders that were skipped.
     pub fn find(&self, scope: Scope) -> Result<(Found, Summary)> {
-        let servers: HashSet<_> = scope.places().map(|place| server(&place.to_string()).into()).collect();
+        let servers: HashSet<_> = scope.paths().map(|path| server(&path.to_string()).into()).collect();
         let (mut found, mut summary) = (Found::new(), Summary::default());
-        let walked = walk::walk(self, scope.roots, &mut summary)?;
+        let walked = walk::walk(scope.roots, self.threads, self.out, self.scan.watcher, &mut summary)?;
         walked.named.into_iter().for_each(|(id, entry)| add(&mut found, id, Location::Exclusive(entry)));
         self.survey(self.needing_survey(walked.loose, &mut found), |bundle, skipped_files| {
             bundle.applications().for_each(|id| add(&mut found, id, Location::from_bundle(&bundle)));
             summary.skipped_files.extend(skipped_files);
         })?;
         self.locate(scope.listed, |id, location| add(&mut found, id, location))?;
-        self.locate(self.earlier_places(&found, &servers), |id, location| {
+        self.locate(self.earlier_paths(&found, &servers), |id, location| {
             if !matches!(location, Location::Lost(..)) {
                 add(&mut found, id, location);
             }
@@ -62,9 +54,8 @@ impl Finder<'_> {
 
     /// Returns the files that need to be surveyed. If a stored line shows that a file belongs to one application
     /// and has not changed, the file goes straight into `found` instead.
-    fn needing_survey(&self, loose: Vec<Entry>, found: &mut Found) -> Vec<Entry> {
-        let mut loose: BTreeMap<_, _> =
-            loose.into_iter().map(|file| (file.place.to_string(), file)).collect();
+    fn needing_survey(&self, loose: Vec<FileInfo>, found: &mut Found) -> Vec<FileInfo> {
+        let mut loose: BTreeMap<_, _> = loose.into_iter().map(|file| (file.path.to_string(), file)).collect();
         for (&id, stored) in self.stored {
             let files = stored.locations.iter().map(|name| loose.get(name).cloned().map(Location::Exclusive));
             if files
@@ -78,10 +69,10 @@ impl Finder<'_> {
         loose.into_values().collect()
     }
 
-    /// The other places where earlier scans saw logs of the found applications. They are read too, so that a new
+    /// The other paths where earlier scans saw logs of the found applications. They are read too, so that a new
     /// line doesn't cover less than the old one. Places on servers that the user hasn't named are left out.
-    fn earlier_places(&self, found: &Found, servers: &HashSet<String>) -> Vec<(ApplicationId, Place)> {
-        let mut places = Vec::new();
+    fn earlier_paths(&self, found: &Found, servers: &HashSet<String>) -> Vec<(ApplicationId, StorePath)> {
+        let mut paths = Vec::new();
         for (id, stored, now) in self.stored.iter().filter_map(|(id, line)| Some((id, line, found.get(id)?)))
         {
             let now: HashSet<_> = now.iter().map(ToString::to_string).collect();
@@ -89,34 +80,34 @@ impl Finder<'_> {
                 !now.contains(*location)
                     && (server(location).is_empty() || servers.contains(server(location)))
             });
-            places.extend(others.filter_map(|location| Some((*id, self.scan.stores.place(location).ok()?))));
+            paths.extend(others.filter_map(|location| Some((*id, self.scan.stores.resolve(location).ok()?))));
         }
-        places
+        paths
     }
 
-    /// Checks each place that is said to hold an application, and hands the resulting location to `take`.
+    /// Checks each path that is said to hold an application, and hands the resulting location to `take`.
     fn locate(
         &self,
-        places: Vec<(ApplicationId, Place)>,
+        paths: Vec<(ApplicationId, StorePath)>,
         mut take: impl FnMut(ApplicationId, Location),
     ) -> Result<()> {
-        let mut loose = BTreeMap::<_, (Entry, Vec<_>)>::new();
-        let look = |(): &mut (), (id, place): (_, Place)| (id, place.entry(), place);
+        let mut loose = BTreeMap::<_, (FileInfo, Vec<_>)>::new();
+        let look = |(): &mut (), (id, path): (_, StorePath)| (id, path.info(), path);
         pool::in_order(
-            places,
+            paths,
             self.threads,
             || (),
             look,
-            |(id, entry, place)| {
+            |(id, entry, path)| {
                 match entry {
                     Ok(entry) if is_special(&entry) => {
-                        take(id, Location::Lost(place, local::special_error()))
+                        take(id, Location::Lost(path, local_file::special_error()))
                     }
                     Ok(entry) if entry.is_folder || walk::application(&entry).is_some() => {
                         take(id, Location::Exclusive(entry))
                     }
-                    Ok(entry) => loose.entry(place.to_string()).or_insert((entry, Vec::new())).1.push(id),
-                    Err(error) => take(id, Location::Lost(place, error)),
+                    Ok(entry) => loose.entry(path.to_string()).or_insert((entry, Vec::new())).1.push(id),
+                    Err(error) => take(id, Location::Lost(path, error)),
                 }
                 Ok(())
             },
@@ -130,7 +121,7 @@ impl Finder<'_> {
                     .cloned()
                     .unwrap_or_else(|| message!(scan_location_lacks_application).to_string())
             };
-            let lost = || Location::Lost(bundle.entry.place.clone(), io::Error::other(why()));
+            let lost = || Location::Lost(bundle.entry.path.clone(), io::Error::other(why()));
             for id in ids.next().into_iter().flatten() {
                 take(id, if bundle.holds(id) { Location::from_bundle(&bundle) } else { lost() });
             }
@@ -138,10 +129,10 @@ impl Finder<'_> {
     }
 
     /// Reads the files in parallel to learn their applications. `take` also gets each file's warnings.
-    fn survey(&self, files: Vec<Entry>, mut take: impl FnMut(Arc<Bundle>, Vec<String>)) -> Result<()> {
+    fn survey(&self, files: Vec<FileInfo>, mut take: impl FnMut(Arc<Bundle>, Vec<String>)) -> Result<()> {
         let (library, mut done, total) = (self.library, 0, files.len());
         let (parser, survey) = (
-            || SerialParser::new(library, Tuning::default()),
+            || SerialParser::new(library, ParseOptions::default()),
             |parser: &mut _, file| Bundle::survey(file, parser),
         );
         pool::in_order(files, self.threads, parser, survey, |(bundle, skipped_files)| {
@@ -160,7 +151,7 @@ fn add(found: &mut Found, id: ApplicationId, location: Location) {
 /// Sorts the locations, and drops any that repeats another or lies inside another.
 fn deduplicate(locations: &mut Vec<Location>) {
     locations.sort_by_cached_key(ToString::to_string);
-    let identities: Vec<_> = locations.iter().map(|location| location.place().identity()).collect();
+    let identities: Vec<_> = locations.iter().map(|location| location.path().identity()).collect();
     let all: HashSet<_> = identities.iter().map(|identity| identity.as_path()).collect();
     let mut seen = HashSet::new();
     let mut kept = identities.iter().map(|identity| {
@@ -172,28 +163,4 @@ fn deduplicate(locations: &mut Vec<Location>) {
 /// The scheme and host of an address. It is empty for a local path.
 fn server(location: &str) -> &str {
     Address::parse(location).map_or("", |address| &location[..location.len() - address.path.len()])
-}
-
-impl Location {
-    fn from_bundle(bundle: &Arc<Bundle>) -> Self {
-        if bundle.applications().len() > 1 {
-            Self::Shared(bundle.clone())
-        } else {
-            Self::Exclusive(bundle.entry.clone())
-        }
-    }
-
-    fn place(&self) -> &Place {
-        match self {
-            Self::Exclusive(entry) => &entry.place,
-            Self::Shared(bundle) => &bundle.entry.place,
-            Self::Lost(place, _) => place,
-        }
-    }
-}
-
-impl fmt::Display for Location {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.place().fmt(f)
-    }
 }

@@ -9,7 +9,7 @@
 //! use yarndiag::store::Stores;
 //!
 //! let stores = Stores::from_env();
-//! let scope = Scope::roots(&[stores.place("testdata/aggregated/tfile-lzo")?])?;
+//! let scope = Scope::roots(&[stores.resolve("testdata/aggregated/tfile-lzo")?])?;
 //! let scan = Scan::new(&stores, Filter::default());
 //! let summary = scan.run(scope, &yarndiag::Library::built_in(), Output::stream(std::io::sink()))?;
 //!
@@ -22,6 +22,8 @@ mod files;
 mod filter;
 mod filter_cache;
 mod find;
+mod line_update;
+mod location;
 mod names;
 mod output;
 mod pool;
@@ -45,7 +47,7 @@ use self::scope::ListLine;
 pub use self::scope::Scope;
 pub use self::summary::Summary;
 use self::worker::Worker;
-use crate::parse::{SerialParser, Tuning};
+use crate::parse::{ParseOptions, SerialParser};
 use crate::source::store::Stores;
 use crate::stored::scan_file::LineIndex;
 pub use crate::stored::{Line, ScanDetails};
@@ -95,7 +97,7 @@ impl<'a> Scan<'a> {
         pool::in_order(
             found,
             threads,
-            || SerialParser::new(library, Tuning::default()),
+            || SerialParser::new(library, ParseOptions::default()),
             |parser, (id, locations)| {
                 (
                     id,
@@ -148,7 +150,7 @@ impl<'a> Scan<'a> {
 
     fn threads(&self, scope: &Scope) -> usize {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-        let is_local = scope.places().all(|place| place.is_local());
+        let is_local = scope.paths().all(|path| path.is_local());
         let usual = if is_local { cores } else { MIN_REMOTE_THREADS.max(REMOTE_THREADS_PER_CORE * cores) };
         self.threads.map_or(usual, NonZero::get)
     }

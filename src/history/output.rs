@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::Scope;
-use super::worker::LineUpdate;
+use super::line_update::LineUpdate;
 use crate::ids::ApplicationId;
 use crate::stored::scan_file::{LineIndex, ScanFile};
 use crate::{Error, Result};
@@ -77,7 +77,7 @@ impl<'a> Output<'a> {
     /// Prepares the output for more lines, and returns those that it already has.
     pub(super) fn resume(&mut self, scope: &Scope) -> Result<LineIndex> {
         let Sink::File(output) = &mut self.0 else { return Ok(LineIndex::new()) };
-        if scope.roots.iter().any(|root| root.place.identity() == output.path) {
+        if scope.roots.iter().any(|root| root.path.identity() == output.path) {
             return Err(Error::Refused(format!("{} is both a root and the output", output.path.display())));
         }
         output.repair().map_err(Error::at(&output.path))?;

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::ids::ApplicationId;
-use crate::source::store::{Entry, Place, Stores, local};
+use crate::source::local_file;
+use crate::source::store::{FileInfo, StorePath, Stores};
 use crate::{Error, Result, source};
 
 /// The logs to scan.
 pub struct Scope {
-    pub(super) roots: Vec<Entry>,
-    pub(super) listed: Vec<(ApplicationId, Place)>,
+    pub(super) roots: Vec<FileInfo>,
+    pub(super) listed: Vec<(ApplicationId, StorePath)>,
 }
 
 /// A line of `--list`.
@@ -23,18 +24,18 @@ pub(super) struct ListLine {
 }
 
 impl Scope {
-    /// Everything at or under these places, which must exist.
-    pub fn roots(places: &[Place]) -> Result<Self> {
-        let root = |place: &Place| {
-            let entry = absolute(place).and_then(|place| place.entry());
-            match entry.map_err(place.failed())? {
-                entry if is_special(&entry) => Err(Error::Refused(format!(
-                    "{place} is a pipe or a device; scan reads folders and files"
-                ))),
+    /// Everything at or under these paths, which must exist.
+    pub fn roots(paths: &[StorePath]) -> Result<Self> {
+        let root = |path: &StorePath| {
+            let entry = absolute(path).and_then(|path| path.info());
+            match entry.map_err(path.failed())? {
+                entry if is_special(&entry) => {
+                    Err(Error::Refused(format!("{path} is a pipe or a device; scan reads folders and files")))
+                }
                 entry => Ok(entry),
             }
         };
-        Ok(Self { roots: places.iter().map(root).collect::<Result<_>>()?, listed: Vec::new() })
+        Ok(Self { roots: paths.iter().map(root).collect::<Result<_>>()?, listed: Vec::new() })
     }
 
     /// The applications in lines that [`super::Scan::list`] wrote. Error messages refer to the lines as `name`.
@@ -53,34 +54,37 @@ impl Scope {
                 return Err(wrong("it has no locations".into()));
             }
             for location in locations {
-                listed.push((application, stores.place(location)?));
+                listed.push((application, stores.resolve(location)?));
             }
         }
         Ok(Self { roots: Vec::new(), listed })
     }
 
-    pub(super) fn places(&self) -> impl Iterator<Item = &Place> {
-        self.roots.iter().map(|root| &root.place).chain(self.listed.iter().map(|(_, place)| place))
+    pub(super) fn paths(&self) -> impl Iterator<Item = &StorePath> {
+        self.roots.iter().map(|root| &root.path).chain(self.listed.iter().map(|(_, path)| path))
     }
 }
 
 /// Makes a local path absolute, because it is stored and may be used from another folder or machine. Links are
 /// resolved only if the path has a `..`, since a link's name may say which application it is.
-fn absolute(place: &Place) -> std::io::Result<Place> {
-    if !place.is_local() {
-        return Ok(place.clone());
+fn absolute(path: &StorePath) -> std::io::Result<StorePath> {
+    if !path.is_local() {
+        return Ok(path.clone());
     }
-    let path: PathBuf = std::path::absolute(place.path())?.components().collect();
+    let path: PathBuf = std::path::absolute(path.as_path())?.components().collect();
     let climbs = path.components().any(|part| part == std::path::Component::ParentDir);
     Ok(if climbs { path.canonicalize()? } else { path }.as_path().into())
 }
 
 /// Whether the entry is a pipe, a socket or a device. Reading one may never end.
-pub(super) fn is_special(entry: &Entry) -> bool {
-    !entry.is_folder && entry.bytes == 0 && entry.place.is_local() && local::is_special(entry.place.path())
+pub(super) fn is_special(entry: &FileInfo) -> bool {
+    !entry.is_folder
+        && entry.bytes == 0
+        && entry.path.is_local()
+        && local_file::is_special(entry.path.as_path())
 }
 
 /// Whether the entry is the scan's output file. `out` must be a canonical path.
-pub(super) fn is_output(entry: &Entry, out: Option<&Path>) -> bool {
-    out.is_some_and(|out| out.file_name() == entry.place.path().file_name() && entry.place.identity() == out)
+pub(super) fn is_output(entry: &FileInfo, out: Option<&Path>) -> bool {
+    out.is_some_and(|out| out.file_name() == entry.path.as_path().file_name() && entry.path.identity() == out)
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::worker::LineUpdate;
+use super::line_update::LineUpdate;
 use crate::text::words::counted;
 use crate::verdict::Outcome;
 

@@ -7,10 +7,11 @@ use super::Filter;
 use super::files::ApplicationFiles;
 use super::filter::FilterFields;
 use super::filter_cache::FilterCache;
+use super::line_update::LineUpdate;
 use super::pool::{self, Permits};
 use crate::ids::ApplicationId;
 use crate::message::{Argument, Text, list, message};
-use crate::parse::{self, SerialParser, Tuning};
+use crate::parse::{self, ParseOptions, SerialParser};
 use crate::privacy::Masked;
 use crate::privacy::secrets::mask_sentence;
 use crate::stored::scan_file::{IndexedLine, hash_line};
@@ -21,22 +22,6 @@ use crate::{Input, MAX_THREADS, Verdict, diagnose, mask_secrets, render};
 /// From this size on, an application is read by several threads. Otherwise it would hold up the lines
 /// that come after it.
 const LARGE_BYTES: u64 = 32 << 20;
-
-/// What happens to an application's line in the output.
-pub(super) enum LineUpdate {
-    /// Its stored line stays.
-    Kept { is_unreadable: bool },
-    /// It gets no line. A stored line that only says that its logs were unreadable is removed.
-    Filtered,
-    /// It gets a new line.
-    Read {
-        line: String,
-        outcome: Outcome,
-        is_unreadable: bool,
-        /// Whether the logs are unchanged, and were read only because the release or the patterns differ.
-        is_for_new_version: bool,
-    },
-}
 
 pub(super) struct Worker<'a> {
     pub filter: &'a Filter,
@@ -113,7 +98,7 @@ impl Worker<'_> {
             let inputs = inputs.into_iter().map(|(input, _)| input).collect();
             let read =
                 self.permits.with(threads, || pool::catch_panic(|| explain(parser, id, inputs, threads)));
-            read.inspect_err(|_| *parser = SerialParser::new(parser.library, Tuning::default()))?
+            read.inspect_err(|_| *parser = SerialParser::new(parser.library, ParseOptions::default()))?
         });
         let (mut verdict, time) = read.unwrap_or_else(|mut why| {
             mask_sentence(&mut why, &[]);
@@ -141,7 +126,7 @@ fn explain(
     let thread_pool =
         (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok());
     let digests = match thread_pool.flatten() {
-        Some(thread_pool) => thread_pool.install(|| parse::digest(inputs, library, Tuning::default())),
+        Some(thread_pool) => thread_pool.install(|| parse::digest(inputs, library, ParseOptions::default())),
         None => parser.digest(inputs),
     };
     let digests = digests.map_err(|error| Text::from(error.to_string()))?;

@@ -12,7 +12,7 @@ use super::passages::{MARGIN, Margins};
 use super::record;
 use super::relevance::Relevance;
 use crate::format::{self, DIRECT_BYTES, Section, Sections};
-use crate::source::Span;
+use crate::source::FileRange;
 
 /// Bounds the work in a chunk of very short logs.
 const MAX_PIECES: usize = 1024;
@@ -54,7 +54,7 @@ pub(super) struct Piece {
     /// Where it is in the chunk's buffer.
     range: Range<usize>,
     /// The last part of `range`, if that still has to be read from the file.
-    unread: Option<Span>,
+    unread: Option<FileRange>,
 }
 
 impl Piece {
@@ -155,7 +155,7 @@ impl Chunker {
             self.carried.extend_from_slice(&buffer[end..filled]);
             if let Some(margins) = margins.as_mut().filter(|_| self.in_section) {
                 let text = (&buffer[start..if unread.is_some() { buffered } else { end }], unread.as_ref());
-                let rest = self.sections.span().filter(|_| unread.is_some());
+                let rest = self.sections.file_range().filter(|_| unread.is_some());
                 self.margins = Some(margins.advance(text, &self.carried, rest.as_deref()));
             }
             let (inventory_request, relevance) = (self.inventory_request.clone(), self.relevance);
@@ -179,16 +179,16 @@ impl Chunker {
     /// If the section is a plain range of a file, splits off its next `wanted` bytes and as many more as
     /// reach the start of a record, or all of it if little is left. Returns `None` if the section has to be
     /// read as a stream, or if no record starts nearby.
-    fn split_off_records(&mut self, wanted: usize, scratch: &mut [u8]) -> Option<Span> {
-        let span = self.sections.span()?;
-        let mut length = span.len();
+    fn split_off_records(&mut self, wanted: usize, scratch: &mut [u8]) -> Option<FileRange> {
+        let range = self.sections.file_range()?;
+        let mut length = range.len();
         if length > (wanted + PROBES[0]) as u64 {
             let mut starts = PROBES
                 .into_iter()
-                .map(|probe| record::first_start(span.peek(wanted as u64, &mut scratch[..probe])));
+                .map(|probe| record::first_start(range.peek(wanted as u64, &mut scratch[..probe])));
             length = (wanted + starts.find_map(|start| start)?) as u64;
         }
-        self.in_section = length < span.len();
-        Some(span.split_off(length))
+        self.in_section = length < range.len();
+        Some(range.split_off(length))
     }
 }

@@ -5,7 +5,7 @@ use jiff::civil::DateTime;
 use super::event::Event;
 use super::excerpt::Excerpt;
 use super::layout::Level;
-use super::passages::RawPassage;
+use super::raw_passage::RawPassage;
 use crate::format::{Rolling, Section};
 use crate::ids::ApplicationId;
 

@@ -4,16 +4,17 @@ use std::ops::RangeInclusive;
 
 use jiff::civil::DateTime;
 
+use super::exception::ChainedException;
 use super::excerpt::{Excerpt, LinePosition};
 use super::layout::Level;
 use super::matching::{self, Candidates, MatchObserver, RegexMatch};
-use super::passages::RawPassage;
+use super::raw_passage::RawPassage;
 use super::segment::{Segment, SegmentKind};
 use super::stack::{self, Thread};
 use super::{error_markers, trace};
 use crate::Library;
 use crate::pattern::{Pointer, Role};
-use crate::privacy::secrets::{self, Known};
+use crate::privacy::secrets::{self, KnownSecrets};
 use crate::verdict::{Category, Engine};
 
 /// How many plain lines after an event's last match or frame still belong to it. Later ones are taken to be
@@ -45,39 +46,6 @@ pub(crate) struct Event {
     /// Its full text with the lines around it. This is empty unless passages were requested and the event
     /// could become evidence.
     pub passages: Box<[RawPassage]>,
-}
-
-/// One exception in a chain.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct ChainedException {
-    /// The exception's line. The excerpt's focus is the class name.
-    pub excerpt: Excerpt,
-    /// The second line of its message, if the first ends with a colon.
-    pub second_line: Option<Box<Excerpt>>,
-    /// The innermost frame outside the language's runtime.
-    pub origin: Option<Excerpt>,
-    /// The innermost frame of the job's own code.
-    pub user_frame: Option<Excerpt>,
-    /// Whether Python raised it while handling an exception that is printed above it. Unlike a Java cause,
-    /// such an exception comes later in the chain without being the deeper one.
-    pub is_raised_after: bool,
-}
-
-impl ChainedException {
-    /// Its class and all of its message that is kept.
-    pub fn message(&self) -> String {
-        let second_line = self.second_line.as_ref().map(|line| format!("\n{}", line.statement()));
-        self.excerpt.statement() + &second_line.unwrap_or_default()
-    }
-
-    /// Whether its innermost frame outside the runtime is in the job's own code.
-    pub fn is_thrown_by_job(&self) -> bool {
-        self.user_frame.is_some() && self.user_frame == self.origin
-    }
-
-    pub fn has_message(&self) -> bool {
-        !matches!(self.excerpt.after_focus().trim_ascii(), b"" | b":" | b": null")
-    }
 }
 
 impl Event {
@@ -200,7 +168,7 @@ impl Event {
     ///
     /// The lines are searched only if the event has an exception, is an error, or the caller says that it is
     /// significant. Searching plain facts would be slow, since thousands of containers each log their own.
-    pub fn collect_secrets(&self, known: &mut Known, is_significant: bool) {
+    pub fn collect_secrets(&self, known: &mut KnownSecrets, is_significant: bool) {
         let is_searched = is_significant || !self.exceptions.is_empty() || self.level == Some(Level::Error);
         let lines = self.exceptions.iter().map(|exception| &exception.excerpt).chain([&self.headline]);
         let lines = lines.chain(self.matches.iter().map(|found| &found.excerpt));

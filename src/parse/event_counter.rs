@@ -4,20 +4,9 @@ use foldhash::HashMap;
 
 use super::digest::EventGroup;
 use super::event_run::EventRun;
+use super::family_limits::FamilyLimits;
 use super::identity::Identity;
 use crate::Library;
-
-/// How many distinct events of one family (see [`Identity::family`]) are kept. The earliest and the latest
-/// are kept, because the cause of a failure is at one end or the other.
-#[derive(Clone, Copy)]
-pub(super) struct FamilyLimits {
-    pub earliest: usize,
-    pub latest: usize,
-}
-
-pub(super) const NORMAL_LIMITS: FamilyLimits = FamilyLimits { earliest: 16, latest: 64 };
-/// The limits for workers, once the input has very many events.
-pub(super) const TIGHT_LIMITS: FamilyLimits = FamilyLimits { earliest: 1, latest: 4 };
 
 pub(super) struct EventCounter<'a> {
     library: &'a Library,

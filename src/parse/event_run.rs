@@ -2,7 +2,7 @@
 //!
 //! A *run* is a number of occurrences of one event, of which the first and the last are kept. Combining
 //! occurrences here must not make the result depend on where chunks were cut. The limits in
-//! [`super::event_counter`] drop an event only after several others of its family have come since. So a run
+//! [`super::family_limits`] drop an event only after several others of its family have come since. So a run
 //! is extended only while fewer than that have come, when the counter is sure to combine the occurrences too.
 
 use std::borrow::Cow;
@@ -11,10 +11,10 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::event::Event;
-use super::event_counter::TIGHT_LIMITS;
 use super::excerpt::Excerpt;
+use super::family_limits::TIGHT_LIMITS;
 use super::identity::Identity;
-use super::passages::RawPassage;
+use super::raw_passage::RawPassage;
 use super::repeats::EventPrototype;
 
 /// One occurrence of an event.

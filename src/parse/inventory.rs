@@ -8,8 +8,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use bstr::ByteSlice;
 use regex::bytes::{Captures, Match};
 
-use crate::Library;
-use crate::format::{LogName, Owner, Section};
+use crate::format::{LogName, LogOwner, Section};
 use crate::ids::ApplicationId;
 use crate::pattern::{Fact, Pattern, Role};
 use crate::privacy::secrets;
@@ -25,7 +24,7 @@ pub(crate) const MAX_VALUES: usize = 3;
 const MAX_VALUE_CHARS: usize = 2000;
 
 /// What an inventory belongs to: an application, or else a text that names no container.
-pub(crate) type InventoryOwner = Result<ApplicationId, Owner>;
+pub(crate) type InventoryOwner = Result<ApplicationId, LogOwner>;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Inventory {
@@ -79,7 +78,7 @@ impl InventoryPlanner {
         let name = &section.name;
         let owner = name.application().ok_or(section.owner());
         let mut jars = name.log_type.as_deref() == Some("directory.info");
-        if jars && name.is_workers() {
+        if jars && name.is_worker_log() {
             let listed = self.workers_listed.entry(owner).or_default();
             *listed += 1;
             jars = *listed <= WORKERS_LISTED;
@@ -94,7 +93,7 @@ impl InventoryPlanner {
 }
 
 impl InventoryRequest {
-    pub fn collect(&self, library: &Library, text: &[u8]) -> (InventoryOwner, Inventory) {
+    pub fn collect(&self, patterns: &[Pattern], text: &[u8]) -> (InventoryOwner, Inventory) {
         let mut inventory = Inventory::default();
         if self.jars {
             inventory.jars.extend(text.lines().filter_map(listed_jar));
@@ -106,10 +105,10 @@ impl InventoryRequest {
             let logs = pattern.log.as_ref().zip(self.name.log_type.as_ref());
             pattern.role == Role::Setting && logs.is_none_or(|(start, name)| name.starts_with(start))
         };
-        for (index, pattern) in library.patterns.iter().enumerate().filter(|(_, pattern)| is_wanted(pattern))
-        {
+        for (index, pattern) in patterns.iter().enumerate().filter(|(_, pattern)| is_wanted(pattern)) {
             for (name, value, is_version) in text.lines().flat_map(|line| settings_in(pattern, line)) {
-                let key = SettingKey { pattern: index, is_version, in_worker: self.name.is_workers(), name };
+                let key =
+                    SettingKey { pattern: index, is_version, in_worker: self.name.is_worker_log(), name };
                 inventory.set(key, value);
             }
         }

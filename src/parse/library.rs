@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use super::{Prefilter, inventory};
 use crate::pattern::check::{self, Flaw};
 use crate::pattern::{self, Pattern, Role};
-use crate::source::store::Place;
+use crate::source::store::StorePath;
 use crate::text::words;
 use crate::{Error, Result, suggest};
 
@@ -28,12 +28,12 @@ impl Library {
     /// The built-in patterns and those of the `.toml` files below `folders`. A user's pattern wins
     /// a tie with a built-in one, and replaces one that has its id.
     pub fn with_folders(folders: &[PathBuf]) -> Result<Self> {
-        Self::with_places(&folders.iter().map(|folder| folder.as_path().into()).collect::<Vec<_>>())
+        Self::with_store_paths(&folders.iter().map(|folder| folder.as_path().into()).collect::<Vec<_>>())
     }
 
     /// The same as [`Self::with_folders`], but the folders may also be on HDFS or S3.
     #[doc(hidden)]
-    pub fn with_places(folders: &[Place]) -> Result<Self> {
+    pub fn with_store_paths(folders: &[StorePath]) -> Result<Self> {
         let (patterns, user_files_hash) = pattern::with_user_patterns(folders)?;
         Ok(Self { user_files_hash, ..Self::new(patterns) })
     }

@@ -8,18 +8,19 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use super::digest::{CountedOnly, EventGroup, LogDigest};
-use super::event_counter::{EventCounter, NORMAL_LIMITS, TIGHT_LIMITS};
+use super::event_counter::EventCounter;
 use super::event_run::EventRun;
+use super::family_limits::{NORMAL_LIMITS, TIGHT_LIMITS};
 use super::interner::Interner;
 use super::inventory::{Inventory, InventoryOwner};
-use super::passages::RawPassage;
 use super::piece::PieceDigest;
+use super::raw_passage::RawPassage;
 use super::relevance::{self, Mentions};
 use super::worker_sampler::{WorkerLogs, WorkerSampler};
 use super::{Digests, copies};
 use crate::Library;
 use crate::format::{FileId, LogName, Section, Warning};
-use crate::privacy::secrets::Known;
+use crate::privacy::secrets::KnownSecrets;
 
 /// Once the input has this many events, further workers get tight limits and go through the
 /// [`WorkerSampler`], so that each of them takes little memory.
@@ -38,7 +39,7 @@ pub(super) struct PieceResult {
     pub new_section: Option<Section>,
     pub digest: PieceDigest,
     pub inventory: Option<(InventoryOwner, Inventory)>,
-    pub secrets: Known,
+    pub secrets: KnownSecrets,
     pub error: Option<io::Error>,
 }
 
@@ -60,7 +61,7 @@ pub(super) struct Merger<'a> {
     /// The worker whose logs are being read, if it is going to be sampled.
     worker: Option<WorkerLogs>,
     inventories: BTreeMap<InventoryOwner, Inventory>,
-    secrets: Known,
+    secrets: KnownSecrets,
     /// The first failed read of each file.
     errors: BTreeMap<FileId, Warning>,
     /// The applications that each log mentions, by the log's index in `logs`.
@@ -83,7 +84,7 @@ impl<'a> Merger<'a> {
             sampler,
             worker: None,
             inventories,
-            secrets: Known::default(),
+            secrets: KnownSecrets::default(),
             errors,
             mentions,
         }
@@ -137,7 +138,7 @@ impl<'a> Merger<'a> {
             *latest = self.logs.len();
         }
         let index = *latest;
-        let is_sampled = section.name.is_workers() && self.events >= MANY_EVENTS;
+        let is_sampled = section.name.is_worker_log() && self.events >= MANY_EVENTS;
         if let Some(worker) = self.worker.take_if(|worker| Some(worker.id) != section.name.container) {
             self.sampler.add(worker, &mut self.logs);
         }
@@ -167,7 +168,7 @@ impl<'a> Merger<'a> {
         if let Some(worker) = &mut self.worker {
             worker.logs.push((index, runs.iter().map(|run| run.identity.kind).collect()));
         }
-        if log.section.name.is_workers() {
+        if log.section.name.is_worker_log() {
             let mut exceeds_budget = |passage: &RawPassage| {
                 self.passage_bytes += passage.size();
                 self.passage_bytes > MAX_WORKER_PASSAGE_BYTES

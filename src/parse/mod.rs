@@ -21,7 +21,9 @@ mod error_markers;
 mod event;
 mod event_counter;
 mod event_run;
+mod exception;
 mod excerpt;
+mod family_limits;
 mod identity;
 mod interner;
 mod inventory;
@@ -34,6 +36,7 @@ mod passages;
 mod piece;
 mod plain_text;
 mod prefilter;
+mod raw_passage;
 mod record;
 mod relevance;
 mod reorder;
@@ -42,6 +45,7 @@ mod segment;
 mod stack;
 #[cfg(test)]
 mod tests;
+mod thread_count;
 mod threads;
 mod time;
 mod trace;
@@ -51,27 +55,28 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(crate) use self::digest::{EventGroup, LastLine, LineKind, LogDigest, OUTPUT_LOGS};
-pub(crate) use self::event::{ChainedException, Event};
+pub(crate) use self::event::Event;
+pub(crate) use self::exception::ChainedException;
 pub(crate) use self::excerpt::{Excerpt, LinePosition};
 pub(crate) use self::identity::stable_words;
 pub(crate) use self::inventory::{Inventory, InventoryOwner, MAX_VALUES, SettingValue};
 pub(crate) use self::layout::Level;
 pub use self::library::Library;
 pub(crate) use self::matching::RegexMatch;
-pub(crate) use self::passages::{PassageLine, RawPassage};
 use self::piece::PieceParser;
 use self::prefilter::Prefilter;
+pub(crate) use self::raw_passage::{PassageLine, RawPassage};
 pub(crate) use self::reorder::lock;
 pub(crate) use self::stack::{Thread, engine_for_class};
-pub use self::threads::MAX_THREADS;
+pub use self::thread_count::MAX_THREADS;
 pub(crate) use self::threads::{SerialParser, digest};
 pub(crate) use self::trace::tagged_jar;
 use crate::format::Warning;
-use crate::privacy::secrets::Known;
+use crate::privacy::secrets::KnownSecrets;
 
 /// Options for parsing. They change its speed and which extras it keeps, but never which events it finds.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Tuning {
+pub(crate) struct ParseOptions {
     /// About how many bytes a thread parses at a time.
     pub chunk_bytes: usize,
     /// If false, every record is parsed and every regex is tried. Tests compare the two ways.
@@ -85,7 +90,7 @@ pub(crate) struct Tuning {
     pub passages: bool,
 }
 
-impl Default for Tuning {
+impl Default for ParseOptions {
     fn default() -> Self {
         // Smaller chunks make the threads wait for each other, and larger ones don't fit in the CPU's cache.
         Self {
@@ -105,7 +110,7 @@ pub(crate) struct Digests {
     /// The jars and settings of each application.
     pub inventories: BTreeMap<InventoryOwner, Inventory>,
     /// The values that any line marks as secret, so that they can be masked wherever else they appear.
-    pub secrets: Known,
+    pub secrets: KnownSecrets,
     pub warnings: Vec<Warning>,
     /// The user that the first aggregated file names.
     pub user: Option<Arc<str>>,
@@ -113,6 +118,6 @@ pub(crate) struct Digests {
 
 /// Parses a short text, such as a pattern's example, and returns its events.
 fn events_in(library: &Library, text: &[u8]) -> Vec<Event> {
-    let runs = PieceParser::new(library, Tuning::default()).digest(text, Default::default(), None).runs;
+    let runs = PieceParser::new(library, ParseOptions::default()).digest(text, Default::default(), None).runs;
     runs.into_iter().map(|run| *run.first).collect()
 }

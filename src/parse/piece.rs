@@ -19,7 +19,7 @@ use super::prefilter::TriggerSearcher;
 use super::relevance::{Mentions, Relevance};
 use super::repeats::ShapeCache;
 use super::segment::{Segment, SegmentKind};
-use super::{Tuning, layout, plain_text, record, segment, trace};
+use super::{ParseOptions, layout, plain_text, record, segment, trace};
 use crate::Library;
 use crate::text::prefix;
 use crate::text::search::count_newlines;
@@ -43,7 +43,7 @@ pub(super) struct PieceDigest {
 /// Parses pieces. Each thread has one, and keeps what it has learned from one piece to the next.
 pub(super) struct PieceParser<'a> {
     library: &'a Library,
-    /// See [`Tuning::prefilter`].
+    /// See [`ParseOptions::prefilter`].
     prefilter: bool,
     trigger_searcher: TriggerSearcher<'a>,
     repeats: ShapeCache,
@@ -51,12 +51,12 @@ pub(super) struct PieceParser<'a> {
 }
 
 impl<'a> PieceParser<'a> {
-    pub fn new(library: &'a Library, tuning: Tuning) -> Self {
+    pub fn new(library: &'a Library, options: ParseOptions) -> Self {
         let (trigger_searcher, repeats) =
-            (library.prefilter.trigger_searcher(), ShapeCache::new(tuning.parses_before_learning));
+            (library.prefilter.trigger_searcher(), ShapeCache::new(options.parses_before_learning));
         Self {
             library,
-            prefilter: tuning.prefilter,
+            prefilter: options.prefilter,
             trigger_searcher,
             repeats,
             passages: PassageCollector::default(),

@@ -30,7 +30,7 @@ pub(super) struct Mentions {
 
 impl Relevance {
     pub fn for_section(Section { name, origin, .. }: &Section) -> Self {
-        let is_daemon_log = origin.is_daemons && name.is_bare_text();
+        let is_daemon_log = origin.is_daemon_log && name.is_bare_text();
         Self { wanted: origin.wanted.filter(|_| name.container.is_none()), is_daemon_log }
     }
 
@@ -80,8 +80,9 @@ pub(super) fn assign_applications(
     warnings: &mut Vec<Warning>,
 ) {
     let has_other_logs = logs.iter().any(|log| !Relevance::for_section(&log.section).is_daemon_log);
-    let is_about_another =
-        |(&index, mentions): (&usize, &Mentions)| !mentions.wanted && !logs[index].section.origin.is_daemons;
+    let is_about_another = |(&index, mentions): (&usize, &Mentions)| {
+        !mentions.wanted && !logs[index].section.origin.is_daemon_log
+    };
     let skipped_other_applications = skipped_other_applications || mentions.iter().any(is_about_another);
     let mut indexes = 0..;
     logs.retain_mut(|log| {

@@ -13,35 +13,29 @@ use super::inventory::InventoryPlanner;
 use super::merge::{Merger, PieceResult};
 use super::piece::PieceParser;
 use super::reorder::{ReorderBuffer, lock};
-use super::{Digests, Tuning};
+use super::thread_count::thread_count;
+use super::{Digests, ParseOptions};
 use crate::format::{self, Sections};
 use crate::privacy::secrets::Sweep;
 use crate::{Input, Library, Result};
 
-/// More threads than this would mostly wait for memory or for their turn, and each holds buffers.
-pub const MAX_THREADS: usize = 8;
 /// After a chunk with more logs and events than this, a thread takes a smaller one, because an event takes
 /// many times as much memory as its text.
 const DENSE: usize = 1000;
 
-/// How many threads parse.
-pub(super) fn count() -> usize {
-    rayon::current_num_threads().min(MAX_THREADS)
-}
-
 /// Parses all inputs on the current thread pool. It fails if they hold no log.
-pub(crate) fn digest(inputs: Vec<Input>, library: &Library, tuning: Tuning) -> Result<Digests> {
-    let lanes: Vec<_> = lanes(inputs, tuning).map(Mutex::new).collect();
+pub(crate) fn digest(inputs: Vec<Input>, library: &Library, options: ParseOptions) -> Result<Digests> {
+    let lanes: Vec<_> = lanes(inputs, options).map(Mutex::new).collect();
     let reorder_buffer = ReorderBuffer::new(Merger::new(library), lanes.len());
     let worker = || {
-        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| work(&lanes, &reorder_buffer, library, tuning)))
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| work(&lanes, &reorder_buffer, library, options)))
         {
             reorder_buffer.abandon();
             resume_unwind(panic);
         }
     };
     rayon::scope(|scope| {
-        for _ in 0..count() {
+        for _ in 0..thread_count() {
             scope.spawn(|_| worker());
         }
     });
@@ -52,25 +46,25 @@ pub(crate) fn digest(inputs: Vec<Input>, library: &Library, tuning: Tuning) -> R
 /// the next.
 pub(crate) struct SerialParser<'a> {
     pub library: &'a Library,
-    tuning: Tuning,
+    options: ParseOptions,
     piece_parser: PieceParser<'a>,
     sweep: Sweep,
     buffer: Buffer,
 }
 
 impl<'a> SerialParser<'a> {
-    pub fn new(library: &'a Library, tuning: Tuning) -> Self {
-        let piece_parser = PieceParser::new(library, tuning);
-        Self { library, tuning, piece_parser, sweep: Sweep::default(), buffer: Buffer::default() }
+    pub fn new(library: &'a Library, options: ParseOptions) -> Self {
+        let piece_parser = PieceParser::new(library, options);
+        Self { library, options, piece_parser, sweep: Sweep::default(), buffer: Buffer::default() }
     }
 
     /// The same as [`digest`], on this thread alone.
     pub fn digest(&mut self, inputs: Vec<Input>) -> Result<Digests> {
         let (mut lanes, mut merger) =
-            (lanes(inputs, self.tuning).collect::<Vec<_>>(), Merger::new(self.library));
+            (lanes(inputs, self.options).collect::<Vec<_>>(), Merger::new(self.library));
         for chunker in &mut lanes {
             while !chunker.is_done {
-                let (_, pieces) = chunker.next_chunk(&mut self.buffer, self.tuning.chunk_bytes);
+                let (_, pieces) = chunker.next_chunk(&mut self.buffer, self.options.chunk_bytes);
                 pieces.into_iter().for_each(|piece| merger.add(self.parse_piece(piece)));
             }
         }
@@ -79,7 +73,7 @@ impl<'a> SerialParser<'a> {
 
     fn parse_piece(&mut self, mut piece: Piece) -> PieceResult {
         let (text, error) = piece.text(&mut self.buffer);
-        let inventory = piece.inventory_request.map(|request| request.collect(self.library, text));
+        let inventory = piece.inventory_request.map(|request| request.collect(&self.library.patterns, text));
         let digest = self.piece_parser.digest(text, piece.relevance, piece.margins.as_ref());
         PieceResult {
             new_section: piece.new_section,
@@ -91,10 +85,10 @@ impl<'a> SerialParser<'a> {
     }
 }
 
-fn lanes(inputs: Vec<Input>, tuning: Tuning) -> impl Iterator<Item = Chunker> {
+fn lanes(inputs: Vec<Input>, options: ParseOptions) -> impl Iterator<Item = Chunker> {
     Sections::in_lanes(inputs)
         .into_iter()
-        .map(move |lane| Chunker::new(lane, InventoryPlanner::new(tuning.settings), tuning.passages))
+        .map(move |lane| Chunker::new(lane, InventoryPlanner::new(options.settings), options.passages))
 }
 
 fn finish(lanes: Vec<Chunker>, merger: Merger) -> Result<Digests> {
@@ -110,16 +104,16 @@ fn work(
     lanes: &[Mutex<Chunker>],
     reorder_buffer: &ReorderBuffer<Vec<PieceResult>, Merger>,
     library: &Library,
-    tuning: Tuning,
+    options: ParseOptions,
 ) {
-    let (mut parser, mut from, mut is_dense) = (SerialParser::new(library, tuning), 0, true);
+    let (mut parser, mut from, mut is_dense) = (SerialParser::new(library, options), 0, true);
     while let Some(open) = reorder_buffer.open_lanes(from) {
         let Some((lane, mut chunker)) = choose_lane(lanes, open.clone()) else {
             from = open.start + 1;
             continue;
         };
-        let (number, pieces) =
-            chunker.next_chunk(&mut parser.buffer, tuning.chunk_bytes.div_ceil(if is_dense { 8 } else { 1 }));
+        let (number, pieces) = chunker
+            .next_chunk(&mut parser.buffer, options.chunk_bytes.div_ceil(if is_dense { 8 } else { 1 }));
         drop(chunker);
         let chunk: Vec<_> = pieces.into_iter().map(|piece| parser.parse_piece(piece)).collect();
         let weight = chunk.iter().map(|piece| 1 + piece.digest.runs.len()).sum();

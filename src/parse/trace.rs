@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::event::ChainedException;
+use super::exception::ChainedException;
 use super::excerpt::Excerpt;
 use super::layout::Level;
 use super::segment::{Segment, SegmentKind};

@@ -8,7 +8,8 @@ use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 use super::{Deferred, Pattern, check, file};
-use crate::source::store::{Place, local};
+use crate::source::local_file;
+use crate::source::store::StorePath;
 use crate::{Error, Result, source};
 
 /// The patterns in `patterns/`, which the build script has turned into one line of JSON each.
@@ -18,15 +19,13 @@ const DEFERRED: &str = include_str!(concat!(env!("OUT_DIR"), "/deferred.txt"));
 
 /// Returns the patterns in the user's files followed by the built-in ones, and a hash of the user's files. A built-in
 /// pattern is left out if one of the user's has its id.
-pub(crate) fn with_user_patterns(folders: &[Place]) -> Result<(Vec<Pattern>, Sha256)> {
+pub(crate) fn with_user_patterns(folders: &[StorePath]) -> Result<(Vec<Pattern>, Sha256)> {
     let (mut patterns, mut hash) = (Vec::<Pattern>::new(), Sha256::new());
-    for place in folders.iter().map(toml_files).collect::<Result<Vec<_>>>()?.concat() {
-        let text = place
-            .open()
-            .and_then(|file| io::read_to_string(source::as_utf8(file)))
-            .map_err(place.failed())?;
+    for path in folders.iter().map(toml_files).collect::<Result<Vec<_>>>()?.concat() {
+        let text =
+            path.open().and_then(|file| io::read_to_string(source::as_utf8(file))).map_err(path.failed())?;
         hash.update(&text);
-        for pattern in file::read(Path::new(&place.to_string()), &text)? {
+        for pattern in file::read(Path::new(&path.to_string()), &text)? {
             if patterns.iter().any(|other| other.id == pattern.id) {
                 return Err(file::flaw_error(&pattern, ("id", "another pattern has this id".into())));
             }
@@ -65,9 +64,12 @@ pub(crate) fn built_in_patterns() -> Vec<Pattern> {
     BUILT_IN.lines().collect::<Vec<_>>().par_iter().map(read).collect()
 }
 
-fn toml_files(folder: &Place) -> Result<Vec<Place>> {
-    let files =
-        if folder.is_local() { local_toml_files(folder.path())? } else { folder.files_of_kind("toml")? };
+fn toml_files(folder: &StorePath) -> Result<Vec<StorePath>> {
+    let files = if folder.is_local() {
+        local_toml_files(folder.as_path())?
+    } else {
+        folder.files_with_extension("toml")?
+    };
     if files.is_empty() {
         return Err(Error::NotFound(format!("{folder} holds no .toml files")));
     }
@@ -76,14 +78,14 @@ fn toml_files(folder: &Place) -> Result<Vec<Place>> {
 
 /// Returns the `.toml` files below a folder, including hidden ones. A pipe or a device is left out, unless it is the
 /// path that the user gave.
-fn local_toml_files(folder: &Path) -> Result<Vec<Place>> {
+fn local_toml_files(folder: &Path) -> Result<Vec<StorePath>> {
     folder.metadata().map_err(Error::at(folder))?;
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name() {
         let entry = entry.map_err(|error| Error::at(folder)(error.into()))?;
         let path = entry.path();
         let is_toml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-        if is_toml && !path.is_dir() && (entry.depth() == 0 || !local::is_special(path)) {
+        if is_toml && !path.is_dir() && (entry.depth() == 0 || !local_file::is_special(path)) {
             files.push(path.into());
         }
     }

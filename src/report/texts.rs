@@ -6,7 +6,7 @@ use super::message_table::MessageTable;
 use super::slim_line::{SlimFinding, SlimFix};
 use super::translator::StoredAs;
 use crate::message::{Text, message};
-use crate::privacy::secrets::{self, Known};
+use crate::privacy::secrets::{self, KnownSecrets};
 use crate::verdict::Evidence;
 
 /// The texts of one application.
@@ -64,7 +64,7 @@ impl RecordTexts {
     /// Masks secrets again, because the release that stored the line may have masked fewer.
     pub fn mask_secrets(&mut self) {
         // A secret that is marked in one text may be repeated without its mark in another.
-        let mut known = Known::default();
+        let mut known = KnownSecrets::default();
         self.strings().for_each(|string| _ = known.learn(string.as_bytes()));
         self.sentences().for_each(|sentence| _ = known.learn(sentence.as_bytes()));
         self.sentences().for_each(|sentence| secrets::mask_sentence(sentence, &[&known]));

@@ -9,7 +9,7 @@ use super::compression::{self, Compression};
 use super::reason::{Reason, io_error};
 use super::tar::{self, Tar};
 use super::zip::{self, Zip};
-use super::{Content, Input, Meter, Opened, Span};
+use super::{Content, FileRange, Input, Meter, Opened};
 use crate::message::{Argument, message};
 use crate::source::store::is_hidden;
 
@@ -18,9 +18,6 @@ const MAX_LAYERS: usize = 16;
 
 /// The separator between the name of an archive and the name of a member.
 pub(crate) const IN_ARCHIVE: &str = "!/";
-
-/// A file's path in its archive, and its bytes.
-pub(super) type ArchiveEntry = (String, io::Result<Opened>);
 
 pub(crate) struct Member {
     /// Its name in messages, such as `bundle.zip!/logs/stderr`.
@@ -63,7 +60,7 @@ impl Input {
     }
 
     /// Turns a temporary copy of a member into an input of its own.
-    pub(crate) fn from_copy(name: Arc<str>, path: PathBuf, copy: io::Result<Span>) -> Self {
+    pub(crate) fn from_copy(name: Arc<str>, path: PathBuf, copy: io::Result<FileRange>) -> Self {
         let content = copy.map_or_else(Content::Failed, Content::Spooled);
         Self { path, ..Self::named(&name, content) }
     }

@@ -4,11 +4,14 @@
 // Some code here is called only by the clients. The default build still reports code that nothing calls.
 #![cfg_attr(not(feature = "cluster"), allow(dead_code))]
 
+mod archive_entry;
 #[doc(hidden)]
 pub mod cluster;
 mod compression;
 mod configuration;
+mod file_range;
 pub(crate) mod jars;
+pub(crate) mod local_file;
 mod members;
 mod meter;
 #[cfg(feature = "cluster")]
@@ -16,7 +19,6 @@ mod network;
 mod opened;
 mod peek;
 pub(crate) mod reason;
-mod span;
 mod spool;
 #[doc(hidden)]
 pub mod store;
@@ -31,19 +33,22 @@ use std::sync::Arc;
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 pub(crate) use self::compression::uncompressed_name;
+pub(crate) use self::file_range::FileRange;
 use self::members::Members;
 pub(crate) use self::members::{IN_ARCHIVE, Member, decompressed};
 pub(crate) use self::meter::Meter;
 use self::meter::Watcher;
-pub(crate) use self::opened::{Opened, Stream};
+pub(crate) use self::opened::Opened;
 pub(crate) use self::peek::Files;
 pub(crate) use self::reason::NoLog;
 use self::reason::Reason;
-pub(crate) use self::span::Span;
 pub(crate) use self::spool::Spool;
 use crate::error::{Error, Result};
 use crate::ids::ApplicationId;
-use crate::source::store::{Entry, Place};
+use crate::source::store::{FileInfo, StorePath};
+
+/// Bytes that can be read once, from start to end.
+pub(crate) type Stream = Box<dyn Read + Send>;
 
 /// One file or stream of logs. Its format and its compression are recognised from its content.
 pub struct Input {
@@ -65,7 +70,7 @@ enum Content {
         bytes: u64,
     },
     /// A copy in a temporary file.
-    Spooled(Span),
+    Spooled(FileRange),
     Stream(Stream),
     /// It could not be listed or fetched. Opening it returns this error, which becomes a warning.
     Failed(io::Error),
@@ -85,35 +90,35 @@ impl Input {
     /// Returns an input for the file at `path`, or for every file below that folder in the order of their
     /// names.
     pub fn from_path(path: &Path) -> Result<Vec<Self>> {
-        Self::from_place(&path.into())
+        Self::from_store_path(&path.into())
     }
 
     /// The same as [`Self::from_path`], for files on this machine, HDFS or S3.
     #[doc(hidden)]
-    pub fn from_place(place: &Place) -> Result<Vec<Self>> {
-        let entry = place.entry().map_err(place.failed())?;
+    pub fn from_store_path(path: &StorePath) -> Result<Vec<Self>> {
+        let entry = path.info().map_err(path.failed())?;
         if !entry.is_folder {
-            return Ok(vec![Self::from_entry(entry)]);
+            return Ok(vec![Self::from_info(entry)]);
         }
-        let files = Self::from_listing(place, place.files());
+        let files = Self::from_listing(path, path.files());
         if files.is_empty() {
-            return Err(Error::NothingRead(vec![format!("{place} holds no files")]));
+            return Err(Error::NothingRead(vec![format!("{path} holds no files")]));
         }
         Ok(files)
     }
 
-    /// Makes inputs from the result of [`Place::files`].
-    pub(crate) fn from_listing(folder: &Place, files: Vec<io::Result<Entry>>) -> Vec<Self> {
+    /// Makes inputs from the result of [`StorePath::files`].
+    pub(crate) fn from_listing(folder: &StorePath, files: Vec<io::Result<FileInfo>>) -> Vec<Self> {
         let unlisted = |error| Self::at(folder, Content::Failed(error));
-        files.into_iter().map(|file| file.map_or_else(unlisted, Self::from_entry)).collect()
+        files.into_iter().map(|file| file.map_or_else(unlisted, Self::from_info)).collect()
     }
 
-    pub(crate) fn from_entry(Entry { place, bytes, .. }: Entry) -> Self {
-        if place.is_local() {
-            return Self::at(&place, Content::File(place.path().into()));
+    pub(crate) fn from_info(FileInfo { path, bytes, .. }: FileInfo) -> Self {
+        if path.is_local() {
+            return Self::at(&path, Content::File(path.as_path().into()));
         }
-        let remote = place.clone();
-        Self::at(&place, Content::Remote { open: Arc::new(move || remote.open()), bytes })
+        let remote = path.clone();
+        Self::at(&path, Content::Remote { open: Arc::new(move || remote.open()), bytes })
     }
 
     /// Makes an input of about `bytes` bytes, which `open` fetches from a server when it is read.
@@ -141,9 +146,9 @@ impl Input {
         }
     }
 
-    fn at(place: &Place, content: Content) -> Self {
-        let path = std::path::absolute(place.path()).unwrap_or_else(|_| place.path().into());
-        Self { path, ..Self::named(&place.to_string(), content) }
+    fn at(path: &StorePath, content: Content) -> Self {
+        let absolute = std::path::absolute(path.as_path()).unwrap_or_else(|_| path.as_path().into());
+        Self { path: absolute, ..Self::named(&path.to_string(), content) }
     }
 
     /// Limits the input to one application: its containers' logs, its report, and the records that mention it
@@ -216,7 +221,7 @@ impl Content {
             Self::File(path) => {
                 let file = File::open(path)?;
                 match file.metadata()?.is_file() {
-                    true => Opened::from_file(Span::whole(file, meter.clone()), meter),
+                    true => Opened::from_file(FileRange::whole(file, meter.clone()), meter),
                     false => Opened::new(meter.stored(file), meter),
                 }
             }

@@ -2,11 +2,10 @@
 
 use std::io::{self, Cursor, Read};
 
+use super::Stream;
+use super::file_range::FileRange;
 use super::meter::Meter;
-use super::span::Span;
 use super::spool::Spool;
-
-pub(crate) type Stream = Box<dyn Read + Send>;
 
 /// How many of a stream's first bytes are used to recognise its format.
 const HEAD_BYTES: u64 = 4096;
@@ -17,7 +16,7 @@ pub(crate) struct Opened {
     /// All the bytes, including those in `head`.
     pub stream: Stream,
     /// The same bytes as a range of a file, if they are stored unchanged in a regular file.
-    pub file: Option<Span>,
+    pub file: Option<FileRange>,
     pub meter: Meter,
 }
 
@@ -34,12 +33,12 @@ impl Opened {
         Ok(Self { stream, head, file: None, meter: meter.clone() })
     }
 
-    pub fn from_file(file: Span, meter: &Meter) -> io::Result<Self> {
+    pub fn from_file(file: FileRange, meter: &Meter) -> io::Result<Self> {
         Ok(Self { file: Some(file.clone()), ..Self::new(Box::new(file), meter)? })
     }
 
     /// Reopens the result of [`Self::into_file`]. The error, if there was one, is returned again at the end.
-    pub fn from_copy(file: Span, error: Option<io::Error>, meter: &Meter) -> io::Result<Self> {
+    pub fn from_copy(file: FileRange, error: Option<io::Error>, meter: &Meter) -> io::Result<Self> {
         match error {
             Some(error) => Self::new(Box::new(file.chain(Failed(Some(error)))), meter),
             None => Self::from_file(file, meter),
@@ -48,7 +47,7 @@ impl Opened {
 
     /// Gives random access to all the bytes, which a format with its index at the end needs. A stream is
     /// first copied to a temporary file. If an error ended it early, that error is returned too.
-    pub fn into_file(mut self) -> io::Result<(Span, Option<io::Error>)> {
+    pub fn into_file(mut self) -> io::Result<(FileRange, Option<io::Error>)> {
         match self.file {
             Some(file) => Ok((file.as_it_is()?, None)),
             None => Spool::default().add(&mut self.stream),

@@ -4,32 +4,32 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 
+use super::file_range::FileRange;
 use super::meter::Meter;
 use super::reason::{io_error, reason_text};
-use super::span::Span;
 use crate::message::{Argument, message};
 
 #[derive(Default)]
 pub(crate) struct Spool {
-    file: Option<(File, Span)>,
+    file: Option<(File, FileRange)>,
 }
 
 impl Spool {
     /// Appends a stream. Returns its range in the spool, and the read error that ended it early, if there was
     /// one. Only a failure to write the spool is an `Err`.
-    pub fn add(&mut self, stream: &mut impl Read) -> io::Result<(Span, Option<io::Error>)> {
+    pub fn add(&mut self, stream: &mut impl Read) -> io::Result<(FileRange, Option<io::Error>)> {
         self.append(stream).map_err(|error| {
             let folder = Argument::Path(std::env::temp_dir().display().to_string());
             io_error(message!(input_needs_temporary_file, folder = folder, reason = reason_text(&error)))
         })
     }
 
-    fn append(&mut self, stream: &mut impl Read) -> io::Result<(Span, Option<io::Error>)> {
+    fn append(&mut self, stream: &mut impl Read) -> io::Result<(FileRange, Option<io::Error>)> {
         let (file, whole) = match &mut self.file {
             Some(file) => file,
             none => {
                 let file = tempfile::tempfile()?;
-                none.insert((file.try_clone()?, Span::whole(file, Meter::new(None))))
+                none.insert((file.try_clone()?, FileRange::whole(file, Meter::new(None))))
             }
         };
         let (start, mut buffer) = (file.seek(io::SeekFrom::End(0))?, vec![0; 64 << 10]);

@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use tar::{Archive, EntryType};
 
-use super::members::ArchiveEntry;
+use super::archive_entry::ArchiveEntry;
 use super::reason::io_error;
-use super::{Meter, Opened, Span, Spool, Stream};
+use super::{FileRange, Meter, Opened, Spool, Stream};
 use crate::ids::upload_time;
 use crate::message::message;
 
@@ -29,12 +29,12 @@ pub(super) struct Tar {
     padding: u64,
     /// The uploads of rolling aggregation, by their times. They continue each other, but an archive has them
     /// in any order, so they are held back and returned last, the earliest first.
-    uploads: BTreeMap<(u64, String, usize), Span>,
+    uploads: BTreeMap<(u64, String, usize), FileRange>,
     spool: Spool,
 }
 
 enum Remaining {
-    File(Span),
+    File(FileRange),
     Stream(SharedStream),
 }
 

@@ -11,9 +11,9 @@ use zip::read::{Config, ZipFileEntry};
 use zip::result::{ZipError, ZipResult};
 use zip::unstable::read::ZipIterable;
 
-use super::members::ArchiveEntry;
+use super::archive_entry::ArchiveEntry;
 use super::reason::io_error;
-use super::{Meter, NoLog, Opened, Span, Stream};
+use super::{FileRange, Meter, NoLog, Opened, Stream};
 use crate::message::{Argument, message};
 use crate::source::store::reading_order;
 
@@ -24,7 +24,7 @@ pub(super) fn is_zip(head: &[u8]) -> bool {
 }
 
 pub(super) struct Zip {
-    file: Span,
+    file: FileRange,
     meter: Meter,
     /// The files that are still to be read, in reverse order.
     remaining: Vec<DirectoryEntry>,
@@ -41,7 +41,7 @@ struct DirectoryEntry {
 }
 
 /// Lists the archive's directory. Unlike `ZipArchive`, this keeps all files that have the same name.
-fn list(file: &Span) -> ZipResult<Vec<DirectoryEntry>> {
+fn list(file: &FileRange) -> ZipResult<Vec<DirectoryEntry>> {
     let reader = BufReader::new(Seekable { file: file.clone(), position: 0 });
     let listed = |entry: ZipFileEntry| DirectoryEntry {
         // PowerShell writes backslashes.
@@ -134,7 +134,7 @@ impl Read for CrcChecked {
 }
 
 struct Seekable {
-    file: Span,
+    file: FileRange,
     position: u64,
 }
 

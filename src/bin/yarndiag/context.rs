@@ -40,6 +40,6 @@ impl Context {
 
     /// Loads the patterns. They are never dropped, since freeing their regexes would only delay the exit.
     pub fn library(&self) -> Result<ManuallyDrop<Library>> {
-        Library::with_places(&self.stores.places(&self.patterns)?).map(ManuallyDrop::new)
+        Library::with_store_paths(&self.stores.resolve_all(&self.patterns)?).map(ManuallyDrop::new)
     }
 }

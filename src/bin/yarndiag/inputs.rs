@@ -49,7 +49,7 @@ impl Inputs {
 
 /// Treats every name as a file or a folder, even one that looks like an application id.
 pub fn files(names: &[PathBuf], stores: &Stores) -> Result<Vec<Input>> {
-    open_each(names, |name| Input::from_place(&stores.place(name)?))
+    open_each(names, |name| Input::from_store_path(&stores.resolve(name)?))
 }
 
 /// `from_cluster` chooses the inputs from what the cluster has for an application id.
@@ -64,7 +64,7 @@ fn open(
             id,
             with_spinner(format!("asking the cluster about {id}"), || cluster::find(id, stores))?,
         ),
-        None => Input::from_place(&stores.place(name)?),
+        None => Input::from_store_path(&stores.resolve(name)?),
     })?;
     Ok(inputs.into_iter().map(|input| only.into_iter().fold(input, Input::only)).collect())
 }

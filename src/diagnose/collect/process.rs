@@ -7,7 +7,7 @@ use super::engine;
 use super::pattern_match::PatternMatch;
 use super::process_event::ProcessEvent;
 use crate::Library;
-use crate::format::Owner;
+use crate::format::LogOwner;
 use crate::ids::{ContainerId, without_port};
 use crate::parse::{Level, LineKind, LogDigest};
 use crate::pattern::{Fact, Mark, Scope};
@@ -116,7 +116,7 @@ impl<'a> Process<'a> {
         })
     }
 
-    pub fn owner(&self) -> Owner {
+    pub fn owner(&self) -> LogOwner {
         self.logs[0].section.owner()
     }
 
@@ -127,7 +127,7 @@ impl<'a> Process<'a> {
 
     /// Whether it is a ResourceManager's or a NodeManager's log.
     pub fn is_daemon(&self) -> bool {
-        self.container.is_none() && self.logs[0].section.origin.is_daemons
+        self.container.is_none() && self.logs[0].section.origin.is_daemon_log
     }
 
     /// Returns the node as the logs' header names it, with its port.

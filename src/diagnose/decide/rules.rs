@@ -244,12 +244,12 @@ fn kill<'p, 'a>(application: &'p Application<'a>, _: &Ending) -> Option<Cause<'p
 /// Finds the fault in a pasted excerpt. If the application ended normally, a worker's whole log is not an
 /// excerpt that someone chose.
 fn excerpt<'p, 'a>(application: &'p Application<'a>, ending: &Ending) -> Option<Cause<'p, 'a>> {
-    let is_workers = |cause: &Cause| cause.source.log().section.name.container.is_some();
+    let is_worker_log = |cause: &Cause| cause.source.log().section.name.container.is_some();
     // If the application ended normally, neither a task's fault nor a background thread's ended the job.
     let is_aside =
         |cause: &Cause| cause.event().is_some_and(|event| event.occurrence.thread == Thread::Background);
     fragment::cause(application)
-        .filter(|cause| !(ending.hides_job() && (is_workers(cause) || is_aside(cause))))
+        .filter(|cause| !(ending.hides_job() && (is_worker_log(cause) || is_aside(cause))))
 }
 
 /// Finds a stack trace at the start of a truncated log. The history server shows only the tail of a master's

@@ -8,7 +8,7 @@ use crate::Library;
 use crate::diagnose::collect::{Application, Classification, ClassifiedEvent, Fault};
 use crate::parse::{MAX_VALUES, SettingValue};
 use crate::pattern::Fact;
-use crate::privacy::secrets::Known;
+use crate::privacy::secrets::KnownSecrets;
 use crate::source::jars::names;
 use crate::text::words::{size, word};
 use crate::verdict::{self, Change, Comparison, Confidence, NewEvent, Outcome, Role};
@@ -27,7 +27,7 @@ pub struct Baseline {
     setup: Setup,
     /// The secrets in the good run's logs. Its settings may repeat them, so a verdict that shows the settings
     /// has to mask them.
-    pub(super) secrets: Known,
+    pub(super) secrets: KnownSecrets,
 }
 
 /// What a run was started with.
@@ -75,7 +75,7 @@ impl Baseline {
     pub(in crate::diagnose) fn new(
         application: &Application,
         outcome: Outcome,
-        secrets: &Known,
+        secrets: &KnownSecrets,
         library: &Library,
     ) -> Self {
         Self {

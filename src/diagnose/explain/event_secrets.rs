@@ -2,10 +2,10 @@
 //! repeated without a key or another marker.
 
 use crate::diagnose::collect::{Application, Classification};
-use crate::privacy::secrets::Known;
+use crate::privacy::secrets::KnownSecrets;
 
-pub(super) fn collect(application: &Application) -> Known {
-    let mut known = Known::default();
+pub(super) fn collect(application: &Application) -> KnownSecrets {
+    let mut known = KnownSecrets::default();
     for event in application.events() {
         let is_significant = !matches!(event.classification, Classification::Nothing);
         event.group.first.collect_secrets(&mut known, is_significant);

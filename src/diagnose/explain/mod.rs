@@ -19,15 +19,16 @@ pub use self::comparison::Baseline;
 use self::findings::Findings;
 use self::timeline::Timeline;
 use self::writer::FindingWriter;
+use super::Extras;
 use super::collect::Application;
 use super::decide::Decision;
+use crate::Library;
 use crate::format::Warning;
 use crate::message::message;
 use crate::pattern::Fact;
 use crate::privacy::Masked;
-use crate::privacy::secrets::Known;
+use crate::privacy::secrets::KnownSecrets;
 use crate::verdict::{Outcome, Verdict};
-use crate::{Extras, Library};
 
 /// Writes an application's verdict, with all secrets masked.
 ///
@@ -37,7 +38,7 @@ pub fn verdict<'p, 'a>(
     application: &'p Application<'a>,
     decision: &Decision<'p, 'a>,
     input_warnings: &[&Warning],
-    secrets: &Known,
+    secrets: &KnownSecrets,
     library: &'a Library,
     extras: &Extras,
 ) -> Masked<Verdict> {

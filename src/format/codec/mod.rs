@@ -7,7 +7,7 @@ use std::io::{self, Read};
 
 use self::lzo::Lzo;
 use self::zlib::Zlib;
-use super::tfile;
+use super::tfile_magic::bytes_before_next_file;
 use super::window::Window;
 use crate::source::{Meter, Stream};
 
@@ -96,7 +96,7 @@ impl Read for Blocks {
             }
         }
         if self.plain_bytes == 0 {
-            (self.plain_bytes, self.has_next_tfile) = tfile::bytes_before_next_file(&mut self.window);
+            (self.plain_bytes, self.has_next_tfile) = bytes_before_next_file(&mut self.window);
         }
         let count = self.window.by_ref().take(self.plain_bytes.max(1) as u64).read(out)?;
         self.plain_bytes -= count;

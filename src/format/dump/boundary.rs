@@ -8,17 +8,14 @@
 use fearless_simd::mask8x32;
 use fearless_simd::prelude::*;
 
-use super::markup::{self, LogHeader, MAX_BANNER_BYTES, Marker, NEEDLE};
-use super::start;
+use super::markup::{self, LogHeader, MARKUP_BYTES, MAX_BANNER_BYTES, Marker, NEEDLE};
+use super::{LOOKAHEAD, start};
 use crate::format::quoting::Quoting;
 use crate::format::window::Window;
 use crate::ids::ApplicationId;
-use crate::source::Span;
+use crate::source::FileRange;
 use crate::text::search::{self, PositionTest, View};
 
-/// The position that `LogLength` points at is checked only if it is at most this far ahead, since a stream
-/// must be buffered up to there.
-pub(super) const LOOKAHEAD: usize = 16 << 20;
 /// How many nested markers are skipped in the search for a log's own end marker.
 const MAX_NESTED_MARKERS: usize = 512;
 /// If more headers than this are open at once, they are not nested. The dump just has no end markers.
@@ -26,8 +23,6 @@ const MAX_NESTING: usize = 4;
 /// A marker and its banner can start this many bytes before the [`NEEDLE`], so these bytes are not released
 /// as content until it is known that no needle follows them.
 const HELD_BACK: usize = MAX_BANNER_BYTES + 64;
-/// Enough bytes for one header, or for one end marker and the next banner.
-pub(super) const MARKUP_BYTES: usize = 4096;
 
 /// The state of the search for the end of one log, or of a text that has no header. Positions count from the
 /// start of the stream.
@@ -107,7 +102,7 @@ impl Boundary {
     /// position is nearby, or the stream is a file. Within `LOOKAHEAD`, the search would find the same end.
     ///
     /// If the end is not nearby, the log is skipped, and its range in the file is returned.
-    pub fn skip_if_length_holds(&mut self, window: &mut Window) -> Option<Span> {
+    pub fn skip_if_length_holds(&mut self, window: &mut Window) -> Option<FileRange> {
         let log = self.log.as_ref()?;
         let length = log.length;
         if length <= window.held().max(MARKUP_BYTES) as u64 {
@@ -115,9 +110,9 @@ impl Boundary {
             (self.content_end, self.trailer) = (self.start + length, Some(end.trailer));
             return None;
         }
-        let (span, trailer) = window.skip_if(length, MARKUP_BYTES, |after| log.trailer(after))?;
+        let (range, trailer) = window.skip_if(length, MARKUP_BYTES, |after| log.trailer(after))?;
         (self.content_end, self.trailer) = (window.position(), Some(trailer));
-        Some(span)
+        Some(range)
     }
 
     /// Moves the log's next bytes to `out`. Returns 0 at the end of the log.

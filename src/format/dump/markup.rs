@@ -162,6 +162,8 @@ pub(super) fn marker_at(text: &[u8], needle_at: usize) -> Option<Marker> {
 /// The longest possible banner. Its first line holds a host name, and a row of `=` of the same length
 /// follows.
 pub(super) const MAX_BANNER_BYTES: usize = 1024;
+/// Enough bytes for one header, or for one end marker and the next banner.
+pub(super) const MARKUP_BYTES: usize = 4096;
 
 fn banner_before(text: &[u8], end: usize) -> Option<(usize, Banner)> {
     let floor = end.saturating_sub(MAX_BANNER_BYTES);

@@ -11,16 +11,19 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 
-use self::boundary::{Boundary, DeclaredLog, MARKUP_BYTES};
+use self::boundary::{Boundary, DeclaredLog};
 use self::duplicates::SeenLogs;
-use self::markup::{AggregationType, Banner, LogHeader};
+use self::markup::{AggregationType, Banner, LogHeader, MARKUP_BYTES};
 use super::quoting::Quoting;
 use super::window::Window;
 use super::{Damage, LogName, LogReader, daemon, tree};
 use crate::ids::ApplicationId;
 use crate::message::{Argument, message};
-use crate::source::Span;
+use crate::source::FileRange;
 
+/// The position that `LogLength` points at is checked only if it is at most this far ahead, since a stream
+/// must be buffered up to there.
+const LOOKAHEAD: usize = 16 << 20;
 /// How much of a text without headers is searched for a prefix on its lines.
 const PREFIX_WITHIN: usize = 1 << 20;
 /// Editors and schedulers trim white space from lines, which makes a log shorter than its header says. A log
@@ -44,7 +47,7 @@ pub(super) struct Dump {
     is_unquoted: bool,
     /// Whether a program such as a scheduler passed the dump on line by line, and may have trimmed the lines.
     is_passed_on: bool,
-    is_daemons: bool,
+    is_daemon_log: bool,
     /// The number of the latest text outside any log, and the application whose logs came before that text.
     text: (u32, Option<ApplicationId>),
 }
@@ -62,7 +65,7 @@ impl Dump {
             start::container_in_heading(window.peek(MARKUP_BYTES)).or_else(|| tree::container(path));
         let node = path.parent().and_then(tree::node);
         let banner = container.map(|container| Banner { container, node, kind: None });
-        let (mut is_passed_on, mut is_daemons) = (false, false);
+        let (mut is_passed_on, mut is_daemon_log) = (false, false);
         if !has_markup(window.peek(MARKUP_BYTES)) {
             let start = window.peek(PREFIX_WITHIN);
             let before_logs = &start[..start.find("LogType:").unwrap_or(start.len())];
@@ -70,7 +73,7 @@ impl Dump {
                 window.filter(|rest| quoting.undo(rest));
                 is_passed_on = true;
             }
-            is_daemons = daemon::is_daemon_log(window.peek(daemon::SAMPLE_BYTES));
+            is_daemon_log = daemon::is_daemon_log(window.peek(daemon::SAMPLE_BYTES));
         }
         Self {
             window,
@@ -82,7 +85,7 @@ impl Dump {
             seen: SeenLogs::default(),
             is_unquoted: false,
             is_passed_on,
-            is_daemons,
+            is_daemon_log,
             text: (0, None),
         }
     }
@@ -221,14 +224,14 @@ impl LogReader for Dump {
             } else if let Ok((rest, header)) = markup::header(next) {
                 let used = length - rest.len();
                 let header_text = &next[..next.len() - rest.len()];
-                let is_again = (self.banner.as_ref())
+                let is_duplicate = (self.banner.as_ref())
                     .is_some_and(|banner| self.seen.add(banner.container, header_text, rest, header.length));
                 self.window.consume(used);
                 if header.is_modern && self.banner.is_none() && !self.has_headers {
                     damage.push(Damage::Other(message!(input_begins_in_header)));
                     self.banner = start::infer_lost_banner(&mut self.window, &header);
                 }
-                return Some(LogName { is_again, ..self.begin_log(header) });
+                return Some(LogName { is_duplicate, ..self.begin_log(header) });
             } else if let Ok((rest, log_type)) = markup::end_marker(next) {
                 let (used, next_banner) =
                     (length - rest.len(), markup::next_header(rest).map(|(banner, _)| banner));
@@ -255,7 +258,7 @@ impl LogReader for Dump {
         }
     }
 
-    fn skip_log(&mut self) -> Option<Span> {
+    fn skip_log(&mut self) -> Option<FileRange> {
         self.current.as_mut()?.1.skip_if_length_holds(&mut self.window)
     }
 
@@ -263,7 +266,7 @@ impl LogReader for Dump {
         self.current.as_mut().map_or(0, |(_, boundary)| boundary.read(&mut self.window, out))
     }
 
-    fn is_daemons(&self) -> bool {
-        self.is_daemons
+    fn is_daemon_log(&self) -> bool {
+        self.is_daemon_log
     }
 }

@@ -3,8 +3,8 @@
 
 use bstr::ByteSlice;
 
-use super::boundary::{LOOKAHEAD, MARKUP_BYTES};
-use super::markup::{self, Banner, LogHeader, MAX_BANNER_BYTES, Marker, NEEDLE};
+use super::LOOKAHEAD;
+use super::markup::{self, Banner, LogHeader, MARKUP_BYTES, MAX_BANNER_BYTES, Marker, NEEDLE};
 use crate::format::quoting::Quoting;
 use crate::format::window::Window;
 use crate::ids::ContainerId;

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::java::{self, Fields};
 use crate::format::codec::Codec;
 use crate::ids::ContainerId;
-use crate::source::Span;
+use crate::source::FileRange;
 
 /// The length of the hash, which is a SHA-256.
 pub(super) const HASH_BYTES: usize = 32;
@@ -48,11 +48,11 @@ pub(super) struct IndexEntry {
 }
 
 impl Index {
-    pub fn find(file: &Span, hash: &[u8]) -> Option<Self> {
+    pub fn find(file: &FileRange, hash: &[u8]) -> Option<Self> {
         hash_positions(file, hash).take(MAX_TRIES).find_map(|at| Self::before(file, at))
     }
 
-    fn before(file: &Span, hash_at: u64) -> Option<Self> {
+    fn before(file: &FileRange, hash_at: u64) -> Option<Self> {
         let (start, length) = index_range_before(file, hash_at)?;
         let (mut logs, mut codec, mut node, mut user) = (Vec::new(), None, None, None);
         java::read(BufReader::new(file.part(start, length)), |fields| {
@@ -94,7 +94,7 @@ impl IndexEntry {
 }
 
 /// If an index ends with the hash at `hash_at`, returns its start and its length.
-fn index_range_before(file: &Span, hash_at: u64) -> Option<(u64, u64)> {
+fn index_range_before(file: &FileRange, hash_at: u64) -> Option<(u64, u64)> {
     let end = hash_at.checked_sub(4)?;
     let length = u64::from(u32::from_be_bytes(file.peek(end, &mut [0; 4]).try_into().ok()?));
     let start = end.checked_sub(length).filter(|_| length <= MAX_BYTES)?;
@@ -103,7 +103,7 @@ fn index_range_before(file: &Span, hash_at: u64) -> Option<(u64, u64)> {
 
 /// Separates the IFiles that `hdfs dfs -cat FOLDER/*` or a Hadoop archive has concatenated. Each hash that
 /// doesn't end an index starts a new file.
-pub(super) fn files(all: &Span, hash: &[u8]) -> impl Iterator<Item = Span> {
+pub(super) fn files(all: &FileRange, hash: &[u8]) -> impl Iterator<Item = FileRange> {
     let starts = hash_positions(all, hash)
         .filter(|&at| at > 0 && index_range_before(all, at).is_none())
         .take(MAX_FILES);
@@ -112,7 +112,7 @@ pub(super) fn files(all: &Span, hash: &[u8]) -> impl Iterator<Item = Span> {
 }
 
 /// Finds every position of `hash` in the file, from the last to the first.
-fn hash_positions<'a>(file: &'a Span, hash: &'a [u8]) -> impl Iterator<Item = u64> + 'a {
+fn hash_positions<'a>(file: &'a FileRange, hash: &'a [u8]) -> impl Iterator<Item = u64> + 'a {
     let mut buffer = vec![0; SEARCH_BYTES + HASH_BYTES - 1];
     let ends = (1..=file.len()).rev().step_by(SEARCH_BYTES);
     ends.flat_map(move |end| {

@@ -13,7 +13,7 @@ use super::codec::{self, Codec};
 use super::{Damage, LogName, LogReader};
 use crate::ids::ApplicationId;
 use crate::message::message;
-use crate::source::{Meter, Span, Stream};
+use crate::source::{FileRange, Meter, Stream};
 
 pub(super) struct IFile {
     meter: Meter,
@@ -25,7 +25,7 @@ pub(super) struct IFile {
 struct StoredLog {
     name: LogName,
     codec: Codec,
-    bytes: Span,
+    bytes: FileRange,
     /// The uncompressed length. It is `None` for the bytes after the latest index, in which nothing gives the
     /// names or the ends of the logs.
     length: Option<u64>,
@@ -69,7 +69,7 @@ pub(super) fn is_checksum_file(head: &[u8]) -> bool {
 
 impl IFile {
     /// Returns `None` if the file has no index.
-    pub fn open(file: &Span, head: &[u8], meter: &Meter, node: Option<Arc<str>>) -> Option<Self> {
+    pub fn open(file: &FileRange, head: &[u8], meter: &Meter, node: Option<Arc<str>>) -> Option<Self> {
         let hash = &head[..HASH_BYTES];
         let latest = Index::find(file, hash)?;
         let user = latest.user.clone();
@@ -83,7 +83,7 @@ impl IFile {
     }
 
     /// Reads a file that has no index, because it is cut short or its first upload is unfinished.
-    pub fn without_index(file: &Span, meter: &Meter) -> Self {
+    pub fn without_index(file: &FileRange, meter: &Meter) -> Self {
         Self {
             meter: meter.clone(),
             user: None,
@@ -93,7 +93,7 @@ impl IFile {
     }
 }
 
-fn stored_logs(file: &Span, index: Option<Index>, node: Option<Arc<str>>) -> Vec<StoredLog> {
+fn stored_logs(file: &FileRange, index: Option<Index>, node: Option<Arc<str>>) -> Vec<StoredLog> {
     let unindexed = |start, codec| {
         let name = LogName { is_stray: true, ..LogName::default() };
         StoredLog { name, codec, bytes: file.part(start, u64::MAX), length: None }
@@ -137,12 +137,12 @@ impl LogReader for IFile {
         None
     }
 
-    fn skip_log(&mut self) -> Option<Span> {
+    fn skip_log(&mut self) -> Option<FileRange> {
         let OpenLog { log, found, .. } =
             self.current.as_mut().filter(|current| current.log.codec == Codec::None)?;
-        let span = log.bytes.part(0, log.length.unwrap_or(u64::MAX));
-        *found = span.len();
-        Some(span)
+        let range = log.bytes.part(0, log.length.unwrap_or(u64::MAX));
+        *found = range.len();
+        Some(range)
     }
 
     fn user(&self) -> Option<Arc<str>> {

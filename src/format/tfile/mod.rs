@@ -7,13 +7,12 @@ use std::sync::Arc;
 
 use self::records::{RecordError, Records};
 use super::codec::{self, Codec};
+use super::tfile_magic::{MAGIC, bytes_before_next_file};
 use super::window::Window;
 use super::{Damage, LogName, LogReader};
 use crate::ids::ContainerId;
 use crate::message::message;
 use crate::source::{Meter, Opened};
-
-pub(super) const MAGIC: [u8; 16] = *b"\xd1\x11\xd3\x68\x91\xb5\xd7\xb6\x39\xdf\x41\x40\x92\xba\xe1\x50";
 
 pub(super) struct TFile {
     records: Records,
@@ -26,21 +25,6 @@ pub(super) struct TFile {
     /// The current log, with its length and how much of it is still to come.
     current: Option<(LogName, u64, u64)>,
     fault: Option<RecordError>,
-}
-
-/// Returns how many of the buffered bytes come before the blocks of another TFile, and whether those blocks
-/// start right after them.
-///
-/// `hdfs dfs -cat FOLDER/*` and Hadoop archives concatenate TFiles. Each file begins and ends with [`MAGIC`],
-/// so two of those in a row mark the joint.
-pub(super) fn bytes_before_next_file(window: &mut Window) -> (usize, bool) {
-    let joint = [MAGIC, MAGIC];
-    let (joint, bytes) = (joint.as_flattened(), window.at_least(2 * size_of_val(&joint)));
-    match memchr::memmem::find(bytes, joint) {
-        Some(at) => (at + joint.len(), true),
-        None if bytes.len() < 2 * joint.len() => (bytes.len(), false),
-        None => (bytes.len() - joint.len(), false),
-    }
 }
 
 impl TFile {

@@ -6,12 +6,12 @@ use std::ops::Range;
 use memchr::{memchr, memchr_iter};
 
 use super::margins::Margins;
-use super::raw::RawPassage;
 use crate::Library;
 use crate::parse::digest::LastLine;
 use crate::parse::event::Event;
 use crate::parse::event_run::EventRun;
 use crate::parse::interner::Interner;
+use crate::parse::raw_passage::RawPassage;
 use crate::pattern::{Pattern, Role};
 
 /// An event with more lines or bytes than this is kept in parts, which begin at its exceptions and matches.

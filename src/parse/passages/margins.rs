@@ -4,10 +4,9 @@ use std::borrow::Cow;
 
 use crate::format::Section;
 use crate::parse::digest::{LineKind, OUTPUT_LOGS};
-use crate::source::Span;
+use crate::parse::raw_passage::REACH;
+use crate::source::FileRange;
 
-/// How many bytes before and after an event its neighbours may lie.
-pub(super) const REACH: usize = 4 << 10;
 /// The length of a margin. The extra byte shows whether the section continues beyond the reach.
 pub(in crate::parse) const MARGIN: usize = REACH + 1;
 
@@ -18,7 +17,7 @@ pub(in crate::parse) struct Margins {
     /// Each margin has [`MARGIN`] bytes, or fewer if the section begins or ends within it.
     before: Vec<u8>,
     after: Vec<u8>,
-    is_workers: bool,
+    is_worker_log: bool,
     /// Whether the log is one of the [`OUTPUT_LOGS`].
     is_output: bool,
     /// Whether the container's number is above [`EARLY_CONTAINERS`]. Then only its faults get passages.
@@ -33,7 +32,7 @@ impl Margins {
         (!log.starts_with("launch_container")).then(|| Self {
             before: Vec::new(),
             after: Vec::new(),
-            is_workers: name.is_workers(),
+            is_worker_log: name.is_worker_log(),
             is_output: OUTPUT_LOGS.contains(&log),
             is_late_container: name.container.is_some_and(|id| id.number > EARLY_CONTAINERS),
         })
@@ -46,21 +45,21 @@ impl Margins {
     /// read as a range of a file, and otherwise in `carried`.
     pub fn advance(
         &mut self,
-        (buffered, unread): (&[u8], Option<&Span>),
+        (buffered, unread): (&[u8], Option<&FileRange>),
         carried: &[u8],
-        rest: Option<&Span>,
+        rest: Option<&FileRange>,
     ) -> Self {
         let mut scratch = [0; MARGIN];
         let after = rest.map_or(carried, |rest| rest.peek(0, &mut scratch));
         self.after = after[..after.len().min(MARGIN)].to_vec();
-        let end = unread.map(|span| span.peek(span.len().saturating_sub(MARGIN as u64), &mut scratch));
+        let end = unread.map(|range| range.peek(range.len().saturating_sub(MARGIN as u64), &mut scratch));
         let before = [&self.before, last(buffered, MARGIN), end.unwrap_or_default()].concat();
         Self { before: last(&before, MARGIN).to_vec(), after: Vec::new(), ..*self }
     }
 
     /// Whether a last line of this kind can be evidence.
     pub(super) fn wants_last_line(&self, kind: &LineKind) -> bool {
-        !self.is_workers || (self.is_output && *kind == LineKind::Plain)
+        !self.is_worker_log || (self.is_output && *kind == LineKind::Plain)
     }
 
     /// Up to [`MARGIN`] bytes of the log that end where `text` does. `text` must begin at the piece's start.

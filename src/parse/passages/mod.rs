@@ -6,8 +6,6 @@
 
 mod collector;
 mod margins;
-mod raw;
 
 pub(super) use self::collector::{PassageCollector, PieceContext};
 pub(super) use self::margins::{MARGIN, Margins};
-pub(crate) use self::raw::{PassageLine, RawPassage};

@@ -16,9 +16,9 @@ use memchr::memmem::Finder;
 
 use self::sampled::SampledSearcher;
 pub(super) use self::triggers::TriggerSearcher;
-use super::repeats::fold_digits;
 use super::segment::TRACEBACK;
 use crate::pattern::Pattern;
+use crate::text::fold_digits;
 
 /// A trigger of at least this many bytes is *long*, and is found by the fast sampled search.
 const MIN_TRIGGER: usize = SampledSearcher::<{ tile::STRIDE }>::MIN_LITERAL;

@@ -23,8 +23,10 @@ use self::shape::Shape;
 use super::event::Event;
 use super::identity::Identity;
 use super::matching::{Candidates, Unobserved};
-use super::{segment, threads, trace};
+use super::thread_count::thread_count;
+use super::{segment, trace};
 use crate::Library;
+use crate::text::fold_digits;
 
 /// How many bytes at a record's start go into the key under which its shapes are stored.
 const KEY_BYTES: usize = 512;
@@ -39,11 +41,6 @@ const MISSES_WHEN_FULL: usize = 200;
 /// Past this many keys, those without a shape are forgotten.
 const MAX_UNLEARNED: usize = 20_000;
 
-/// Replaces every hexadecimal digit with `0`. The result is equal for all records that fit one shape.
-pub(super) fn fold_digits(text: &[u8]) -> impl Iterator<Item = u8> {
-    text.iter().map(|&byte| if byte.is_ascii_digit() | matches!(byte, b'a'..=b'f') { b'0' } else { byte })
-}
-
 /// The shapes that one thread has learned.
 pub(super) struct ShapeCache {
     by_key: HashMap<u64, Bucket>,
@@ -51,7 +48,7 @@ pub(super) struct ShapeCache {
     /// How many more bytes the shapes may take.
     free_bytes: usize,
     misses_when_full: usize,
-    /// See [`super::Tuning::parses_before_learning`].
+    /// See [`super::ParseOptions::parses_before_learning`].
     parses_before_learning: u32,
 }
 
@@ -65,7 +62,7 @@ struct Bucket {
 
 impl ShapeCache {
     pub fn new(parses_before_learning: u32) -> Self {
-        let free_bytes = MAX_BYTES / threads::count();
+        let free_bytes = MAX_BYTES / thread_count();
         Self {
             by_key: HashMap::default(),
             shape_count: 0,

@@ -25,12 +25,12 @@ const SEPARATORS: &[u8] = b" \t\n\"'`,;";
 
 /// The secrets that were marked somewhere. The order in which they are learned makes no difference.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Known {
+pub(crate) struct KnownSecrets {
     values: BTreeSet<Box<[u8]>>,
     is_full: bool,
 }
 
-impl Known {
+impl KnownSecrets {
     /// Remembers the secrets that are marked in a text, and returns whether there were any.
     pub fn learn(&mut self, text: &[u8]) -> bool {
         let secrets = super::marked(text);

@@ -26,7 +26,7 @@ use std::ops::Range;
 use bstr::ByteSlice;
 use foldhash::HashSet;
 
-pub(crate) use self::echoes::Known;
+pub(crate) use self::echoes::KnownSecrets;
 use self::escapes::Unescaped;
 pub(crate) use self::key::is_secret_name;
 pub(crate) use self::sweep::Sweep;
@@ -82,8 +82,8 @@ fn marked_in_layer(text: &[u8], escapes: usize) -> Vec<Range<usize>> {
 
 /// Returns the ranges of the marked secrets, of their echoes, and of the echoes of the `known` secrets. The
 /// ranges are sorted and don't touch.
-fn find(text: &[u8], known: &[&Known]) -> Vec<Range<usize>> {
-    let (mut secrets, mut in_text) = (marked(text), Known::default());
+fn find(text: &[u8], known: &[&KnownSecrets]) -> Vec<Range<usize>> {
+    let (mut secrets, mut in_text) = (marked(text), KnownSecrets::default());
     secrets.iter().for_each(|secret| in_text.add_if_distinctive(&text[secret.clone()]));
     secrets.extend(known.iter().chain([&&in_text]).flat_map(|known| known.find(text)));
     secrets.sort_unstable_by_key(|secret| secret.start);
@@ -151,7 +151,7 @@ pub fn mask_secrets(text: &str) -> String {
 }
 
 /// Masks the text in place, and returns whether it had a secret.
-fn mask(text: &mut String, known: &[&Known]) -> bool {
+fn mask(text: &mut String, known: &[&KnownSecrets]) -> bool {
     let secrets = find(text.as_bytes(), known);
     if !secrets.is_empty() {
         *text = hide(text.as_bytes(), &secrets, 0..text.len());
@@ -163,7 +163,7 @@ fn mask(text: &mut String, known: &[&Known]) -> bool {
 ///
 /// The message must never reveal more than the words do. So it is dropped if an argument is recognised as a
 /// secret only within the sentence, as when a pattern's own text puts `password=` before it.
-pub(crate) fn mask_sentence(text: &mut Text, known: &[&Known]) {
+pub(crate) fn mask_sentence(text: &mut Text, known: &[&KnownSecrets]) {
     if mask(text.words_mut(), known) {
         let (words, mut holds_more) = (text.to_string(), false);
         text.each_argument(&mut |argument| {
@@ -180,7 +180,7 @@ pub(crate) fn mask_sentence(text: &mut Text, known: &[&Known]) {
 
 /// Masks texts that may echo each other's secrets.
 pub(crate) fn mask_together(texts: Vec<&mut String>) {
-    let mut known = Known::default();
+    let mut known = KnownSecrets::default();
     texts.iter().for_each(|text| _ = known.learn(text.as_bytes()));
     texts.into_iter().for_each(|text| _ = mask(text, &[&known]));
 }
@@ -189,7 +189,7 @@ impl Verdict {
     /// Masks any secrets that an earlier release left in a stored verdict. A newly made verdict is already
     /// masked.
     pub fn mask_secrets(&mut self) {
-        let mut known = Known::default();
+        let mut known = KnownSecrets::default();
         for Change { name, before, after } in
             self.baseline.iter_mut().flat_map(|baseline| baseline.settings.iter_mut().flatten())
         {
@@ -211,7 +211,7 @@ impl Verdict {
     }
 
     /// Masks the secrets that each text marks by itself, and the `known` secrets wherever they appear.
-    pub(crate) fn mask_with(&mut self, known: &[&Known]) {
+    pub(crate) fn mask_with(&mut self, known: &[&KnownSecrets]) {
         self.each_text(&mut |item| match item {
             Item::String(Field::Fingerprint { .. } | Field::Pattern, _) => {}
             Item::String(_, text) => _ = mask(text, known),

@@ -22,7 +22,7 @@ use fearless_simd::{mask8x32, u8x32};
 use foldhash::HashSet;
 
 use super::escapes::Unescaped;
-use super::{Known, addresses, calls, key, rules, value};
+use super::{KnownSecrets, addresses, calls, key, rules, value};
 use crate::text::search::{self, PositionTest, View};
 
 /// For each of the four positions of a stem, the bytes that may stand there. An empty list allows any byte,
@@ -185,8 +185,8 @@ pub(crate) struct Sweep {
 
 impl Sweep {
     /// Collects the secrets that any line of `text` marks.
-    pub fn secrets_in(&mut self, text: &[u8]) -> Known {
-        let mut known = Known::default();
+    pub fn secrets_in(&mut self, text: &[u8]) -> KnownSecrets {
+        let mut known = KnownSecrets::default();
         let mut examine = |at: usize| {
             let (start, end) = (line_start(text, at), line_end(text, at));
             self.search(&text[lines_to_search(text, start, end)], &mut known);
@@ -208,7 +208,7 @@ impl Sweep {
     }
 
     /// Runs the full search on `lines`, unless lines that differ only in their digits had no secret.
-    fn search(&mut self, lines: &[u8], known: &mut Known) {
+    fn search(&mut self, lines: &[u8], known: &mut KnownSecrets) {
         self.normalized.clear();
         self.normalized.extend(lines.iter().map(|&byte| if byte.is_ascii_digit() { b'0' } else { byte }));
         // The digits of an escape decide which character it stands for, so they must count in the hash.

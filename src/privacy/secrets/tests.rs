@@ -235,7 +235,7 @@ fn secrets_are_masked() {
 fn the_sweep_learns_what_the_full_search_learns() {
     let is_missed = |text: &&&str| {
         let log = format!("03:00:00 INFO One\n{text}\n03:00:01 INFO Two\n");
-        let (swept, mut searched) = (Sweep::default().secrets_in(log.as_bytes()), Known::default());
+        let (swept, mut searched) = (Sweep::default().secrets_in(log.as_bytes()), KnownSecrets::default());
         searched.learn(log.as_bytes());
         marked(log.as_bytes()).into_iter().any(|secret| {
             let [with_swept, with_searched] = [&swept, &searched].map(|known| {
@@ -370,13 +370,13 @@ fn an_echo_is_masked_whatever_the_secret_is_made_of() {
     }
     assert_eq!(echo("p%40ssW0rd", "p@ssW0rd or \\np\\u0040ssW0rd"), "****** or \\n******");
     assert_eq!(echo("hunter2x", "of this: hunte… then"), "of this: ******… then");
-    assert_ne!(Sweep::default().secrets_in(b"sk=hunter2x"), Known::default());
+    assert_ne!(Sweep::default().secrets_in(b"sk=hunter2x"), KnownSecrets::default());
     assert_eq!(echo("8020", "'§' at nn:§"), "'******' at nn:8020");
 }
 
 #[test]
 fn past_the_limit_whatever_looks_like_a_secret_is_an_echo() {
-    let mut known = Known::default();
+    let mut known = KnownSecrets::default();
     (0..=100_000).for_each(|number| known.add(format!("a{number}a{number}").as_bytes()));
     let mut text = "Zebra7Stripe was refused by db1.example.com".to_owned();
     super::mask(&mut text, &[&known]);

@@ -63,7 +63,7 @@ mod tests {
     fn an_id_or_an_address_is_refused_with_the_name_of_the_feature() {
         let by_id = Input::from_cluster("application_1700000000000_0007".parse().unwrap()).err();
         let by_address = ["hdfs:///logs", "viewfs://prod/logs", "s3a://logs/run"]
-            .map(|address| Stores::from_env().place(address).err());
+            .map(|address| Stores::from_env().resolve(address).err());
         for error in by_address.into_iter().chain([by_id]) {
             assert!(error.unwrap().to_string().contains("feature `cluster`"));
         }

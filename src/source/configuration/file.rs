@@ -7,7 +7,7 @@ use roxmltree::{Document, Node, ParsingOptions};
 
 use crate::error::{Error, Result};
 use crate::source::as_utf8;
-use crate::source::store::local::open_file;
+use crate::source::local_file::open_file;
 
 const MAX_INCLUDES: usize = 16;
 const MAX_BYTES: u64 = 64 << 20;

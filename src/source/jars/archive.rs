@@ -4,9 +4,11 @@ use std::io::{Cursor, Read, Seek};
 
 use bstr::ByteSlice;
 use zip::ZipArchive;
-use zip::result::ZipResult;
+use zip::result::{ZipError, ZipResult};
 
 use super::names;
+use crate::message::{Argument, Text, message};
+use crate::source::reason::{io_error, reason_text};
 
 /// The largest class file, manifest or `pom.properties` that is unpacked.
 const MAX_ENTRY: u64 = 16 << 20;
@@ -14,7 +16,7 @@ const MAX_ENTRY: u64 = 16 << 20;
 const MAX_INNER_JAR: u64 = 1 << 30;
 
 /// The class to search for.
-pub(crate) struct Wanted<'a> {
+pub(crate) struct WantedClass<'a> {
     /// Its full name, with dots.
     pub class: &'a str,
     /// A method or a field that the class should have.
@@ -22,14 +24,14 @@ pub(crate) struct Wanted<'a> {
 }
 
 /// A jar that has something to do with the wanted class.
-pub(crate) struct Place {
+pub(crate) struct JarMatch {
     /// The jar's path, which is `outer.jar!/lib/inner.jar` for a jar in a jar.
     pub jar: String,
-    pub holding: Holding,
+    pub content: JarContent,
 }
 
 /// What a jar holds of the wanted class.
-pub(crate) enum Holding {
+pub(crate) enum JarContent {
     Class {
         /// The library and its version, such as `jackson-core 2.9.10`, if the jar states them.
         version: Option<String>,
@@ -40,47 +42,64 @@ pub(crate) enum Holding {
     Moved(String),
     /// The jar has other classes of the same package, but not this one.
     Package,
-    Unreadable(String),
+    Unreadable(Text),
 }
 
-pub(super) fn search(reader: impl Read + Seek, jar: String, wanted: &Wanted, is_outer: bool) -> Vec<Place> {
-    let mut places = Vec::new();
-    let read = || -> ZipResult<Option<Holding>> {
+pub(super) fn search(
+    reader: impl Read + Seek,
+    jar: String,
+    wanted: &WantedClass,
+    is_outer: bool,
+) -> Vec<JarMatch> {
+    let mut matches = Vec::new();
+    let read = || -> ZipResult<Option<JarContent>> {
         let mut archive = ZipArchive::new(reader)?;
         let entries =
             archive.file_names().map(|name| Ok(name?.into_owned())).collect::<ZipResult<Vec<_>>>()?;
         for inner in entries.iter().filter(|name| is_outer && name.ends_with(".jar")) {
             let bytes = unpack(&mut archive, inner, MAX_INNER_JAR)?;
-            places.extend(search(Cursor::new(bytes), format!("{jar}!/{inner}"), wanted, false));
+            matches.extend(search(Cursor::new(bytes), format!("{jar}!/{inner}"), wanted, false));
         }
-        holding(&mut archive, &entries, wanted)
+        content(&mut archive, &entries, wanted)
     };
-    let outer = read().unwrap_or_else(|error| Some(Holding::Unreadable(error.to_string())));
-    outer.map(|holding| Place { jar, holding }).into_iter().chain(places).collect()
+    let outer = read().unwrap_or_else(|error| Some(JarContent::Unreadable(zip_reason(&error))));
+    outer.map(|content| JarMatch { jar, content }).into_iter().chain(matches).collect()
 }
 
-fn holding(
+/// Says why a jar can't be read: with our own message if the error carries one, and else in the library's
+/// words.
+fn zip_reason(error: &ZipError) -> Text {
+    match error {
+        ZipError::Io(inner) if reason_text(inner).message().is_some() => reason_text(inner),
+        _ => error.to_string().into(),
+    }
+}
+
+fn content(
     archive: &mut ZipArchive<impl Read + Seek>,
     entries: &[String],
-    wanted: &Wanted,
-) -> ZipResult<Option<Holding>> {
+    wanted: &WantedClass,
+) -> ZipResult<Option<JarContent>> {
     let file = format!("{}.class", wanted.class.replace('.', "/"));
     if entries.contains(&file) {
         let bytes = unpack(archive, &file, MAX_ENTRY)?;
         // In the constant pool, a name is the tag 1, its length in two bytes, and its text.
         let constant = |name: &str| [&[1][..], &(name.len() as u16).to_be_bytes(), name.as_bytes()].concat();
         let names_member = wanted.member.is_some_and(|member| bytes.contains_str(constant(member)));
-        return Ok(Some(Holding::Class { version: version(archive, entries, wanted.class)?, names_member }));
+        return Ok(Some(JarContent::Class {
+            version: version(archive, entries, wanted.class)?,
+            names_member,
+        }));
     }
     let Some((package, _)) = file.rsplit_once('/') else { return Ok(None) };
     let ending = format!("/{file}");
     if let Some(moved) = entries.iter().find(|entry| entry.ends_with(&ending)) {
-        return Ok(Some(Holding::Moved(moved.trim_end_matches(".class").into())));
+        return Ok(Some(JarContent::Moved(moved.trim_end_matches(".class").into())));
     }
     let is_in_package = |entry: &String| {
         entry.ends_with(".class") && entry.rsplit_once('/').is_some_and(|(folder, _)| folder == package)
     };
-    Ok(entries.iter().any(is_in_package).then_some(Holding::Package))
+    Ok(entries.iter().any(is_in_package).then_some(JarContent::Package))
 }
 
 /// Finds the version of the library that `class` comes from. A fat jar keeps the `pom.properties` of each
@@ -120,7 +139,8 @@ fn version(
 fn unpack(archive: &mut ZipArchive<impl Read + Seek>, name: &str, limit: u64) -> ZipResult<Vec<u8>> {
     let entry = archive.by_name(name)?;
     if entry.size() > limit {
-        return Err(std::io::Error::other(format!("{name} in it is larger than {} MiB", limit >> 20)).into());
+        let (file, size) = (Argument::Quote(name.into()), Argument::Size(format!("{} MiB", limit >> 20)));
+        return Err(io_error(message!(input_jar_entry_too_large, file = file, size = size)).into());
     }
     let mut bytes = Vec::new();
     entry.take(limit).read_to_end(&mut bytes)?;

@@ -11,13 +11,15 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-pub(crate) use self::archive::{Holding, Place, Wanted};
+pub(crate) use self::archive::{JarContent, JarMatch, WantedClass};
 use crate::error::{Error, Result};
-use crate::source::store;
+use crate::source::local_file;
+use crate::source::reason::reason_text;
+use crate::source::store::StorePath;
 
 /// Jar files to look into when the cause is about a class.
 #[derive(Debug, Default)]
-pub struct Jars(Vec<store::Place>);
+pub struct Jars(Vec<StorePath>);
 
 impl Jars {
     /// Collects the given jar files, and all `.jar` files below the given folders.
@@ -27,13 +29,13 @@ impl Jars {
 
     /// The same as [`Self::below`], for files on this machine, HDFS or S3.
     #[doc(hidden)]
-    pub fn at(places: &[store::Place]) -> Result<Self> {
+    pub fn at(paths: &[StorePath]) -> Result<Self> {
         let mut jars = Vec::new();
-        for place in places {
+        for path in paths {
             let found =
-                if place.is_local() { local_jars(place.path())? } else { place.files_of_kind("jar")? };
+                if path.is_local() { local_jars(path.as_path())? } else { path.files_with_extension("jar")? };
             if found.is_empty() {
-                return Err(Error::NotFound(format!("{place} holds no .jar files")));
+                return Err(Error::NotFound(format!("{path} holds no .jar files")));
             }
             jars.extend(found);
         }
@@ -48,19 +50,19 @@ impl Jars {
 
     /// Searches each jar, and each jar directly inside one. Jars that have nothing to do with the class are
     /// left out of the result.
-    pub(crate) fn search(&self, wanted: &Wanted) -> Vec<Place> {
-        let search = |place: &store::Place| {
-            let jar = place.to_string();
-            match open(place) {
+    pub(crate) fn search(&self, wanted: &WantedClass) -> Vec<JarMatch> {
+        let search = |path: &StorePath| {
+            let jar = path.to_string();
+            match open(path) {
                 Ok(file) => archive::search(BufReader::new(file), jar, wanted, true),
-                Err(error) => vec![Place { jar, holding: Holding::Unreadable(error.to_string()) }],
+                Err(error) => vec![JarMatch { jar, content: JarContent::Unreadable(reason_text(&error)) }],
             }
         };
         self.0.par_iter().flat_map_iter(search).collect()
     }
 }
 
-fn local_jars(path: &Path) -> Result<Vec<store::Place>> {
+fn local_jars(path: &Path) -> Result<Vec<StorePath>> {
     path.metadata().map_err(Error::at(path))?;
     let mut jars = Vec::new();
     for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
@@ -84,9 +86,9 @@ fn local_jars(path: &Path) -> Result<Vec<store::Place>> {
 
 /// Opens a jar for random access, which its index at the end requires. A jar on a server is first copied to a
 /// temporary file.
-fn open(jar: &store::Place) -> io::Result<File> {
+fn open(jar: &StorePath) -> io::Result<File> {
     if jar.is_local() {
-        return store::local::open_file(jar.path());
+        return local_file::open_file(jar.as_path());
     }
     let mut copy = tempfile::tempfile()?;
     io::copy(&mut jar.open()?, &mut copy).map(|_| copy)

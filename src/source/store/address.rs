@@ -1,5 +1,11 @@
 //! Parses addresses such as `hdfs://prod/logs`, and tells them from local paths.
 
+use std::path::Path;
+
+use crate::error::Error;
+use crate::message::Text;
+use crate::source::reason::io_error;
+
 /// The parts of an address such as `hdfs://prod/logs`. Hadoop also writes `hdfs:/logs`, without a server.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -29,4 +35,9 @@ impl<'a> Address<'a> {
             }),
         }
     }
+}
+
+/// The error for an address that can't be used.
+pub(super) fn refused(address: impl AsRef<Path>, reason: Text) -> Error {
+    Error::at(address.as_ref())(io_error(reason))
 }

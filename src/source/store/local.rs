@@ -1,37 +1,23 @@
-//! Lists and opens files on this machine.
+//! Lists files on this machine.
 
-use std::fs::{DirEntry, File, Metadata};
+use std::fs::{DirEntry, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::{Entry, Place, Storage, is_hidden, reading_order};
+use super::{FileInfo, Storage, StorePath, is_hidden, reading_order};
 use crate::message::{Argument, message};
-use crate::source::reason::{Reason, io_error, reason_text};
+use crate::source::reason::{Reason, reason_text};
 
-pub(super) fn entry(path: PathBuf) -> io::Result<Entry> {
+pub(super) fn info(path: PathBuf) -> io::Result<FileInfo> {
     Ok(described(&path.metadata()?, path))
-}
-
-/// Whether it is a pipe, a socket or a device, or a link to one. Opening or reading it may never end.
-pub(crate) fn is_special(path: &Path) -> bool {
-    path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
-}
-
-pub(crate) fn special_error() -> io::Error {
-    io_error(message!(input_is_special_file))
-}
-
-/// Opens a file that must be a regular one, and so never blocks waiting for a pipe's writer.
-pub(crate) fn open_file(path: &Path) -> io::Result<File> {
-    if is_special(path) { Err(special_error()) } else { File::open(path) }
 }
 
 /// Lists a folder. Broken links are left out, and so are entries that are deleted during the listing. Any
 /// other link that can't be followed is listed as a file, so that opening it reports the reason.
-pub(super) fn list(folder: &Path) -> io::Result<Vec<Entry>> {
-    let listed = |found: DirEntry| match entry(found.path()) {
+pub(super) fn list(folder: &Path) -> io::Result<Vec<FileInfo>> {
+    let listed = |found: DirEntry| match info(found.path()) {
         Err(error) if error.kind() != io::ErrorKind::NotFound => {
             Ok(described(&found.metadata()?, found.path()))
         }
@@ -43,7 +29,7 @@ pub(super) fn list(folder: &Path) -> io::Result<Vec<Entry>> {
         .collect()
 }
 
-pub(super) fn files(folder: &Path) -> Vec<io::Result<Entry>> {
+pub(super) fn files(folder: &Path) -> Vec<io::Result<FileInfo>> {
     let walk = |follows| -> Vec<_> {
         WalkDir::new(folder)
             .follow_links(follows)
@@ -57,7 +43,7 @@ pub(super) fn files(folder: &Path) -> Vec<io::Result<Entry>> {
     let plain = walk(false);
     let all = if plain.iter().flatten().any(|found| found.path_is_symlink()) { walk(true) } else { plain };
     let files = all.into_iter().filter_map(|found| match found {
-        Ok(found) => found.file_type().is_file().then(|| entry(found.into_path())),
+        Ok(found) => found.file_type().is_file().then(|| info(found.into_path())),
         Err(error) => Some(Err(with_reason(error))),
     });
     files.collect()
@@ -75,9 +61,9 @@ fn with_reason(error: walkdir::Error) -> io::Error {
     }
 }
 
-fn described(metadata: &Metadata, path: PathBuf) -> Entry {
-    Entry {
-        place: Place(Storage::Local(path)),
+fn described(metadata: &Metadata, path: PathBuf) -> FileInfo {
+    FileInfo {
+        path: StorePath(Storage::Local(path)),
         is_folder: metadata.is_dir(),
         bytes: metadata.len(),
         modified: metadata.modified().ok().and_then(|time| time.try_into().ok()),

@@ -4,7 +4,7 @@
 mod address;
 #[cfg(feature = "cluster")]
 mod clients;
-pub(crate) mod local;
+mod local;
 mod stores;
 
 use std::borrow::Cow;
@@ -17,11 +17,11 @@ use jiff::Timestamp;
 pub use self::address::Address;
 pub use self::stores::Stores;
 use crate::error::{Error, Result};
-use crate::source::Stream;
+use crate::source::{Stream, local_file};
 
 /// The location of a file or a folder in any store. It may not exist. It is displayed as its path or address.
 #[derive(Clone)]
-pub struct Place(Storage);
+pub struct StorePath(Storage);
 
 #[derive(Clone)]
 enum Storage {
@@ -32,8 +32,8 @@ enum Storage {
 
 /// A file or a folder, with what a listing says about it.
 #[derive(Clone)]
-pub(crate) struct Entry {
-    pub place: Place,
+pub(crate) struct FileInfo {
+    pub path: StorePath,
     pub is_folder: bool,
     pub bytes: u64,
     /// S3 has no such time for a folder.
@@ -59,14 +59,14 @@ trait RemoteStore: Send + Sync {
     fn open(&self, path: &str) -> io::Result<Stream>;
 }
 
-impl Place {
+impl StorePath {
     /// The last part of its path.
     pub(crate) fn name(&self) -> Cow<'_, str> {
-        self.path().file_name().unwrap_or_default().to_string_lossy()
+        self.as_path().file_name().unwrap_or_default().to_string_lossy()
     }
 
     /// Its path, without the server.
-    pub(crate) fn path(&self) -> &Path {
+    pub(crate) fn as_path(&self) -> &Path {
         match &self.0 {
             Storage::Local(path) => path,
             Storage::Remote(_, path) => Path::new(path),
@@ -88,31 +88,31 @@ impl Place {
 
     /// A key that is the same for all paths and links that lead to one file or folder.
     pub(crate) fn identity(&self) -> PathBuf {
-        let real = self.is_local().then(|| self.path().canonicalize().ok()).flatten();
+        let real = self.is_local().then(|| self.as_path().canonicalize().ok()).flatten();
         real.unwrap_or_else(|| self.to_string().into())
     }
 
     /// Looks up the file or folder. The error's kind is `NotFound` if it doesn't exist.
-    pub(crate) fn entry(&self) -> io::Result<Entry> {
+    pub(crate) fn info(&self) -> io::Result<FileInfo> {
         match &self.0 {
-            Storage::Local(path) => local::entry(path.clone()),
-            Storage::Remote(remote, path) => Ok(remote.entry(path)?.into_entry(remote)),
+            Storage::Local(path) => local::info(path.clone()),
+            Storage::Remote(remote, path) => Ok(remote.entry(path)?.into_info(remote)),
         }
     }
 
     /// Lists this folder, including hidden files, in no particular order. Links are followed.
-    pub(crate) fn list(&self) -> io::Result<Vec<Entry>> {
+    pub(crate) fn list(&self) -> io::Result<Vec<FileInfo>> {
         match &self.0 {
             Storage::Local(path) => local::list(path),
             Storage::Remote(remote, path) => {
-                Ok(remote.list(path)?.into_iter().map(|it| it.into_entry(remote)).collect())
+                Ok(remote.list(path)?.into_iter().map(|it| it.into_info(remote)).collect())
             }
         }
     }
 
     /// Lists every file below this folder except hidden ones, in the order in which they should be read. Each
     /// part that could not be listed is an error in the list.
-    pub(crate) fn files(&self) -> Vec<io::Result<Entry>> {
+    pub(crate) fn files(&self) -> Vec<io::Result<FileInfo>> {
         let (remote, folder) = match &self.0 {
             Storage::Local(path) => return local::files(path),
             Storage::Remote(remote, path) => (remote, path),
@@ -124,17 +124,19 @@ impl Place {
         let mut files = remote.files(folder);
         files.retain(|file| !names(file).iter().any(|name| is_hidden(name.as_bytes())));
         files.sort_by_cached_key(names);
-        files.into_iter().map(|file| Ok(file?.into_entry(remote))).collect()
+        files.into_iter().map(|file| Ok(file?.into_info(remote))).collect()
     }
 
     /// Lists the files that have the extension: those below this folder, or this file itself.
-    pub(crate) fn files_of_kind(&self, extension: &str) -> Result<Vec<Self>> {
+    pub(crate) fn files_with_extension(&self, extension: &str) -> Result<Vec<Self>> {
         let entries = self
-            .entry()
+            .info()
             .and_then(|it| if it.is_folder { self.files().into_iter().collect() } else { Ok(vec![it]) });
-        let places = entries.map_err(self.failed())?.into_iter().map(|entry| entry.place);
-        Ok(places
-            .filter(|it| it.path().extension().is_some_and(|actual| actual.eq_ignore_ascii_case(extension)))
+        let paths = entries.map_err(self.failed())?.into_iter().map(|entry| entry.path);
+        Ok(paths
+            .filter(|it| {
+                it.as_path().extension().is_some_and(|actual| actual.eq_ignore_ascii_case(extension))
+            })
             .collect())
     }
 
@@ -147,25 +149,25 @@ impl Place {
     /// [`Input`](super::Input) opens local files itself.
     pub(crate) fn open(&self) -> io::Result<Stream> {
         match &self.0 {
-            Storage::Local(path) => Ok(Box::new(local::open_file(path)?)),
+            Storage::Local(path) => Ok(Box::new(local_file::open_file(path)?)),
             Storage::Remote(remote, path) => remote.open(path),
         }
     }
 }
 
-impl From<&Path> for Place {
+impl From<&Path> for StorePath {
     fn from(path: &Path) -> Self {
         Self(Storage::Local(path.into()))
     }
 }
 
-impl fmt::Debug for Place {
+impl fmt::Debug for StorePath {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         fmt::Debug::fmt(&self.to_string(), f)
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for StorePath {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.0 {
             Storage::Local(path) => path.display().fmt(f),
@@ -175,9 +177,9 @@ impl fmt::Display for Place {
 }
 
 impl RemoteEntry {
-    fn into_entry(self, remote: &Arc<dyn RemoteStore>) -> Entry {
+    fn into_info(self, remote: &Arc<dyn RemoteStore>) -> FileInfo {
         let Self { path, is_folder, bytes, modified } = self;
-        Entry { place: Place(Storage::Remote(remote.clone(), path)), is_folder, bytes, modified }
+        FileInfo { path: StorePath(Storage::Remote(remote.clone(), path)), is_folder, bytes, modified }
     }
 }
 

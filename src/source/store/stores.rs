@@ -1,19 +1,19 @@
-//! Resolves paths and addresses to places in the stores.
+//! Resolves paths and addresses, as the user writes them, to paths in the stores.
 
 use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::OnceLock;
 
+use super::address::refused;
 #[cfg(feature = "cluster")]
 use super::clients::Connections;
-use super::{Address, Place, Storage};
-use crate::error::{Error, Result};
-use crate::message::{Text, message};
+use super::{Address, Storage, StorePath};
+use crate::error::Result;
+use crate::message::message;
 use crate::source::configuration::Configuration;
-use crate::source::reason::io_error;
 
-/// Resolves paths and addresses to places, and keeps the connections to their servers. For a path on this
-/// machine, it reads no configuration and makes no connection.
+/// Resolves paths and addresses to [`StorePath`]s, and keeps the connections to their servers. For a path on
+/// this machine, it reads no configuration and makes no connection.
 ///
 /// Calls that reach a server block, so an async program must make them on a blocking thread.
 pub struct Stores {
@@ -28,7 +28,7 @@ impl Stores {
     }
 
     /// Resolves a path, or an `hdfs://`, `viewfs://`, `s3://` or `s3a://` address.
-    pub fn place(&self, address: impl AsRef<OsStr>) -> Result<Place> {
+    pub fn resolve(&self, address: impl AsRef<OsStr>) -> Result<StorePath> {
         let address = address.as_ref();
         let Some(Address { scheme, server, path }) = address.to_str().and_then(Address::parse) else {
             return Ok(Path::new(address).into());
@@ -48,21 +48,21 @@ impl Stores {
             _ => return Err(refused(address, message!(store_unknown_scheme))),
         };
         let names: Vec<_> = path.split('/').filter(|name| !["", "."].contains(name)).collect();
-        Ok(Place(Storage::Remote(remote, format!("/{}", names.join("/")))))
+        Ok(StorePath(Storage::Remote(remote, format!("/{}", names.join("/")))))
     }
 
-    pub fn places(&self, addresses: &[impl AsRef<OsStr>]) -> Result<Vec<Place>> {
-        addresses.iter().map(|address| self.place(address)).collect()
+    pub fn resolve_all(&self, addresses: &[impl AsRef<OsStr>]) -> Result<Vec<StorePath>> {
+        addresses.iter().map(|address| self.resolve(address)).collect()
     }
 
     /// Resolves a value from Hadoop's configuration, where a path without a scheme is on `fs.defaultFS`.
-    pub(crate) fn configured(&self, address: &str) -> Result<Place> {
+    pub(crate) fn configured(&self, address: &str) -> Result<StorePath> {
         let default = self.default_store()?;
         match (Address::parse(address), Address::parse(&default)) {
             (None, Some(Address { scheme, server, .. })) => {
-                self.place(format!("{scheme}://{server}/{}", address.trim_start_matches('/')))
+                self.resolve(format!("{scheme}://{server}/{}", address.trim_start_matches('/')))
             }
-            _ => self.place(address),
+            _ => self.resolve(address),
         }
     }
 
@@ -76,10 +76,6 @@ impl Stores {
     pub(super) fn default_store(&self) -> Result<String> {
         Ok(self.configuration()?.get("fs.defaultFS").unwrap_or_default())
     }
-}
-
-pub(super) fn refused(address: impl AsRef<Path>, reason: Text) -> Error {
-    Error::at(address.as_ref())(io_error(reason))
 }
 
 /// Takes the place of the HDFS and S3 clients in a build without them.

@@ -94,7 +94,7 @@ impl Arguments {
 
     fn extras(&self, Context { stores, .. }: &Context, library: &Library) -> Result<Extras> {
         let mut extras = Extras::default();
-        extras.jars = Jars::at(&stores.places(&self.jars)?)?;
+        extras.jars = Jars::at(&stores.resolve_all(&self.jars)?)?;
         if !self.baseline.is_empty() {
             let inputs = Inputs::new(&self.baseline).logs_and_report(stores)?;
             extras.baseline = Some(with_progress(inputs, |inputs| yarndiag::baseline(inputs, library))?);

@@ -42,7 +42,8 @@ pub fn run(context: &Context, command: &Command) -> Result<Exit> {
 }
 
 fn test(context: &Context, folders: &[PathBuf]) -> Result<Exit> {
-    let library = Library::with_places(&context.stores.places(&[&context.patterns, folders].concat())?)?;
+    let library =
+        Library::with_store_paths(&context.stores.resolve_all(&[&context.patterns, folders].concat())?)?;
     let failures = library.test();
     let lines: String = failures.iter().map(|failure| render::inert(failure) + "\n").collect();
     print(format!("{lines}{} patterns tested, {} failures\n", library.patterns().len(), failures.len()))?;

@@ -112,7 +112,7 @@ impl Arguments {
                 let file = File::open(path).map_err(|source| Error::File { path: path.clone(), source })?;
                 Scope::listed(&path.to_string_lossy(), file, stores)
             }
-            None => Scope::roots(&stores.places(&self.roots)?),
+            None => Scope::roots(&stores.resolve_all(&self.roots)?),
         }
     }
 }

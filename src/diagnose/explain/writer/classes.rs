@@ -8,7 +8,7 @@ use crate::message::{Argument, Text, list, message};
 use crate::parse::{ChainedException, Event, Excerpt, tagged_jar};
 use crate::pattern::Fact;
 use crate::pattern::packages::{DISTRIBUTION_ARTIFACTS, DISTRIBUTION_PACKAGES, JOB_JARS, is_library_class};
-use crate::source::jars::{Holding, Place, Wanted, names};
+use crate::source::jars::{JarContent, JarMatch, WantedClass, names};
 use crate::text::words::size;
 use crate::verdict::{Category, Detail};
 
@@ -37,7 +37,7 @@ pub(super) struct ClassFault<'p> {
     /// How many jars the user gave with `--jars`.
     searched_jars: usize,
     /// What the search for the class found in those jars.
-    places: Vec<Place>,
+    matches: Vec<JarMatch>,
 }
 
 impl<'p> ClassFault<'p> {
@@ -68,9 +68,9 @@ impl<'p> ClassFault<'p> {
             .take(2)
             .find_map(|exception| tagged_jar(exception.origin.as_ref()?.statement().as_bytes()));
         let asker = occurrence.exceptions.iter().rev().find_map(asking_library);
-        let wanted = class.as_deref().map(|class| Wanted { class, member: member.as_deref() });
+        let wanted = class.as_deref().map(|class| WantedClass { class, member: member.as_deref() });
         Some(Self {
-            places: wanted.map(|wanted| jars.search(&wanted)).unwrap_or_default(),
+            matches: wanted.map(|wanted| jars.search(&wanted)).unwrap_or_default(),
             artifact: class.as_deref().and_then(names::artifact_of),
             is_missing: problem == "missing",
             shipped: &application.inventory.jars,
@@ -207,9 +207,9 @@ impl<'p> ClassFault<'p> {
     /// Returns each of the user's jars that holds the class, with its version and whether its copy of the
     /// class names the member.
     fn copies(&self) -> impl Iterator<Item = (&str, Option<&String>, bool)> {
-        self.places.iter().filter_map(|place| match &place.holding {
-            Holding::Class { version, names_member } => {
-                Some((place.jar.as_str(), version.as_ref(), *names_member))
+        self.matches.iter().filter_map(|found| match &found.content {
+            JarContent::Class { version, names_member } => {
+                Some((found.jar.as_str(), version.as_ref(), *names_member))
             }
             _ => None,
         })
@@ -246,14 +246,16 @@ impl<'p> ClassFault<'p> {
                 message!(detail_class_in_jars, searched = searched, class = quote(class), jars = jars)
             }
         }];
-        let notes = self.places.iter().filter_map(|place| match &place.holding {
-            Holding::Unreadable(reason) => {
-                Some(message!(detail_jar_unreadable, jar = quote(&place.jar), reason = quote(reason)))
+        let notes = self.matches.iter().filter_map(|found| match &found.content {
+            JarContent::Unreadable(reason) => {
+                Some(message!(detail_jar_unreadable, jar = quote(&found.jar), reason = reason.clone()))
             }
-            Holding::Moved(name) if is_in_none => {
-                Some(message!(detail_class_relocated, jar = quote(&place.jar), name = quote(name)))
+            JarContent::Moved(name) if is_in_none => {
+                Some(message!(detail_class_relocated, jar = quote(&found.jar), name = quote(name)))
             }
-            Holding::Package if is_in_none => Some(message!(detail_jar_has_package, jar = quote(&place.jar))),
+            JarContent::Package if is_in_none => {
+                Some(message!(detail_jar_has_package, jar = quote(&found.jar)))
+            }
             _ => None,
         });
         sentences.extend(notes.take(MAX_NOTES));

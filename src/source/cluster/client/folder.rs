@@ -12,7 +12,7 @@ use crate::message::{Argument, Text, list, message};
 use crate::source::Input;
 use crate::source::configuration::caller;
 use crate::source::reason::reason_text;
-use crate::source::store::{Place, Stores, is_hidden};
+use crate::source::store::{StorePath, Stores, is_hidden};
 
 /// From Hadoop 3.3 on, an application's folder is in `bucket-<suffix>/<its number modulo this>`.
 const BUCKETS: u32 = 10_000;
@@ -82,7 +82,7 @@ impl FolderSearch {
         }
     }
 
-    fn search_root(&mut self, root: &Place, finder: &Finder, user: Option<&str>) {
+    fn search_root(&mut self, root: &StorePath, finder: &Finder, user: Option<&str>) {
         self.roots.push(root.to_string());
         let likely = user.map(Into::into).or_else(caller);
         // With Kerberos, a report may give a full principal, while the folder is named after its first part.
@@ -97,9 +97,9 @@ impl FolderSearch {
             Ok(entries) => {
                 let others = entries
                     .into_iter()
-                    .filter(|entry| entry.is_folder && !homes.contains(&*entry.place.name()));
-                let mut others: Vec<_> = others.map(|entry| entry.place).collect();
-                others.sort_by_cached_key(Place::to_string);
+                    .filter(|entry| entry.is_folder && !homes.contains(&*entry.path.name()));
+                let mut others: Vec<_> = others.map(|entry| entry.path).collect();
+                others.sort_by_cached_key(StorePath::to_string);
                 self.search_homes(others, finder);
             }
             Err(error) if error.kind() == ErrorKind::NotFound => {}
@@ -108,7 +108,7 @@ impl FolderSearch {
     }
 
     /// Returns whether the search is over, because the application was found or the server itself failed.
-    fn search_homes(&mut self, homes: Vec<Place>, finder: &Finder) -> bool {
+    fn search_homes(&mut self, homes: Vec<StorePath>, finder: &Finder) -> bool {
         let mut is_settled = false;
         let found: Vec<_> = homes.par_iter().map(|home| finder.folders_in(home)).collect();
         for (home, folders) in homes.iter().zip(found) {
@@ -131,12 +131,12 @@ impl FolderSearch {
 impl Finder<'_> {
     /// The configuration on a gateway machine often lacks the formats and suffixes that the nodes use, so
     /// every subfolder is tried.
-    fn folders_in(&self, home: &Place) -> io::Result<Vec<Place>> {
+    fn folders_in(&self, home: &StorePath) -> io::Result<Vec<StorePath>> {
         let listed: BTreeSet<String> = home
             .list()?
             .iter()
             .filter(|entry| entry.is_folder)
-            .map(|entry| entry.place.name().into())
+            .map(|entry| entry.path.name().into())
             .collect();
         let nested = self.suffixes.iter().filter(|suffix| suffix.contains('/'));
         let id = self.id.to_string();
@@ -150,7 +150,7 @@ impl Finder<'_> {
                 }
                 _ => home.join(&format!("{name}/{id}")),
             };
-            match folder.entry() {
+            match folder.info() {
                 Ok(_) => folders.push(folder),
                 Err(error) if error.kind() == ErrorKind::NotFound => {}
                 Err(error) => return Err(error),

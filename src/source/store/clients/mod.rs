@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use self::hdfs::Hdfs;
 use self::s3::S3;
-use super::stores::refused;
+use super::address::refused;
 use super::{Address, RemoteStore, Stores};
 use crate::error::{Error, Result};
 use crate::message::message;

@@ -8,13 +8,14 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 use memchr::{memchr_iter, memrchr_iter};
 
-use super::margins::REACH;
-use crate::parse::interner::Interner;
-use crate::parse::plain_text;
+use super::interner::Interner;
+use super::plain_text;
 use crate::privacy::secrets;
 use crate::text::search::count_newlines;
 use crate::text::words;
 
+/// How many bytes before and after an event its neighbours may lie.
+pub(super) const REACH: usize = 4 << 10;
 /// How many neighbours are shown before and after the main lines.
 const BEFORE: usize = 5;
 const AFTER: usize = 3;
@@ -28,7 +29,7 @@ const HIDDEN_BEFORE_CUT: usize = 512;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct RawPassage {
     /// The number of the first main line.
-    pub(in crate::parse) line: u64,
+    pub(super) line: u64,
     /// How many main lines there are.
     count: u32,
     /// The main lines, without the runs of stack frames.
@@ -105,13 +106,13 @@ impl RawPassage {
     }
 
     /// The bytes of memory that it takes, without the shared frames.
-    pub(in crate::parse) fn size(&self) -> usize {
+    pub(super) fn size(&self) -> usize {
         size_of::<Self>()
             + self.text.len()
             + self.neighbours.as_ref().map_or(0, |neighbours| neighbours.text.len())
     }
 
-    pub(in crate::parse) fn drop_neighbours(&mut self) {
+    pub(super) fn drop_neighbours(&mut self) {
         self.neighbours = None;
     }
 

@@ -13,13 +13,13 @@ use std::sync::Arc;
 use super::meter::Meter;
 
 #[derive(Clone)]
-pub(crate) struct Span {
+pub(crate) struct FileRange {
     file: Arc<(File, Meter)>,
     start: u64,
     end: u64,
 }
 
-impl Span {
+impl FileRange {
     /// All of a file, however long it grows.
     pub(super) fn whole(file: File, meter: Meter) -> Self {
         Self { file: Arc::new((file, meter)), start: 0, end: u64::MAX }
@@ -71,7 +71,7 @@ impl Span {
     }
 }
 
-impl Read for Span {
+impl Read for FileRange {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let count = self.read_at(0, out)?;
         self.start += count as u64;
