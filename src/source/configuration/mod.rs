@@ -90,6 +90,11 @@ impl Configuration {
         Some(self.expand(self.values.get(name)?).trim().to_owned()).filter(|value| !value.is_empty())
     }
 
+    /// The address of the store that a path without a scheme is on. It is empty if none is configured.
+    pub fn default_store(&self) -> String {
+        self.get("fs.defaultFS").unwrap_or_default()
+    }
+
     pub fn list(&self, name: &str) -> Vec<String> {
         let value = self.get(name).unwrap_or_default();
         value.split(',').map(str::trim).filter(|item| !item.is_empty()).map(Into::into).collect()

@@ -43,7 +43,7 @@ impl Stores {
                 return Err(refused(address, message!(store_no_bucket)));
             }
             scheme @ ("hdfs" | "viewfs" | "s3" | "s3a" | "s3n") => {
-                self.connections.get(self, address, scheme, server)?
+                self.connections.get(&|| self.configuration(), address, scheme, server)?
             }
             _ => return Err(refused(address, message!(store_unknown_scheme))),
         };
@@ -57,7 +57,7 @@ impl Stores {
 
     /// Resolves a value from Hadoop's configuration, where a path without a scheme is on `fs.defaultFS`.
     pub(crate) fn configured(&self, address: &str) -> Result<StorePath> {
-        let default = self.default_store()?;
+        let default = self.configuration()?.default_store();
         match (Address::parse(address), Address::parse(&default)) {
             (None, Some(Address { scheme, server, .. })) => {
                 self.resolve(format!("{scheme}://{server}/{}", address.trim_start_matches('/')))
@@ -72,10 +72,6 @@ impl Stores {
             None => Configuration::from_env().map(|read| self.configuration.get_or_init(|| read)),
         }
     }
-
-    pub(super) fn default_store(&self) -> Result<String> {
-        Ok(self.configuration()?.get("fs.defaultFS").unwrap_or_default())
-    }
 }
 
 /// Takes the place of the HDFS and S3 clients in a build without them.
@@ -85,14 +81,14 @@ struct Connections {}
 
 #[cfg(not(feature = "cluster"))]
 impl Connections {
-    fn get(
+    fn get<'a>(
         &self,
-        _: &Stores,
+        _: &dyn Fn() -> Result<&'a Configuration>,
         address: &OsStr,
         _: &str,
         _: &str,
     ) -> Result<std::sync::Arc<dyn super::RemoteStore>> {
-        Err(Error::Refused(format!(
+        Err(crate::error::Error::Refused(format!(
             "{}: HDFS and S3 need the Cargo feature `cluster`, and this yarndiag was built without it; \
              copy the files to this machine",
             address.display()

@@ -11,9 +11,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use self::hdfs::Hdfs;
 use self::s3::S3;
 use super::address::refused;
-use super::{Address, RemoteStore, Stores};
+use super::{Address, RemoteStore};
 use crate::error::{Error, Result};
 use crate::message::message;
+use crate::source::configuration::Configuration;
 
 /// The clients that have been made so far, by the scheme and the server in their addresses.
 #[derive(Default)]
@@ -21,23 +22,24 @@ pub(super) struct Connections(Mutex<HashMap<String, Arc<dyn RemoteStore>>>);
 
 impl Connections {
     /// Returns the client for `address`, which has this `scheme` and `server`. An address without a server,
-    /// such as `hdfs:///logs`, means the one in `fs.defaultFS`.
-    pub fn get(
+    /// such as `hdfs:///logs`, means the one in `fs.defaultFS`. `configuration` is a function so that a build
+    /// without the clients never reads it.
+    pub fn get<'a>(
         &self,
-        stores: &Stores,
+        configuration: &dyn Fn() -> Result<&'a Configuration>,
         address: &OsStr,
         scheme: &str,
         server: &str,
     ) -> Result<Arc<dyn RemoteStore>> {
         if server.is_empty() {
-            return match Address::parse(&stores.default_store()?) {
+            return match Address::parse(&configuration()?.default_store()) {
                 Some(default) if default.scheme == scheme && !default.server.is_empty() => {
-                    self.get(stores, address, scheme, default.server)
+                    self.get(configuration, address, scheme, default.server)
                 }
                 _ => Err(refused(address, message!(store_no_server))),
             };
         }
-        let (root, configuration) = (format!("{scheme}://{server}"), stores.configuration()?);
+        let (root, configuration) = (format!("{scheme}://{server}"), configuration()?);
         let mut clients = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = clients.get(&root) {
             return Ok(known.clone());
