@@ -1,4 +1,4 @@
-//! Fixes that depend on the job's own facts, each on a short invented input.
+//! Tests fixes that depend on the job's settings and versions, each with a short invented input.
 
 use yarndiag::verdict::{Category, Owner};
 

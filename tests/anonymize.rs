@@ -1,4 +1,4 @@
-//! What `--anonymize` keeps, and the stand-ins that it gives the rest.
+//! Tests what `--anonymize` keeps, and the stand-ins with which it replaces the rest.
 
 use regex::Regex;
 use yarndiag::render::json;
@@ -20,7 +20,7 @@ fn anonymized(mut verdict: Verdict) -> Verdict {
     verdict
 }
 
-/// What becomes of a line of evidence.
+/// The anonymized form of a line of evidence.
 fn line(text: &str) -> String {
     let mut verdict = paste(&format!("{UNCAUGHT} com.acme.OddException\n"));
     verdict.root_cause.as_mut().unwrap().evidence[0].text = text.into();

@@ -1,4 +1,4 @@
-//! What differs from a good run.
+//! Tests `--baseline`, which shows what differs from a good run.
 
 use yarndiag::render::Verbosity;
 use yarndiag::verdict::{Change, Verdict};

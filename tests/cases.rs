@@ -1,4 +1,5 @@
-//! The labelled cases under `testdata/`, the patterns' own lines, and the generated docs.
+//! Checks the verdicts on the labelled cases under `testdata/`, the patterns' example lines, and that the
+//! generated docs are current.
 
 use yarndiag::verdict::{Confidence, Finding, Outcome};
 use yarndiag::{Input, Verdict, render};
@@ -12,11 +13,12 @@ fn cases_with_verdicts() -> impl Iterator<Item = (&'static Case, &'static Verdic
     cached::all().into_iter().map(|cached| (cached.case(), cached.verdict()))
 }
 
-/// Only a plain warning states their cause, and `docs/reasoning.md` says why such a line is not read.
-/// Their verdicts must not be sure of another.
+/// The cases whose cause is stated only by a plain warning. `docs/reasoning.md` says why such a line is not
+/// read. Their verdicts must not name another cause with high confidence.
 const OUT_OF_REACH: [&str; 2] = ["flink-supplier-changes-delimiter", "spark-guard-stops-context"];
 
-/// In client mode, with a task that failed only twice. Without the driver's output, that may have been survived.
+/// The cases in client mode with a task that failed only twice. Without the driver's output, the job might
+/// have survived that.
 const NEED_THE_CLIENT: [&str; 2] = ["spark-input-replaced-while-read", "spark-text-given-to-integer-column"];
 
 #[track_caller]
@@ -90,14 +92,14 @@ fn check_inputs_other_than_the_dump(cases: &[&CachedCase]) {
             let json = format!("{} {name}: {}", case.name(), render::json(&verdict));
             let holds_cause = label.cause_in.iter().flatten().any(|input| input == name);
             let is_sure = verdict.root_cause.as_ref().is_some_and(|cause| cause.confidence > Confidence::Low);
-            // It may hold only the error that the cause led to.
+            // The input may hold only the error that the cause led to.
             let follows =
                 |named: &Finding| whole.consequences.iter().any(|later| later.pattern == named.pattern);
             let is_next_best = !holds_cause && verdict.root_cause.as_ref().is_some_and(follows);
             assert!(!is_sure || label.accepts(&verdict) || is_next_best, "{json}");
             if *name == "status.txt" {
                 assert!(!holds_cause || label.accepts(&verdict), "{json}");
-                // YARN calls a job that waits for its workers running.
+                // YARN reports a job that is waiting for its workers as running.
                 let waits = (label.outcome, verdict.outcome) == (Outcome::Stuck, Outcome::Running);
                 assert!(
                     verdict.outcome == label.outcome || waits || !verdict.next_steps.is_empty(),
@@ -113,7 +115,7 @@ fn in_a_sample_the_status_or_the_clients_output_alone_misleads_nobody() {
     check_inputs_other_than_the_dump(&cached::sample());
 }
 
-/// A word that is too long for a line, and a command, stay whole so that they can be copied.
+/// Only a command or a single long word may exceed the width, since it must stay whole to be copied.
 #[test]
 fn every_case_fits_its_terminal() {
     for ((case, verdict), width) in cases_with_verdicts().flat_map(|pair| [(pair, 80), (pair, 200)]) {

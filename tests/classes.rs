@@ -1,4 +1,5 @@
-//! Faults about a class: the artifact, the suspects, and what is inside the user's jars.
+//! Tests what a verdict says of a missing or conflicting class: its artifact, the jars to suspect, and what
+//! the user's jars contain.
 
 use std::io::{Cursor, Write};
 
@@ -24,7 +25,8 @@ fn jar(entries: &[(&str, &[u8])]) -> Vec<u8> {
     jar.finish().unwrap().into_inner()
 }
 
-/// The cause, for a job that shipped some jars, when the user gives these files. Their folder is left out of its texts.
+/// The root cause for a job that shipped some jars, when the user passes these files. Their temporary folder
+/// is removed from its texts.
 fn diagnose(fault: &str, shipped: &[(&str, u64)], files: &[(&str, Vec<u8>)]) -> Finding {
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());

@@ -18,9 +18,9 @@ use crate::common::{Log, dump};
 #[derive(Clone)]
 struct Record {
     time: Option<DateTime>,
-    /// How its time is written.
+    /// The format of its time.
     format: &'static str,
-    /// All after the time.
+    /// Everything after the time.
     rest: Vec<u8>,
 }
 
@@ -59,7 +59,8 @@ impl EditableLog<'_> {
         self.log.container.ends_with("_000001")
     }
 
-    /// A level of WARN drops the records below it, and not what the program printed after them.
+    /// Simulates the log level WARN, which drops the records below it but not what the program printed after
+    /// them.
     fn keep_only_warnings(&mut self) {
         static IS_QUIET: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"\A\S* (?:\[[^\]\n]*\] |\| )?\[?(?:INFO|DEBUG)\b").unwrap());
@@ -74,7 +75,8 @@ impl EditableLog<'_> {
         }
     }
 
-    /// A timer of the job's own logs an exception that it caught, a dozen times up to the log's last line.
+    /// Adds a dozen exceptions that a timer in the job's code caught and logged, spread up to the log's last
+    /// line.
     fn add_caught_exceptions(&mut self) {
         const CAUGHT: [&str; 5] = [
             "java.net.UnknownHostException: licences.example.org",
@@ -100,7 +102,7 @@ impl EditableLog<'_> {
         }
     }
 
-    /// The first half of a long log is gone, unless the cause is in it.
+    /// Drops the first half of a long log, but never the line that states the cause.
     fn roll(&mut self) {
         let states_cause =
             |record: &Record| self.case.label.is_stated_by(&String::from_utf8_lossy(&record.rest));

@@ -1,4 +1,4 @@
-//! Causes that the last or the loudest error hides, each on a short invented input.
+//! Tests causes that are hidden by the last or the most frequent error, each with a short invented input.
 
 use yarndiag::Verdict;
 use yarndiag::verdict::{Category, Confidence, Outcome};

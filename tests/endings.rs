@@ -1,4 +1,4 @@
-//! The rules for telling how a job ended, each on a short invented input.
+//! Tests the rules for telling how a job ended, each with a short invented input.
 
 use yarndiag::Verdict;
 use yarndiag::verdict::{Category, Outcome};
@@ -128,10 +128,10 @@ fn masters_that_end_alike_in_silence_have_failed() {
     let twice = explain(&[&dump(&attempts(300, 340))]);
     no_cause(&twice, Outcome::Failed);
     assert!(twice.next_steps[0].command.as_ref().unwrap().contains("-status"));
-    // Someone may have killed a second attempt that was doing well, or a first.
+    // Someone may have killed an attempt that was doing well, whether it was the first or the second.
     no_cause(&explain(&[&dump(&attempts(300, 9000))]), Outcome::Unknown);
     no_cause(&explain(&[&dump(&attempts(300, 340)[..1])]), Outcome::Unknown);
-    // Logs that are cut to one size look alike too.
+    // Logs that are truncated to the same size look alike too.
     no_cause(&explain(&[&dump_in(Dialect::Hadoop3, &attempts(300, 340), 110)]), Outcome::Unknown);
 }
 

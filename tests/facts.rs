@@ -1,4 +1,4 @@
-//! What a verdict takes from the logs themselves, where headers and launch scripts are missing.
+//! Tests the facts that a verdict takes from the log text when headers and launch scripts are missing.
 
 use yarndiag::verdict::{Category, Engine};
 

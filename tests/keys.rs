@@ -20,7 +20,7 @@ const PASS_ON: &[(&str, &str)] = &[
     ("s3.", "fs.s3a."),
 ];
 
-/// Dotted words that no rule tells from a key.
+/// Dotted words that look like keys and are not.
 const NO_KEYS: &[&str] = &[
     "catalog.database.table", // how to write a name
     "database.table",
@@ -31,7 +31,7 @@ const NO_KEYS: &[&str] = &[
     "spark.hadoop",                        // the prefix alone
 ];
 
-/// The starts of keys that no list can hold, and that are taken on trust.
+/// The prefixes of keys that no list can hold, and that are accepted unchecked.
 const UNLISTED: &[&str] = &[
     "allowed.system.users", // read by YARN's container-executor, which is written in C
     "es.",                  // elasticsearch-hadoop, whose jar was not to be had
@@ -42,7 +42,8 @@ const UNLISTED: &[&str] = &[
     "kafkaConsumer.pollTimeoutMs", // Spark ignores an option's case, and holds this one in lower case
 ];
 
-/// A word, with what would make it part of a path before it, and what would make it a call after it.
+/// Matches a word, along with any sign before it that makes it part of a path and any sign after it that
+/// makes it a call.
 static WORD: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?:-D|-yD)?(/?[\w*][\w*-]*(?:\.[\w*-]+)+\(?)").unwrap());
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{[^}]*\}|<\w+>").unwrap());
@@ -127,7 +128,7 @@ impl List {
             "spark" => version < vec![2, 3],
             _ => false,
         };
-        // Prose may pass over the oldest versions, but settings are applied as they are printed.
+        // A fix's text may ignore the oldest versions, but its settings are applied exactly as printed.
         (!is_old || fix.before.is_some() || !fix.settings.is_empty())
             && fix.since.as_deref().is_none_or(|since| version >= numbers(since))
             && fix.before.as_deref().is_none_or(|before| version < numbers(before))
@@ -175,7 +176,7 @@ fn owner(key: &str) -> Option<(&'static str, &'static str)> {
     is_in(product).then_some((engine, product))
 }
 
-/// Where the key should be and is not.
+/// The versions that should have this key and don't.
 fn lacking(key: &str, engine: Option<&str>, fix: &Fix) -> Vec<String> {
     let passed_on = PASS_ON.iter().find_map(|(prefix, new)| Some([new, key.strip_prefix(prefix)?].concat()));
     let is_listed = |key: &str| LISTS.iter().any(|list| list.has(key));

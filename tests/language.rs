@@ -1,4 +1,4 @@
-//! Verdicts in Chinese.
+//! Tests verdicts in Chinese.
 
 use serde_json::Value;
 use yarndiag::render::Verbosity;
@@ -167,7 +167,7 @@ fn warnings_are_translated() {
     assert!(verdict.partial && verdict.warnings[0].contains("字节"), "{:?}", verdict.warnings);
 }
 
-/// The pattern's own words make a secret of a value that the log doesn't mark.
+/// The pattern's text shows a value to be a secret, although the log doesn't.
 #[test]
 fn a_message_holds_no_secret_that_its_sentence_hides() {
     let library = library(

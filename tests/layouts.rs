@@ -1,4 +1,4 @@
-//! A run gives the same cause in any layout of its records, and rolled into several files.
+//! Tests that a run gives the same cause in any log layout, and when its logs are rolled into several files.
 
 use serde_json::{Value, json};
 use yarndiag::Verdict;

@@ -1,4 +1,4 @@
-//! The fix for a missing or clashing class depends on whose class it is and who asks for it.
+//! Tests that the fix for a missing or conflicting class depends on who owns the class and on who loads it.
 
 use crate::common::story::fixes_for;
 
@@ -33,7 +33,7 @@ fn a_library_that_asks_for_the_class_is_named() {
     let asker = "\tat com.zaxxer.hikari.HikariConfig.<init>(HikariConfig.java:9) ~[HikariCP-2.5.1.jar:?]";
     let fixes = missing("com/google/common/base/Gone", &[asker, SPARK]);
     assert!(fixes[1].contains("another version than HikariCP-2.5.1.jar was built for"), "{fixes:?}");
-    // This frame only inspects the class that is in need.
+    // This frame only inspects the class that needs the missing one.
     let loader = "\tat java.lang.Class.getDeclaredMethods0(Native Method)";
     assert!(!missing("com/google/common/base/Gone", &[loader, asker, SPARK]).concat().contains("HikariCP"));
 }

@@ -1,4 +1,4 @@
-//! `cat --lines`, and the command that comes with each piece of evidence.
+//! Tests `cat --lines`, and that the command printed with each piece of evidence opens the log at that line.
 #![cfg(unix)]
 
 use std::collections::BTreeSet;
@@ -18,7 +18,7 @@ use crate::common::{container, dump, gzip, log, tfile};
 
 const APPLICATION: &str = "application_1700000000000_0007";
 
-/// The standard output of a line that is typed in `folder`, or else its error.
+/// Runs a shell command in `folder`. Returns its standard output, or its standard error if it fails.
 fn sh(folder: &Path, line: &str) -> Result<String, String> {
     let binary_folder = Path::new(env!("CARGO_BIN_EXE_yarndiag")).parent().unwrap();
     let path = format!("{}:{}", binary_folder.display(), std::env::var("PATH").unwrap());
@@ -34,7 +34,7 @@ fn verdicts(folder: &Path, options: &str, inputs: &[&str]) -> Vec<Verdict> {
     serde_json::Deserializer::from_str(&json).into_iter().map(Result::unwrap).collect()
 }
 
-/// All of it, from wherever it stands.
+/// Collects every piece of evidence in a verdict's JSON, however deeply it is nested.
 fn evidence_in(value: &serde_json::Value) -> Vec<Evidence> {
     let inner = value
         .as_array()
@@ -45,7 +45,7 @@ fn evidence_in(value: &serde_json::Value) -> Vec<Evidence> {
         .map_or_else(|_| inner.flat_map(evidence_in).collect(), |evidence| vec![evidence])
 }
 
-/// What is printed below this evidence.
+/// The command that the terminal output shows below this evidence.
 fn command(verdict: &Verdict, evidence: &Evidence, inputs: &[&str]) -> Option<String> {
     let mut shown = common::explain(&[failure(0).as_bytes()]);
     shown.root_cause.as_mut().unwrap().evidence = vec![evidence.clone()];
@@ -57,18 +57,18 @@ fn command(verdict: &Verdict, evidence: &Evidence, inputs: &[&str]) -> Option<St
     Some(words.split(' ').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "))
 }
 
-/// The command must print the evidence's line, in its place and with no other log.
+/// Asserts that the evidence's command prints its line at the expected position, and prints no other log.
 fn assert_opens(folder: &Path, verdict: &Verdict, evidence: &Evidence, inputs: &[&str]) {
     let command = command(verdict, evidence, inputs).unwrap();
     let printed = sh(folder, &command).unwrap_or_else(|error| panic!("{command}: {error}"));
     let line = printed.split('\n').nth((evidence.line - 1).min(10) as usize).unwrap_or_default();
-    // Masks and what was undone leave these as they are.
+    // Masking and unescaping change the evidence's text, but leave long words as they are.
     let mut words =
         evidence.text.split(|letter: char| !letter.is_ascii_alphabetic()).filter(|word| word.len() > 6);
     assert!(words.all(|word| line.contains(word)) && !line.is_empty(), "{command}: {line} for {evidence:?}");
 }
 
-/// Gives the command for the last verdict's root cause.
+/// Asserts that all evidence in these files opens. Returns the command for the last verdict's root cause.
 fn assert_all_open(files: &[(&str, &[u8])], options: &str, inputs: &[&str]) -> String {
     let folder = folder_of(files.iter().copied());
     let verdicts = verdicts(folder.path(), options, inputs);
@@ -81,7 +81,7 @@ fn assert_all_open(files: &[(&str, &[u8])], options: &str, inputs: &[&str]) -> S
     command(last, &last.root_cause.as_ref().unwrap().evidence[0], inputs).unwrap()
 }
 
-/// Its cause is in the line after `before` others.
+/// A log whose cause comes after `before` other lines.
 fn failure(before: usize) -> String {
     "Starting up\n".repeat(before)
         + "Exception in thread \"main\" java.lang.OutOfMemoryError: Java heap space\n"
@@ -120,7 +120,7 @@ fn check_that_evidence_opens(cases: &[&CachedCase]) {
         let folder = folder_of(case.inputs.iter().map(|(name, bytes)| (*name, bytes.as_slice())));
         let inputs: Vec<_> = case.inputs.iter().map(|(name, _)| *name).collect();
         let (verdict, mut tried) = (verdicts(folder.path(), "", &inputs).remove(0), BTreeSet::new());
-        // Only the numbers differ between the commands for logs of one name.
+        // Commands for logs of the same name differ only in their numbers, so one of each is enough.
         let mut all = evidence_in(&serde_json::to_value(&verdict).unwrap());
         all.retain(|evidence| {
             tried.insert((evidence.log_type.clone(), evidence.input.clone(), evidence.part))

@@ -1,4 +1,4 @@
-//! The kinds of text that people paste into reports, each as a short invented input.
+//! Tests the kinds of text that people paste into bug reports, each with a short invented input.
 
 use yarndiag::verdict::{Category, Confidence, Outcome};
 

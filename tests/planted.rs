@@ -1,4 +1,5 @@
-//! Seeded random secrets and personal data, planted in varied forms and places of a run.
+//! Tests that seeded random secrets and personal data reach no output, whatever their form and their place in
+//! a run's logs.
 
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -11,7 +12,7 @@ use crate::common::{LIBRARY, chinese, dump, input, log};
 
 const FRAME: &str = "\tat com.acme.Db.open(Db.java:7)";
 
-/// Ways to give a value, `§`, under a key, `¶`.
+/// Ways to write a key and its value. `¶` stands for the key and `§` for the value.
 const WAYS: &[&str] = &[
     "¶=§",
     "¶: §",
@@ -49,7 +50,7 @@ const WORDS: &[&str] = &[
     "signature",
     "jsessionid",
 ];
-/// Forms that mark a secret by its place.
+/// Forms in which a secret has no key, and is recognised by its position.
 const PLACES: &[&str] = &[
     "ftp://etl:§@files/in",
     "https://§@git.example.com/etl.git",
@@ -81,7 +82,7 @@ const PLACES: &[&str] = &[
     "数据库密码是§，请检查",
     "口令：§",
 ];
-/// Messages that hold a name or a number, which few of them mark as anything.
+/// Messages that hold a name or a number. Few of them say what kind of value it is.
 const MESSAGES: &[&str] = &[
     "§",
     "no contract for § today",
@@ -95,7 +96,7 @@ const MESSAGES: &[&str] = &[
     "用户§不存在",
 ];
 
-/// A word for a secret with others around it, in one of the usual spellings.
+/// Generates a key that contains a word for a secret, in one of the usual spellings.
 fn key() -> impl Strategy<Value = String> {
     let (before, after) = (select(&["", "db", "spark.sink"][..]), select(&["", "", "ro", "mysql", "2"][..]));
     (before, select(WORDS), after, 0..4).prop_map(|(before, word, after, spelling)| {
@@ -114,7 +115,7 @@ fn key() -> impl Strategy<Value = String> {
     })
 }
 
-/// With `§` for the secret.
+/// Generates text that shows a value to be a secret. `§` stands for the value.
 fn mark() -> impl Strategy<Value = String> {
     let named = (select(WAYS), key()).prop_map(|(way, key)| way.replace('¶', &key));
     prop_oneof![2 => named, 1 => select(PLACES).prop_map(String::from)]
@@ -134,7 +135,7 @@ fn personal() -> impl Strategy<Value = String> {
     ]
 }
 
-/// A failed Flink run whose cause has this message. `extra` is in the place with that number.
+/// A failed Flink run whose cause has this message. `place` chooses which of six other lines holds `extra`.
 fn run(message: &str, extra: &str, place: usize) -> Vec<u8> {
     let at = |number: usize| if number == place { extra } else { "nothing" };
     let master = records(&[
@@ -155,7 +156,7 @@ fn run(message: &str, extra: &str, place: usize) -> Vec<u8> {
     ])
 }
 
-/// With its passages and its reasoning, and compared with a run that has `extra` where this one has nothing.
+/// The verdict on such a run, with passages, reasoning and a comparison with a good run.
 fn verdict(message: &str, extra: &str, place: usize) -> Verdict {
     let mut extras = Extras::default();
     (extras.passages, extras.reasoning) = (true, true);
@@ -164,7 +165,7 @@ fn verdict(message: &str, extra: &str, place: usize) -> Verdict {
     yarndiag::explain_with(vec![input(run(message, extra, place))], &LIBRARY, &extras).unwrap().remove(0)
 }
 
-/// The place with this number is in the good run.
+/// The number of places in the failed run. As a `place`, it puts `extra` into the good run instead.
 const PLACES_IN_RUN: usize = 6;
 
 fn outputs(verdict: Verdict) -> String {

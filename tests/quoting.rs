@@ -1,4 +1,4 @@
-//! Log text stays text in the commands and statements that fixes suggest.
+//! Tests that text from a log can't change the meaning of a command or a statement that a fix suggests.
 
 use regex::Regex;
 use yarndiag::verdict::Language;
@@ -6,11 +6,12 @@ use yarndiag::verdict::Language;
 use crate::common;
 use crate::common::story::paste;
 
-/// Values that are parsed, counted or fixed, and so hold no text of a log.
+/// The placeholders whose values are parsed, counted or fixed, and so hold no text from a log.
 const SAFE: [&str; 6] =
     ["application", "larger_heap", "process_phase", "slots_allowed", "slots_each", "slots_usable"];
 
-/// The placeholders without a filter that stand in an option, a setting, a command or a statement.
+/// Finds the placeholders that have no filter although they are part of an option, a setting, a command or a
+/// statement.
 fn unquoted(text: &str) -> Vec<String> {
     let places = [
         r"(?:^|\s)--?[A-Za-z][\w.-]*[= ]?[^\s{]*§",

@@ -1,4 +1,4 @@
-//! The rules for finding the cause, each on a short invented input.
+//! Tests the rules for finding the cause, each with a short invented input.
 
 use yarndiag::verdict::{Category, Confidence, Outcome};
 

@@ -1,4 +1,5 @@
-//! Advice says what it can cost, and a verdict says when a rerun or a success is not what it seems.
+//! Tests that a fix states its risks, and that a verdict warns when a retry or a success is not what it
+//! seems.
 
 use regex::Regex;
 use yarndiag::render::{self};

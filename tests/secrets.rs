@@ -1,4 +1,4 @@
-//! Secrets planted wherever a log or an argument can reach the output.
+//! Tests that secrets are masked wherever a log or an argument can reach the output.
 
 use yarndiag::render;
 
@@ -159,7 +159,7 @@ fn secrets_are_masked_in_a_scan_and_its_location() {
     assert_masked(&lines);
 }
 
-/// As a release would have stored it that knew no secret.
+/// A verdict as it would have been stored by a release that masked no secrets.
 fn unmasked() -> String {
     let text = format!("{UNCAUGHT} com.acme.DbException: no login to db?password=hunter2\n{FRAME}\n");
     let mut verdict = explain(&[text.as_bytes()]);
@@ -207,7 +207,7 @@ fn a_secret_that_only_the_launch_script_marks_is_masked() {
     let (run, good) = (run("huntress"), run("huntsman"));
     assert_masked_in_every_form(&[("run", &run), ("good", &good)], &["run", "--baseline", "good"]);
 
-    // As a release stored it that didn't know this key.
+    // This is the verdict as stored by a release that didn't know this key.
     let folder = folder_of([("run", &*run), ("good", &good)]);
     let stored =
         printed(folder.path(), &["run", "--baseline", "good", "--json"]).replace("******", "huntress");

@@ -1,4 +1,5 @@
-//! The sizes in memory fixes. `conformance/flink_memory.rs` has Flink itself judge those for Flink.
+//! Tests the sizes that memory fixes suggest. `conformance/flink_memory.rs` also checks those for Flink with
+//! Flink's own classes.
 
 use yarndiag::verdict::{Finding, Fix};
 

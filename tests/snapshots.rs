@@ -1,4 +1,5 @@
-//! What is printed for each recorded and modelled case, so that a change shows which verdicts it moves.
+//! Snapshots of what is printed for each recorded and modelled case, so that a change shows which verdicts it
+//! moves.
 //!
 //! `INSTA_UPDATE=always cargo test snapshots::` rewrites the files in `snapshots/`. Read their diff.
 
@@ -9,7 +10,7 @@ use yarndiag::render::Verbosity;
 
 use crate::common::{cached, text};
 
-/// The brief text, and what scripts read that the text doesn't show.
+/// The brief terminal output, followed by the fields that scripts read and the text doesn't show.
 fn described(verdict: &Verdict) -> String {
     let text = anstream::adapter::strip_str(&text(verdict, Verbosity::Brief)).to_string();
     let cause = verdict.root_cause.iter();

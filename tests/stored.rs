@@ -1,4 +1,5 @@
-//! Stored verdicts: they open again however they were saved, fit the schema, and never pass for logs.
+//! Tests that stored verdicts open again however they were saved, fit the schema, and are never mistaken for
+//! logs.
 
 use std::fs;
 use std::sync::LazyLock;

@@ -1,4 +1,4 @@
-//! The story across containers, attempts and jobs, and the machine to suspect.
+//! Tests the timeline across containers, attempts and jobs, and which host a verdict suspects.
 
 use yarndiag::Verdict;
 use yarndiag::render::Verbosity;
@@ -106,7 +106,7 @@ fn masters_that_yarn_killed_for_their_size_are_no_fault_of_their_hosts() {
     assert_eq!(verdict.other_problems, []);
 }
 
-/// A MapReduce job whose task attempts ran on these hosts, and met a fault or none.
+/// A MapReduce job whose task attempts ran on these hosts, each with or without a fault.
 fn attempts(attempts: &[(&str, Option<&str>)], end: &str) -> Verdict {
     let (mut master, mut logs) = (Vec::new(), Vec::<Log>::new());
     for (number, (host, fault)) in (2..).zip(attempts) {

@@ -1,4 +1,5 @@
-//! Advice for an error that no pattern knows: from its own words, its codes and its class, or else none.
+//! Tests the advice for an error that no pattern matches. It comes from the error's words, codes and class,
+//! or else there is none.
 
 use yarndiag::verdict::{Category, Finding, Owner};
 

@@ -1,4 +1,4 @@
-//! `--why`, and the debug log.
+//! Tests `--why` and the debug log.
 
 use yarndiag::Verdict;
 
@@ -8,7 +8,8 @@ use crate::common::{dump, log};
 
 const SECRET: &str = "hunter2hunter2";
 
-/// A job that fails behind a bland last error, beside a background thread's error and one that nothing rules out.
+/// A job whose last error is generic and hides the cause. It also logs an error of a background thread, and
+/// an error that nothing rules out.
 fn logs() -> Vec<u8> {
     let side = "ERROR com.acme.Quotes: Lookup went wrong\njava.net.UnknownHostException: quotes.acme.net\n\
                 \tat com.acme.Quotes.poll(Quotes.java:8)\n\tat java.util.TimerThread.run(Timer.java:505)";

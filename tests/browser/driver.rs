@@ -1,4 +1,4 @@
-//! Just enough of WebDriver to drive a headless Chromium.
+//! A minimal WebDriver client, to drive a headless Chromium.
 
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
@@ -12,14 +12,14 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
-/// Under this key WebDriver gives an element's id.
+/// The key under which WebDriver returns an element's id.
 const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
 const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
                      --disable-component-update --disable-sync --window-size=1280,900";
 
 pub struct Browser {
     driver: Child,
-    /// The driver's address, and then the session's.
+    /// The driver's address at first, and the session's address once there is a session.
     address: String,
     client: Client,
     runtime: Runtime,
@@ -52,7 +52,7 @@ impl Browser {
         let folder = browser.folder.path().to_owned();
         let mut flags: Vec<_> = FLAGS.split_whitespace().map(String::from).collect();
         flags.push(format!("--user-data-dir={}", folder.join("profile").display()));
-        // Chromium's sandbox refuses root, and a new folder is its maker's.
+        // Chromium's sandbox refuses to run as root. The owner of a new folder shows which user this is.
         flags.extend((folder.metadata().unwrap().uid() == 0).then(|| "--no-sandbox".into()));
         let wishes = json!({"goog:chromeOptions": {"binary": chromium, "args": flags}, "goog:loggingPrefs": {"browser": "ALL"}});
         let session = browser.post("", json!({"capabilities": {"alwaysMatch": wishes}}));
@@ -123,7 +123,7 @@ impl Browser {
 
 impl Drop for Browser {
     fn drop(&mut self) {
-        // Ending the session closes Chromium. A panic here would hide the test's own.
+        // Ending the session closes Chromium. A panic here would hide the test's failure.
         self.call(Method::DELETE, "", &json!({})).ok();
         self.driver.kill().and_then(|()| self.driver.wait()).ok();
     }

@@ -1,4 +1,4 @@
-//! The pages in Chromium. It needs `chromium` and `chromedriver` on `PATH`:
+//! Tests the HTML pages in Chromium. With `chromium` and `chromedriver` on `PATH`, run
 //! `cargo test browser:: -- --ignored`.
 #![cfg(unix)]
 

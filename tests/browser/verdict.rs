@@ -1,4 +1,4 @@
-//! A verdict's page.
+//! Tests a verdict's HTML page in a browser.
 
 use serde_json::json;
 use yarndiag::Verdict;

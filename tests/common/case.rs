@@ -17,7 +17,7 @@ const INPUTS: [&str; 4] = [DUMP, "client.log", "status.txt", "paste.txt"];
 pub struct Case {
     pub folder: PathBuf,
     pub label: Label,
-    /// Names and contents.
+    /// The name and the contents of each input file.
     pub inputs: Vec<(&'static str, Vec<u8>)>,
 }
 
@@ -94,7 +94,8 @@ impl Case {
         self.folder.file_name().and_then(|name| name.to_str()).unwrap()
     }
 
-    /// The case for someone who has only the dump, in which the cause may not be.
+    /// The case with the output of `yarn logs` as its only input. If the cause is in another input, the label
+    /// expects no cause.
     pub fn dump_alone(&self) -> Option<Self> {
         let mut case = self.clone();
         case.inputs.retain(|(name, _)| *name == DUMP);
@@ -121,7 +122,7 @@ impl Label {
         self.cause_contains.iter().any(|text| line.contains(text))
     }
 
-    /// What the label expects of the advice, and the verdict lacks or gets wrong.
+    /// Describes each way in which the verdict's advice differs from what the label expects.
     pub fn faults_in_advice(&self, verdict: &Verdict) -> Vec<String> {
         let cause = verdict.root_cause.as_ref();
         let fixes =

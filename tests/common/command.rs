@@ -1,4 +1,4 @@
-//! Runs the binary.
+//! Runs the `yarndiag` binary and captures its output.
 
 use std::process::Output;
 
@@ -7,7 +7,7 @@ use assert_cmd::Command;
 pub const BINARY: &str = env!("CARGO_BIN_EXE_yarndiag");
 
 pub struct Run {
-    /// -1 after a signal.
+    /// The exit code, or -1 if a signal ended the process.
     pub status: i32,
     pub out: String,
     pub err: String,
@@ -25,14 +25,14 @@ impl Run {
         command.output().unwrap().into()
     }
 
-    /// What it printed, which must be without a warning.
+    /// Returns the standard output, after asserting that the run succeeded without a warning.
     #[track_caller]
     pub fn printed(self) -> String {
         assert_eq!((self.status, self.err.as_str()), (0, ""));
         self.out
     }
 
-    /// It must have printed nothing but a message with these words.
+    /// Asserts that the run exited with code 2, and printed only an error that contains these words.
     #[track_caller]
     pub fn assert_refused(&self, words: &str) {
         let Self { status, out, err } = self;
@@ -43,7 +43,7 @@ impl Run {
     }
 }
 
-/// With the width and the colours of a pipe, whatever the tests' own environment is.
+/// Builds a command that prints with the default width and no colours, whatever the tests' environment is.
 pub fn command(arguments: &[&str], stdin: impl Into<Vec<u8>>) -> Command {
     let mut command = Command::new(BINARY);
     command.args(arguments).env_remove("COLUMNS").env_remove("CLICOLOR_FORCE").write_stdin(stdin);
@@ -54,12 +54,12 @@ pub fn run(arguments: &[&str], stdin: impl Into<Vec<u8>>) -> Run {
     command(arguments, stdin).output().unwrap().into()
 }
 
-/// In `folder`, with words that hold no space.
+/// Runs the binary in `folder`. `words` is split into arguments at each space.
 pub fn run_in(folder: impl AsRef<std::path::Path>, words: &str) -> Run {
     command(&words.split(' ').collect::<Vec<_>>(), "").current_dir(folder).output().unwrap().into()
 }
 
-/// A terminal: the end that a test holds, and the end for the binary.
+/// Opens a pseudo-terminal. Returns the end that the test holds, and the end to give to the binary.
 #[cfg(unix)]
 pub fn terminal() -> (std::fs::File, std::fs::File) {
     use rustix::pty::{OpenptFlags, openpt, ptsname, unlockpt};

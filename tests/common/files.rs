@@ -1,4 +1,4 @@
-//! Writers of archives, and what `split` makes of an input.
+//! Helpers that write archives and folders, and that collect what `split` extracts from an input.
 
 use std::collections::BTreeMap;
 use std::io::{Cursor, Write};

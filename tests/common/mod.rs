@@ -1,4 +1,4 @@
-//! Writers for the formats, and short ways to call the library.
+//! Helpers that all tests share: writers of the log formats, and short ways to call the library.
 #![allow(dead_code, reason = "the benchmarks use only a part")]
 
 pub mod cached;
@@ -168,7 +168,8 @@ pub fn input(bytes: impl Into<Vec<u8>>) -> Input {
     piped(bytes, usize::MAX)
 }
 
-/// The one verdict that these inputs give together. So that no sentence lacks a translation, it tries that too.
+/// The one verdict that these inputs give together. It also checks that the verdict translates fully, so that
+/// every test guards the translations.
 pub fn explain(inputs: &[&[u8]]) -> Verdict {
     let mut verdicts =
         yarndiag::explain(inputs.iter().map(|&bytes| input(bytes)).collect(), &LIBRARY).unwrap();
@@ -177,7 +178,7 @@ pub fn explain(inputs: &[&[u8]]) -> Verdict {
     verdicts.remove(0)
 }
 
-/// The same, with the lines around its evidence.
+/// The verdict on these inputs, with the lines around its evidence.
 pub fn with_passages(inputs: &[&[u8]]) -> Verdict {
     let mut extras = yarndiag::Extras::default();
     extras.passages = true;
@@ -203,7 +204,8 @@ pub fn text(verdict: &Verdict, verbosity: Verbosity) -> String {
     render::text(std::slice::from_ref(verdict), &options(200, verbosity, &[]))
 }
 
-/// The verdict in Chinese. Only a title may stay as it is, where it is the log's own words.
+/// Translates the verdict into Chinese, and asserts that no text stays English. Titles are exempt, since they
+/// may quote the log.
 #[track_caller]
 pub fn chinese(english: &Verdict) -> Verdict {
     let mut verdict = english.clone();

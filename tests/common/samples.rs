@@ -1,4 +1,4 @@
-//! Verdicts to render: one that has every part, and ones that no log would give.
+//! Sample verdicts for the tests of rendering: one that has every part, and some that no log would give.
 
 use serde_json::{Value, json};
 use yarndiag::{Extras, Verdict};
@@ -13,13 +13,13 @@ fn with_passages(bytes: Vec<u8>, mut extras: Extras) -> Verdict {
     yarndiag::explain_with(vec![input(bytes)], &LIBRARY, &extras).unwrap().remove(0)
 }
 
-/// A paste's verdict, with the lines around its evidence.
+/// The verdict on pasted text, with the lines around its evidence.
 pub fn pasted(text: &str) -> Verdict {
     with_passages(text.into(), Extras::default())
 }
 
-/// A job that gets over an outage, and fails of its own bug in a trace of 20 frames at this second.
-/// It is compared with a good run.
+/// A verdict that has every part. The job recovers from an outage, and fails at second `end` from a bug with
+/// a stack trace of 20 frames. It is compared with a good run.
 pub fn whole(end: u32) -> Verdict {
     let frames: String =
         (1..20).map(|line| format!("\n\tat org.apache.flink.Chain.push(Chain.java:{line})")).collect();
@@ -45,7 +45,7 @@ pub fn whole(end: u32) -> Verdict {
     with_passages(dump(&[log(1, 1, "jobmanager.log", master), log(1, 2, "taskmanager.log", worker)]), extras)
 }
 
-/// The same among this many containers, of which the last has the cause.
+/// The verdict of [`whole`] with `count` containers, of which the last has the cause.
 pub fn crowded(count: u32) -> Verdict {
     let json = serde_json::to_string(&whole(60)).unwrap().replace(&container(1, 2), &container(1, count));
     let mut verdict: Verdict = serde_json::from_str(&json).unwrap();
@@ -59,7 +59,8 @@ pub fn crowded(count: u32) -> Verdict {
     verdict
 }
 
-/// The verdict with more in the lists that are often empty, and every value changed that may be any text or number.
+/// Fills the verdict's lists that are often empty, and then calls `change` on each value that may be any text
+/// or number.
 pub fn changed(verdict: &Verdict, change: &dyn Fn(&str, &mut Value)) -> Verdict {
     const WORDS: [&str; 8] =
         ["outcome", "engine", "category", "confidence", "owner", "kind", "role", "language"];
@@ -83,7 +84,7 @@ pub fn changed(verdict: &Verdict, change: &dyn Fn(&str, &mut Value)) -> Verdict 
     serde_json::from_value(json).unwrap()
 }
 
-/// With this in every text. Times stay, so that the chart does.
+/// Replaces every text in the verdict with `text`. Times are kept, so that the page still has its chart.
 pub fn filled_with(verdict: &Verdict, text: &str) -> Verdict {
     changed(verdict, &|key, value| {
         if value.is_string() && !key.ends_with("time") {

@@ -9,7 +9,8 @@ pub const JOB: &str = "0123456789abcdef0123456789abcdef";
 pub const STARTED: &str = "INFO Starting YarnApplicationClusterEntryPoint (Version: 1.20.1, Scala: 2.12)";
 pub const BUG: &str = "com.acme.RateException: no rate for XTS\n\tat com.acme.Rates.map(Rates.java:58)";
 
-/// A log of records given as seconds since the start and text that begins with the level.
+/// Builds a log. Each record is given as its seconds since the start, and its text, which begins with the
+/// level.
 pub fn records(records: &[(u32, &str)]) -> String {
     let record = |(second, text): &(u32, &str)| {
         format!("2025-12-31 {:02}:{:02}:{:02},000 {text}\n", 3 + second / 3600, second / 60 % 60, second % 60)
@@ -17,7 +18,7 @@ pub fn records(records: &[(u32, &str)]) -> String {
     records.iter().map(record).collect()
 }
 
-/// A word without digits for each number.
+/// Spells a number in letters, for messages that must differ in more than their digits.
 pub fn word(number: u32) -> String {
     number.to_string().bytes().map(|digit| char::from(digit + 49)).collect()
 }
@@ -79,7 +80,8 @@ pub fn details(finding: &Finding) -> Vec<&str> {
     finding.details.iter().map(|detail| detail.text.as_str()).collect()
 }
 
-/// What must not depend on the form that the logs came in.
+/// The parts of a verdict that must not depend on the format of the logs: the outcome, and the cause's
+/// pattern and fingerprint.
 pub fn gist(verdict: &Verdict) -> (Outcome, Option<(String, String)>) {
     let cause = verdict.root_cause.as_ref();
     (verdict.outcome, cause.map(|cause| (cause.pattern.clone(), cause.fingerprint.clone())))

@@ -1,4 +1,4 @@
-//! Sets of logs on disk, and what yarndiag makes of them.
+//! Extracts the logs from aggregated files, and compares them with the logs that were uploaded.
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use super::piped;
 
 pub const APPLICATION: &str = "application_1700000000000_0007";
 
-/// The whole logs that several uploads make.
+/// Joins the parts of each log across several uploads.
 pub fn joined(uploads: impl IntoIterator<Item = Files>) -> Files {
     let mut logs = Files::new();
     for (name, bytes) in uploads.into_iter().flatten() {
@@ -21,7 +21,7 @@ pub fn joined(uploads: impl IntoIterator<Item = Files>) -> Files {
 #[derive(Clone, Copy, Debug)]
 pub enum Way {
     Path,
-    /// A run for each file, which comes without its name. A node's oldest file goes first.
+    /// Each file is piped into a separate run, so its name is unknown. A node's oldest file goes first.
     Pipe,
 }
 
@@ -46,7 +46,7 @@ pub fn split(path: &Path, way: Way) -> (Files, Vec<String>) {
     (logs, warnings)
 }
 
-/// A line for each log that is not the same in both.
+/// Describes each log that is missing, unexpected or different.
 pub fn differences(found: &Files, expected: &Files) -> Vec<String> {
     let wrong = expected.iter().filter_map(|(name, bytes)| match found.get(name) {
         None => Some(format!("{name:?} of {} bytes is missing", bytes.len())),

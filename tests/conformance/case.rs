@@ -1,4 +1,5 @@
-//! One application in one form: what Hadoop is asked to do, and what must come of it.
+//! One conformance case: what Hadoop is asked to write for an application, and what yarndiag must read from
+//! that.
 
 use std::path::{Path, PathBuf};
 
@@ -42,7 +43,7 @@ impl<'a> Case<'a> {
     pub fn stored(&self) -> Check {
         let check = Check::exact(self.folder.join("aggregated"), joined(self.uploads(true)));
         match (self.format, self.history) {
-            // Hadoop's reader passes over a TFile that was not closed. It can be read from the front.
+            // Hadoop's reader skips a TFile that was not closed, but yarndiag can read it from the front.
             (Format::TFile, History::Died) => {
                 let logs = joined(self.uploads(true).chain(self.uploads(false)));
                 Check { cut: logs.keys().last().cloned(), logs, warning: Some("never closed"), ..check }
@@ -58,7 +59,8 @@ impl<'a> Case<'a> {
         }
     }
 
-    /// What `yarn logs` prints with these options. `shown` gives what it takes of one upload's log.
+    /// What `yarn logs` prints with these options. `shown` returns the part of an uploaded log that it
+    /// prints.
     fn printed(&mut self, options: &[&str], shown: impl Fn(&str, &[u8]) -> Option<Vec<u8>>) -> Check {
         let path = self.folder.join(format!("yarn-logs{}.txt", options.concat()));
         self.hadoop.yarn_logs(options, &path);

@@ -10,7 +10,7 @@ use crate::common::uploads::{self, Way};
 pub struct Check {
     pub path: PathBuf,
     pub logs: Files,
-    /// A log of which any start will do.
+    /// A log that may be truncated anywhere.
     pub cut: Option<String>,
     /// Logs that must all be in the text that has no name.
     pub unnamed: Files,

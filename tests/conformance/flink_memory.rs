@@ -78,7 +78,7 @@ fn trials() -> Vec<Trial> {
     trials
 }
 
-/// What Flink makes of each trial's settings.
+/// Asks Flink for the memory sizes that it derives from each trial's settings.
 fn derive(folder: &Path, trials: &[Trial]) -> Vec<String> {
     let line = |trial: &Trial| {
         trial.settings.iter().map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(" ")

@@ -1,4 +1,4 @@
-//! Awkward logs from a seed.
+//! Generates logs that are hard to read back, from a seed.
 
 use crate::common::files::Files;
 use crate::common::{self, Dialect};
@@ -23,7 +23,7 @@ const NAMES: [&str; 12] = [
     "größe.log",
     "журнал",
     "任务 日志.out",
-    // Java's modified UTF-8 spells these otherwise.
+    // Java's modified UTF-8 encodes these differently from UTF-8.
     "🐘𠮷.log",
 ];
 
@@ -43,7 +43,7 @@ impl Generator {
         Self { quotes: false, ..self }
     }
 
-    /// SplitMix64.
+    /// The next random number, by the SplitMix64 algorithm.
     fn below(&mut self, bound: usize) -> usize {
         self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.state ^ self.state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);

@@ -40,7 +40,7 @@ impl Hadoop {
         self.script += &(words.join("\t") + "\n");
     }
 
-    /// From now on logs are kept under `root`, in this form.
+    /// Makes later uploads go under `root`, in this form.
     pub fn configure(&mut self, root: &Path, format: Format, codec: &str, history: History) {
         let limit = if history == History::RolledOver { "0" } else { "10" };
         self.say(&["set", "yarn.nodemanager.remote-app-log-dir", root.to_str().unwrap()]);
@@ -75,7 +75,7 @@ impl Hadoop {
         self.say(&[&always, options].concat());
     }
 
-    /// Does all that was asked for, in one JVM.
+    /// Runs all the queued steps in one JVM.
     pub fn run(&self, folder: &Path) {
         let other = if self.is_at_least(2, 9) { "before-2.9" } else { "since-2.9" };
         let is_source = |file: &PathBuf| {

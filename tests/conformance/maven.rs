@@ -11,7 +11,7 @@ const OPTIONS: &str = "class-path";
 /// Runs a Java program to its end. If it fails, the error holds what it said.
 pub fn run(command: &mut Command) -> io::Result<()> {
     let name = command.get_program().display().to_string();
-    // None runs long enough to repay the optimising compiler.
+    // None of the programs runs long enough to benefit from the optimising compiler.
     let options = env::var("JAVA_TOOL_OPTIONS").unwrap_or_default();
     command.env("JAVA_TOOL_OPTIONS", options + " -XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
     let output = command.output().map_err(|error| io::Error::other(format!("{name}: {error}")))?;

@@ -1,3 +1,5 @@
+//! Runs the Airflow recipe.
+
 use std::fs;
 
 use super::{blocks, cluster, submits};

@@ -1,4 +1,4 @@
-//! `docs/recipes.md` and `examples/`, run as they are written against a mock of YARN.
+//! Runs the recipes in `docs/recipes.md` and `examples/`, exactly as written, against a mock of YARN.
 //! `cargo test recipes:: -- --include-ignored` also needs jq, Python and Airflow, as in `.ci/run`.
 
 mod airflow;

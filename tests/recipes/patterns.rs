@@ -1,3 +1,5 @@
+//! Runs the recipe that turns a drafted pattern into one of a team's own.
+
 use std::fs;
 
 use super::blocks;

@@ -1,3 +1,5 @@
+//! Runs the recipe that retries a job only if a retry can help.
+
 use std::fs;
 
 use super::{blocks, cluster, submits};
@@ -5,7 +7,7 @@ use crate::cluster::gateway::{Gateway, HEAP};
 
 const SAFE_MODE: &str = "Exception in thread \"main\" java.io.IOException: Name node is in safe mode.\n";
 
-/// Checks the exit status, how often the job ran and the script's last words.
+/// Checks the exit code, how often the job ran, and the end of the script's output.
 #[track_caller]
 fn check(gateway: &Gateway, job: &str, (status, runs, words): (i32, usize, &str)) {
     gateway.copy_example("retry.sh");

@@ -14,7 +14,8 @@ mod slow {
         let gateway = cluster("FAILED", HEAP);
         let run = || {
             let mut cargo = Command::new(env!("CARGO"));
-            // Build scripts watch what cargo sets for a test, and would all run again.
+            // Build scripts watch the variables that cargo sets for a test, and would all run again if they
+            // saw them.
             let is_set = |name: &String| {
                 ["CARGO_PKG_", "CARGO_MANIFEST_", "OUT_DIR"].iter().any(|it| name.starts_with(it))
             };

@@ -1,4 +1,4 @@
-//! `--since`, `--until`, `--user` and `--failed`.
+//! Tests the filters `--since`, `--until`, `--user` and `--failed`.
 
 use bstr::ByteSlice;
 

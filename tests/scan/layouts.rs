@@ -1,4 +1,4 @@
-//! Which applications a scan finds, and what their lines say.
+//! Tests which applications a scan finds in each folder layout, and what it writes for them.
 
 use std::fs;
 

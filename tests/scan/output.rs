@@ -1,4 +1,4 @@
-//! What `--out` may name, and what the terminal shows.
+//! Tests which files `scan --out` accepts, and what a scan shows on a terminal.
 
 use std::fs::{self, File, Permissions};
 use std::io::Read;

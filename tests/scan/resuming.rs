@@ -1,4 +1,4 @@
-//! A second scan into the same file.
+//! Tests that a second scan into the same file resumes the first.
 
 use std::fs;
 use std::process::{Command, Stdio};

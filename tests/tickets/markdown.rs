@@ -1,4 +1,4 @@
-//! The parser is the one that GitLab uses, a port of GitHub's.
+//! Tests a verdict's Markdown with the parser that GitLab uses, which is a port of GitHub's.
 
 use std::sync::LazyLock;
 
@@ -183,7 +183,8 @@ fn no_run_of_backticks_is_too_long_to_fence() {
     }
 }
 
-/// In every field at once, it changes no element of the document.
+/// Asserts that `text`, put into every field at once, is shown as it is and changes no element of the
+/// document.
 fn stays_text(text: &str) {
     let filled = |text| Parsed::from_verdict(&samples::filled_with(&WHOLE, text), Verbosity::Traces);
     let (parsed, plain) = (filled(text), filled("plain"));
@@ -191,7 +192,7 @@ fn stays_text(text: &str) {
     assert!(parsed.shape == plain.shape && parsed.shows(text), "{}", parsed.source);
 }
 
-/// Markup and its beginnings, parted by `¦`.
+/// Markup and fragments of markup, separated by `¦`.
 const PIECES: &str = "`¦``¦```¦~~~¦*¦**¦_¦__¦~~¦#¦# ¦#12¦!12¦~bug¦%v1¦12%¦&12¦$12¦$¦$$¦@¦@all¦-¦- ¦---¦+ ¦1.¦1)¦> ¦>>>¦|¦=¦\
     [¦]¦(¦)¦![¦](¦[x]¦[^1]¦[[¦]]¦[!NOTE]¦{+¦+}¦<¦>¦<b>¦<!--¦&amp;¦&#64;¦\\¦:¦:smile:¦:100:¦;¦.¦,¦!¦?¦\"¦'¦/close¦\
     http¦://¦www¦example.com¦mailto:¦GH-1¦abcdef1¦a¦Z¦7¦订单¦，¦（¦。¦\u{a0}¦\u{2028}¦\u{202e}¦\u{1b}[2J¦\0¦\n¦\r¦\t¦    ¦ ¦ ¦ ¦ ";

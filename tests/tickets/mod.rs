@@ -1,4 +1,4 @@
-//! Markdown and the page, as parsers read them. `tests/browser` has the page in a browser.
+//! Tests a verdict's Markdown and HTML by parsing them. `tests/browser` tests the HTML in a browser.
 
 mod markdown;
 mod page;

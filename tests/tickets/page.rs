@@ -1,3 +1,5 @@
+//! Tests a verdict's HTML page by parsing it.
+
 use std::collections::{BTreeMap, HashSet};
 
 use html5gum::{Token, Tokenizer};
@@ -12,9 +14,10 @@ use crate::common::{container, samples};
 struct Element {
     name: String,
     attributes: BTreeMap<String, String>,
-    /// With that of the elements inside it.
+    /// Its text, including that of the elements inside it.
     text: String,
-    /// Its name and those around it, each with its classes and id: `… div.log details div.line.best.`
+    /// The names of its ancestors and itself, each with its classes and id:
+    /// `… div.log details div.line.best.`
     path: String,
 }
 
@@ -49,7 +52,7 @@ impl Parsed {
         Self(all)
     }
 
-    /// Those whose path has these parts, and ends in the element that has the last.
+    /// The elements that match the last of `parts`, and whose path contains all of them.
     fn all(&self, parts: &[&str]) -> Vec<&Element> {
         let last = parts[parts.len() - 1];
         let fits = |element: &&Element| {
@@ -75,7 +78,8 @@ impl Parsed {
             .expect("a target")
     }
 
-    /// It names nothing outside itself, its links lead somewhere, and all that is drawn lies on the chart.
+    /// Asserts that the page loads nothing from outside, that each link has a target, and that every mark
+    /// lies within the chart.
     #[track_caller]
     pub fn is_sound(&self) {
         let ids = self.values("id");
