@@ -24,7 +24,7 @@ fn assert_exact(name: &str, uploads: &[&str]) {
 }
 
 #[test]
-fn an_ifile_without_compression() {
+fn an_ifile_without_compression_is_read_exactly() {
     assert_exact("ifile-none", &["first"]);
 }
 
@@ -59,14 +59,14 @@ fn an_ifile_with_no_index_and_a_binary_first_log_is_known_by_its_application() {
 }
 
 #[test]
-fn lzo_in_both_formats() {
+fn lzo_is_read_exactly_in_both_formats() {
     assert_exact("ifile-lzo", &["long"]);
     assert_exact("tfile-lzo", &["long"]);
 }
 
 /// `hdfs dfs -cat FOLDER/*` concatenates files like this.
 #[test]
-fn files_that_follow_each_other_in_one_stream() {
+fn files_that_follow_each_other_in_one_stream_are_all_read() {
     let root = common::testdata("aggregated");
     let file = |name: &str| std::fs::read(files::under(&root.join(name)).last().unwrap()).unwrap();
     let unnamed = |text: &str| {

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use proptest::prelude::*;
 use proptest::sample::Index;
+use proptest::test_runner::RngSeed;
 use yarndiag::extract;
 
 use crate::common::files::{bzip2, tar, under, xz, zip, zstd};
@@ -46,11 +47,10 @@ fn change() -> impl Strategy<Value = Change> {
     ]
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: proptest::test_runner::RngSeed::Fixed(6), ..Default::default() })]
-
-    #[test]
-    fn damage_never_panics(sample: Index, changes in prop::collection::vec((any::<Index>(), change()), 1..5), step in 1..9000usize) {
+fn check_damaged_samples(rounds: u32) {
+    let config = ProptestConfig { cases: rounds, rng_seed: RngSeed::Fixed(6), ..Default::default() };
+    let changes = prop::collection::vec((any::<Index>(), change()), 1..5);
+    proptest!(config, |(sample in any::<Index>(), changes in changes, step in 1..9000usize)| {
         let mut bytes = sample.get(&SAMPLES).clone();
         for (place, change) in changes {
             let (at, end) = (place.index(bytes.len() + 1), bytes.len());
@@ -65,5 +65,18 @@ proptest! {
             Ok(listing) => prop_assert!(listing.containers.iter().flat_map(|container| &container.logs).all(|log| log.bytes < 1 << 20)),
             Err(error) => prop_assert!(error.to_string().starts_with("no logs were read") || error.to_string().contains("no logs of"), "{error}"),
         }
+    });
+}
+
+#[test]
+fn a_sample_of_damage_never_panics() {
+    check_damaged_samples(60);
+}
+
+mod slow {
+    #[test]
+    #[ignore = "slow"]
+    fn damage_never_panics() {
+        super::check_damaged_samples(3000);
     }
 }

@@ -11,17 +11,14 @@ use crate::common;
 use crate::common::case::Case;
 use crate::common::files::{assert_exact, folder_of};
 use crate::common::story::{BUG, cause, gist, paste};
-use crate::common::{LIBRARY, dump, example, explain, input, log};
+use crate::common::{LIBRARY, cached, dump, example, explain, input, log};
 
 /// A dump, a client's output and a status of each engine, with their verdicts.
 static TEXTS: LazyLock<Vec<(String, Verdict)>> = LazyLock::new(|| {
     let names =
         ["flink-main-lacks-class", "spark-python-missing-on-node", "mapreduce-streaming-script-not-shipped"];
-    let cases: Vec<_> =
-        Case::all("recorded").into_iter().filter(|case| names.contains(&case.name())).collect();
-    assert_eq!(cases.len(), names.len());
-    let texts =
-        cases.into_iter().flat_map(|case| case.inputs).map(|(_, bytes)| String::from_utf8(bytes).unwrap());
+    let inputs = names.into_iter().flat_map(|name| &cached::recorded(name).case().inputs);
+    let texts = inputs.map(|(_, bytes)| String::from_utf8(bytes.clone()).unwrap());
     texts.map(|text| (paste(&text), text)).map(|(verdict, text)| (text, verdict)).collect()
 });
 
@@ -52,7 +49,7 @@ fn assert_same_behind(prefix: &str) {
 }
 
 #[test]
-fn line_ends() {
+fn the_cause_is_found_despite_other_line_ends() {
     assert_same(|text| text.replace('\n', "\r\n"));
     assert_same(|text| text.replace('\n', "\r"));
     assert_same(|text| text.replace('\n', "\r\r\n"));
@@ -60,7 +57,7 @@ fn line_ends() {
 }
 
 #[test]
-fn byte_order_marks_and_powershells_utf16() {
+fn the_cause_is_found_despite_byte_order_marks_and_powershells_utf16() {
     assert_same(|text| format!("\u{feff}{text}"));
     let wide =
         |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().collect::<Vec<_>>();
@@ -69,7 +66,7 @@ fn byte_order_marks_and_powershells_utf16() {
 }
 
 #[test]
-fn stray_bytes_in_gbk_or_latin1() {
+fn the_cause_is_found_despite_stray_bytes_in_gbk_or_latin1() {
     for stray in [
         &b"\xc8\xce\xce\xf1\xca\xa7\xb0\xdc\xc1\xcb\xa3\xac\xc7\xeb\xbf\xb4\xc8\xd5\xd6\xbe:"[..],
         b"\xc9chec de la t\xe2che",
@@ -81,14 +78,14 @@ fn stray_bytes_in_gbk_or_latin1() {
 }
 
 #[test]
-fn colours() {
+fn the_cause_is_found_despite_colours() {
     assert_same(|text| each_line(text, |_, line| format!("\x1b[32m{line}\x1b[0m")));
     assert_same(|text| text.replace("ERROR", "\x1b[1;31mERROR\x1b[m").replace("INFO", "\x1b[34mINFO\x1b[m"));
     assert_same(|text| text.replace("Exception", "\x1b[01;31m\x1b[KException\x1b[m\x1b[K"));
 }
 
 #[test]
-fn spaces_for_tabs_indentation_quotation_and_fences() {
+fn the_cause_is_found_despite_spaces_for_tabs_indentation_quotation_and_fences() {
     assert_same(|text| text.replace('\t', "    "));
     assert_same_behind("    ");
     assert_same_behind("\t");
@@ -107,7 +104,7 @@ fn a_fence_is_not_the_last_line_of_a_log() {
 }
 
 #[test]
-fn airflow() {
+fn the_cause_is_found_despite_airflows_prefixes() {
     assert_same_behind("[2027-01-01T03:12:{s}.120+0000] {subprocess.py:93} INFO - ");
     assert_same_behind("[2027-01-01 03:12:{s},120] {{base_task_runner.py:101}} INFO - Job 36: Subtask load ");
     assert_same_behind("[2027-01-01, 03:12:{s}] INFO - ");
@@ -119,7 +116,7 @@ fn airflow() {
 }
 
 #[test]
-fn airflow_3_and_docker() {
+fn the_cause_is_found_despite_the_wrapping_of_airflow_3_and_docker() {
     let shown = |suffix| {
         move |text: &str| {
             each_line(text, |_, line| format!("[2027-01-01, 03:12:07] INFO - {}{suffix}", line.trim_end()))
@@ -138,7 +135,7 @@ fn airflow_3_and_docker() {
 }
 
 #[test]
-fn a_clients_lines_in_a_list_as_livy_gives_them() {
+fn a_clients_lines_are_read_from_a_list_as_livy_gives_them() {
     let case = Case::all("recorded/flink-slow-deployment").remove(0);
     let text = case.inputs.iter().find(|(name, _)| *name == "client.log").unwrap().1.to_str().unwrap();
     let listed = json!({"id": 3, "log": text.lines().collect::<Vec<_>>()}).to_string();
@@ -146,7 +143,7 @@ fn a_clients_lines_in_a_list_as_livy_gives_them() {
 }
 
 #[test]
-fn a_tree_that_powershell_saved() {
+fn a_folder_that_powershell_saved_is_read() {
     let text = format!("\u{feff}Exception in thread \"main\" {BUG}\r\n");
     let (path, wide): (_, Vec<_>) =
         (common::container(1, 1) + "/stderr", text.encode_utf16().flat_map(u16::to_le_bytes).collect());
@@ -156,7 +153,7 @@ fn a_tree_that_powershell_saved() {
 }
 
 #[test]
-fn dolphinscheduler() {
+fn the_cause_is_found_despite_dolphinschedulers_prefixes() {
     let prefix = |number: usize| if number % 5 == 4 { "2027-01-01 03:12:07.120 INFO  -  -> " } else { "\t" };
     assert_same(|text| each_line(text, |number, line| format!("{}{line}", prefix(number))));
     assert_same_behind("[INFO] 2027-01-01 03:12:{s}.120  - [taskAppId=TASK-4-4-10]:[121] -  -> ");
@@ -167,7 +164,7 @@ fn dolphinscheduler() {
 }
 
 #[test]
-fn oozie_and_jenkins() {
+fn the_cause_is_found_despite_the_prefixes_of_oozie_and_jenkins() {
     assert_same_behind("Stdoutput ");
     assert_same_behind(
         "2027-01-01 03:12:{s},120  INFO ShellActionExecutor:520 - SERVER[m1] USER[etl] ACTION[7-oozie-W@sh] ",
@@ -177,7 +174,7 @@ fn oozie_and_jenkins() {
 }
 
 #[test]
-fn prefixes_that_nothing_knows() {
+fn the_cause_is_found_despite_unknown_prefixes() {
     assert_same_behind("gateway-1  | ");
     assert_same(|text| each_line(text, |number, line| format!("{:6}\t{line}", number + 1)));
 }
@@ -200,7 +197,7 @@ fn a_warning_that_quotes_its_cause_is_no_prefix() {
 }
 
 #[test]
-fn inside_a_string_of_json_or_a_web_page() {
+fn the_cause_is_found_despite_quoting_in_a_json_string_or_a_web_page() {
     assert_same(|text| json!({"code": 0, "data": text}).to_string());
     assert_same(|text| {
         format!(
@@ -257,7 +254,7 @@ fn a_session_whose_start_is_cut_off_is_not_called_a_success() {
 }
 
 #[test]
-fn a_pattern_file_as_windows_saves_it_or_a_chat_gives_it() {
+fn a_pattern_file_loads_as_windows_saves_it_or_a_chat_gives_it() {
     let file = "[[pattern]]\nid = \"acme.rate\"\nrole = \"fact\"\nregex = 'no rate for'\nmatches = ['no rate for XTS']\nnear_misses = ['a']\n";
     let marked = format!("\u{feff}{}", file.replace('\n', "\r\n"));
     let wide = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();

@@ -14,7 +14,7 @@ fn the_report_and_the_aggregated_files_make_one_verdict() {
     let manager =
         manager(vec![(ID, report("FAILED", "SUCCEEDED", "")), ("appattempts", attempts(&node.address))]);
     for parent in ["etl/logs", "etl/logs-ifile", "etl/bucket-logs-tfile/0007", "etl/bucket-own/0007", "etl"] {
-        let gateway = Gateway::of(&[&manager]).with_logs(parent, &[log(1, 1, "stderr", HEAP)]);
+        let gateway = Gateway::new(&[&manager]).with_logs(parent, &[log(1, 1, "stderr", HEAP)]);
         let verdict = gateway.verdict();
         cause(&verdict, Category::Memory, "Java heap space");
         assert_eq!(
@@ -34,7 +34,7 @@ fn the_report_and_the_aggregated_files_make_one_verdict() {
 #[test]
 fn a_forgotten_application_is_found_among_any_users_logs() {
     let manager = manager(vec![]);
-    let gateway = Gateway::of(&[&manager]);
+    let gateway = Gateway::new(&[&manager]);
     let refusal = gateway.refusal();
     assert!(refusal.contains(&manager.address) && refusal.contains("logs holds no logs of it"), "{refusal}");
 
@@ -47,7 +47,7 @@ fn a_forgotten_application_is_found_among_any_users_logs() {
 fn the_status_of_a_forgotten_application_is_not_suggested() {
     let manager = manager(vec![]);
     let logs = [log(1, 1, "syslog", "2025-12-31 03:12:07,120 INFO a.Main - Starting\n")];
-    let verdict = Gateway::of(&[&manager]).with_logs("billing/logs", &logs).verdict();
+    let verdict = Gateway::new(&[&manager]).with_logs("billing/logs", &logs).verdict();
     let commands: String = verdict.next_steps.into_iter().filter_map(|step| step.command).collect();
     assert!(commands.contains("resourcemanager") && !commands.contains("-status"), "{commands}");
 }
@@ -55,7 +55,7 @@ fn the_status_of_a_forgotten_application_is_not_suggested() {
 #[test]
 fn the_report_is_printed_if_it_is_named() {
     let manager = manager(vec![(ID, report("FAILED", "DISABLED", HEAP)), ("appattempts", attempts(""))]);
-    let gateway = Gateway::of(&[&manager]);
+    let gateway = Gateway::new(&[&manager]);
     let evidence = gateway.verdict().root_cause.unwrap().evidence.remove(0);
     let (input, line) = (evidence.input.unwrap(), evidence.line.to_string());
     assert_eq!(gateway.run(&["cat", ID, "--input", &input, "--lines", &line]).unwrap().trim(), evidence.text);
@@ -69,7 +69,7 @@ fn uploads_are_waited_for_after_an_end_and_are_reported_if_they_fail() {
             report["app"]["finishedTime"] = jiff::Timestamp::now().as_millisecond().into();
             if path == APP { ok(report) } else { ok(attempts("127.0.0.1:1")) }
         });
-        Gateway::of(&[&manager]).with_logs("etl/logs", &[log(1, 1, "stderr", HEAP)]).verdict()
+        Gateway::new(&[&manager]).with_logs("etl/logs", &[log(1, 1, "stderr", HEAP)]).verdict()
     };
     assert!(!ended(["RUNNING", "SUCCEEDED"]).partial);
     let failed = ended(["RUNNING", "FAILED"]);
@@ -81,7 +81,7 @@ fn a_master_whose_node_uploaded_nothing_is_missed() {
     let mut attempts = attempts("127.0.0.1:1");
     attempts["appAttempts"]["appAttempt"][0]["nodeId"] = "worker2.example.com:8041".into();
     let manager = manager(vec![(ID, report("FAILED", "TIME_OUT", "")), ("appattempts", attempts)]);
-    let verdict = Gateway::of(&[&manager]).with_logs("etl/logs", &[log(1, 2, "stderr", "done")]).verdict();
+    let verdict = Gateway::new(&[&manager]).with_logs("etl/logs", &[log(1, 2, "stderr", "done")]).verdict();
     assert!(verdict.partial && verdict.warnings[0].contains("worker2.example.com, where it ran"));
 }
 
@@ -90,7 +90,7 @@ fn logs_that_the_cluster_lacks_are_not_recommended() {
     let node = Server::new(|_, _| not_found());
     let manager =
         manager(vec![(ID, report("FAILED", "SUCCEEDED", "")), ("appattempts", attempts(&node.address))]);
-    let verdict = Gateway::of(&[&manager]).verdict();
+    let verdict = Gateway::new(&[&manager]).verdict();
     assert!(verdict.warnings[0].ends_with("logs holds no logs of it"), "{:?}", verdict.warnings);
     assert!(verdict.next_steps.iter().flat_map(|step| &step.command).all(|it| !it.contains("yarn logs")));
 }
@@ -100,7 +100,7 @@ fn waiting(diagnostics: &str, scheduler: Value, nodes: Value) -> Gateway {
         json!({"appAttempts": {"appAttempt": [{"id": 1, "containerId": "", "nodeHttpAddress": ""}]}});
     let report = report("ACCEPTED", "NOT_START", diagnostics);
     let replies = vec![(ID, report), ("appattempts", unplaced), ("scheduler", scheduler), ("nodes", nodes)];
-    Gateway::of(&[&manager(replies)])
+    Gateway::new(&[&manager(replies)])
 }
 
 fn fair_scheduler() -> Value {
@@ -145,7 +145,7 @@ fn an_application_that_was_just_submitted_is_not_called_stuck() {
         report["app"]["elapsedTime"] = 900.into();
         if path == APP { ok(report) } else { ok("{}") }
     });
-    assert_eq!(Gateway::of(&[&manager]).verdict().outcome, Outcome::Running);
+    assert_eq!(Gateway::new(&[&manager]).verdict().outcome, Outcome::Running);
 }
 
 #[test]
@@ -161,7 +161,7 @@ fn empty_lists_are_a_cluster_without_nodes() {
 #[test]
 fn nothing_is_asked_without_an_id_or_an_address() {
     let manager = manager(vec![]);
-    let gateway = Gateway::of(&[&manager]);
+    let gateway = Gateway::new(&[&manager]);
     std::fs::write(gateway.path(ID), dump(&[log(1, 1, "stderr", HEAP)])).unwrap();
     cause(&gateway.verdict(), Category::Memory, "Java heap space");
     gateway.run(&[ID, "--app", ID]).unwrap();
@@ -173,7 +173,7 @@ fn nothing_is_asked_without_an_id_or_an_address() {
 
 #[test]
 fn an_id_needs_a_configuration() {
-    let gateway = Gateway::of(&[]);
+    let gateway = Gateway::new(&[]);
     std::fs::remove_file(gateway.path("yarn-site.xml")).unwrap();
     assert!(gateway.refusal().contains("set HADOOP_CONF_DIR"));
 }

@@ -22,7 +22,7 @@ pub struct Gateway {
 
 impl Gateway {
     /// Configures these ResourceManagers, with high availability.
-    pub fn of(managers: &[&Server]) -> Self {
+    pub fn new(managers: &[&Server]) -> Self {
         let ids: Vec<_> = (1..=managers.len()).map(|number| format!("rm{number}")).collect();
         let addresses = ids
             .iter()

@@ -46,7 +46,7 @@ fn verdict(report: Value, master: &Server, workers: &str) -> Verdict {
         ("nodes", nodes),
         ("scheduler", json!({})),
     ];
-    Gateway::of(&[&manager(replies)]).verdict()
+    Gateway::new(&[&manager(replies)]).verdict()
 }
 
 fn logs_in(verdict: &Verdict) -> Vec<String> {

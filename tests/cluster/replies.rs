@@ -31,7 +31,7 @@ fn a_standby_of_any_version_leads_to_the_next_manager() {
         Vec::new(),
     ] {
         let standby = Server::new(move |_, _| standby.clone());
-        let verdict = Gateway::of(&[&standby, &active]).verdict();
+        let verdict = Gateway::new(&[&standby, &active]).verdict();
         assert_eq!((verdict.outcome, verdict.warnings), (Outcome::Killed, vec![]));
         assert_eq!(standby.requests().len(), 1);
     }
@@ -42,7 +42,7 @@ fn neither_a_redirect_nor_a_proxy_gets_a_request_outside_the_cluster() {
     let stranger = active();
     let redirect = reply(307, &format!("Location: http://{}{APP}", stranger.address), "");
     let standby = Server::new(move |_, _| redirect.clone());
-    let mut gateway = Gateway::of(&[&standby]);
+    let mut gateway = Gateway::new(&[&standby]);
     gateway.variables =
         ["http_proxy", "ALL_PROXY"].map(|name| (name, format!("http://{}", stranger.address))).into();
     let refusal = gateway.refusal();
@@ -61,7 +61,7 @@ fn an_empty_or_cut_reply_is_asked_for_again() {
             (APP, _) => ok(killed()),
             _ => ok(r#"{"appAttempts": {}}"#),
         });
-        let verdict = Gateway::of(&[&manager]).verdict();
+        let verdict = Gateway::new(&[&manager]).verdict();
         assert_eq!((verdict.outcome, verdict.warnings), (Outcome::Killed, vec![]));
     }
 }
@@ -77,7 +77,7 @@ fn a_failure_names_the_address_and_leaves_the_logs_to_be_read() {
         (reply(403, "", denial), "it answers 403 Forbidden (analyst may not view it", 1),
     ] {
         let manager = Server::new(move |_, _| bad.clone());
-        let gateway = Gateway::of(&[&manager]);
+        let gateway = Gateway::new(&[&manager]);
         let (refusal, expected) = (gateway.refusal(), format!("{}: {reason}", manager.address));
         assert!(refusal.contains(&expected) && !refusal.contains(['\x1b', '\t']), "{refusal}");
         assert_eq!(manager.requests().len(), tries);

@@ -5,7 +5,7 @@ use super::server::{Server, cut, reply};
 use crate::common::{dump, log};
 
 fn gateway_for_s3(server: &Server) -> Gateway {
-    let mut gateway = Gateway::of(&[]);
+    let mut gateway = Gateway::new(&[]);
     gateway.variables = vec![
         ("AWS_ENDPOINT_URL", format!("http://{}", server.address)),
         ("AWS_ACCESS_KEY_ID", "reader".into()),
@@ -89,7 +89,7 @@ fn the_clusters_keys_go_only_to_the_clusters_endpoint() {
 
 #[test]
 fn an_address_that_cannot_be_read_is_refused_with_the_reason() {
-    let gateway = Gateway::of(&[]);
+    let gateway = Gateway::new(&[]);
     for (address, reason) in [
         ("abfs://logs@account/run", "only hdfs://, viewfs://, s3:// and s3a:// are read"),
         ("hdfs:///app-logs", "it names no server"),

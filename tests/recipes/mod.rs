@@ -27,7 +27,7 @@ fn cluster(state: &str, stderr: &str) -> Gateway {
     let node = server::Server::new(|_, _| server::not_found());
     let manager =
         manager(vec![(ID, report(state, "SUCCEEDED", "")), ("appattempts", attempts(&node.address))]);
-    Gateway::of(&[&manager]).with_logs("etl/logs", &[common::log(1, 1, "stderr", stderr)])
+    Gateway::new(&[&manager]).with_logs("etl/logs", &[common::log(1, 1, "stderr", stderr)])
 }
 
 impl Gateway {

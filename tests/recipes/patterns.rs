@@ -8,7 +8,7 @@ use crate::cluster::gateway::Gateway;
 #[test]
 fn a_draft_becomes_a_teams_own_pattern() {
     let (commands, pattern) = (blocks("own patterns", "sh"), blocks("own patterns", "toml")[0]);
-    let gateway = Gateway::of(&[]);
+    let gateway = Gateway::new(&[]);
     let failure = "Exception in thread \"main\" com.acme.LedgerException: ledger apac is closed\n";
     fs::write(gateway.path("failed.log"), failure).unwrap();
     let prints = |script: &str, status: i32, words: &str| {
