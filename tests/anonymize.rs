@@ -186,9 +186,11 @@ fn our_own_advice_stays_and_the_same_words_from_a_log_do_not() {
         assert_eq!((after.explanation, after.fixes), (before.explanation, before.fixes));
     }
     let mut verdict = paste(&format!("{UNCAUGHT} com.acme.OddException\n"));
-    assert!(verdict.next_steps.iter().any(|step| step.text.contains("yarndiag")), "{:?}", verdict.next_steps);
     verdict.warnings = vec!["ask yarndiag".into()];
-    assert_eq!(anonymized(verdict).warnings, ["ask name1"]);
+    let verdict = anonymized(verdict);
+    let mut commands = verdict.next_steps.iter().filter_map(|step| step.command.as_deref());
+    assert!(commands.any(|command| command.starts_with("yarndiag ")), "{:?}", verdict.next_steps);
+    assert_eq!(verdict.warnings, ["ask name1"]);
 }
 
 #[test]

@@ -49,7 +49,7 @@ fn a_tree_in_an_archive_is_exact() {
 }
 
 #[test]
-fn powershell_zips_with_backslashes() {
+fn powershells_zips_with_backslashes_are_read() {
     let path = format!("logs\\{}\\stderr", container(1, 1));
     assert_exact(input(zip(&[(&path, b"x\n")])), &[log(1, 1, "stderr", "x\n")]);
 }
@@ -127,11 +127,11 @@ fn one_damaged_file_is_reported_and_the_rest_is_analysed() {
     }
 }
 
-#[test]
-fn an_archive_that_is_cut_or_changed_is_never_taken_for_whole() {
+/// Cuts a tar at every `step`th byte, and changes a bit in a gzip and in a zip.
+fn check_damaged_archives(step: usize) {
     let members: [(&str, &[u8]); 2] = [("a", b"first\n"), ("b", &[b'x'; 600])];
     let is_noticed = |input| split(vec![input]).map_or(true, |(_, warnings)| !warnings.is_empty());
-    for end in (300..2560).step_by(4) {
+    for end in (300..2560).step_by(step) {
         both_ways(&tar(&members)[..end], |input| assert!(is_noticed(input), "cut at {end}"));
     }
     let mut changed = gzip(&tar(&members));
@@ -140,6 +140,11 @@ fn an_archive_that_is_cut_or_changed_is_never_taken_for_whole() {
     let mut changed = zip(&members);
     changed[32] ^= 1;
     assert!(is_noticed(input(changed)));
+}
+
+#[test]
+fn an_archive_that_is_cut_or_changed_is_never_taken_for_whole() {
+    check_damaged_archives(100);
 }
 
 #[test]
@@ -203,4 +208,12 @@ fn what_a_tar_holds_no_bytes_for_is_reported() {
 #[test]
 fn logs_that_were_packed_with_jar_are_read() {
     assert_exact(input(zip(&[("META-INF/MANIFEST.MF", b""), ("dump.txt", &dump(&sample()))])), &sample());
+}
+
+mod slow {
+    #[test]
+    #[ignore = "slow"]
+    fn an_archive_that_is_cut_anywhere_is_never_taken_for_whole() {
+        super::check_damaged_archives(4);
+    }
 }

@@ -116,9 +116,12 @@ fn in_a_sample_the_status_or_the_clients_output_alone_misleads_nobody() {
 }
 
 /// Only a command or a single long word may exceed the width, since it must stay whole to be copied.
-#[test]
-fn every_case_fits_its_terminal() {
-    for ((case, verdict), width) in cases_with_verdicts().flat_map(|pair| [(pair, 80), (pair, 200)]) {
+fn check_terminal_widths(cases: &[&CachedCase]) {
+    for ((case, verdict), width) in cases
+        .iter()
+        .map(|cached| (cached.case(), cached.verdict()))
+        .flat_map(|pair| [(pair, 80), (pair, 200)])
+    {
         let options = crate::common::options(width, render::Verbosity::Findings, &[]);
         let text = render::text(std::slice::from_ref(verdict), &options);
         let text = anstream::adapter::strip_str(&text).to_string();
@@ -137,6 +140,11 @@ fn every_case_fits_its_terminal() {
 }
 
 #[test]
+fn a_sample_of_cases_fit_their_terminal() {
+    check_terminal_widths(&cached::sample());
+}
+
+#[test]
 fn aggregated_files_give_the_verdict_of_their_dump() {
     let kept: Vec<_> =
         cached::all().into_iter().filter(|cached| cached.case().folder.join("aggregated").exists()).collect();
@@ -152,17 +160,18 @@ fn aggregated_files_give_the_verdict_of_their_dump() {
 fn each_mended_run_applied_a_fix_that_is_still_given() {
     let proofs: Vec<_> = cases_with_verdicts().filter_map(|(case, _)| case.label.proves.as_ref()).collect();
     assert!(!proofs.is_empty());
+    let mut outdated = Vec::new();
     for proof in proofs {
         let (_, verdict) = cases_with_verdicts().find(|(case, _)| case.name() == proof.case).unwrap();
         let fixes = &verdict.root_cause.as_ref().unwrap().fixes;
         let mut same = fixes.iter().filter(|fix| fix.settings == proof.settings);
         let printed = || proof.words.iter().chain(proof.settings.values());
-        assert!(
-            same.any(|fix| printed().all(|words| fix.text.contains(words))),
-            "{}: {fixes:#?}",
-            proof.case
-        );
+        if !same.any(|fix| printed().all(|words| fix.text.contains(words))) {
+            let texts: Vec<_> = fixes.iter().map(|fix| fix.text.as_str()).collect();
+            outdated.push(format!("{}: {:?} is not in {texts:?}", proof.case, printed().collect::<Vec<_>>()));
+        }
     }
+    assert!(outdated.is_empty(), "{}", outdated.join("\n"));
 }
 
 #[test]
@@ -217,6 +226,12 @@ fn the_catalog_in_the_docs_is_current() {
 }
 
 mod slow {
+    #[test]
+    #[ignore = "slow"]
+    fn every_case_fits_its_terminal() {
+        super::check_terminal_widths(&super::cached::all());
+    }
+
     #[test]
     #[ignore = "slow"]
     fn the_status_or_the_clients_output_alone_misleads_nobody() {

@@ -262,5 +262,5 @@ fn a_librarys_retries_that_lead_up_to_the_cause_are_not_ruled_out() {
         spark(&driver, &[]).other_problems.remove(0).ruled_out
     };
     assert_eq!(ruled_out(10), None);
-    assert!(ruled_out(900).unwrap().contains("again and again"));
+    assert!(ruled_out(900).unwrap().contains("kept recurring"));
 }

@@ -73,6 +73,7 @@ fn no_option_is_ignored_on_either_side_of_a_command() {
         }
     }
     assert!(run_in(&folder, "--anonymize report").out.contains("Anonymized"));
+    assert!(run_in(&folder, "--lang zh report").out.contains("没有应用"));
     run_in(&folder, "-vv ls runs").assert_refused("`yarndiag ls` takes no -vv");
 }
 

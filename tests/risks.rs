@@ -27,7 +27,10 @@ fn a_risk_is_shown_beside_its_fix_in_every_format_and_language() {
         let (verdicts, options) =
             (std::slice::from_ref(&verdict), crate::common::options(2000, render::Verbosity::Brief, &[]));
         for printed in [render::text, render::markdown, render::html].map(|write| write(verdicts, &options)) {
-            assert!(printed.contains(&format!("{label}{start}")), "{printed}");
+            // The terminal may wrap the line anywhere.
+            let unwrapped =
+                |text: &str| anstream::adapter::strip_str(text).to_string().replace([' ', '\n'], "");
+            assert!(unwrapped(&printed).contains(&unwrapped(&format!("{label}{start}"))), "{printed}");
         }
     }
 }

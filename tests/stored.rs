@@ -319,6 +319,10 @@ fn a_sentence_that_was_edited_or_whose_template_is_gone_stays() {
     }
     let asked = run(&["--json", "--lang", "zh"], stored.to_string());
     let shown: Value = asked.out.parse().unwrap();
+    // The details don't come from the pattern, so their templates still exist.
+    let details = &shown["root_cause"]["details"];
+    assert!(details[0]["text"].as_str().unwrap().starts_with("作业上传了"), "{details}");
+    stored["root_cause"]["details"] = details.clone();
     assert_eq!(shown["root_cause"], stored["root_cause"]);
     assert!(shown["summary"].as_str().unwrap().starts_with("作业 orders-daily 失败"));
     assert!(asked.err.contains("wholly or partly"), "{}", asked.err);

@@ -92,24 +92,30 @@ fn a_draft_matches_its_failures_and_similar_ones_but_no_others() {
 }
 
 #[test]
-fn drafts_match_the_recorded_failures_that_no_pattern_does() {
-    let open = |path: &PathBuf| Input::from_path(path).unwrap();
-    let cases =
-        fs::read_dir(testdata("recorded")).unwrap().map(|case| case.unwrap().path().join("yarn-logs.txt.xz"));
-    let is_unknown = |path: &PathBuf| {
-        let cause = yarndiag::explain(open(path), &LIBRARY)
-            .ok()
-            .and_then(|mut verdicts| verdicts.remove(0).root_cause);
-        cause.is_some_and(|cause| cause.pattern.starts_with("unknown."))
-    };
-    let failures: Vec<_> = cases.filter(|path| path.exists()).filter(is_unknown).collect();
-    assert!(failures.len() >= 5);
-    drafted(&failures, open);
-}
-
-#[test]
 fn the_command_prints_a_file_that_passes_patterns_test() {
     let folder = folder_with(&printed(&["--drafts"], &filled_with(HOSTILE)));
     let run = yarndiag(&["patterns", "test", folder.path().to_str().unwrap()], "");
     assert_eq!(run.status, 0, "{}{}", run.out, run.err);
+}
+
+mod slow {
+    use super::*;
+
+    #[test]
+    #[ignore = "slow"]
+    fn drafts_match_the_recorded_failures_that_no_pattern_does() {
+        let open = |path: &PathBuf| Input::from_path(path).unwrap();
+        let cases = fs::read_dir(testdata("recorded"))
+            .unwrap()
+            .map(|case| case.unwrap().path().join("yarn-logs.txt.xz"));
+        let is_unknown = |path: &PathBuf| {
+            let cause = yarndiag::explain(open(path), &LIBRARY)
+                .ok()
+                .and_then(|mut verdicts| verdicts.remove(0).root_cause);
+            cause.is_some_and(|cause| cause.pattern.starts_with("unknown."))
+        };
+        let failures: Vec<_> = cases.filter(|path| path.exists()).filter(is_unknown).collect();
+        assert!(failures.len() >= 5);
+        drafted(&failures, open);
+    }
 }

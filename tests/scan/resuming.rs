@@ -116,13 +116,13 @@ fn an_earlier_releases_file_is_resumed() {
     assert!(lines(&stored).iter().all(|line| line.scan.is_some()));
 }
 
-#[test]
-fn a_file_that_ends_at_any_byte_is_completed() {
+/// Cuts a scan's output at every `step`th byte, and checks that the next scan completes it.
+fn check_truncated_outputs(step: usize) {
     let site = Site::with_applications([1]);
     site.write("logs/two.tar", tar(&[("a", &dump(&logs(2))), ("b", &dump(&logs(4)))]));
     let (stores, whole) = (Stores::from_env(), site.fresh("logs"));
     let scope = || Scope::roots(&[site.path("logs").as_path().into()]).unwrap();
-    for length in 0..=whole.len() {
+    for length in (0..=whole.len()).step_by(step) {
         site.write("out", &whole.as_bytes()[..length]);
         let output = Output::file(&site.path("out")).unwrap();
         // Every cut must open. The rest is the same within a line, so only some cuts are scanned to the end.
@@ -133,6 +133,11 @@ fn a_file_that_ends_at_any_byte_is_completed() {
             assert_eq!(site.read("out"), whole, "{length}");
         }
     }
+}
+
+#[test]
+fn a_file_that_ends_at_some_bytes_is_completed() {
+    check_truncated_outputs(97 * 10);
 }
 
 #[test]
@@ -194,4 +199,12 @@ fn a_full_disk_is_an_error_and_leaves_whole_lines() {
     assert_eq!((site.read("out"), site.path(".out.yarndiag-new").exists()), (before, false));
     site.scan("logs --out out");
     assert_eq!(site.read("out"), site.fresh("logs"));
+}
+
+mod slow {
+    #[test]
+    #[ignore = "slow"]
+    fn a_file_that_ends_at_any_byte_is_completed() {
+        super::check_truncated_outputs(1);
+    }
 }

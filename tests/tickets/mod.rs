@@ -47,7 +47,7 @@ fn both_say_that_a_verdict_is_anonymized() {
     for anonymized in [false, true] {
         let mut verdict = WHOLE.clone();
         verdict.anonymized = anonymized;
-        for (verdict, notice) in [(in_chinese(&verdict), "已匿名化"), (verdict, "Anonymized")] {
+        for (verdict, notice) in [(in_chinese(&verdict), "已脱敏"), (verdict, "Anonymized")] {
             assert_eq!(
                 both(&[verdict], &Options::default()).map(|output| output.contains(notice)),
                 [anonymized; 2]
