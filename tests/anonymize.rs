@@ -185,12 +185,12 @@ fn our_own_advice_stays_and_the_same_words_from_a_log_do_not() {
         assert!(!before.fixes.is_empty());
         assert_eq!((after.explanation, after.fixes), (before.explanation, before.fixes));
     }
-    let mut verdict = paste(&format!("{UNCAUGHT} com.acme.OddException\n"));
-    verdict.warnings = vec!["ask yarndiag".into()];
+    // "outgrew" is not among the common words, so it stays only where a template put it.
+    let mut verdict = paste(&format!("{UNCAUGHT} java.lang.OutOfMemoryError: Java heap space\n"));
+    verdict.warnings = vec!["ask outgrew".into()];
     let verdict = anonymized(verdict);
-    let mut commands = verdict.next_steps.iter().filter_map(|step| step.command.as_deref());
-    assert!(commands.any(|command| command.starts_with("yarndiag ")), "{:?}", verdict.next_steps);
     assert_eq!(verdict.warnings, ["ask name1"]);
+    assert!(verdict.root_cause.unwrap().explanation.contains("outgrew"));
 }
 
 #[test]
