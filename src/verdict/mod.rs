@@ -90,7 +90,11 @@ pub struct Verdict {
     /// The message behind each sentence, under a hash of the sentence. yarndiag reads them to show a stored
     /// verdict in another language, and to anonymize it. Scripts should not rely on them.
     // It is filled only on the way to and from JSON. In between, each `Text` has its own message.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(
+        default,
+        skip_serializing_if = "BTreeMap::is_empty",
+        deserialize_with = "stored_messages::readable"
+    )]
     pub(crate) messages: BTreeMap<String, Message>,
 }
 

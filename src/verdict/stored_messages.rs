@@ -4,10 +4,12 @@
 //! is a hash of the sentence. So a script may drop or reorder findings, and a sentence that someone has
 //! edited is never replaced by the message that it once was.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Verdict;
-use crate::message::short_hash;
+use crate::message::{Message, short_hash};
 
 impl Serialize for Verdict {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -29,4 +31,12 @@ impl<'de> Deserialize<'de> for Verdict {
         }
         Ok(verdict)
     }
+}
+
+/// The messages that this release can read. A later one may add a type of argument, and its verdicts should still open.
+pub(super) fn readable<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<BTreeMap<String, Message>, D::Error> {
+    let stored = BTreeMap::<String, serde_json::Value>::deserialize(deserializer)?.into_iter();
+    Ok(stored.filter_map(|(hash, message)| Some((hash, serde_json::from_value(message).ok()?))).collect())
 }
