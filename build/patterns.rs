@@ -32,9 +32,18 @@ pub fn prepare(out: &Path, languages: &[String]) -> Result<(), Box<dyn Error>> {
             let needed = needed.collect::<Result<Vec<_>, Box<dyn Error>>>()?;
             let mut pattern = pattern.clone();
             gather_translations(&mut pattern, languages);
-            let places = ["fix", "matches", "near_misses"].map(|field| {
-                let (start, items) = (deferred.len(), std::mem::replace(&mut pattern[field], json!([])));
-                deferred += &if items.is_null() { json!([]) } else { items }.to_string();
+            // These fields move to the deferred text, and the line says where each is in it.
+            let places = [
+                ("fix", json!([])),
+                ("matches", json!([])),
+                ("near_misses", json!([])),
+                ("translations", json!({})),
+            ];
+            let places = places.map(|(field, empty)| {
+                let (start, value) = (deferred.len(), std::mem::replace(&mut pattern[field], empty));
+                if !value.is_null() {
+                    deferred += &value.to_string();
+                }
                 (start, deferred.len())
             });
             prepared += &format!("{}\n", json!([pattern, file["only_in_errors"] == true, needed, places]));

@@ -49,17 +49,25 @@ pub(crate) fn hash_with_built_in(hash: Sha256) -> Sha256 {
 
 pub(crate) fn built_in_patterns() -> Vec<Pattern> {
     let read = |line: &&str| {
-        let (pattern, only_in_errors, needed, ranges): (_, _, Vec<(String, _)>, [(usize, usize); 3]) =
+        let (pattern, only_in_errors, needed, ranges): (_, _, Vec<(String, _)>, [(usize, usize); 4]) =
             serde_json::from_str(line)
                 .unwrap_or_else(|error| panic!("a built-in pattern is wrong: {error}: {line}"));
         let needed = needed
             .into_iter()
             .map(|(literal, has_error_marker)| (literal.into_bytes(), has_error_marker))
             .collect();
-        let [fixes, matches, near_misses] = ranges.map(|(start, end)| &DEFERRED[start..end]);
+        let [fixes, matches, near_misses, translations] = ranges.map(|(start, end)| &DEFERRED[start..end]);
         let (fixes, matches, near_misses) =
             (Deferred::new(fixes), Deferred::new(matches), Deferred::new(near_misses));
-        Pattern { only_in_errors, needed, fixes, matches, near_misses, ..pattern }
+        Pattern {
+            only_in_errors,
+            needed,
+            fixes,
+            matches,
+            near_misses,
+            translations: Deferred::new(translations),
+            ..pattern
+        }
     };
     BUILT_IN.lines().collect::<Vec<_>>().par_iter().map(read).collect()
 }

@@ -107,9 +107,9 @@ pub struct Pattern {
     pub title: Option<String>,
     pub explanation: Option<String>,
     #[serde(default)]
-    translations: Translations<PatternTranslation>,
+    translations: Deferred<Translations<PatternTranslation>>,
     #[serde(default, rename = "fix")]
-    pub(crate) fixes: Deferred<Fix>,
+    pub(crate) fixes: Deferred<Vec<Fix>>,
     #[serde(default, rename = "detail")]
     pub(crate) details: Vec<Detail>,
     /// A setting is looked for only in logs whose name starts with this, and in text without a name.
@@ -118,9 +118,9 @@ pub struct Pattern {
     #[serde(skip)]
     origin: Option<flaw::Origin>,
     /// Examples that the pattern must match.
-    pub(crate) matches: Deferred<String>,
+    pub(crate) matches: Deferred<Vec<String>>,
     /// Examples that the pattern must not match.
-    pub(crate) near_misses: Deferred<String>,
+    pub(crate) near_misses: Deferred<Vec<String>>,
 }
 
 impl Pattern {
