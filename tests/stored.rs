@@ -313,9 +313,11 @@ fn a_verdict_without_messages_opens_whole_in_its_own_language() {
 fn a_sentence_that_was_edited_or_whose_template_is_gone_stays() {
     let mut stored = sorted();
     stored["root_cause"]["title"] = json!("Edited by support");
-    let messages = stored["messages"].as_object_mut().unwrap().values_mut();
-    for message in messages.filter(|message| message["id"].as_str().unwrap().starts_with("jvm.")) {
-        message["id"] = json!("jvm.class-not-found/000000000000");
+    for entry in stored["messages"].as_array_mut().unwrap() {
+        // One gets an argument as a later release might write it, and the cause's templates are gone.
+        let text = entry.as_str().unwrap().replace(r#"{"count":3}"#, r#"{"ratio":3}"#);
+        *entry =
+            json!(text.replacen(r#" {"id":"jvm.class-not-found/"#, r#" {"id":"jvm.class-not-found/0"#, 1));
     }
     let asked = run(&["--json", "--lang", "zh"], stored.to_string());
     let shown: Value = asked.out.parse().unwrap();

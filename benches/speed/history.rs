@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use yarndiag::history::Line;
+use yarndiag::history::ScanLine;
 
 use crate::Result;
 use crate::measure::{TimedCommand, median_seconds};
@@ -33,7 +33,7 @@ impl ScanInput {
         let scan = scan.arg(&out).arg(&root).removing_first(&out);
         let (peak_mib, _) = scan.peak_memory()?;
         let outcome =
-            |line: std::io::Result<String>| Ok(serde_json::from_str::<Line>(&line?)?.verdict.outcome);
+            |line: std::io::Result<String>| Ok(serde_json::from_str::<ScanLine>(&line?)?.verdict.outcome);
         if BufReader::new(File::open(out)?).lines().map(outcome).collect::<Result<Vec<_>>>()? != outcomes {
             return Err("the scan's outcomes are not those of the recordings".into());
         }

@@ -50,7 +50,7 @@ use self::worker::Worker;
 use crate::parse::{ParseOptions, SerialParser};
 use crate::source::store::Stores;
 use crate::stored::scan_file::LineIndex;
-pub use crate::stored::{Line, ScanDetails};
+pub use crate::stored::{ScanDetails, ScanLine};
 use crate::{Library, Result, render};
 
 /// A thread that reads from a server mostly waits, so each core gets several.

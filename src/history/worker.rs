@@ -15,7 +15,7 @@ use crate::parse::{self, ParseOptions, SerialParser};
 use crate::privacy::Masked;
 use crate::privacy::secrets::mask_sentence;
 use crate::stored::scan_file::{IndexedLine, hash_line};
-use crate::stored::{Line, ScanDetails};
+use crate::stored::{ScanDetails, ScanLine};
 use crate::verdict::{Application, Outcome};
 use crate::{Input, MAX_THREADS, Verdict, diagnose, mask_secrets, render};
 
@@ -69,7 +69,7 @@ impl Worker<'_> {
             }
             return LineUpdate::Filtered;
         }
-        let line = render::json_line(&Masked::already_masked(Line { verdict, scan: Some(details) }));
+        let line = render::json_line(&Masked::already_masked(ScanLine { verdict, scan: Some(details) }));
         match stored.is_some_and(|stored| stored.hash == hash_line(line.as_bytes())) {
             true => LineUpdate::Kept { is_unreadable },
             false => LineUpdate::Read {

@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// What a sentence says, apart from its words. Ids and arguments may change in any release.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Message {
     /// Names a template in yarndiag's catalog or in a pattern.
     pub id: Cow<'static, str>,
@@ -21,7 +21,7 @@ pub(crate) struct Message {
 }
 
 /// What fills a placeholder. Its type tells `--anonymize` what it is.
-#[derive(Clone, Debug, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Argument {
     /// A number that yarndiag counted.
@@ -48,7 +48,6 @@ pub(crate) enum Argument {
     Quote(String),
     /// Another message, such as a finding's title within the summary.
     #[serde(rename = "message", with = "nested")]
-    #[schemars(with = "Message")]
     Text(Text),
 }
 

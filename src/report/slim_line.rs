@@ -1,4 +1,4 @@
-//! The fields of a stored [`Line`](crate::stored::Line) that a report needs.
+//! The fields of a stored [`ScanLine`](crate::stored::ScanLine) that a report needs.
 //!
 //! Most of a line is of no use to a report. Parsing into these types skips it without allocating anything.
 

@@ -9,7 +9,7 @@ use crate::verdict::Verdict;
 
 /// A verdict with one more field, `scan`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Line {
+pub struct ScanLine {
     /// Its fields are at the top level of the JSON.
     #[serde(flatten)]
     pub verdict: Verdict,
@@ -41,7 +41,7 @@ pub struct ScanDetails {
     pub version: String,
 }
 
-impl Line {
+impl ScanLine {
     pub(super) fn key(&self) -> VerdictKey {
         let locations = self.scan.as_ref().map_or(&[][..], |scan| &scan.locations);
         let is_unreadable = self.scan.as_ref().is_some_and(|scan| scan.error.is_some());
@@ -49,7 +49,7 @@ impl Line {
     }
 }
 
-impl Versioned for Line {
+impl Versioned for ScanLine {
     fn schema_version(&self) -> u32 {
         self.verdict.schema_version
     }

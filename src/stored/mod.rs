@@ -10,7 +10,7 @@ pub(crate) mod scan_file;
 mod search;
 
 pub(crate) use self::latest::{Latest, VerdictKey};
-pub use self::line::{Line, ScanDetails};
+pub use self::line::{ScanDetails, ScanLine};
 pub(crate) use self::reader::{VerdictReader, Versioned};
 pub(crate) use self::search::{Contents, search};
 use crate::privacy::Masked;
@@ -27,7 +27,7 @@ pub(crate) fn open(inputs: Vec<Input>) -> Result<(Vec<Masked<Verdict>>, Vec<Stri
         let wanted = input.wanted;
         // The search has already warned about an archive's other files.
         for Member { name, opened, .. } in input.open().filter(crate::format::verdicts::holds_verdicts) {
-            reader.read_file(&name, opened?.stream, wanted, &mut |line: Line| {
+            reader.read_file(&name, opened?.stream, wanted, &mut |line: ScanLine| {
                 let id = line.verdict.application.id.as_ref();
                 if wanted.is_none() || id.and_then(|id| id.parse().ok()) == wanted {
                     latest.add(line.key(), line.verdict);

@@ -11,10 +11,8 @@ pub(crate) mod fields;
 mod finding;
 mod passage;
 mod reasoning;
-mod stored_messages;
+pub(crate) mod stored_messages;
 mod timeline;
-
-use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -26,7 +24,6 @@ pub use self::finding::{Category, Confidence, Detail, Evidence, Finding, Fix, Ow
 pub use self::passage::Passage;
 pub use self::reasoning::{ChainLink, Reasoning, Rival, Ruling};
 pub use self::timeline::{Entry, EntryKind, FailedJob};
-use crate::message::Message;
 pub use crate::message::{Language, Text};
 
 /// The version of the verdict's format. Fields may be added without changing it.
@@ -87,15 +84,11 @@ pub struct Verdict {
     /// How the outcome and the cause were chosen. Absent without `--why`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reasoning: Option<Reasoning>,
-    /// The message behind each sentence, under a hash of the sentence. yarndiag reads them to show a stored
+    /// The message behind each sentence, after a hash of the sentence. yarndiag reads these to show a stored
     /// verdict in another language, and to anonymize it. Scripts should not rely on them.
     // It is filled only on the way to and from JSON. In between, each `Text` has its own message.
-    #[serde(
-        default,
-        skip_serializing_if = "BTreeMap::is_empty",
-        deserialize_with = "stored_messages::readable"
-    )]
-    pub(crate) messages: BTreeMap<String, Message>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) messages: Vec<String>,
 }
 
 /// A YARN application. A field is null if the input does not give it.
@@ -168,7 +161,7 @@ impl Verdict {
             anonymized: false,
             passages: Vec::new(),
             reasoning: None,
-            messages: BTreeMap::new(),
+            messages: Vec::new(),
         }
     }
 

@@ -1,10 +1,11 @@
-//! Writes and reads a verdict's JSON, with the messages that its sentences were worded from.
+//! A verdict's JSON has each sentence as a plain string, and the messages behind them in the list `messages`.
 //!
-//! The JSON has each sentence as a plain string, and the messages behind them in one table. The table's key
-//! is a hash of the sentence. So a script may drop or reorder findings, and a sentence that someone has
-//! edited is never replaced by the message that it once was.
+//! An entry of that list is a string: a hash of the sentence, a space, and the message as JSON. Going by the hash lets a
+//! script drop or reorder findings, and a sentence that someone has edited is never replaced by the message that it once
+//! was. Entries are strings, and not objects, because tools that infer a table's columns from a scan would otherwise
+//! make a column of every argument's name.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -13,30 +14,33 @@ use crate::message::{Message, short_hash};
 
 impl Serialize for Verdict {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (mut stored, mut messages) = (self.clone(), self.messages.clone());
+        let (mut stored, mut messages) = (self.clone(), BTreeMap::new());
         stored.each_sentence(&mut |text| {
             messages.extend(text.take_message().map(|message| (short_hash(text), message)));
         });
-        // This calls the derived code, which `remote = "Self"` turns into an inherent function.
-        Self::serialize(&Self { messages, ..stored }, serializer)
+        let entry = |(hash, message)| serde_json::to_string(&message).map(|json| format!("{hash} {json}"));
+        stored.messages =
+            messages.into_iter().map(entry).collect::<Result<_, _>>().map_err(serde::ser::Error::custom)?;
+        // This is the derived function, which `remote = "Self"` makes a plain one.
+        Self::serialize(&stored, serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Verdict {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut verdict = Self::deserialize(deserializer)?;
-        let messages = std::mem::take(&mut verdict.messages);
+        let entries = std::mem::take(&mut verdict.messages);
+        let messages: HashMap<_, _> = entries.iter().filter_map(|entry| parse_entry(entry)).collect();
         if !messages.is_empty() {
-            verdict.each_sentence(&mut |text| text.set_message(messages.get(&short_hash(text)).cloned()));
+            verdict.each_sentence(&mut |text| text.set_message(messages.get(&*short_hash(text)).cloned()));
         }
         Ok(verdict)
     }
 }
 
-/// The messages that this release can read. A later one may add a type of argument, and its verdicts should still open.
-pub(super) fn readable<'de, D: Deserializer<'de>>(
-    deserializer: D,
-) -> Result<BTreeMap<String, Message>, D::Error> {
-    let stored = BTreeMap::<String, serde_json::Value>::deserialize(deserializer)?.into_iter();
-    Ok(stored.filter_map(|(hash, message)| Some((hash, serde_json::from_value(message).ok()?))).collect())
+/// An entry's hash and its message. `None` if this release can't read it, as when a later one has added a type of
+/// argument. The sentence then stays as it was stored.
+pub(crate) fn parse_entry(entry: &str) -> Option<(&str, Message)> {
+    let (hash, json) = entry.split_once(' ')?;
+    Some((hash, serde_json::from_str(json).ok()?))
 }

@@ -3,17 +3,17 @@
 use serde_json::{Value, json};
 
 use super::driver::Browser;
-use crate::report::made::{HOSTILE, ScanLine, failed, filled_with, printed, succeeded};
+use crate::report::fixtures::{HOSTILE, JsonLine, failed, filled_with, printed, succeeded};
 
 const ENTER: &str = "\u{e007}";
 const BACKSPACE: &str = "\u{e003}";
 
-fn showing(scan: &[ScanLine]) -> Browser {
+fn showing(scan: &[JsonLine]) -> Browser {
     Browser::showing(&printed(&["--format", "html"], scan))
 }
 
 /// Three years, in which each of four causes has a day of its own.
-fn years() -> Vec<ScanLine> {
+fn years() -> Vec<JsonLine> {
     let causes = [
         ("heap", 100, 40, "etl"),
         ("class", 20, 400, "ads"),

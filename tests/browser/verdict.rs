@@ -8,7 +8,7 @@ use yarndiag::verdict::Language;
 use super::driver::Browser;
 use crate::common::case::Case;
 use crate::common::{LIBRARY, samples};
-use crate::report::made::HOSTILE;
+use crate::report::fixtures::HOSTILE;
 
 const UNFOLD: &str = "document.querySelectorAll('details').forEach(it => it.open = true)";
 

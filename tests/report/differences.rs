@@ -3,12 +3,12 @@
 use serde_json::{Value, json};
 use yarndiag::verdict::Language::English;
 
-use super::made::{ScanLine, cells, diagnosed, failed, id, picked, printed, report, succeeded};
+use super::fixtures::{JsonLine, cells, diagnosed, failed, id, picked, printed, report, succeeded};
 
 const DATA_NODE: &str = "hdfs.data-node-dropped";
 
 /// One failure for each title, a day apart, all with one fingerprint.
-fn titled(pattern: &str, titles: &[impl AsRef<str>]) -> Vec<ScanLine> {
+fn titled(pattern: &str, titles: &[impl AsRef<str>]) -> Vec<JsonLine> {
     let failure = |(number, title): (usize, &str)| {
         failed(number, number, "same").with("/root_cause/pattern", pattern).with("/root_cause/title", title)
     };
@@ -20,7 +20,7 @@ fn title_of(pattern: &str, titles: &[impl AsRef<str>]) -> String {
 }
 
 /// One failure of the job `orders` for each number. Its title and its fix name the DataNode with that number.
-fn data_nodes(nodes: impl IntoIterator<Item = usize>) -> Vec<ScanLine> {
+fn data_nodes(nodes: impl IntoIterator<Item = usize>) -> Vec<JsonLine> {
     let failure = |(number, node)| {
         let host = format!("192.0.2.{node}");
         let log = format!("java.io.IOException: Bad connect ack with firstBadLink as {host}:9866");
@@ -34,7 +34,7 @@ fn data_nodes(nodes: impl IntoIterator<Item = usize>) -> Vec<ScanLine> {
 }
 
 /// The cells in the named columns of a CSV table's first row.
-fn columns<const N: usize>(scan: &[ScanLine], table: &str, names: [&str; N]) -> [String; N] {
+fn columns<const N: usize>(scan: &[JsonLine], table: &str, names: [&str; N]) -> [String; N] {
     let rows = cells(&printed(&["--format", "csv", "--table", table], scan));
     names.map(|name| rows[1][rows[0].iter().position(|column| column == name).unwrap()].clone())
 }
@@ -204,7 +204,7 @@ fn a_spike_is_broken_down_by_the_latest_period() {
     let days = (0..9).map(|week| week * 7).chain([69; 8]);
     let nodes = data_nodes([[7; 9].as_slice(), &[8; 8]].concat());
     let on_day =
-        |(line, day): (ScanLine, usize)| line.with("/scan/time", &succeeded(0, day).0["scan"]["time"]);
+        |(line, day): (JsonLine, usize)| line.with("/scan/time", &succeeded(0, day).0["scan"]["time"]);
     let scan: Vec<_> = nodes.into_iter().zip(days).map(on_day).collect();
     assert_eq!(
         columns(&scan, "trends", ["change", "title", "recent_variants"]),
@@ -232,7 +232,7 @@ fn a_job_says_how_many_of_its_failures_have_its_cause() {
 
 #[test]
 fn the_order_of_the_lines_changes_nothing_even_without_ids_and_times() {
-    let bare = |line: ScanLine| line.with("/application/id", ()).with("/scan", ());
+    let bare = |line: JsonLine| line.with("/application/id", ()).with("/scan", ());
     for mut scan in [data_nodes(0..15), data_nodes(0..15).into_iter().map(bare).collect()] {
         let first = report(&scan);
         scan.reverse();

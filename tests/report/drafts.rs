@@ -10,7 +10,7 @@ use yarndiag::report::{Options, add_up};
 use yarndiag::verdict::Finding;
 use yarndiag::{Input, Library, Verdict, render};
 
-use super::made::{HOSTILE, filled_with, printed, yarndiag};
+use super::fixtures::{HOSTILE, filled_with, printed, yarndiag};
 use crate::common::{LIBRARY, dump, input, log, testdata};
 
 fn folder_with(drafts: &str) -> TempDir {

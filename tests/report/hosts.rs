@@ -8,13 +8,13 @@ use serde_json::json;
 use yarndiag::Input;
 use yarndiag::report::{Options, add_up};
 
-use super::made::{ScanLine, failed, jsonl, picked, printed, report, succeeded};
+use super::fixtures::{JsonLine, failed, jsonl, picked, printed, report, succeeded};
 
 const HOSTS: usize = 40;
 
 /// Applications of very different sizes, on hosts of which the first are used most.
 /// `risk` gives an application's chance of failure, in percent, from its hosts.
-fn cluster(seed: u8, risk: fn(&[usize]) -> usize) -> Vec<ScanLine> {
+fn cluster(seed: u8, risk: fn(&[usize]) -> usize) -> Vec<JsonLine> {
     let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
     let mut below = move |bound: usize| random.next_u32() as usize % bound;
     let (good, bad) = (succeeded(0, 0), failed(0, 0, "heap"));
@@ -22,12 +22,12 @@ fn cluster(seed: u8, risk: fn(&[usize]) -> usize) -> Vec<ScanLine> {
         let hosts: Vec<_> =
             (0..[1, 1, 2, 4, 20][below(5)]).map(|_| below(HOSTS).min(below(2 * HOSTS))).collect();
         let line = if below(100) < risk(&hosts) { &bad } else { &good };
-        line.clone().with("/application/id", super::made::id(number)).on(hosts)
+        line.clone().with("/application/id", super::fixtures::id(number)).on(hosts)
     };
     (0..1000).map(application).collect()
 }
 
-fn suspects(scan: &[ScanLine]) -> Vec<String> {
+fn suspects(scan: &[JsonLine]) -> Vec<String> {
     let input = Input::from_reader("lines", Cursor::new(jsonl(scan)));
     let hosts = add_up(vec![input], &Options::default()).unwrap().into_inner().hosts;
     hosts.into_iter().filter(|host| host.suspect).map(|host| host.host).collect()

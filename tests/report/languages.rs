@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 use yarndiag::report::render::Table;
 use yarndiag::verdict::Language::{self, Chinese, English};
 
-use super::made::{
-    ScanLine, diagnosed, failed, filled_with, jsonl, picked, printed, report, succeeded, yarndiag,
+use super::fixtures::{
+    JsonLine, diagnosed, failed, filled_with, jsonl, picked, printed, report, succeeded, yarndiag,
 };
 
-fn unknown_host(number: usize, host: &str, language: Language) -> ScanLine {
+fn unknown_host(number: usize, host: &str, language: Language) -> JsonLine {
     diagnosed(
         number,
         &format!("Exception in thread \"main\" java.net.UnknownHostException: {host}"),
@@ -17,7 +17,7 @@ fn unknown_host(number: usize, host: &str, language: Language) -> ScanLine {
 }
 
 /// The report as JSON with these options, and what was printed to standard error.
-fn report_with(options: &[&str], scan: &[ScanLine]) -> (Value, String) {
+fn report_with(options: &[&str], scan: &[JsonLine]) -> (Value, String) {
     let run = yarndiag(&[&["report", "--json"], options].concat(), jsonl(scan));
     (serde_json::from_str(&run.out).unwrap(), run.err)
 }
@@ -129,7 +129,7 @@ fn a_users_pattern_is_translated_if_it_is_loaded() {
     let patterns = ["--patterns", folder.path().to_str().unwrap()];
     let log = "Exception in thread \"main\" com.acme.RateException: no rate for XTS\n";
     let verdict = yarndiag(&[patterns[0], patterns[1], "--json"], log).printed();
-    let scan = [ScanLine(serde_json::from_str(&verdict).unwrap())];
+    let scan = [JsonLine(serde_json::from_str(&verdict).unwrap())];
 
     let (report, warnings) = report_with(&["--lang", "zh", patterns[0], patterns[1]], &scan);
     assert_eq!((&report["causes"][0]["title"], &*warnings), (&json!("缺少 XTS 的汇率"), ""));

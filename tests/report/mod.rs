@@ -2,9 +2,9 @@
 
 mod differences;
 mod drafts;
+pub mod fixtures;
 mod hosts;
 mod languages;
-pub mod made;
 mod outputs;
 mod questions;
 mod reading;

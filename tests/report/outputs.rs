@@ -3,7 +3,7 @@
 
 use yarndiag::report::render::Table;
 
-use super::made::{HOSTILE, cells, failed, filled_with, jsonl, printed, succeeded, yarndiag};
+use super::fixtures::{HOSTILE, cells, failed, filled_with, jsonl, printed, succeeded, yarndiag};
 
 #[test]
 fn the_answer_comes_first() {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::made::{ScanLine, failed, id, picked, printed, report, succeeded, unreadable};
+use super::fixtures::{JsonLine, failed, id, picked, printed, report, succeeded, unreadable};
 
 #[test]
 fn causes_have_counts_users_times_and_the_latest_example() {
@@ -55,12 +55,12 @@ fn every_application_is_accounted_for() {
 }
 
 /// Each day has a success and a failure of `steady`, and each week one of `rare`.
-fn days(days: std::ops::Range<usize>) -> Vec<ScanLine> {
+fn days(days: std::ops::Range<usize>) -> Vec<JsonLine> {
     let rare = days.clone().step_by(7).map(|day| failed(2000 + day, day, "rare"));
     days.flat_map(|day| [succeeded(day, day), failed(1000 + day, day, "steady")]).chain(rare).collect()
 }
 
-fn trends(scan: &[ScanLine]) -> Value {
+fn trends(scan: &[JsonLine]) -> Value {
     picked(&report(scan)["trends"]["causes"], &["/change", "/fingerprint", "/recent"])
 }
 

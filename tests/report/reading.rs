@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::made::{failed, jsonl, picked, printed, report, succeeded, unreadable, yarndiag};
+use super::fixtures::{failed, jsonl, picked, printed, report, succeeded, unreadable, yarndiag};
 use crate::common::command::Run;
 use crate::common::{example, gzip};
 

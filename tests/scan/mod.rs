@@ -12,7 +12,7 @@ use std::time::UNIX_EPOCH;
 
 use jiff::Timestamp;
 use tempfile::TempDir;
-use yarndiag::history::Line;
+use yarndiag::history::ScanLine;
 
 use crate::common;
 use crate::common::command::{BINARY, Run};
@@ -139,14 +139,14 @@ fn folder(number: u32) -> String {
     format!("logs/etl/logs/{}", id(number))
 }
 
-fn lines(text: &str) -> Vec<Line> {
+fn lines(text: &str) -> Vec<ScanLine> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 /// The number of each line's application.
 fn numbers(text: &str) -> Vec<u32> {
     let number =
-        |line: Line| line.verdict.application.id.unwrap().rsplit('_').next().unwrap().parse().unwrap();
+        |line: ScanLine| line.verdict.application.id.unwrap().rsplit('_').next().unwrap().parse().unwrap();
     lines(text).into_iter().map(number).collect()
 }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use jiff::ToSpan;
 use jiff::civil::date;
 use serde_json::{Value, json};
-use yarndiag::history::Line;
+use yarndiag::history::ScanLine;
 use yarndiag::verdict::Language;
 
 use crate::common::command::{Run, command};
@@ -18,11 +18,11 @@ pub const HOSTILE: &str = "it met </script></title></pre>\"'><img src=x onerror=
 /// A real verdict as a scan line. All the test lines start from it, so that they keep up with the format.
 static FAILED: LazyLock<Value> = LazyLock::new(|| {
     let log = "Exception in thread \"main\" java.lang.OutOfMemoryError: Java heap space\n";
-    json!(Line { verdict: explain(&[log.as_bytes()]), scan: None })
+    json!(ScanLine { verdict: explain(&[log.as_bytes()]), scan: None })
 });
 
 #[derive(Clone)]
-pub struct ScanLine(pub Value);
+pub struct JsonLine(pub Value);
 
 pub fn id(number: usize) -> String {
     format!("application_1700000000000_{number:04}")
@@ -36,33 +36,33 @@ fn finding(fingerprint: &str) -> Value {
 }
 
 /// An application that ended at noon, `day` days after the first of January 2025.
-pub fn succeeded(number: usize, day: usize) -> ScanLine {
+pub fn succeeded(number: usize, day: usize) -> JsonLine {
     let time = date(2025, 1, 1).at(12, 0, 0, 0) + (day as i64).days();
     let scan = json!({"locations": [format!("logs/{}", id(number))], "time": time, "files": 1, "bytes": 1});
-    let line = ScanLine(FAILED.clone()).with("/scan", scan).with("/application/id", id(number));
+    let line = JsonLine(FAILED.clone()).with("/scan", scan).with("/application/id", id(number));
     line.with("/outcome", "succeeded").with("/root_cause", ()).with("/application/user", "etl")
 }
 
-pub fn failed(number: usize, day: usize, fingerprint: &str) -> ScanLine {
+pub fn failed(number: usize, day: usize, fingerprint: &str) -> JsonLine {
     succeeded(number, day).with("/outcome", "failed").with("/root_cause", finding(fingerprint))
 }
 
 /// A failure with the real verdict of this log, stored in `language`.
-pub fn diagnosed(number: usize, log: &str, language: Language) -> ScanLine {
+pub fn diagnosed(number: usize, log: &str, language: Language) -> JsonLine {
     let mut verdict = explain(&[format!("{log}\n").as_bytes()]);
     assert!(verdict.translate(language, &LIBRARY));
-    let mut line = ScanLine(json!(verdict)).with("/application/id", id(number));
+    let mut line = JsonLine(json!(verdict)).with("/application/id", id(number));
     line.0["scan"] = succeeded(number, number).0["scan"].take();
     line
 }
 
-pub fn unreadable(number: usize, day: usize, error: &str) -> ScanLine {
+pub fn unreadable(number: usize, day: usize, error: &str) -> JsonLine {
     let mut line = succeeded(number, day).with("/outcome", "unknown");
     line.0["scan"]["error"] = json!(error);
     line
 }
 
-impl ScanLine {
+impl JsonLine {
     /// Replaces the field at a JSON pointer.
     pub fn with(mut self, pointer: &str, value: impl serde::Serialize) -> Self {
         *self.0.pointer_mut(pointer).unwrap() = json!(value);
@@ -88,7 +88,7 @@ impl ScanLine {
 }
 
 /// Enough failures for every table, with `text` in each field that a log can fill.
-pub fn filled_with(text: &str) -> Vec<ScanLine> {
+pub fn filled_with(text: &str) -> Vec<JsonLine> {
     let failure = |number| {
         let line = failed(number, 30, text).blaming(text).with("/scan/locations/0", text);
         let fields = [
@@ -119,7 +119,7 @@ pub fn filled_with(text: &str) -> Vec<ScanLine> {
     lines
 }
 
-pub fn jsonl(scan: &[ScanLine]) -> String {
+pub fn jsonl(scan: &[JsonLine]) -> String {
     scan.iter().map(|line| format!("{}\n", line.0)).collect()
 }
 
@@ -128,11 +128,11 @@ pub fn yarndiag(arguments: &[&str], stdin: impl Into<Vec<u8>>) -> Run {
 }
 
 /// What `report` prints with these arguments. It must succeed without a warning.
-pub fn printed(arguments: &[&str], scan: &[ScanLine]) -> String {
+pub fn printed(arguments: &[&str], scan: &[JsonLine]) -> String {
     yarndiag(&[&["report"], arguments].concat(), jsonl(scan)).printed()
 }
 
-pub fn report(scan: &[ScanLine]) -> Value {
+pub fn report(scan: &[JsonLine]) -> Value {
     serde_json::from_str(&printed(&["--json"], scan)).unwrap()
 }
 
