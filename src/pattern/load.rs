@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
@@ -99,3 +100,6 @@ fn local_toml_files(folder: &Path) -> Result<Vec<StorePath>> {
     }
     Ok(files)
 }
+
+/// The built-in patterns, for code that needs their templates and has no `Library` at hand.
+pub(crate) static BUILT_IN_PATTERNS: LazyLock<Vec<Pattern>> = LazyLock::new(built_in_patterns);

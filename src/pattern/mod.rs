@@ -32,7 +32,7 @@ pub(crate) use self::fact::{Fact, PROCESS_PREFIX, RoleFact};
 pub(crate) use self::file::flaw_error;
 use self::fix::Stated;
 pub(crate) use self::fix::{Fix, Pool};
-pub(crate) use self::load::{built_in_patterns, hash_with_built_in, with_user_patterns};
+pub(crate) use self::load::{BUILT_IN_PATTERNS, built_in_patterns, hash_with_built_in, with_user_patterns};
 pub(crate) use self::profile::{EngineProfile, MemoryModel};
 pub(crate) use self::texts::template_of_message;
 use self::texts::{DetailTranslation, PatternTranslation, Translations};

@@ -68,11 +68,7 @@ impl RecordTexts {
         self.strings().for_each(|string| _ = known.learn(string.as_bytes()));
         self.sentences().for_each(|sentence| _ = known.learn(sentence.as_bytes()));
         self.sentences().for_each(|sentence| secrets::mask_sentence(sentence, &[&known]));
-        for string in self.strings() {
-            let mut text = Text::from(std::mem::take(string));
-            secrets::mask_sentence(&mut text, &[&known]);
-            *string = text.into();
-        }
+        self.strings().for_each(|string| _ = secrets::mask(string, &[&known]));
     }
 }
 

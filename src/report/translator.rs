@@ -4,12 +4,9 @@
 //! and the report says so in a warning.
 
 use std::cell::Cell;
-use std::sync::LazyLock;
 
 use crate::message::{Language, Text, message};
-use crate::pattern::{self, Pattern};
-
-pub(super) static BUILT_IN_PATTERNS: LazyLock<Vec<Pattern>> = LazyLock::new(pattern::built_in_patterns);
+use crate::pattern::{self, BUILT_IN_PATTERNS, Pattern};
 
 pub(super) struct Translator<'p> {
     /// With `None`, every text stays in the language in which it was stored.

@@ -4,19 +4,15 @@
 //! therefore changes nothing about what is kept. Any other sentence is judged as log text: one of a user's own
 //! pattern, which may name their company, and one that was stored without its message.
 
-use std::sync::LazyLock;
-
 use crate::message::{Argument, Language, Text};
-use crate::pattern::{self, Pattern};
+use crate::pattern::{self, BUILT_IN_PATTERNS};
 use crate::privacy::stock;
 use crate::verdict::fields::Field;
-
-static BUILT_IN: LazyLock<Vec<Pattern>> = LazyLock::new(pattern::built_in_patterns);
 
 /// Whether it is the id of a built-in pattern. That of a user's own may name their company.
 pub(super) fn is_built_in_pattern(id: &str) -> bool {
     let is_fallback = id.strip_prefix("unknown.").is_some_and(|rest| rest.split('-').all(stock::is_word));
-    is_fallback || BUILT_IN.iter().any(|pattern| pattern.id == id)
+    is_fallback || BUILT_IN_PATTERNS.iter().any(|pattern| pattern.id == id)
 }
 
 /// Calls `visit` with each part of the sentence that may hold a name, and words it again from what `visit` leaves.
@@ -25,7 +21,7 @@ pub(super) fn visit_foreign_parts(
     language: Language,
     visit: &mut dyn FnMut(Field, &mut String),
 ) {
-    let templates = |id: &str, language| pattern::template_of_message(&BUILT_IN, id, language);
+    let templates = |id: &str, language| pattern::template_of_message(&BUILT_IN_PATTERNS, id, language);
     if !text.reword(language, &templates) {
         text.take_message();
         return visit(Field::Prose, text.words_mut());

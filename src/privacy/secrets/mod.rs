@@ -151,7 +151,7 @@ pub fn mask_secrets(text: &str) -> String {
 }
 
 /// Masks the text in place, and returns whether it had a secret.
-fn mask(text: &mut String, known: &[&KnownSecrets]) -> bool {
+pub(crate) fn mask(text: &mut String, known: &[&KnownSecrets]) -> bool {
     let secrets = find(text.as_bytes(), known);
     if !secrets.is_empty() {
         *text = hide(text.as_bytes(), &secrets, 0..text.len());

@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
 use crate::message::{Argument, Language, Message, Text};
+use crate::pattern::BUILT_IN_PATTERNS;
 use crate::pattern::template_of_message;
-use crate::report::translator::BUILT_IN_PATTERNS;
 
 /// A message that names an entry of `data/group-titles.toml` has this id, followed by the pattern's.
 const ID_PREFIX: &str = "general:";
