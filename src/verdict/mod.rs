@@ -153,6 +153,13 @@ pub enum Outcome {
     Unknown,
 }
 
+impl Outcome {
+    /// The one meaning of failure, for readers that don't hold a whole verdict. See [`Verdict::is_failure`].
+    pub(crate) fn is_failure(self, has_root_cause: bool) -> bool {
+        has_root_cause || matches!(self, Self::Failed | Self::Stuck)
+    }
+}
+
 /// A suggestion for where to look next.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -190,6 +197,12 @@ impl Verdict {
             reasoning: None,
             messages: Vec::new(),
         }
+    }
+
+    /// Returns whether the application failed, is stuck, or has a root cause whatever its outcome, as a job in a
+    /// restart loop does. `--exit-code`, `scan --failed` and `report` all go by this.
+    pub fn is_failure(&self) -> bool {
+        self.outcome.is_failure(self.root_cause.is_some())
     }
 
     /// Returns every finding that is not harmless, the most important first: the root cause, the causes of

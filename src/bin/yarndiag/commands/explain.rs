@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use yarndiag::render::{self, Verbosity};
-use yarndiag::verdict::Outcome;
 use yarndiag::{Answer, Extras, Jars, Library, Masked, Result, Verdict};
 
 use crate::context::Context;
@@ -47,7 +46,7 @@ pub struct Arguments {
     /// Make the output safe for a public issue, by replacing names and quoted data with placeholders
     #[arg(long, alias = "anonymise")]
     anonymize: bool,
-    /// Exit with code 1 if an application failed
+    /// Exit with code 1 if an application failed, is stuck, or has a root cause, as one in a restart loop does
     #[arg(long)]
     exit_code: bool,
 }
@@ -77,7 +76,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Exit> {
         Format::Html => render::html(&verdicts, &options),
     })?;
     warn(&warnings);
-    let failed = verdicts.iter().any(|verdict| verdict.outcome == Outcome::Failed);
+    let failed = verdicts.iter().any(|verdict| verdict.is_failure());
     Ok(if arguments.exit_code && failed { Exit::Failed } else { Exit::Done })
 }
 
