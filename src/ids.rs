@@ -55,7 +55,12 @@ impl ApplicationId {
     /// Returns the application if an input's name is an id. If a file or a folder of that name exists, as
     /// after `hdfs dfs -get`, the name means that file and this returns `None`.
     pub fn named_by(name: &Path) -> Option<Self> {
-        let text = name.to_str().filter(|_| name.symlink_metadata().is_err())?;
+        Self::from_whole_id(name.to_str().filter(|_| name.symlink_metadata().is_err())?)
+    }
+
+    /// Returns the application if all of the text is its id, or that of one of its attempts, jobs or containers.
+    #[doc(hidden)]
+    pub fn from_whole_id(text: &str) -> Option<Self> {
         let is_id =
             ["application_", "appattempt_", "container_", "job_"].iter().any(|kind| text.starts_with(kind));
         let is_whole =
@@ -150,6 +155,12 @@ impl Serialize for ContainerId {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
     }
+}
+
+/// Shortens a container's id to its attempt and its number, which are enough to tell an application's
+/// containers apart.
+pub(crate) fn short_id(id: &str) -> String {
+    format!("…{}", &id[id.rmatch_indices('_').nth(1).map_or(0, |(at, _)| at)..])
 }
 
 /// Splits `host_port`, `host_port_timestamp` or `host:port` into the host and the port.

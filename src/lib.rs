@@ -81,7 +81,7 @@ pub use privacy::anonymize::anonymize_profiles;
 pub use privacy::secrets::mask_secrets;
 pub use privacy::{Masked, ToMasked};
 pub use source::jars::Jars;
-pub use source::{Input, cluster, store};
+pub use source::{Input, InputCopies, cluster, store};
 pub use verdict::Verdict;
 
 /// One verdict for each application in the inputs. It parses on rayon's current thread pool.

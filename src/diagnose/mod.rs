@@ -7,7 +7,9 @@
 
 mod collect;
 mod decide;
+mod errors;
 mod explain;
+mod overview;
 mod timing;
 
 use jiff::civil::DateTime;
@@ -16,7 +18,9 @@ use jiff::civil::DateTime;
 pub(crate) use self::collect::fault::IDENTITY;
 use self::collect::{Application, Process};
 use self::decide::{Decision, Ending};
+pub(crate) use self::errors::{ErrorDescription, describe_error};
 pub use self::explain::Baseline;
+pub(crate) use self::overview::Overview;
 use crate::format::Warning;
 use crate::ids::ApplicationId;
 use crate::parse::Digests;
@@ -85,6 +89,13 @@ pub(crate) fn baselines(digests: &Digests, library: &Library) -> Vec<Baseline> {
         .iter()
         .map(|application| Baseline::new(application, outcome(application), &digests.secrets, library))
         .collect()
+}
+
+/// Describes the processes. With `extras`, it also diagnoses each application, to find when its cause was logged.
+pub(crate) fn overview(digests: &Digests, library: &Library, extras: Option<&Extras>) -> Overview {
+    let diagnose =
+        |application: &Application| Some(verdict(application, digests, library, extras?).into_inner());
+    Overview::new(&collect::applications(digests, library), diagnose)
 }
 
 /// Lists the containers and their roles, without a diagnosis.

@@ -3,11 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufReader, Write};
 
+use super::listing::{Listing, list};
 use super::not_found::AvailableLogs;
 use super::printer::Printer;
+use super::scope::Scope;
+use super::sections::NumberedSections;
 use super::selection::Selection;
-use super::{NumberedSections, list, warning_texts};
-use crate::format::Section;
+use crate::format::{Section, Warning};
+use crate::ids::without_port;
 use crate::parse::LogDigest;
 use crate::source::Spool;
 use crate::{Input, Library, Result};
@@ -22,18 +25,23 @@ pub fn cat(
     selection: &Selection,
     out: &mut impl Write,
 ) -> Result<Vec<String>> {
+    let (scope, inputs) = Scope::new(selection, inputs)?;
+    let selection = &scope.selection;
     if selection.names_one_log() {
-        return cat_one(inputs, selection, |_| true, out);
+        return cat_one(inputs, &scope, |_| true, out);
     }
-    let (first, second): (Vec<_>, Vec<_>) = inputs.into_iter().map(Input::twice).collect::<Result<_>>()?;
+    let (first, second) = Input::all_twice(inputs)?;
     let listing = list(first, library);
-    let logs = listing.as_ref().map(|listing| selection.choose(listing)).unwrap_or_default();
-    if logs.is_empty() && selection.container.is_none() && selection.log_type.is_none() && !selection.masters
+    let logs = listing.as_ref().map(|listing| choose(selection, listing)).unwrap_or_default();
+    if logs.is_empty()
+        && selection.container.is_none()
+        && selection.log_type.is_none()
+        && !selection.chooses_processes()
     {
         // The listing leaves out a ResourceManager's or NodeManager's log that is about several applications.
         let is_daemon_log =
             |Section { origin, .. }: &Section| origin.is_daemon_log && origin.wanted.is_none();
-        return cat_one(second, selection, is_daemon_log, out);
+        return cat_one(second, &scope, is_daemon_log, out);
     } else if logs.is_empty() {
         let mut available = AvailableLogs::new(selection);
         listing?.logs.iter().for_each(|log| available.add(&log.section));
@@ -47,7 +55,7 @@ pub fn cat(
     let chosen: BTreeMap<_, _> = logs.iter().map(|&log| (log.section.key(), log)).collect();
 
     let headings = chosen.len() > 1;
-    let mut printer = Printer::new(out, headings, selection.lines);
+    let mut printer = Printer::new(out, headings, &scope);
     let (mut numbered, mut spool, mut later) = (NumberedSections::new(second), Spool::default(), Vec::new());
     while let Some(section) = numbered.next(|section| selection.matches_name(section)) {
         if selection.lines.is_some() && chosen.contains_key(&section.key()) {
@@ -67,15 +75,28 @@ pub fn cat(
     Ok(listing?.warnings)
 }
 
+/// The chosen logs in a listing.
+fn choose<'a>(selection: &Selection, listing: &'a Listing) -> Vec<&'a LogDigest> {
+    let all = listing.containers.iter();
+    let chosen = all.filter(|it| selection.matches_process(it.role, it.node.as_deref().map(without_port)));
+    let chosen: BTreeSet<_> = chosen.map(|container| &container.container).collect();
+    let is_chosen = |LogDigest { section, .. }: &&LogDigest| {
+        selection.matches_name(section)
+            && selection.matches_origin(section)
+            && chosen.contains(&section.name.container.map(|id| id.to_string()))
+    };
+    listing.logs.iter().filter(is_chosen).collect()
+}
+
 /// Prints the first log that is chosen and passes `is_eligible`, and warns about any further ones.
 fn cat_one(
     inputs: Vec<Input>,
-    selection: &Selection,
+    scope: &Scope,
     is_eligible: fn(&Section) -> bool,
     out: &mut impl Write,
 ) -> Result<Vec<String>> {
-    let (mut numbered, mut printer) =
-        (NumberedSections::new(inputs), Printer::new(out, false, selection.lines));
+    let (mut numbered, mut printer) = (NumberedSections::new(inputs), Printer::new(out, false, scope));
+    let selection = &scope.selection;
     let (mut first, mut others) = (None, BTreeMap::new());
     let mut available = AvailableLogs::new(selection);
     let mut is_chosen = |section: &Section| {
@@ -97,7 +118,7 @@ fn cat_one(
         }
     }
     printer.finish()?;
-    let mut warnings = warning_texts(numbered.sections.finish()?);
+    let mut warnings = Warning::texts(numbered.sections.finish()?);
     first.ok_or_else(|| available.not_found())?;
     let unprinted = |other: Section| {
         let flag = other.name.container.map_or("--input".into(), |_| format!("--part {}", other.part()));

@@ -1,32 +1,39 @@
-//! `cat --lines`: a range of line numbers, and the copying of just those lines.
+//! `--lines`: a range of line numbers, and the copying of just those lines.
 
 use std::io::{self, BufRead, Write};
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use memchr::memchr_iter;
 
 use crate::text::search::count_newlines;
 
-/// Lines from `first` to `last`, both included. They count from 1, as in evidence.
+/// Some lines of a log. They count from 1, as in evidence.
 ///
-/// It is parsed from `120-160`, `120` or `120-`.
+/// It is parsed from `120-160`, `120`, `120-`, or `-20` for the last 20.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct LineRange {
-    pub(super) first: u64,
-    last: u64,
+pub enum LineRange {
+    /// From the first number to the second, both included.
+    Between(u64, u64),
+    Last(u64),
 }
 
 impl FromStr for LineRange {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let number =
-            |text: &str| text.parse().map_err(|_| "expected 120-160, 120, or 120- for line 120 to the end");
+        let number = |text: &str| {
+            text.parse()
+                .map_err(|_| "expected 120-160, 120, 120- for line 120 to the end, or -20 for the last 20")
+        };
+        if let Some(count) = text.strip_prefix('-') {
+            return Some(number(count)?).filter(|&count| count > 0).map(Self::Last).ok_or("-0 is no lines");
+        }
         let (first, last) = text.split_once('-').unwrap_or((text, text));
         match (number(first)?, if last.is_empty() { u64::MAX } else { number(last)? }) {
             (0, _) => Err("lines count from 1"),
             (first, last) if last < first => Err("the last line comes before the first"),
-            (first, last) => Ok(Self { first, last }),
+            (first, last) => Ok(Self::Between(first, last)),
         }
     }
 }
@@ -45,19 +52,24 @@ impl LineCursor {
     }
 
     /// Skips to the start of the range, and says whether `bytes` holds any part of it.
-    pub fn skip_to(&mut self, lines: LineRange, bytes: &mut impl BufRead) -> io::Result<bool> {
-        self.copy_through(lines.first - 1, bytes, &mut io::sink())?;
-        Ok(self.newlines < lines.last && !bytes.fill_buf()?.is_empty())
+    pub fn skip_to(&mut self, lines: &RangeInclusive<u64>, bytes: &mut impl BufRead) -> io::Result<bool> {
+        self.copy_through(lines.start() - 1, bytes, &mut io::sink())?;
+        Ok(self.newlines < *lines.end() && !bytes.fill_buf()?.is_empty())
     }
 
     /// Copies the rest of the range to `out`.
     pub fn copy(
         &mut self,
-        lines: LineRange,
+        lines: &RangeInclusive<u64>,
         bytes: &mut impl BufRead,
         out: &mut impl Write,
     ) -> io::Result<()> {
-        self.copy_through(lines.last, bytes, out)
+        self.copy_through(*lines.end(), bytes, out)
+    }
+
+    /// Counts the lines of all of `bytes`.
+    pub fn skip_all(&mut self, bytes: &mut impl BufRead) -> io::Result<()> {
+        self.copy_through(u64::MAX, bytes, &mut io::sink())
     }
 
     /// Copies up to the end of the line with this number.

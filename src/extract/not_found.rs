@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::container_name::ContainerName;
 use super::selection::Selection;
 use crate::format::Section;
 use crate::ids::ContainerId;
@@ -10,6 +11,13 @@ use crate::{Error, suggest};
 
 /// The most log types that the error lists. A container has about ten, and any may be the one that was meant.
 const MAX_NAMED: usize = 20;
+
+/// The error for a line beyond the end of all chosen logs, the longest of which has `longest` lines.
+pub(super) fn no_such_line(line: u64, longest: u64, logs: usize) -> Error {
+    let log = if logs > 1 { "longest log" } else { "log" };
+    let end = if longest == 0 { "is empty".into() } else { format!("ends with line {longest}") };
+    Error::NotFound(format!("there is no line {line}: the {log} {end}"))
+}
 
 pub(super) struct AvailableLogs<'a> {
     selection: &'a Selection,
@@ -23,10 +31,10 @@ impl<'a> AvailableLogs<'a> {
         Self { selection, containers: BTreeSet::new(), log_types: BTreeSet::new() }
     }
 
-    pub fn add(&mut self, Section { name, .. }: &Section) {
-        self.containers.extend(name.container);
-        if self.selection.container.is_none_or(|id| name.container == Some(id)) {
-            self.log_types.extend(name.log_type.as_deref().map(Into::into));
+    pub fn add(&mut self, section: &Section) {
+        self.containers.extend(section.name.container);
+        if self.selection.matches_container(section) {
+            self.log_types.extend(section.name.log_type.as_deref().map(Into::into));
         }
     }
 
@@ -39,14 +47,18 @@ impl<'a> AvailableLogs<'a> {
     }
 
     fn suggest_container(&self) -> Option<String> {
-        let id = self.selection.container.filter(|id| !self.containers.contains(id))?;
+        let name = self.selection.container.as_ref();
+        let name = name.filter(|name| !self.containers.iter().any(|&id| name.matches(id)))?;
         // Container ids all look alike, so the nearest spelling would be no help. Only the container with the same
         // number in another attempt or epoch is suggested.
-        let same = self
-            .containers
-            .iter()
-            .filter(|found| (found.application, found.number) == (id.application, id.number));
-        match same.max_by_key(|found| found.attempt == id.attempt) {
+        let same = if let ContainerName::Id(id) = name {
+            let all = self.containers.iter();
+            let same = all.filter(|found| (found.application, found.number) == (id.application, id.number));
+            same.max_by_key(|found| found.attempt == id.attempt)
+        } else {
+            None
+        };
+        match same {
             Some(same) => Some(format!("did you mean {same}?")),
             None => (!self.containers.is_empty())
                 .then(|| format!("the input has {}", words::list(&self.containers))),

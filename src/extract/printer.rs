@@ -4,26 +4,31 @@ use std::collections::HashMap;
 use std::io::{self, BufRead, Write};
 
 use super::lines::{LineCursor, LineRange};
+use super::not_found::no_such_line;
+use super::scope::Scope;
 use crate::format::{LogKey, Section};
-use crate::{Error, Result, render};
+use crate::{Result, render};
 
-pub(super) struct Printer<W> {
+pub(super) struct Printer<'a, W> {
     out: W,
     headings: bool,
-    lines: Option<LineRange>,
+    scope: &'a Scope,
     positions: HashMap<LogKey, LineCursor>,
     has_printed: bool,
 }
 
-impl<W: Write> Printer<W> {
-    pub fn new(out: W, headings: bool, lines: Option<LineRange>) -> Self {
-        Self { out, headings, lines, positions: HashMap::new(), has_printed: false }
+impl<'a, W: Write> Printer<'a, W> {
+    pub fn new(out: W, headings: bool, scope: &'a Scope) -> Self {
+        Self { out, headings, scope, positions: HashMap::new(), has_printed: false }
     }
 
     pub fn print(&mut self, section: &Section, mut bytes: impl BufRead) -> io::Result<()> {
-        let mut range = self.lines.map(|lines| (lines, self.positions.entry(section.key()).or_default()));
+        let mut range = self
+            .scope
+            .lines_of(section)
+            .map(|lines| (lines, self.positions.entry(section.key()).or_default()));
         if let Some((lines, position)) = &mut range
-            && !position.skip_to(*lines, &mut bytes)?
+            && !position.skip_to(lines, &mut bytes)?
         {
             return Ok(());
         }
@@ -35,7 +40,7 @@ impl<W: Write> Printer<W> {
         }
         self.has_printed = true;
         match range {
-            Some((lines, position)) => position.copy(lines, &mut bytes, &mut self.out),
+            Some((lines, position)) => position.copy(&lines, &mut bytes, &mut self.out),
             None => io::copy(&mut bytes, &mut self.out).map(drop),
         }
     }
@@ -44,11 +49,11 @@ impl<W: Write> Printer<W> {
     pub fn finish(mut self) -> Result<()> {
         self.out.flush()?;
         let longest = self.positions.values().map(LineCursor::lines).max();
-        let Some((lines, count)) = self.lines.zip(longest).filter(|_| !self.has_printed) else {
-            return Ok(());
-        };
-        let log = if self.positions.len() > 1 { "longest log" } else { "log" };
-        let end = if count == 0 { "is empty".into() } else { format!("ends with line {count}") };
-        Err(Error::NotFound(format!("there is no line {}: the {log} {end}", lines.first)))
+        match self.scope.selection.lines.zip(longest).filter(|_| !self.has_printed) {
+            Some((LineRange::Between(first, _), count)) => {
+                Err(no_such_line(first, count, self.positions.len()))
+            }
+            _ => Ok(()),
+        }
     }
 }

@@ -239,7 +239,7 @@ impl Sections {
 pub(crate) fn nothing_read(warnings: Vec<Warning>) -> Error {
     match warnings.is_empty() {
         true => Error::NotFound("the input holds no logs of the application".into()),
-        false => Error::NothingRead(warnings.into_iter().map(|warning| warning.message.into()).collect()),
+        false => Error::NothingRead(Warning::texts(warnings)),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io;
 
-use super::LogName;
+use super::{LogName, Section};
 use crate::ids::ApplicationId;
 use crate::message::{Argument, Text, message};
 use crate::source::reason::{Impact, Reason, reason_text};
@@ -88,10 +88,26 @@ impl Warning {
     }
 
     /// A warning about a file that ended with `error`, in or after a log of `application`.
-    pub fn unreadable(file: &str, application: Option<ApplicationId>, error: &io::Error) -> Self {
+    fn unreadable(file: &str, application: Option<ApplicationId>, error: &io::Error) -> Self {
         let text =
             message!(input_not_read_to_end, file = Argument::Input(file.into()), reason = reason_text(error));
         Self::new(application, WarningKind::Damaged, text)
+    }
+
+    /// A warning about a section whose bytes could not all be read from its file.
+    pub fn unreadable_section(Section { name, origin, .. }: &Section, error: &io::Error) -> Self {
+        Self::unreadable(&origin.name, name.application(), error)
+    }
+
+    pub fn texts(warnings: Vec<Self>) -> Vec<String> {
+        warnings.into_iter().map(|warning| warning.message.into()).collect()
+    }
+
+    /// Adds those of `more` that are not in `warnings` yet. Two threads may meet the same error in one file.
+    pub fn add_new(warnings: &mut Vec<Self>, more: impl Iterator<Item = Self>) {
+        let new: Vec<_> =
+            more.filter(|new| warnings.iter().all(|known| known.message != new.message)).collect();
+        warnings.extend(new);
     }
 
     /// `application` is the one that the file's latest log belongs to.

@@ -20,6 +20,8 @@ const MAX_PIECES: usize = 1024;
 /// How many bytes past a chunk's nominal end are searched for the start of a record. The first try looks
 /// nearby, and the second far enough to get past a stack trace.
 const PROBES: [usize; 2] = [1 << 10, 32 << 10];
+/// With [`ParseOptions::whole_lines`], only a line that is longer than this is divided among pieces.
+const MAX_WHOLE_LINE: usize = 4 << 20;
 
 /// The memory for a chunk, which starts in the middle of a page.
 ///
@@ -45,8 +47,9 @@ impl Buffer {
 
 /// One section's part of a chunk.
 pub(super) struct Piece {
-    /// The section, if it starts here. Otherwise the piece continues the one before it.
-    pub new_section: Option<Section>,
+    pub section: Section,
+    /// Whether the section starts here. Otherwise the piece continues the one before it.
+    pub is_first: bool,
     /// What the inventory collects from it, if anything.
     pub inventory_request: Option<InventoryRequest>,
     pub relevance: Relevance,
@@ -77,7 +80,8 @@ pub(super) struct Chunker {
     /// Whether it has skipped logs that belong to another application than the one that was asked for.
     pub skipped_other_applications: bool,
     chunk_count: usize,
-    in_section: bool,
+    /// The section that is being cut, if some of it is left.
+    section: Option<Section>,
     /// The start of a record that the last chunk could not complete.
     carried: Vec<u8>,
     inventory_planner: InventoryPlanner,
@@ -97,7 +101,7 @@ impl Chunker {
             is_done: false,
             skipped_other_applications: false,
             chunk_count: 0,
-            in_section: false,
+            section: None,
             carried: Vec::new(),
             inventory_planner: InventoryPlanner::new(options.settings),
             inventory_request: None,
@@ -122,50 +126,38 @@ impl Chunker {
 
         let (mut pieces, mut start) = (Vec::new(), 0);
         while pieces.len() < MAX_PIECES && filled < limit {
-            let mut new_section = None;
-            if !self.in_section {
-                new_section = self.sections.next_section();
-                let Some(section) = &new_section else { break };
-                if !section.is_wanted() {
-                    self.skipped_other_applications = true;
-                    continue;
-                }
-                self.sections.decompress(section);
-                (self.inventory_request, self.relevance) =
-                    (self.inventory_planner.plan(section), Relevance::for_section(section));
-                self.activity_request = ActivityRequest::for_section(section, self.options.for_profile);
-                self.margins = self.options.passages.then(|| Margins::for_section(section)).flatten();
-            }
+            let is_first = self.section.is_none();
+            let Some(section) = self.section.take().or_else(|| self.open_section()) else { break };
             let (mut margins, buffered) = (self.margins.take(), filled);
             let unread = self.split_off_records(limit - filled, &mut buffer[limit..]);
-            let end = if let Some(unread) = &unread {
+            let (end, continues) = if let Some(unread) = &unread {
                 filled += unread.len() as usize;
-                filled
+                (filled, self.sections.file_range().is_some_and(|rest| rest.len() > 0))
             } else {
                 while filled < limit
                     && let count @ 1.. = self.sections.read(&mut buffer[filled..capacity])
                 {
                     filled += count;
                 }
-                self.in_section = filled >= limit;
                 // What is carried over also serves as this piece's trailing margin, so it must be long
                 // enough.
                 let usable_end = start.max(filled.saturating_sub(if margins.is_some() { MARGIN } else { 0 }));
-                if self.in_section {
-                    start + record::complete_length(&buffer[start..usable_end])
-                } else {
-                    filled
+                match filled >= limit {
+                    true => (start + self.complete_length(&buffer[start..usable_end]), true),
+                    false => (filled, false),
                 }
             };
+            self.section = continues.then(|| section.clone());
             self.carried.extend_from_slice(&buffer[end..filled]);
-            if let Some(margins) = margins.as_mut().filter(|_| self.in_section) {
+            if let Some(margins) = margins.as_mut().filter(|_| continues) {
                 let text = (&buffer[start..if unread.is_some() { buffered } else { end }], unread.as_ref());
                 let rest = self.sections.file_range().filter(|_| unread.is_some());
                 self.margins = Some(margins.advance(text, &self.carried, rest.as_deref()));
             }
             let (inventory_request, relevance) = (self.inventory_request.clone(), self.relevance);
             pieces.push(Piece {
-                new_section,
+                section,
+                is_first,
                 inventory_request,
                 relevance,
                 activity_request: self.activity_request,
@@ -182,6 +174,29 @@ impl Chunker {
         (self.chunk_count - 1, pieces)
     }
 
+    /// Moves on to the next section that is wanted, and notes what is to be collected from it.
+    fn open_section(&mut self) -> Option<Section> {
+        let mut sections = std::iter::from_fn(|| self.sections.next_section());
+        let section = sections.find(|section| {
+            self.skipped_other_applications |= !section.is_wanted();
+            section.is_wanted()
+        })?;
+        self.sections.decompress(&section);
+        (self.inventory_request, self.relevance) =
+            (self.inventory_planner.plan(&section), Relevance::for_section(&section));
+        self.activity_request = ActivityRequest::for_section(&section, self.options.for_profile);
+        self.margins = self.options.passages.then(|| Margins::for_section(&section)).flatten();
+        Some(section)
+    }
+
+    /// How many bytes of `text` can become a piece, if its section continues after it.
+    fn complete_length(&self, text: &[u8]) -> usize {
+        let length = record::complete_length(text);
+        let line_start = || memchr::memrchr(b'\n', &text[..length]).map_or(0, |newline| newline + 1);
+        let whole_lines = self.options.whole_lines.then(line_start);
+        whole_lines.filter(|start| length - start <= MAX_WHOLE_LINE).unwrap_or(length)
+    }
+
     /// If the section is a plain range of a file, splits off its next `wanted` bytes and as many more as
     /// reach the start of a record, or all of it if little is left. Returns `None` if the section has to be
     /// read as a stream, or if no record starts nearby.
@@ -194,7 +209,6 @@ impl Chunker {
                 .map(|probe| record::first_start(range.peek(wanted as u64, &mut scratch[..probe])));
             length = (wanted + starts.find_map(|start| start)?) as u64;
         }
-        self.in_section = length < range.len();
         Some(range.split_off(length))
     }
 }

@@ -173,7 +173,7 @@ impl Event {
         let lines = self.exceptions.iter().map(|exception| &exception.excerpt).chain([&self.headline]);
         let lines = lines.chain(self.matches.iter().map(|found| &found.excerpt));
         let lines = lines.chain(self.line_before.as_deref());
-        lines.filter(|_| is_searched).for_each(|line| _ = known.learn(line.raw_line()));
+        lines.filter(|_| is_searched).for_each(|line| known.learn(line.raw_line()));
         for found in &self.matches {
             for (_, range) in found.captures().filter(|(name, _)| secrets::is_secret_name(name)) {
                 known.add(found.excerpt.raw_focus_part(&range));

@@ -26,7 +26,21 @@ pub(super) enum Occurrence<'a> {
 }
 
 impl Occurrence<'_> {
-    fn into_event(self) -> Box<Event> {
+    /// Its event, or one that differs from it only in digits.
+    pub fn like_event(&self) -> &Event {
+        match self {
+            Self::Parsed(event) => event,
+            Self::Recognised(prototype, ..) => prototype.original(),
+        }
+    }
+
+    /// The number of its first line, counted from 1 in its piece.
+    pub fn line(&self) -> u64 {
+        let record_line = if let Self::Recognised(.., line) = self { *line } else { 0 };
+        record_line + self.like_event().headline.position.line
+    }
+
+    pub fn into_event(self) -> Box<Event> {
         match self {
             Self::Parsed(event) => event,
             Self::Recognised(prototype, record, line) => Box::new(prototype.event(&record, line)),

@@ -1,5 +1,6 @@
 //! Reads a record's header, which is its time and level, in the common log4j and logback layouts.
 
+use std::str::FromStr;
 use std::sync::LazyLock;
 
 use jiff::civil::DateTime;
@@ -8,16 +9,29 @@ use super::time::{date_time, starts_like, year_digits};
 use crate::text::LazyRegex;
 use crate::text::prefix;
 
+/// How severe a record is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Level {
+pub enum Level {
+    /// DEBUG or TRACE.
     Debug,
+    /// INFO.
     Info,
+    /// WARN or WARNING.
     Warn,
+    /// ERROR, FATAL, SEVERE or CRITICAL.
     Error,
 }
 
+impl FromStr for Level {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        level(text.to_ascii_uppercase().as_bytes()).ok_or("expected debug, info, warn or error")
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Header {
+pub(crate) struct Header {
     pub time: Option<DateTime>,
     pub level: Level,
 }

@@ -103,8 +103,9 @@ impl<'a> Merger<'a> {
         }
         let (index, section, counter) = self.open.as_mut().expect("the first piece opens a section");
         if let Some(error) = error {
-            let warning = || Warning::unreadable(&section.origin.name, section.name.application(), &error);
-            self.errors.entry(section.origin.id).or_insert_with(warning);
+            self.errors
+                .entry(section.origin.id)
+                .or_insert_with(|| Warning::unreadable_section(section, &error));
         }
         if !piece.mentions.is_empty() {
             self.mentions.entry(*index).or_default().add(piece.mentions);
@@ -209,9 +210,7 @@ impl<'a> Merger<'a> {
     pub fn finish(mut self, mut warnings: Vec<Warning>, skipped_other_applications: bool) -> Digests {
         self.close();
         self.sampler.finish(&mut self.logs);
-        // The thread that cuts chunks may have met the same error.
-        self.errors.retain(|_, error| warnings.iter().all(|known| known.message != error.message));
-        warnings.extend(self.errors.into_values());
+        Warning::add_new(&mut warnings, self.errors.into_values());
         number_parts(&mut self.logs, skipped_other_applications);
         relevance::assign_applications(
             &mut self.logs,

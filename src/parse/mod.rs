@@ -13,7 +13,8 @@
 //!   holds the log's [`activity`].
 //!
 //! To follow the data, start at [`threads::digest`]. It cuts chunks with [`chunk`], finds each piece's events
-//! with [`piece`], and adds up the results in input order with [`merge`].
+//! with [`piece`], and adds up the results in input order with [`merge`]. The commands that need every line or every
+//! occurrence of an error, and not a digest, get the same pieces from [`read_pieces`].
 
 pub(crate) mod activity;
 mod chunk;
@@ -34,12 +35,14 @@ mod layout;
 mod library;
 mod matching;
 mod merge;
+mod occurrences;
+mod parallel;
 mod passages;
 mod piece;
 mod plain_text;
 mod prefilter;
 mod raw_passage;
-mod record;
+pub(crate) mod record;
 mod relevance;
 mod reorder;
 mod repeats;
@@ -62,16 +65,20 @@ pub(crate) use self::exception::ChainedException;
 pub(crate) use self::excerpt::{Excerpt, LinePosition};
 pub(crate) use self::identity::stable_words;
 pub(crate) use self::inventory::{Inventory, InventoryOwner, MAX_VALUES, SettingValue};
-pub(crate) use self::layout::Level;
+pub use self::layout::Level;
 pub use self::library::Library;
 pub(crate) use self::matching::RegexMatch;
+pub(crate) use self::occurrences::{Occurrences, ProblemFinder};
+pub(crate) use self::parallel::{PieceText, Weight, read_pieces};
 use self::piece::PieceParser;
 use self::prefilter::Prefilter;
 pub(crate) use self::raw_passage::{PassageLine, RawPassage};
+pub(crate) use self::relevance::Relevance;
 pub(crate) use self::reorder::lock;
 pub(crate) use self::stack::{Thread, engine_for_class};
 pub use self::thread_count::MAX_THREADS;
 pub(crate) use self::threads::{SerialParser, digest};
+pub(crate) use self::time::date_time;
 pub(crate) use self::trace::tagged_jar;
 use crate::format::Warning;
 use crate::privacy::secrets::KnownSecrets;
@@ -92,6 +99,9 @@ pub(crate) struct ParseOptions {
     pub passages: bool,
     /// Whether all activity is read, and not only what a verdict needs.
     pub for_profile: bool,
+    /// Whether pieces end only between lines, even in a record that is too long and has to be split. It is for
+    /// readers that search lines, and must be off for a digest.
+    pub whole_lines: bool,
 }
 
 impl Default for ParseOptions {
@@ -104,6 +114,7 @@ impl Default for ParseOptions {
             settings: false,
             passages: false,
             for_profile: false,
+            whole_lines: false,
         }
     }
 }

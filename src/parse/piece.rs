@@ -78,16 +78,9 @@ impl<'a> PieceParser<'a> {
         activity: Option<ActivityRequest>,
     ) -> PieceDigest {
         let (mut triggers, mut runs) = (self.trigger_searcher.triggers(text), RunCollector::default());
-        let (mut done, mut newlines, mut mentions) = (0, 0, Mentions::default());
-        while done < text.len() {
-            let (hit, newlines_skipped) = if self.prefilter { triggers.next(done) } else { (done, 0) };
-            newlines += newlines_skipped;
-            if hit == text.len() {
-                break;
-            }
-            let record = record::containing(text, done, hit);
-            let line = newlines - count_newlines(&text[record.start..hit]);
-            (done, newlines) = (record.end, newlines + count_newlines(&text[hit..record.end]));
+        let mut mentions = Mentions::default();
+        let next_hit = |from| if self.prefilter { triggers.next(from) } else { (from, 0) };
+        let newlines = each_record_with_hit(text, next_hit, |record, line| {
             let (order, repeats) = (record.start as u64, self.prefilter.then_some(&mut self.repeats));
             let (is_relevant, record_mentions) = relevance.check(&text[record.clone()]);
             if is_relevant || !relevance.is_sparse() {
@@ -101,7 +94,7 @@ impl<'a> PieceParser<'a> {
                     }
                 });
             }
-        }
+        });
         let end = Some(text).filter(|_| !relevance.is_sparse());
         let (mut last_line, last_time) =
             (end.and_then(|text| last_line(text, newlines)), end.and_then(record::last_time));
@@ -131,9 +124,32 @@ impl<'a> PieceParser<'a> {
     }
 }
 
+/// Calls `visit` with each record that has a hit, and the number of its first line, counted from 0. `next_hit`
+/// returns the first hit from an offset on, or else the end of the text, and how many newlines it skipped. Returns
+/// the number of newlines in `text`.
+pub(super) fn each_record_with_hit(
+    text: &[u8],
+    mut next_hit: impl FnMut(usize) -> (usize, u64),
+    mut visit: impl FnMut(Range<usize>, u64),
+) -> u64 {
+    let (mut done, mut newlines) = (0, 0);
+    while done < text.len() {
+        let (hit, newlines_skipped) = next_hit(done);
+        newlines += newlines_skipped;
+        if hit == text.len() {
+            break;
+        }
+        let record = record::containing(text, done, hit);
+        let line = newlines - count_newlines(&text[record.start..hit]);
+        (done, newlines) = (record.end, newlines + count_newlines(&text[hit..record.end]));
+        visit(record, line);
+    }
+    newlines
+}
+
 /// Passes each of a record's events to `add`, with order numbers that start at `order`. `line` is the number
 /// of the record's first line, counted from 0. Without a shape cache, the prefilter isn't used either.
-fn read_record<'t>(
+pub(super) fn read_record<'t>(
     record: &'t [u8],
     order: u64,
     line: u64,

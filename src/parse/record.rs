@@ -11,9 +11,9 @@ use fearless_simd::prelude::*;
 use jiff::civil::DateTime;
 use memchr::{memchr, memchr_iter, memchr2, memrchr_iter};
 
-use super::layout::{self, MAX_HEADER};
+use super::layout::{self, Header, MAX_HEADER};
 use super::segment::TRACEBACK;
-use super::{error_markers, json};
+use super::{error_markers, json, time};
 use crate::text::prefix;
 use crate::text::search::{self, PositionTest, View};
 
@@ -41,26 +41,40 @@ fn starts_record(text: &[u8], line: usize) -> bool {
 }
 
 /// The time of the last record that has one.
-pub(super) fn last_time(text: &[u8]) -> Option<DateTime> {
+pub(crate) fn last_time(text: &[u8]) -> Option<DateTime> {
     let mut lines = memrchr_iter(b'\n', text).map(|newline| newline + 1).chain([0]);
     lines.find_map(|line| time_at(text, line))
 }
 
 /// The time of the first record that has one.
-pub(super) fn first_time(text: &[u8]) -> Option<DateTime> {
+pub(crate) fn first_time(text: &[u8]) -> Option<DateTime> {
     let mut lines = [0].into_iter().chain(memchr_iter(b'\n', text).map(|newline| newline + 1));
     lines.find_map(|line| time_at(text, line))
 }
 
 /// The time of the line at offset `line`, if it starts a record.
 pub(super) fn time_at(text: &[u8], line: usize) -> Option<DateTime> {
+    header_at(text, line)?.time
+}
+
+/// The level and the time of the line at offset `line`, if it starts a record.
+pub(crate) fn header_at(text: &[u8], line: usize) -> Option<Header> {
     let mut head = head_at(text, line)?;
     if json::starts_record(&head) {
         // A longer line may have been split, so reading further would make the result depend on the chunks.
         let window = &text[line..text.len().min(line + MAX_RECORD / 4)];
         head = json::expand_records(&window[..memchr(b'\n', window).unwrap_or(window.len())]);
     }
-    layout::header(layout::payload(&head))?.time
+    layout::header(layout::payload(&head))
+}
+
+/// Skips the line at offset `line` and the following ones that begin with the same date, hour and minute, which
+/// is much quicker than reading their headers. Returns `None` if the line doesn't begin with its own time.
+pub(crate) fn skip_minute(text: &[u8], line: usize) -> Option<usize> {
+    let rest = Some(&text[line..]).filter(|rest| !prefix::may_have_prefix(rest))?;
+    let minute = &rest[..time::year_digits(rest)? + "-12-31 03:12".len()];
+    let mut lines = memchr_iter(b'\n', rest).map(|newline| newline + 1);
+    Some(line + lines.find(|&next| !rest[next..].starts_with(minute)).unwrap_or(rest.len()))
 }
 
 /// The first offset at which a record certainly starts. `text` may begin anywhere in a log, and the log
@@ -71,7 +85,7 @@ pub(super) fn first_start(text: &[u8]) -> Option<usize> {
 }
 
 /// The range of the record that contains `position`. The caller knows that a record starts at `floor`.
-pub(super) fn containing(text: &[u8], floor: usize, position: usize) -> Range<usize> {
+pub(crate) fn containing(text: &[u8], floor: usize, position: usize) -> Range<usize> {
     let mut start = header_before(text, floor, position);
     loop {
         let end = record_end(text, start);

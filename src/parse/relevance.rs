@@ -12,7 +12,7 @@ use crate::message::{Argument, message};
 
 /// Decides which records of a text are relevant.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Relevance {
+pub(crate) struct Relevance {
     /// The application that was asked for. It is `None` for a container's log, in which every record is
     /// relevant.
     wanted: Option<ApplicationId>,
@@ -40,8 +40,17 @@ impl Relevance {
         self.is_daemon_log && self.wanted.is_some()
     }
 
+    /// Whether some records may not be relevant.
+    pub fn is_selective(self) -> bool {
+        self.wanted.is_some()
+    }
+
+    pub fn admits(self, record: &[u8]) -> bool {
+        !self.is_selective() || self.check(record).0
+    }
+
     /// Returns whether the record is relevant, and which applications it mentions.
-    pub fn check(self, record: &[u8]) -> (bool, Mentions) {
+    pub(super) fn check(self, record: &[u8]) -> (bool, Mentions) {
         let mut mentions = Mentions::default();
         if self.is_daemon_log || self.wanted.is_some() {
             for id in ApplicationId::all_in(record) {

@@ -94,8 +94,4 @@ impl<T, S> ReorderBuffer<T, S> {
         lock(&self.state).is_abandoned = true;
         self.progress.notify_all();
     }
-
-    pub fn into_sink(self) -> S {
-        lock(&self.state).sink.take().expect("no thread is using it")
-    }
 }

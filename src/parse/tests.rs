@@ -65,6 +65,7 @@ fn digests(texts: &[&[u8]], config: Config) -> (Digests, Vec<Verdict>) {
         settings: true,
         passages: true,
         for_profile: true,
+        whole_lines: false,
     };
     let digests = pool.install(|| digest(inputs, library, options)).unwrap();
     let verdicts = diagnose::verdicts(&digests, library, &Extras { passages: true, ..Extras::default() });

@@ -28,7 +28,7 @@ pub(super) fn year_digits(text: &[u8]) -> Option<usize> {
 
 /// Parses the time at the start of `text`, with its milliseconds if it has any. It takes the forms of
 /// [`year_digits`], and log4j's `31 Dec 2025 03:12:07` and `20251231 03:12:07`.
-pub(super) fn date_time(text: &[u8]) -> Option<DateTime> {
+pub(crate) fn date_time(text: &[u8]) -> Option<DateTime> {
     let number = |at: usize, length| {
         text[at..][..length].iter().fold(0, |sum, digit| sum * 10 + i16::from(digit - b'0'))
     };

@@ -3,8 +3,12 @@
 //! In every format, log text is escaped so that a terminal or a browser can't take it for a command or for
 //! markup. Every writer works on a [`Masked`] value, so it prints no secret.
 
+#[doc(hidden)]
+mod errors;
 pub(crate) mod frame;
 mod listing;
+#[doc(hidden)]
+mod log_lines;
 mod patterns;
 pub(crate) mod terminal;
 mod verdict;
@@ -12,7 +16,11 @@ mod verdict;
 use serde::Serialize;
 
 #[doc(hidden)]
+pub use self::errors::{ErrorExample, ErrorHistogram, LoggedError, errors};
+#[doc(hidden)]
 pub use self::listing::containers;
+#[doc(hidden)]
+pub use self::log_lines::{LineWriter, LogLabel, LogLine};
 #[doc(hidden)]
 pub use self::patterns::{catalog, pattern, patterns};
 #[doc(hidden)]

@@ -35,6 +35,15 @@ pub fn inert(text: &str) -> String {
     out
 }
 
+/// Like [`inert`], but tabs stay, and a text that needs no change is not copied.
+pub(super) fn inert_with_tabs(text: &str) -> std::borrow::Cow<'_, str> {
+    // Without an early exit, the compiler tests many bytes at a time.
+    match text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~' | b'\t')) {
+        true => text.into(),
+        false => text.split('\t').map(inert).collect::<Vec<_>>().join("\t").into(),
+    }
+}
+
 /// Wraps text between words. `first` and `later` are the prefixes of the first line and of the others.
 pub(super) fn wrap(width: usize, [first, later]: [&str; 2], text: &str) -> Vec<String> {
     let options = Options::new(width)

@@ -65,8 +65,8 @@ impl RecordTexts {
     pub fn mask_secrets(&mut self) {
         // A secret that is marked in one text may be repeated without its mark in another.
         let mut known = KnownSecrets::default();
-        self.strings().for_each(|string| _ = known.learn(string.as_bytes()));
-        self.sentences().for_each(|sentence| _ = known.learn(sentence.as_bytes()));
+        self.strings().for_each(|string| known.learn(string.as_bytes()));
+        self.sentences().for_each(|sentence| known.learn(sentence.as_bytes()));
         self.sentences().for_each(|sentence| secrets::mask_sentence(sentence, &[&known]));
         self.strings().for_each(|string| _ = secrets::mask(string, &[&known]));
     }

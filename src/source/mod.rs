@@ -9,6 +9,7 @@ mod archive_entry;
 pub mod cluster;
 mod compression;
 mod configuration;
+mod copies;
 mod file_range;
 pub(crate) mod jars;
 pub(crate) mod local_file;
@@ -33,6 +34,7 @@ use std::sync::Arc;
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 pub(crate) use self::compression::uncompressed_name;
+pub use self::copies::InputCopies;
 pub(crate) use self::file_range::FileRange;
 use self::members::Members;
 pub(crate) use self::members::{IN_ARCHIVE, Member, decompressed};
@@ -175,6 +177,12 @@ impl Input {
         }
     }
 
+    /// Its path, if it is a file on this machine.
+    #[doc(hidden)]
+    pub fn local_path(&self) -> Option<&Path> {
+        if let Content::File(path) = &self.content { Some(path) } else { None }
+    }
+
     /// Reports progress. As the input is read, `watcher` is called with the number of further bytes, counted
     /// as by [`Self::size`]. It may be called from any thread.
     pub fn watched(self, watcher: impl Fn(u64) + Send + Sync + 'static) -> Self {
@@ -194,7 +202,12 @@ impl Input {
         Some(Self { wanted: self.wanted, path, watcher, ..Self::named(&self.name, content) })
     }
 
-    /// Returns two inputs with this one's content. A pipe is first copied to a temporary file.
+    /// Returns two lists of inputs with the content of these. A pipe is first copied to a temporary file.
+    pub(crate) fn all_twice(inputs: Vec<Self>) -> Result<(Vec<Self>, Vec<Self>)> {
+        inputs.into_iter().map(Self::twice).collect()
+    }
+
+    /// Like [`Self::all_twice`], for one input.
     pub(crate) fn twice(mut self) -> Result<(Self, Self)> {
         if let Some(reopened) = self.reopen() {
             return Ok((self, Self { watcher: None, ..reopened }));

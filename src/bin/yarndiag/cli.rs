@@ -6,7 +6,9 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::command_line::CommandLine;
-use crate::commands::{cat, completions, explain, ls, patterns, profile, report, scan, split};
+use crate::commands::{
+    cat, completions, errors, explain, grep, ls, mcp, merge, patterns, profile, report, scan, split,
+};
 use crate::context::GlobalOptions;
 use crate::exit::Exit;
 use crate::{help, inputs, mistakes, terminal};
@@ -31,6 +33,12 @@ pub struct Cli {
 pub enum Command {
     /// Show where the time went, and what would save most of it
     Profile(profile::Arguments),
+    /// List every distinct exception and ERROR, with how often, where and when it was logged
+    Errors(errors::Arguments),
+    /// Search the logs of all containers
+    Grep(grep::Arguments),
+    /// Print the records of all containers in the order of their times
+    Merge(merge::Arguments),
     /// List the containers and their logs
     Ls(ls::Arguments),
     /// Print logs, byte for byte
@@ -41,6 +49,8 @@ pub enum Command {
     Scan(scan::Arguments),
     /// Summarize a scan: the most common causes, trends, hosts and jobs
     Report(report::Arguments),
+    /// Let an assistant question logs, through the Model Context Protocol
+    Mcp(mcp::Arguments),
     /// List, show or test the patterns that recognise errors
     #[command(subcommand)]
     Patterns(patterns::Command),

@@ -4,7 +4,7 @@
 pub enum Exit {
     /// The command did its work, whatever the verdict.
     Done = 0,
-    /// An application failed and `--exit-code` was given, or `patterns test` found a failure.
+    /// An application failed and `--exit-code` was given, `grep` found no match, or `patterns test` found a failure.
     Failed = 1,
     /// The command line is wrong, or the command ended in an error.
     Error = 2,

@@ -14,12 +14,18 @@ Examples:
   yarndiag bundle.zip rm.log --app application_1700000000000_0007
   yarndiag dump.txt --baseline yesterday.txt --jars orders.jar flink/lib
   yarndiag profile dump.txt --baseline yesterday.txt
+  yarndiag errors dump.txt
+  yarndiag grep --records Timeout dump.txt
+  yarndiag merge dump.txt --before-cause 30s
   yarndiag scan hdfs:///tmp/logs --out all.jsonl && yarndiag report all.jsonl";
 const SHORT_EXAMPLES: usize = 4;
 
 pub const EXIT_CODES: [(&str, &str); 3] = [
     ("0", "The input was analysed, whatever the verdict."),
-    ("1", "An application failed and --exit-code was given, or `patterns test` found a failure."),
+    (
+        "1",
+        "An application failed and --exit-code was given, `grep` found nothing, or `patterns test` failed.",
+    ),
     ("2", "The command line is wrong, or the input can't be found or read."),
 ];
 

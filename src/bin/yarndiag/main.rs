@@ -1,8 +1,8 @@
 //! The `yarndiag` command. It parses the arguments, runs a command, and turns an error into a message and an
 //! exit code.
 //!
-//! A module imports only those after it in this list: `cli`, `commands`, `mistakes`, `inputs`, `help`,
-//! `command_line`, `context`, `options`, `progress`, `terminal`, `exit`.
+//! A module imports only those after it in this list: `cli`, `commands`, `mcp`, `mistakes`, `log_output`,
+//! `selection`, `inputs`, `help`, `command_line`, `context`, `options`, `progress`, `terminal`, `exit`.
 
 mod cli;
 mod command_line;
@@ -11,9 +11,12 @@ mod context;
 mod exit;
 mod help;
 mod inputs;
+mod log_output;
+mod mcp;
 mod mistakes;
 mod options;
 mod progress;
+mod selection;
 mod terminal;
 
 use std::io;
@@ -23,7 +26,9 @@ use clap::CommandFactory;
 use yarndiag::{Error, Result};
 
 use self::cli::{Cli, Command};
-use self::commands::{cat, completions, explain, ls, man, patterns, profile, report, scan, schema, split};
+use self::commands::{
+    cat, completions, errors, explain, grep, ls, man, merge, patterns, profile, report, scan, schema, split,
+};
 use self::context::Context;
 use self::exit::Exit;
 
@@ -48,12 +53,16 @@ fn run(cli: &Cli) -> Result<Exit> {
     match &cli.command {
         None => return explain::run(context, &cli.explain),
         Some(Command::Patterns(command)) => return patterns::run(context, command),
+        Some(Command::Grep(arguments)) => return grep::run(context, arguments),
+        Some(Command::Errors(arguments)) => errors::run(context, arguments),
+        Some(Command::Merge(arguments)) => merge::run(context, arguments),
         Some(Command::Profile(arguments)) => profile::run(context, arguments),
         Some(Command::Ls(arguments)) => ls::run(context, arguments),
         Some(Command::Cat(arguments)) => cat::run(context, arguments),
         Some(Command::Split(arguments)) => split::run(context, arguments),
         Some(Command::Scan(arguments)) => scan::run(context, arguments),
         Some(Command::Report(arguments)) => report::run(context, arguments),
+        Some(Command::Mcp(arguments)) => commands::mcp::run(context, arguments),
         Some(Command::Schema) => schema::run(),
         Some(Command::Completions(arguments)) => completions::run(Cli::command(), arguments),
         Some(Command::Man) => man::run(&Cli::command()),

@@ -18,6 +18,12 @@ pub struct FormatOptions<F: ValueEnum + Send + Sync + 'static> {
     json: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum TextOrJson {
+    Text,
+    Json,
+}
+
 /// The value of `--lang`: one of the library's languages.
 #[derive(Clone, Copy)]
 pub struct Lang(Language);

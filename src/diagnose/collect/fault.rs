@@ -43,27 +43,31 @@ impl<'p, 'a> ClassifiedEvent<'p, 'a> {
 
     /// Returns the hash that identifies this fault across containers and runs.
     pub fn fingerprint(&self) -> String {
-        let parts = match self.classification {
-            Classification::Unknown(exception) => {
-                let frame = exception.user_frame.as_ref().or(exception.origin.as_ref());
-                vec![
-                    exception.excerpt.focus(),
-                    frame.map_or_else(|| without_numbers(&exception.excerpt.statement()), function),
-                ]
-            }
-            Classification::ErrorLine(line) | Classification::Message(line) => {
-                vec![without_numbers(&line.statement())]
-            }
-            classification => classification.pattern_match().map_or_else(Vec::new, |matched| {
-                // A JVM writes the same class name with dots in some messages and with slashes in others.
-                let names = IDENTITY
-                    .into_iter()
-                    .filter_map(|name| Some(matched.value_named(name)?.replace('/', ".")));
-                [matched.pattern.id.clone()].into_iter().chain(names).collect()
-            }),
-        };
-        fingerprint::hash(&parts)
+        fingerprint_of(self.classification)
     }
+}
+
+/// See [`ClassifiedEvent::fingerprint`].
+pub fn fingerprint_of(classification: Classification) -> String {
+    let parts = match classification {
+        Classification::Unknown(exception) => {
+            let frame = exception.user_frame.as_ref().or(exception.origin.as_ref());
+            vec![
+                exception.excerpt.focus(),
+                frame.map_or_else(|| without_numbers(&exception.excerpt.statement()), function),
+            ]
+        }
+        Classification::ErrorLine(line) | Classification::Message(line) => {
+            vec![without_numbers(&line.statement())]
+        }
+        classification => classification.pattern_match().map_or_else(Vec::new, |matched| {
+            // A JVM writes the same class name with dots in some messages and with slashes in others.
+            let names =
+                IDENTITY.into_iter().filter_map(|name| Some(matched.value_named(name)?.replace('/', ".")));
+            [matched.pattern.id.clone()].into_iter().chain(names).collect()
+        }),
+    };
+    fingerprint::hash(&parts)
 }
 
 impl<'p, 'a> Fault<'p, 'a> {

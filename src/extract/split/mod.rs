@@ -9,8 +9,9 @@ use std::path::{Path, PathBuf};
 
 use self::log_file::LogFile;
 use self::staging::Staging;
-use super::{NumberedSections, stray_text_test, stray_text_warning, warning_texts};
-use crate::format::{self, Section};
+use super::sections::NumberedSections;
+use super::stray::{stray_text_test, stray_text_warning};
+use crate::format::{self, Section, Warning};
 use crate::text::words::list;
 use crate::{Error, Input, Result};
 
@@ -39,7 +40,7 @@ pub fn split(inputs: Vec<Input>, folder: &Path) -> Result<(usize, Vec<String>)> 
     }
     let cut: HashSet<_> =
         numbered.sections.interrupted.iter().filter_map(|id| last_of_file.get(id)).collect();
-    let mut warnings = warning_texts(numbered.sections.finish()?);
+    let mut warnings = Warning::texts(numbered.sections.finish()?);
     let is_stray = stray_text_test(logs.values().map(|(_, section)| section));
     let stray = logs.extract_if(.., |_, (_, section)| is_stray(section));
     warnings.extend(stray.map(|(_, (file, section))| stray_text_warning(&section, file.bytes)));

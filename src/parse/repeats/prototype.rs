@@ -18,6 +18,11 @@ pub(in crate::parse) struct EventPrototype {
 }
 
 impl EventPrototype {
+    /// The event in the record that the shape was learned from.
+    pub fn original(&self) -> &Event {
+        &self.event
+    }
+
     /// The identity that this event has in `record`.
     pub fn identity(&self, record: &[u8]) -> Identity {
         self.identity.with_keys(self.keys.iter().map(|key| &record[key.clone()]))

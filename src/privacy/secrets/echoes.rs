@@ -31,11 +31,23 @@ pub(crate) struct KnownSecrets {
 }
 
 impl KnownSecrets {
-    /// Remembers the secrets that are marked in a text, and returns whether there were any.
-    pub fn learn(&mut self, text: &[u8]) -> bool {
-        let secrets = super::marked(text);
-        secrets.iter().for_each(|secret| self.add_if_distinctive(&text[secret.clone()]));
-        !secrets.is_empty()
+    /// Remembers the secrets at these ranges of a text.
+    pub(super) fn from_marks(text: &[u8], marks: &[Range<usize>]) -> Self {
+        let mut known = Self::default();
+        marks.iter().for_each(|secret| known.add_if_distinctive(&text[secret.clone()]));
+        known
+    }
+
+    /// Returns the first few bytes of each secret, one of which every echo begins with. Returns `None` if there are
+    /// so many secrets that other words count as echoes too.
+    pub(super) fn starts(&self) -> Option<BTreeSet<&[u8]>> {
+        (!self.is_full)
+            .then(|| self.values.iter().map(|value| &value[..value.len().min(MIN_BYTES)]).collect())
+    }
+
+    /// Remembers the secrets that are marked in a text.
+    pub fn learn(&mut self, text: &[u8]) {
+        super::marked(text).into_iter().for_each(|secret| self.add_if_distinctive(&text[secret]));
     }
 
     /// Remembers a marked value, unless it is too short or too ordinary. A password such as `hive` is left

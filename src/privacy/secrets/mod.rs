@@ -13,6 +13,7 @@ mod echoes;
 mod escapes;
 mod key;
 mod keyed;
+mod lines;
 mod random;
 mod rules;
 mod sweep;
@@ -29,6 +30,7 @@ use foldhash::HashSet;
 pub(crate) use self::echoes::KnownSecrets;
 use self::escapes::Unescaped;
 pub(crate) use self::key::is_secret_name;
+pub(crate) use self::lines::{EchoMasker, LineMasker};
 pub(crate) use self::sweep::Sweep;
 use crate::message::Text;
 use crate::verdict::fields::{Field, Item};
@@ -83,9 +85,14 @@ fn marked_in_layer(text: &[u8], escapes: usize) -> Vec<Range<usize>> {
 /// Returns the ranges of the marked secrets, of their echoes, and of the echoes of the `known` secrets. The
 /// ranges are sorted and don't touch.
 fn find(text: &[u8], known: &[&KnownSecrets]) -> Vec<Range<usize>> {
-    let (mut secrets, mut in_text) = (marked(text), KnownSecrets::default());
-    secrets.iter().for_each(|secret| in_text.add_if_distinctive(&text[secret.clone()]));
+    let mut secrets = marked(text);
+    let in_text = KnownSecrets::from_marks(text, &secrets);
     secrets.extend(known.iter().chain([&&in_text]).flat_map(|known| known.find(text)));
+    sorted(secrets)
+}
+
+/// Sorts ranges, and joins those that touch.
+fn sorted(mut secrets: Vec<Range<usize>>) -> Vec<Range<usize>> {
     secrets.sort_unstable_by_key(|secret| secret.start);
     secrets.dedup_by(|next, secret| {
         let touches = next.start <= secret.end;
@@ -97,15 +104,29 @@ fn find(text: &[u8], known: &[&KnownSecrets]) -> Vec<Range<usize>> {
 
 /// Returns `text[part]` with the mask in place of each of `secrets`, which must be sorted.
 fn hide(text: &[u8], secrets: &[Range<usize>], part: Range<usize>) -> String {
-    let (mut out, mut at) = (Vec::new(), part.start);
+    let mut out = Vec::new();
+    append_hidden(text, secrets, part, &mut out);
+    out.to_str_lossy().into_owned()
+}
+
+/// Returns those of the sorted `secrets` that overlap `part`.
+fn overlapping<'s>(
+    secrets: &'s [Range<usize>],
+    part: &Range<usize>,
+) -> impl Iterator<Item = &'s Range<usize>> {
     let later = &secrets[secrets.partition_point(|secret| secret.end <= part.start)..];
-    for secret in later.iter().take_while(|secret| secret.start < part.end && !part.is_empty()) {
+    later.iter().take_while(|secret| secret.start < part.end && !Range::is_empty(part))
+}
+
+/// Like [`hide`], but appends the bytes to `out`.
+fn append_hidden(text: &[u8], secrets: &[Range<usize>], part: Range<usize>, out: &mut Vec<u8>) {
+    let mut at = part.start;
+    for secret in overlapping(secrets, &part) {
         out.extend_from_slice(&text[at..secret.start.max(at)]);
         out.extend_from_slice(MASK.as_bytes());
         at = secret.end.min(part.end);
     }
     out.extend_from_slice(&text[at..part.end]);
-    out.to_str_lossy().into_owned()
 }
 
 /// Returns `line[part]` with its secrets masked. The whole line is searched, because a secret's marker may
@@ -181,7 +202,7 @@ pub(crate) fn mask_sentence(text: &mut Text, known: &[&KnownSecrets]) {
 /// Masks texts that may echo each other's secrets.
 pub(crate) fn mask_together(texts: Vec<&mut String>) {
     let mut known = KnownSecrets::default();
-    texts.iter().for_each(|text| _ = known.learn(text.as_bytes()));
+    texts.iter().for_each(|text| known.learn(text.as_bytes()));
     texts.into_iter().for_each(|text| _ = mask(text, &[&known]));
 }
 
@@ -201,8 +222,8 @@ impl Verdict {
             }
         }
         self.each_text(&mut |item| match item {
-            Item::String(_, text) => _ = known.learn(text.as_bytes()),
-            Item::Sentence(text, _) => _ = known.learn(text.as_bytes()),
+            Item::String(_, text) => known.learn(text.as_bytes()),
+            Item::Sentence(text, _) => known.learn(text.as_bytes()),
         });
         for passage in &mut self.passages {
             passage.lines = masked_lines(&passage.lines.iter().map(String::as_bytes).collect::<Vec<_>>());

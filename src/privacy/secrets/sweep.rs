@@ -186,10 +186,15 @@ pub(crate) struct Sweep {
 impl Sweep {
     /// Collects the secrets that any line of `text` marks.
     pub fn secrets_in(&mut self, text: &[u8]) -> KnownSecrets {
-        let mut known = KnownSecrets::default();
+        KnownSecrets::from_marks(text, &self.marks_in(text))
+    }
+
+    /// Returns the ranges of the secrets that [`Self::secrets_in`] collects, in any order.
+    pub(super) fn marks_in(&mut self, text: &[u8]) -> Vec<Range<usize>> {
+        let mut marks = Vec::new();
         let mut examine = |at: usize| {
             let (start, end) = (line_start(text, at), line_end(text, at));
-            self.search(&text[lines_to_search(text, start, end)], &mut known);
+            marks.extend(self.search(text, lines_to_search(text, start, end)));
             end
         };
         // Some stems include the two bytes before their word. The first word of the text has none, so it is
@@ -204,11 +209,13 @@ impl Sweep {
             }
             false
         });
-        known
+        marks
     }
 
-    /// Runs the full search on `lines`, unless lines that differ only in their digits had no secret.
-    fn search(&mut self, lines: &[u8], known: &mut KnownSecrets) {
+    /// Runs the full search on some lines of `text`, unless lines that differ only in their digits had no secret.
+    /// Returns the ranges of the secrets in `text`.
+    pub(super) fn search(&mut self, text: &[u8], lines: Range<usize>) -> Vec<Range<usize>> {
+        let (start, lines) = (lines.start, &text[lines]);
         self.normalized.clear();
         self.normalized.extend(lines.iter().map(|&byte| if byte.is_ascii_digit() { b'0' } else { byte }));
         // The digits of an escape decide which character it stands for, so they must count in the hash.
@@ -216,12 +223,17 @@ impl Sweep {
             self.normalized.extend(lines[at..].iter().take(MAX_ESCAPE_BYTES));
         }
         let hash = self.clean_lines.hasher().hash_one(&self.normalized);
-        if !self.clean_lines.contains(&hash) && !known.learn(lines) {
+        if self.clean_lines.contains(&hash) {
+            return Vec::new();
+        }
+        let secrets = super::marked(lines);
+        if secrets.is_empty() {
             if self.clean_lines.len() == MAX_CLEAN_LINES {
                 self.clean_lines.clear();
             }
             self.clean_lines.insert(hash);
         }
+        secrets.into_iter().map(|secret| start + secret.start..start + secret.end).collect()
     }
 }
 

@@ -4,7 +4,7 @@ use yarndiag::{Result, extract, render};
 
 use crate::context::Context;
 use crate::inputs::Inputs;
-use crate::options::FormatOptions;
+use crate::options::{FormatOptions, TextOrJson};
 use crate::progress::with_progress;
 use crate::terminal::{print, warn, width};
 
@@ -13,19 +13,13 @@ Examples:
   yarndiag ls application_1700000000000_0007
   yarndiag ls dump.txt --json";
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-}
-
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
-    output: FormatOptions<Format>,
+    output: FormatOptions<TextOrJson>,
 }
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
@@ -34,7 +28,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
         with_progress(arguments.inputs.logs(&context.stores)?, |inputs| extract::list(inputs, &library))?;
     warn(&listing.warnings);
     print(match arguments.output.format {
-        Format::Text => render::containers(&listing.containers, width()),
-        Format::Json => render::json(&listing.containers),
+        TextOrJson::Text => render::containers(&listing.containers, width()),
+        TextOrJson::Json => render::json(&listing.containers),
     })
 }

@@ -2,9 +2,13 @@
 
 pub mod cat;
 pub mod completions;
+pub mod errors;
 pub mod explain;
+pub mod grep;
 pub mod ls;
 pub mod man;
+pub mod mcp;
+pub mod merge;
 pub mod patterns;
 pub mod profile;
 pub mod report;

@@ -8,9 +8,9 @@ use askama::Template;
 use super::axis::{Axis, Cut, Tick, seconds};
 use super::marks::{Mark, MarkKind};
 use crate::Verdict;
+use crate::ids::short_id;
 use crate::ids::without_port;
 use crate::message::{Argument, message};
-use crate::render::verdict::outline::short_id;
 use crate::text::words::duration;
 use crate::verdict::{Container, Language, Role};
 

@@ -10,7 +10,6 @@ mod slowdowns;
 
 use std::collections::HashMap;
 
-pub(super) use self::place::short_id;
 pub(super) use self::quote::{Quote, QuotedLine};
 use super::{Options, Verbosity};
 use crate::message::{Argument, Text, message, times};

@@ -1,18 +1,12 @@
 //! Says briefly where and when a line was logged.
 
 use super::OutlineWriter;
-use crate::ids::without_port;
+use crate::ids::{short_id, without_port};
 use crate::message::{Argument, message};
 use crate::verdict::{Container, Evidence};
 
 pub(super) fn is_same_line(one: &Evidence, other: &Evidence) -> bool {
     (one.log(), one.line) == (other.log(), other.line)
-}
-
-/// Shortens a container's id to its attempt and its number, which are enough to tell an application's
-/// containers apart.
-pub(in crate::render::verdict) fn short_id(id: &str) -> String {
-    format!("…{}", &id[id.rmatch_indices('_').nth(1).map_or(0, |(at, _)| at)..])
 }
 
 impl OutlineWriter<'_, '_> {

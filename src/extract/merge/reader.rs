@@ -1,0 +1,117 @@
+//! Finds the records of one piece that `merge` may want.
+
+use std::ops::{Range, RangeInclusive};
+
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
+
+use crate::extract::survey::Survey;
+use crate::extract::walk::{PieceSecrets, Reader};
+use crate::parse::{Level, PieceText, Weight, record};
+use crate::text::prefix;
+use crate::text::search::count_newlines;
+
+const MINUTE: SignedDuration = SignedDuration::from_mins(1);
+
+/// A record's time, on the master's clock, and its level. One that lacks either has that of the record before it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stamp {
+    pub time: Option<DateTime>,
+    pub level: Option<Level>,
+}
+
+impl Stamp {
+    pub fn or(self, earlier: Self) -> Self {
+        Self { time: self.time.or(earlier.time), level: self.level.or(earlier.level) }
+    }
+}
+
+/// What a record's stamp must be.
+pub(super) struct Condition {
+    pub window: RangeInclusive<DateTime>,
+    pub level: Option<Level>,
+}
+
+impl Condition {
+    /// Whether nothing that the stamp has speaks against its record.
+    pub fn allows(&self, Stamp { time, level }: Stamp) -> bool {
+        time.is_none_or(|time| self.window.contains(&time))
+            && level.is_none_or(|level| Some(level) >= self.level)
+    }
+
+    /// Whether every time within a minute of this one is outside the window.
+    fn is_far(&self, time: DateTime) -> bool {
+        !self.window.contains(&time)
+            && (time.saturating_add(MINUTE) < *self.window.start()
+                || time.saturating_sub(MINUTE) > *self.window.end())
+    }
+}
+
+pub(super) struct KeptRecord {
+    /// The number of its first line, counted from 1 in the piece.
+    pub line: u64,
+    /// It lacks what only an earlier piece can give.
+    pub stamp: Stamp,
+    /// Where it is in [`KeptRecords::text`].
+    pub range: Range<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct KeptRecords {
+    pub records: Vec<KeptRecord>,
+    pub text: Vec<u8>,
+    /// The stamp of the piece's last record, kept or not. It need not be exact if that is far outside the window.
+    pub last: Stamp,
+}
+
+impl Weight for KeptRecords {
+    fn items(&self) -> usize {
+        1 + self.records.len() / 64
+    }
+
+    fn extra(&self) -> usize {
+        self.text.len() >> 10
+    }
+}
+
+pub(super) struct MergeReader<'a> {
+    pub condition: &'a Condition,
+    pub survey: &'a Survey,
+}
+
+impl Reader for MergeReader<'_> {
+    type Output = KeptRecords;
+
+    fn read(&mut self, piece: PieceText, secrets: &mut PieceSecrets) -> (KeptRecords, u64) {
+        let (mut kept, mut start, mut newlines, mut counted_to) = (KeptRecords::default(), 0, 0, 0);
+        let has_times = self.survey.ranks.contains_key(&piece.section.name_key());
+        let process = self.survey.overview.processes.get(&piece.section.owner());
+        let Some(process) = process.filter(|_| has_times) else { return (kept, count_newlines(piece.text)) };
+        let text = &*prefix::without_colour(piece.text);
+        while start < text.len() {
+            let header = record::header_at(text, start);
+            let time = header.and_then(|header| header.time).map(|time| time.saturating_add(process.lag));
+            kept.last = Stamp { time, level: header.map(|header| header.level) }.or(kept.last);
+            if time.is_some_and(|time| self.condition.is_far(time))
+                && let Some(next) = record::skip_minute(text, start)
+            {
+                start = next;
+                continue;
+            }
+            let record = record::containing(text, start, start);
+            start = record.end;
+            if self.condition.allows(kept.last) && piece.relevance.admits(&text[record.clone()]) {
+                (newlines, counted_to) =
+                    (newlines + count_newlines(&text[counted_to..record.start]), record.start);
+                let length = kept.text.len();
+                secrets.masker(text).append(text, record, &mut kept.text);
+                kept.records.push(KeptRecord {
+                    line: newlines + 1,
+                    stamp: kept.last,
+                    range: length..kept.text.len(),
+                });
+            }
+        }
+        (kept, newlines + count_newlines(&text[counted_to..]))
+    }
+}
