@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use super::files::ApplicationFiles;
 use crate::ids::{ApplicationId, short_user};
-use crate::verdict::Outcome;
 
 /// An application must meet every condition that is set.
 #[derive(Clone, Debug, Default)]
@@ -19,14 +18,16 @@ pub struct Filter {
     pub until: Option<DateTime>,
     /// The application's user must be one of these. An empty list allows any user.
     pub users: Vec<String>,
-    /// Whether the application must have failed.
+    /// Whether the application must be a [failure](crate::Verdict::is_failure).
     pub failed: bool,
 }
 
 /// The fields of a line that a filter looks at.
 #[derive(Serialize, Deserialize)]
 pub(super) struct FilterFields {
-    pub outcome: Outcome,
+    /// This has no default. An earlier release cached the outcome instead, which does not show a restart
+    /// loop, so its entries must not be read.
+    pub is_failure: bool,
     pub user: Option<String>,
     pub time: Option<DateTime>,
 }
@@ -37,11 +38,11 @@ impl Filter {
         fields.user.as_ref().is_none_or(|user| self.admits_user(user))
     }
 
-    pub(super) fn admits(&self, FilterFields { outcome, user, time }: &FilterFields) -> bool {
+    pub(super) fn admits(&self, FilterFields { is_failure, user, time }: &FilterFields) -> bool {
         let is_in_time = |time| {
             self.since.is_none_or(|since| since <= time) && self.until.is_none_or(|until| time <= until)
         };
-        (!self.failed || *outcome == Outcome::Failed)
+        (!self.failed || *is_failure)
             && user.as_ref().map_or(self.users.is_empty(), |user| self.admits_user(user))
             && time.is_none_or(is_in_time)
     }

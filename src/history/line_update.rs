@@ -1,7 +1,5 @@
 //! The result of handling one application, which the output applies and the summary counts.
 
-use crate::verdict::Outcome;
-
 /// What happens to an application's line in the output.
 pub(super) enum LineUpdate {
     /// Its stored line stays.
@@ -11,7 +9,7 @@ pub(super) enum LineUpdate {
     /// It gets a new line.
     Read {
         line: String,
-        outcome: Outcome,
+        is_failure: bool,
         is_unreadable: bool,
         /// Whether the logs are unchanged, and were read only because the release or the patterns differ.
         is_for_new_version: bool,

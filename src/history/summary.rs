@@ -4,7 +4,6 @@ use std::fmt;
 
 use super::line_update::LineUpdate;
 use crate::text::words::counted;
-use crate::verdict::Outcome;
 
 /// Counts of applications, and warnings about what was skipped. It prints as one line.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -14,7 +13,7 @@ pub struct Summary {
     pub found: usize,
     /// The applications that got a new line with a verdict.
     pub read: usize,
-    /// Those among `read` that failed.
+    /// Those among `read` that are [failures](crate::Verdict::is_failure).
     pub failed: usize,
     /// Those among `read` that were read again only because the release or the patterns changed.
     pub renewed: usize,
@@ -41,9 +40,9 @@ impl Summary {
             }
             LineUpdate::Kept { .. } => self.kept += 1,
             LineUpdate::Filtered => self.filtered += 1,
-            LineUpdate::Read { outcome, is_for_new_version, .. } => {
+            LineUpdate::Read { is_failure, is_for_new_version, .. } => {
                 self.read += 1;
-                self.failed += usize::from(outcome == Outcome::Failed);
+                self.failed += usize::from(is_failure);
                 self.renewed += usize::from(is_for_new_version);
             }
         }

@@ -54,8 +54,8 @@ impl Worker<'_> {
                 .map_or(LineUpdate::Filtered, |line| LineUpdate::Kept { is_unreadable: line.is_unreadable });
         }
         let (verdict, details) = self.read(parser, files, stamp);
-        let (outcome, is_unreadable) = (verdict.outcome, details.error.is_some());
-        let fields = FilterFields { outcome, user: verdict.application.user.clone(), time: details.time };
+        let (is_failure, is_unreadable) = (verdict.is_failure(), details.error.is_some());
+        let fields = FilterFields { is_failure, user: verdict.application.user.clone(), time: details.time };
         let passes = if is_unreadable {
             stored.is_some() || self.filter.admits_unreadable(&fields)
         } else {
@@ -74,7 +74,7 @@ impl Worker<'_> {
             true => LineUpdate::Kept { is_unreadable },
             false => LineUpdate::Read {
                 line,
-                outcome,
+                is_failure,
                 is_unreadable,
                 is_for_new_version: has_same_files && !is_current,
             },

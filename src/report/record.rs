@@ -186,13 +186,12 @@ fn hash_in_default_language(
 
 fn status(line: &SlimLine) -> Status {
     match line.outcome {
-        _ if line.root_cause.is_some() => Status::Failure,
+        outcome if outcome.is_failure(line.root_cause.is_some()) => Status::Failure,
         _ if line.is_unreadable() => Status::Unreadable,
-        Outcome::Failed | Outcome::Stuck => Status::Failure,
         Outcome::Succeeded => Status::Succeeded,
         Outcome::Killed => Status::Killed,
         Outcome::Running => Status::Running,
-        Outcome::Unknown => Status::Unknown,
+        _ => Status::Unknown,
     }
 }
 

@@ -1,5 +1,6 @@
 //! The `scan` command, on small folders of invented logs.
 
+mod failures;
 mod filters;
 mod layouts;
 mod output;

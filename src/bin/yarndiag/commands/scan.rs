@@ -42,7 +42,7 @@ pub struct Arguments {
     /// Only this user's applications. Repeat it for several users
     #[arg(long, value_name = "NAME")]
     user: Vec<String>,
-    /// Only applications that failed, and those whose logs can't be read
+    /// Only applications that failed, are stuck or have a root cause, and those whose logs can't be read
     #[arg(long)]
     failed: bool,
     /// Don't diagnose; list each application and where its logs are, for --from-list
