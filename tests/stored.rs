@@ -11,6 +11,7 @@ use yarndiag::{Input, Verdict, render};
 use crate::common::cached::{self, CachedCase};
 use crate::common::command::{run, run_in};
 use crate::common::files::{folder_of, tar, under};
+use crate::common::schema::Schema;
 use crate::common::{LIBRARY, example, gzip, input, testdata};
 
 const OTHER: &str = "application_1700000000000_0008";
@@ -42,15 +43,10 @@ fn opened(bytes: impl Into<Vec<u8>>) -> yarndiag::Result<Vec<Verdict>> {
 
 #[track_caller]
 fn assert_fits_schema(document: &Value) {
-    static SCHEMA: LazyLock<(boon::Schemas, boon::SchemaIndex)> = LazyLock::new(|| {
-        let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
-        let schema = include_str!("../docs/verdict.schema.json").parse().unwrap();
-        compiler.add_resource("urn:verdict", schema).unwrap();
-        let index = compiler.compile("urn:verdict", &mut schemas).unwrap();
-        (schemas, index)
-    });
-    if let Err(error) = SCHEMA.0.validate(document, SCHEMA.1) {
-        panic!("{}: {error:#}", document["application"]["id"]);
+    static SCHEMA: LazyLock<Schema> =
+        LazyLock::new(|| Schema::new(include_str!("../docs/verdict.schema.json")));
+    if let Err(error) = SCHEMA.check(document) {
+        panic!("{}: {error}", document["application"]["id"]);
     }
 }
 
@@ -67,7 +63,9 @@ fn is_within(old: &Value, new: &Value) -> bool {
 
 #[test]
 fn what_each_release_stored_opens_whole_in_every_format() {
-    for file in under(&testdata("stored")) {
+    let is_report =
+        |file: &std::path::PathBuf| file.file_name().unwrap().to_str().unwrap().starts_with("report-");
+    for file in under(&testdata("stored")).filter(|file| !is_report(file)) {
         let stored = documents(&fs::read_to_string(&file).unwrap());
         let printed = |format| run(&[file.to_str().unwrap(), "-vv", "--format", format], "").printed();
         let (again, pages) = (documents(&printed("json")), ["text", "markdown", "html"].map(printed));
@@ -166,10 +164,13 @@ fn several_come_in_order_and_app_picks_one() {
     ];
     for form in forms {
         assert_eq!(documents(&run(&["--json"], form.clone()).printed()), [sorted(), other()]);
-        let picked = run(&["--json", "--exit-code", "--app", OTHER], form.clone()).printed();
+        let picked = run(&["--json", "--app", OTHER], form.clone()).printed();
         assert_eq!(documents(&picked), [other()]);
         run(&["--app", "application_1700000000000_0009"], form).assert_refused("no verdict of application_");
     }
+    let mut good = other();
+    good["root_cause"] = Value::Null;
+    assert_eq!(run(&["--exit-code", "--app", OTHER], format!("{first}\n{good}")).status, 0);
     let files = [first, second].map(|verdict| verdict.to_string());
     let files = [("a", files[0].as_bytes()), ("b", files[1].as_bytes())];
     let archive = tar(&files);

@@ -6,18 +6,14 @@ use jiff::tz::Offset;
 use serde::{Deserialize, Serialize};
 
 use super::files::ApplicationFiles;
-use crate::ids::{ApplicationId, short_user};
+use crate::ids::ApplicationId;
+use crate::report::Criteria;
 
 /// An application must meet every condition that is set.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Filter {
-    /// The earliest `scan.time`.
-    pub since: Option<DateTime>,
-    /// The latest `scan.time`.
-    pub until: Option<DateTime>,
-    /// The application's user must be one of these. An empty list allows any user.
-    pub users: Vec<String>,
+    pub criteria: Criteria,
     /// Whether the application must be a [failure](crate::Verdict::is_failure).
     pub failed: bool,
 }
@@ -39,28 +35,26 @@ impl Filter {
     }
 
     pub(super) fn admits(&self, FilterFields { is_failure, user, time }: &FilterFields) -> bool {
-        let is_in_time = |time| {
-            self.since.is_none_or(|since| since <= time) && self.until.is_none_or(|until| time <= until)
-        };
         (!self.failed || *is_failure)
-            && user.as_ref().map_or(self.users.is_empty(), |user| self.admits_user(user))
-            && time.is_none_or(is_in_time)
+            && self.criteria.admits_user(user.as_deref())
+            && time.is_none_or(|time| self.criteria.admits_time(time))
     }
 
     fn admits_user(&self, user: &str) -> bool {
-        self.users.is_empty() || self.users.iter().any(|wanted| short_user(wanted) == short_user(user))
+        self.criteria.admits_user(Some(user))
     }
 
     /// Whether `until` is earlier than the start of the application's ResourceManager, in every time zone.
     pub(super) fn is_before(&self, id: ApplicationId) -> bool {
-        self.until
+        self.criteria
+            .until
             .zip(id.cluster_start())
             .is_some_and(|(until, start)| until < Offset::MIN.to_datetime(start))
     }
 
     /// Whether listing an application's files could let [`Self::rules_out`] exclude it.
     pub(super) fn needs_files(&self) -> bool {
-        self.since.is_some() || !self.users.is_empty()
+        self.criteria.since.is_some() || !self.criteria.users.is_empty()
     }
 
     /// Whether the files' times, folders and headers alone show that the application doesn't pass.
@@ -69,13 +63,16 @@ impl Filter {
         // such as 1970, so a time before the ResourceManager's start is ignored.
         let written =
             files.modified().filter(|&time| files.is_all_listed() && Some(time) >= files.id.cluster_start());
-        let is_old =
-            self.since.zip(written).is_some_and(|(since, time)| Offset::MAX.to_datetime(time) < since);
+        let is_old = self
+            .criteria
+            .since
+            .zip(written)
+            .is_some_and(|(since, time)| Offset::MAX.to_datetime(time) < since);
         // The folder alone is not proof, since logs may have been copied into another user's folder.
         let is_other_user = || {
             files.user_from_folder().is_none_or(|user| !self.admits_user(user))
                 && files.user_from_header().is_some_and(|user| !self.admits_user(&user))
         };
-        is_old || self.is_before(files.id) || (!self.users.is_empty() && is_other_user())
+        is_old || self.is_before(files.id) || (!self.criteria.users.is_empty() && is_other_user())
     }
 }

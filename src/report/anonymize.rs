@@ -34,6 +34,7 @@ impl Report {
             symptoms,
             problems,
             unreadable,
+            cause_applications,
             warnings,
             schema_version: _,
             language: _,
@@ -65,6 +66,7 @@ impl Report {
             walk.texts(Field::Input, locations);
             walk.sentences([error]);
         }
+        cause_applications.iter_mut().flatten().for_each(|listed| visit_cause_application(walk, listed));
         walk.sentences(warnings);
     }
 }
@@ -91,6 +93,27 @@ fn visit_job(walk: &mut Walk, job: &mut Job) {
     walk.texts(Field::Version, application);
     walk.texts(Field::Pattern, names(other_patterns));
     cause.iter_mut().for_each(|cause| visit_cause(walk, cause));
+}
+
+fn visit_cause_application(walk: &mut Walk, listed: &mut CauseApplication) {
+    let CauseApplication {
+        application,
+        job,
+        user,
+        fingerprint,
+        pattern,
+        title,
+        locations,
+        time: _,
+        outcome: _,
+    } = listed;
+    walk.texts(Field::Version, application);
+    walk.texts(Field::JobName, job);
+    walk.texts(Field::User, user);
+    walk.sentences([&mut *title]);
+    walk.texts(Field::Fingerprint { title }, [fingerprint]);
+    walk.texts(Field::Pattern, [pattern]);
+    walk.texts(Field::Input, locations);
 }
 
 fn visit_cause(walk: &mut Walk, cause: &mut Cause) {

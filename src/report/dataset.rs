@@ -5,13 +5,13 @@ use std::collections::{HashMap, HashSet};
 use jiff::SignedDuration;
 use jiff::civil::DateTime;
 
-use super::Options;
 use super::interner::{Interner, Symbol};
 use super::record::{Blame, Occurrence, Record, Status, distinct};
 use super::slim_line::SlimLine;
 use super::text_store::TextStore;
 use super::texts::{FindingTexts, RecordTexts};
 use super::translator::Translator;
+use super::{Options, job_name};
 use crate::Result;
 use crate::message::Text;
 use crate::stored::Latest;
@@ -27,7 +27,7 @@ pub(super) struct Dataset<'p> {
     texts: TextStore,
     /// How many lines don't count, because another line for the same application does.
     pub superseded: usize,
-    /// How many applications lie outside `--since` and `--until`.
+    /// How many applications the options leave out.
     pub filtered_out: usize,
     pub translator: Translator<'p>,
 }
@@ -53,7 +53,7 @@ impl<'p> DatasetBuilder<'p> {
         Ok(())
     }
 
-    /// Keeps the records of the days that `options` asks for, and sorts them by time.
+    /// Keeps the records that `options` asks for, and sorts them by time.
     pub fn finish(self, options: &Options) -> Dataset<'p> {
         let records = self.records.into_items();
         let mut dataset = Dataset {
@@ -65,7 +65,7 @@ impl<'p> DatasetBuilder<'p> {
             translator: self.translator,
         };
         dataset.forget_times_of_copies();
-        dataset.keep_days(options);
+        dataset.keep_chosen(options);
         // Verdicts can lack both a time and an id. Even then, the report must not depend on the order
         // of the lines.
         let tie_breaker = |record: &Record| (record.status, record.texts.map(|texts| texts.hash));
@@ -86,12 +86,15 @@ impl Dataset<'_> {
         }
     }
 
-    fn keep_days(&mut self, options: &Options) {
-        let before = self.records.len();
+    fn keep_chosen(&mut self, Options { criteria, jobs, .. }: &Options) {
+        let (before, names) = (self.records.len(), &self.names);
+        let jobs: Vec<_> = jobs.iter().map(|name| job_name::normalize(name)).collect();
+        let is_any_time = criteria.since.is_none() && criteria.until.is_none();
+        let is_wanted = |job: Symbol| jobs.iter().any(|wanted| *wanted == names[job]);
         self.records.retain(|record| {
-            let day = record.time.map(DateTime::date);
-            options.since.is_none_or(|since| day.is_some_and(|day| day >= since))
-                && options.until.is_none_or(|until| day.is_some_and(|day| day <= until))
+            record.time.map_or(is_any_time, |time| criteria.admits_time(time))
+                && criteria.admits_user(record.user.map(|user| &names[user]))
+                && (jobs.is_empty() || record.job.is_some_and(is_wanted))
         });
         self.filtered_out = before - self.records.len();
     }

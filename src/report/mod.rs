@@ -4,12 +4,14 @@
 //!
 //! 1. `read` parses the stored verdicts, and each is reduced to a small `record` in the `dataset`.
 //! 2. Each table is computed from the dataset by its module: `totals`, `causes`, `trends`, `hosts`, `jobs`,
-//!    `draft` and `over_time`. Together they make a [`Report`], whose types are in `schema`.
+//!    `draft`, `over_time` and `cause_applications`. Together they make a [`Report`], whose types are in `schema`.
 //! 3. [`render`] writes the report as text, CSV or HTML.
 
 mod anonymize;
+mod cause_applications;
 mod causes;
 mod count;
+mod criteria;
 mod dataset;
 mod draft;
 mod hosts;
@@ -35,13 +37,12 @@ mod variants;
 
 use std::num::NonZero;
 
-use jiff::civil::Date;
-
 use self::causes::group_by_fingerprint;
+pub use self::criteria::Criteria;
 use self::dataset::DatasetBuilder;
 pub use self::schema::*;
 use self::translator::Translator;
-use crate::message::{Language, Text};
+use crate::message::{Language, Text, message};
 use crate::pattern::Pattern;
 use crate::privacy::{Masked, secrets};
 use crate::{Input, Result};
@@ -50,10 +51,13 @@ use crate::{Input, Result};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options<'p> {
-    /// Only applications that ended on or after this day are counted.
-    pub since: Option<Date>,
-    /// Only applications that ended on or before this day are counted.
-    pub until: Option<Date>,
+    /// Only applications that meet these are counted. If they set a time, those with no time are left out.
+    pub criteria: Criteria,
+    /// Only the applications of these jobs are counted. Dates and run ids in the names are ignored. An empty
+    /// list allows any job.
+    pub jobs: Vec<String>,
+    /// The fingerprint or the pattern of a root cause whose applications are to be listed.
+    pub cause: Option<String>,
     /// The length of the latest period, in which new and spiking causes are looked for. The default is 7
     /// days, or 1 day if the data spans less than two weeks.
     pub period_days: Option<NonZero<u16>>,
@@ -68,7 +72,15 @@ pub struct Options<'p> {
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self { since: None, until: None, period_days: None, drafts: 20, language: None, patterns: None }
+        Self {
+            criteria: Criteria::default(),
+            jobs: Vec::new(),
+            cause: None,
+            period_days: None,
+            drafts: 20,
+            language: None,
+            patterns: None,
+        }
     }
 }
 
@@ -81,6 +93,9 @@ pub fn add_up(inputs: Vec<Input>, options: &Options) -> Result<Masked<Report>> {
     let causes = group_by_fingerprint(&dataset, &dataset.records, |record| record.cause.as_slice());
     let symptoms = group_by_fingerprint(&dataset, &dataset.records, |record| record.symptom.as_slice());
     let problems = group_by_fingerprint(&dataset, &dataset.records, |record| &record.problems);
+    let listed = options.cause.as_ref().map(|cause| cause_applications::list(&dataset, cause)).transpose()?;
+    let unknown_cause =
+        listed.as_ref().is_some_and(Vec::is_empty).then(|| message!(report_warning_no_such_cause));
     // The dataset masks each text that it hands out, and `warnings` masks the rest.
     Ok(Masked::already_masked(Report {
         schema_version: SCHEMA_VERSION,
@@ -97,14 +112,15 @@ pub fn add_up(inputs: Vec<Input>, options: &Options) -> Result<Masked<Report>> {
         problems: causes::describe_all(&dataset, &problems)?,
         unreadable: totals::list_unreadable(&dataset)?,
         over_time: over_time::count_by_interval(&dataset, &causes),
+        cause_applications: listed,
         // This comes last, because the other fields load the texts that are translated.
-        warnings: warnings(reader.warnings, &dataset.translator),
+        warnings: warnings(reader.warnings.into_iter().chain(unknown_cause), &dataset.translator),
     }))
 }
 
-/// The reader's warnings and the translator's, masked and in the report's language.
-fn warnings(from_reader: Vec<Text>, translator: &Translator) -> Vec<Text> {
-    let mut warnings: Vec<_> = from_reader.into_iter().chain(translator.warning()).collect();
+/// The given warnings and the translator's, masked and in the report's language.
+fn warnings(given: impl Iterator<Item = Text>, translator: &Translator) -> Vec<Text> {
+    let mut warnings: Vec<_> = given.chain(translator.warning()).collect();
     for warning in &mut warnings {
         secrets::mask_sentence(warning, &[]);
         translator.reword(warning, translator.language());

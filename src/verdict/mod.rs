@@ -214,12 +214,17 @@ impl Verdict {
 
     /// Returns the JSON Schema of a verdict.
     pub fn schema() -> schemars::Schema {
-        schemars::generate::SchemaSettings::draft2020_12()
-            .for_serialize()
-            .with_transform(schemars::transform::RecursiveTransform(make_later_fields_optional))
-            .into_generator()
-            .into_root_schema_for::<Self>()
+        schema_of::<Self>()
     }
+}
+
+/// Returns the JSON Schema of what is written for `T`.
+pub(crate) fn schema_of<T: JsonSchema>() -> schemars::Schema {
+    schemars::generate::SchemaSettings::draft2020_12()
+        .for_serialize()
+        .with_transform(schemars::transform::RecursiveTransform(make_later_fields_optional))
+        .into_generator()
+        .into_root_schema_for::<T>()
 }
 
 /// Takes the fields that have a default out of the schema's `required` list. Such a field was added after the

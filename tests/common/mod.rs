@@ -7,6 +7,7 @@ pub mod command;
 pub mod files;
 pub mod printed;
 pub mod samples;
+pub mod schema;
 pub mod story;
 pub mod uploads;
 

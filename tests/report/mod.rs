@@ -1,5 +1,6 @@
 //! Tests of `report`, from scan lines to each form of output.
 
+mod choosing;
 mod differences;
 mod drafts;
 pub mod fixtures;
@@ -8,3 +9,4 @@ mod languages;
 mod outputs;
 mod questions;
 mod reading;
+mod schema;

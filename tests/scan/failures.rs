@@ -9,7 +9,10 @@ use super::{Site, id, lines, numbers};
 fn each_ending() -> Site {
     let site = Site::with_applications([1, 2]);
     let waiting = (0..20).map(|minute| {
-        format!("25/12/20 03:{minute:02}:00 INFO Client: Application report for {} (state: ACCEPTED)\n", id(3))
+        format!(
+            "25/12/20 03:{minute:02}:00 INFO Client: Application report for {} (state: ACCEPTED)\n",
+            id(3)
+        )
     });
     site.write(&format!("logs/{}.log", id(3)), waiting.collect::<String>());
     let switch = |minute: u32, states: &str| {

@@ -6,7 +6,7 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::command_line::CommandLine;
-use crate::commands::{cat, completions, explain, ls, patterns, profile, report, scan, split};
+use crate::commands::{cat, completions, explain, ls, patterns, profile, report, scan, schema, split};
 use crate::context::GlobalOptions;
 use crate::exit::Exit;
 use crate::{help, inputs, mistakes, terminal};
@@ -44,8 +44,8 @@ pub enum Command {
     /// List, show or test the patterns that recognise errors
     #[command(subcommand)]
     Patterns(patterns::Command),
-    /// Print the JSON Schema of a verdict
-    Schema,
+    /// Print the JSON Schema of a verdict or a report
+    Schema(schema::Arguments),
     /// Print a tab-completion script for a shell
     Completions(completions::Arguments),
     /// Print the manual page

@@ -2,12 +2,13 @@
 //! exit code.
 //!
 //! A module imports only those after it in this list: `cli`, `commands`, `mistakes`, `inputs`, `help`,
-//! `command_line`, `context`, `options`, `progress`, `terminal`, `exit`.
+//! `command_line`, `context`, `criteria`, `options`, `progress`, `terminal`, `exit`.
 
 mod cli;
 mod command_line;
 mod commands;
 mod context;
+mod criteria;
 mod exit;
 mod help;
 mod inputs;
@@ -54,7 +55,7 @@ fn run(cli: &Cli) -> Result<Exit> {
         Some(Command::Split(arguments)) => split::run(context, arguments),
         Some(Command::Scan(arguments)) => scan::run(context, arguments),
         Some(Command::Report(arguments)) => report::run(context, arguments),
-        Some(Command::Schema) => schema::run(),
+        Some(Command::Schema(arguments)) => schema::run(arguments),
         Some(Command::Completions(arguments)) => completions::run(Cli::command(), arguments),
         Some(Command::Man) => man::run(&Cli::command()),
     }

@@ -20,6 +20,7 @@ pub(super) fn heading(table: Table) -> Text {
         Table::Problems => message!(report_heading_problems),
         Table::Unreadable => message!(report_heading_unreadable),
         Table::OverTime => message!(report_heading_over_time),
+        Table::CauseApplications => message!(report_heading_cause_applications),
     }
 }
 
@@ -42,6 +43,12 @@ pub(super) fn answer(report: &Report, table: Table) -> Text {
             report_unreadable,
             applications = message!(report_application_count, count = totals.unreadable)
         ),
+        Table::CauseApplications => {
+            message!(
+                report_cause_applications,
+                count = report.cause_applications.as_ref().map_or(0, Vec::len)
+            )
+        }
         Table::OverTime => match &report.over_time {
             Some(over_time) => message!(report_over_time, unit = time_unit(over_time.unit)),
             None => message!(report_over_time_no_times),

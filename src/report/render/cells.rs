@@ -85,6 +85,10 @@ pub(super) fn cause_columns(subject: Text) -> [(Text, ColumnKind); 5] {
 /// The cells for [`cause_columns`]. The `notes` go under the title.
 pub(super) fn cause_cells(cause: &Cause, mut notes: Vec<String>, language: Language) -> [Cell; 5] {
     let example = &cause.example;
+    notes.push(
+        language
+            .say(message!(report_note_fingerprint, fingerprint = Argument::Code(cause.fingerprint.clone()))),
+    );
     if let Some(application) = example.application.as_ref().or(example.locations.first()) {
         notes.push(
             language.say(message!(report_note_example, application = Argument::Input(application.clone()))),

@@ -136,6 +136,22 @@ fn rows(report: &Report, table: Table) -> (String, Vec<Vec<String>>) {
             });
             ("application,location,error".into(), rows.collect())
         }
+        Table::CauseApplications => {
+            let rows = report.cause_applications.iter().flatten().map(|listed| {
+                vec![
+                    optional(listed.application.as_ref()),
+                    optional(listed.time),
+                    word(listed.outcome),
+                    optional(listed.user.as_ref()),
+                    optional(listed.job.as_ref()),
+                    listed.fingerprint.clone(),
+                    listed.pattern.clone(),
+                    listed.title.to_string(),
+                    listed.locations.join(" "),
+                ]
+            });
+            ("application,time,outcome,user,job,fingerprint,pattern,title,location".into(), rows.collect())
+        }
         Table::OverTime => {
             let rows = report.over_time.iter().flat_map(|over_time| &over_time.intervals).map(|interval| {
                 let counts = [

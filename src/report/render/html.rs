@@ -54,15 +54,20 @@ impl PageLabels {
     }
 }
 
-/// The page, with at most `top` rows in each table.
+/// The page, with at most `top` rows in each table. If the report lists the applications of one cause, the page
+/// has only that list.
 pub fn html(report: &Masked<Report>, top: usize) -> String {
+    let (highlights, charts, tables) = match report.cause_applications {
+        Some(_) => (Vec::new(), Vec::new(), vec![Table::CauseApplications]),
+        None => (summary::highlights(report), chart::all(report), sections::worth_showing(report).collect()),
+    };
     let page = ReportPage {
         headline: summary::headline(report),
         details: summary::details(report),
-        highlights: summary::highlights(report),
+        highlights,
         warnings: report.warnings.iter().map(ToString::to_string).collect(),
-        charts: chart::all(report),
-        sections: sections::worth_showing(report).map(|table| Section::new(report, table, top)).collect(),
+        charts,
+        sections: tables.into_iter().map(|table| Section::new(report, table, top)).collect(),
         labels: PageLabels::new(report.language),
     };
     let (style, script) = (include_str!("page.css"), Some(include_str!("page.js")));

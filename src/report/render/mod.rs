@@ -33,10 +33,12 @@ pub enum Table {
     Problems,
     Unreadable,
     OverTime,
+    /// The applications of one cause. A report has this table only if it was asked for, and then shows no other.
+    CauseApplications,
 }
 
 impl Table {
-    /// Every table, in the order in which a report shows them.
+    /// The tables that every report has, in the order in which it shows them.
     pub const ALL: [Self; 10] = [
         Self::Causes,
         Self::Trends,
@@ -63,6 +65,7 @@ impl Table {
             Self::Problems => "problems",
             Self::Unreadable => "unreadable",
             Self::OverTime => "over-time",
+            Self::CauseApplications => "cause-applications",
         }
     }
 }

@@ -31,7 +31,7 @@ pub(super) fn worth_showing(report: &Report) -> impl Iterator<Item = Table> {
         Table::Symptoms => totals.no_root_cause > 0,
         Table::Problems => !report.problems.is_empty(),
         Table::Unreadable => totals.unreadable > 0,
-        Table::OverTime => false,
+        Table::OverTime | Table::CauseApplications => false,
     })
 }
 
@@ -50,6 +50,7 @@ impl Section {
             Table::NoPattern => no_pattern(report, top),
             Table::Unreadable => unreadable(report, top),
             Table::OverTime => over_time(report),
+            Table::CauseApplications => cause_applications(report, top),
         };
         let sentences = [answers::answer(report, table)].into_iter().chain(answers::caveat(report, table));
         let left_out = total_rows.saturating_sub(rows.len());
@@ -209,6 +210,24 @@ fn unreadable(report: &Report, top: usize) -> Grid {
     Grid::new(columns, &report.unreadable, top, |unreadable| {
         let name = unreadable.application.as_ref().or(unreadable.locations.first());
         [Cell::optional(name), Cell::new(&unreadable.error)]
+    })
+}
+
+fn cause_applications(report: &Report, top: usize) -> Grid {
+    let columns = [
+        (message!(report_column_ended), Word),
+        (message!(report_column_application), Subject),
+        (message!(report_column_job), Detail),
+        (message!(report_column_user), Detail),
+    ];
+    Grid::new(columns, report.cause_applications.as_deref().unwrap_or_default(), top, |listed| {
+        let name = listed.application.as_ref().or(listed.locations.first());
+        [
+            Cell::optional(listed.time.map(minute)),
+            Cell { notes: vec![listed.title.to_string()], ..Cell::optional(name) },
+            Cell::optional(listed.job.as_ref()),
+            Cell::optional(listed.user.as_ref()),
+        ]
     })
 }
 

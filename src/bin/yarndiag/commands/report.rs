@@ -4,12 +4,12 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use jiff::civil::Date;
 use yarndiag::report::render::Table;
 use yarndiag::report::{self, Options};
 use yarndiag::{Error, Result, render};
 
 use crate::context::Context;
+use crate::criteria::CriteriaOptions;
 use crate::inputs;
 use crate::options::{FormatOptions, Lang};
 use crate::progress::with_progress;
@@ -21,7 +21,8 @@ const ROWS_IN_PAGE: usize = 1000;
 const EXAMPLES: &str = "\
 Examples:
   yarndiag report verdicts.jsonl
-  yarndiag report verdicts.jsonl --table hosts --since 2025-12-01
+  yarndiag report verdicts.jsonl --table hosts --since 7d
+  yarndiag report verdicts.jsonl --user etl --cause jvm.heap-exhausted
   yarndiag report verdicts.jsonl --format html --lang zh > report.html";
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -61,12 +62,16 @@ pub struct Arguments {
     /// less than two weeks]
     #[arg(long, value_name = "DAYS")]
     period: Option<NonZero<u16>>,
-    /// Only applications that ended on or after this day, such as 2025-12-01
-    #[arg(long, value_name = "DAY")]
-    since: Option<Date>,
-    /// Only applications that ended on or before this day
-    #[arg(long, value_name = "DAY")]
-    until: Option<Date>,
+    #[command(flatten)]
+    criteria: CriteriaOptions,
+    /// Only this job's applications. Dates and run ids in NAME are ignored, so orders-2025-12-31 and 'orders-*'
+    /// are the same job. Repeat it for several jobs
+    #[arg(long, value_name = "NAME")]
+    job: Vec<String>,
+    /// List the applications that have this root cause. CAUSE is a fingerprint or a pattern's id, as the table
+    /// of causes shows them
+    #[arg(long, conflicts_with_all = ["table", "drafts"])]
+    cause: Option<String>,
 }
 
 fn table_parser() -> impl TypedValueParser<Value = Table> {
@@ -91,8 +96,8 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
     };
     let top = arguments.top.map(NonZero::get);
     let mut options = Options::default();
-    (options.since, options.until, options.period_days) =
-        (arguments.since, arguments.until, arguments.period);
+    (options.criteria, options.period_days) = (arguments.criteria.criteria()?, arguments.period);
+    (options.jobs, options.cause) = (arguments.job.clone(), arguments.cause.clone());
     options.drafts = top.unwrap_or(options.drafts);
     options.language = arguments.lang.map(Into::into);
     options.patterns = library.as_ref().map(|library| library.patterns());
@@ -104,6 +109,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
     if arguments.anonymize {
         report.anonymize();
     }
+    let table = arguments.table.or(arguments.cause.as_ref().map(|_| Table::CauseApplications));
     print(match arguments.output.format {
         Format::Text if arguments.drafts => {
             let drafts = report::render::drafts(&report);
@@ -112,10 +118,10 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
             }
             drafts
         }
-        Format::Text => report::render::text(&report, arguments.table, top, width()),
+        Format::Text => report::render::text(&report, table, top, width()),
         Format::Json => render::json(&report),
         Format::Csv => {
-            report::render::csv(&report, arguments.table.unwrap_or(Table::Causes), top.unwrap_or(usize::MAX))
+            report::render::csv(&report, table.unwrap_or(Table::Causes), top.unwrap_or(usize::MAX))
         }
         Format::Html => report::render::html(&report, top.unwrap_or(ROWS_IN_PAGE)),
     })?;
@@ -131,8 +137,6 @@ impl Arguments {
             Some("--table is for text and CSV; JSON and HTML hold every table")
         } else if self.drafts && self.output.format != Format::Text {
             Some("--drafts prints TOML, and takes no other format")
-        } else if self.since.zip(self.until).is_some_and(|(since, until)| since > until) {
-            Some("--since is later than --until")
         } else {
             None
         }

@@ -5,15 +5,12 @@ use std::io::{self, BufWriter, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use jiff::civil::{DateTime, Time};
-use jiff::fmt::temporal::Pieces;
-use jiff::tz::Offset;
-use jiff::{Span, Timestamp};
 use yarndiag::history::{Filter, Output, Progress, Scan, Scope};
 use yarndiag::store::{Address, Stores};
 use yarndiag::{Error, Result};
 
 use crate::context::Context;
+use crate::criteria::CriteriaOptions;
 use crate::terminal::{tell, warn};
 
 const EXAMPLES: &str = "\
@@ -33,15 +30,8 @@ pub struct Arguments {
     /// The file to write, or - for standard output. If an earlier scan wrote the file, this scan resumes it
     #[arg(long, value_name = "FILE", required_unless_present = "list", conflicts_with = "list")]
     out: Option<PathBuf>,
-    /// Only applications whose logs end at or after TIME: 2025-12-31, 2025-12-31T03:00, or 7d for 7 days ago
-    #[arg(long, value_name = "TIME", value_parser = |text: &str| parse_time(text, Time::MIN))]
-    since: Option<DateTime>,
-    /// Only applications whose logs end at or before TIME. A date includes its whole day
-    #[arg(long, value_name = "TIME", value_parser = |text: &str| parse_time(text, Time::MAX))]
-    until: Option<DateTime>,
-    /// Only this user's applications. Repeat it for several users
-    #[arg(long, value_name = "NAME")]
-    user: Vec<String>,
+    #[command(flatten)]
+    criteria: CriteriaOptions,
     /// Only applications that failed, are stuck or have a root cause, and those whose logs can't be read
     #[arg(long)]
     failed: bool,
@@ -96,12 +86,8 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
 
 impl Arguments {
     fn filter(&self) -> Result<Filter> {
-        if self.since.zip(self.until).is_some_and(|(since, until)| since > until) {
-            return Err(Error::Refused("--since is later than --until".into()));
-        }
         let mut filter = Filter::default();
-        (filter.since, filter.until, filter.failed) = (self.since, self.until, self.failed);
-        filter.users.clone_from(&self.user);
+        (filter.criteria, filter.failed) = (self.criteria.criteria()?, self.failed);
         Ok(filter)
     }
 
@@ -115,15 +101,6 @@ impl Arguments {
             None => Scope::roots(&stores.resolve_all(&self.roots)?),
         }
     }
-}
-
-/// Parses a time, or a span before now. Logs name no time zone, so one in `text` is ignored. A date without a
-/// time of day gets `clock`.
-fn parse_time(text: &str, clock: Time) -> std::result::Result<DateTime, &'static str> {
-    let ago = || Offset::UTC.to_datetime(Timestamp::now()).checked_sub(text.parse::<Span>().ok()?.abs()).ok();
-    let written =
-        Pieces::parse(text).ok().map(|pieces| pieces.date().to_datetime(pieces.time().unwrap_or(clock)));
-    written.or_else(ago).ok_or("expected a time like 2025-12-31, 2025-12-31T03:00, 12h or 7d")
 }
 
 fn style(template: &str) -> ProgressStyle {
