@@ -43,6 +43,7 @@ mod risks;
 mod saved;
 mod scale;
 mod scan;
+mod screen;
 mod secrets;
 mod sizes;
 mod snapshots;

@@ -70,6 +70,11 @@ fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
     )
 }
 
+/// Returns how many rows the text takes on a terminal of this width, which wraps longer lines itself.
+pub(super) fn rows_on_screen(text: &str, width: usize) -> usize {
+    text.lines().map(|line| display_width(line).div_ceil(width.max(1)).max(1)).sum()
+}
+
 /// Builds terminal output of a given width, line by line.
 pub(crate) struct Page {
     pub text: String,

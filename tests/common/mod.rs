@@ -200,9 +200,11 @@ pub fn changed<T: Clone>(value: &T, change: impl FnOnce(&mut T)) -> T {
     copy
 }
 
-/// The verdict for a wide terminal.
+/// The verdict for a terminal that is wide, and tall enough for any verdict.
 pub fn text(verdict: &Verdict, verbosity: Verbosity) -> String {
-    render::text(std::slice::from_ref(verdict), &options(200, verbosity, &[]))
+    let mut options = options(200, verbosity, &[]);
+    options.height = usize::MAX;
+    render::text(std::slice::from_ref(verdict), &options)
 }
 
 /// Translates the verdict into Chinese, and asserts that no text stays English. Titles are exempt, since they

@@ -12,6 +12,12 @@ pub fn width() -> usize {
         .unwrap_or(render::Options::default().width)
 }
 
+/// The terminal's height in rows, or for a file or a pipe the library's default.
+pub fn height() -> usize {
+    let size = terminal_size::terminal_size_of(io::stdout());
+    size.map_or(render::Options::default().height, |(_, height)| height.0.into())
+}
+
 /// Writes to standard output. Colours are kept only on a terminal, and not under `NO_COLOR`. A closed pipe, as
 /// after `| head`, is not an error and does not change the exit code.
 pub fn print(text: impl AsRef<[u8]>) -> Result<()> {

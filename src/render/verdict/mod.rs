@@ -6,13 +6,14 @@ mod html;
 mod markdown;
 mod outline;
 mod profile;
+mod screen;
 mod spans;
 mod text;
 
 pub use self::html::{html, profile_html};
 pub use self::markdown::markdown;
 pub use self::profile::profile_text;
-pub use self::text::text;
+pub use self::screen::text;
 
 /// How a verdict is shown. Start from the default, and set its fields.
 #[derive(Clone, Debug)]
@@ -20,6 +21,9 @@ pub use self::text::text;
 pub struct Options {
     /// The width that text for a terminal is fitted to, in columns.
     pub width: usize,
+    /// The terminal's height, in rows. Text that would leave no row for the next prompt ends with a recap of
+    /// the outcome and the cause.
+    pub height: usize,
     /// How much is shown. An HTML page ignores this and has everything, in folded sections.
     pub verbosity: Verbosity,
     /// The paths or ids that the logs were read from, for the commands that show more of them.
@@ -28,7 +32,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { width: 100, verbosity: Verbosity::Brief, inputs: Vec::new() }
+        Self { width: 100, height: 24, verbosity: Verbosity::Brief, inputs: Vec::new() }
     }
 }
 
@@ -36,7 +40,7 @@ impl Default for Options {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Verbosity {
-    /// As much as fits on one screen.
+    /// The answer, and the first few of the other findings.
     Brief,
     /// Every finding with its evidence, the whole timeline and the containers.
     Findings,

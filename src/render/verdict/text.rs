@@ -3,10 +3,7 @@
 use anstyle::{AnsiColor, Style};
 use textwrap::core::display_width;
 
-use super::Options;
 use super::outline::{Answer, Heading, Outline, Quote, Row, Section, Tone};
-use crate::Verdict;
-use crate::privacy::ToMasked;
 use crate::render::terminal::Page;
 
 pub(super) const PLAIN: Style = Style::new();
@@ -15,18 +12,27 @@ pub(super) const FAINT: Style = Style::new().dimmed();
 const QUOTE: Style = AnsiColor::Cyan.on_default();
 const WARNING: Style = AnsiColor::Yellow.on_default();
 
-/// Returns the verdicts as text for a terminal, with ANSI colours.
-pub fn text(verdicts: &[impl ToMasked<Value = Verdict>], options: &Options) -> String {
-    let texts = verdicts
-        .iter()
-        .map(|verdict| verdict_text(&Outline::new(&verdict.to_masked(), options), options.width));
-    texts.collect::<Vec<_>>().join("\n\n")
+/// How many blank lines a verdict has.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Spacing {
+    Roomy,
+    /// Blank lines only stand between sections.
+    Tight,
 }
 
-fn verdict_text(outline: &Outline, width: usize) -> String {
+impl Spacing {
+    /// Writes a blank line that tight spacing does without.
+    fn gap(self, page: &mut Page) {
+        if self == Self::Roomy {
+            page.blank();
+        }
+    }
+}
+
+pub(super) fn verdict_text(outline: &Outline, width: usize, spacing: Spacing) -> String {
     let mut page = Page::new(width);
     write_top(&mut page, outline);
-    write_answer(&mut page, &outline.answer);
+    write_answer(&mut page, &outline.answer, spacing);
     if let Some((title, steps)) = &outline.next_steps {
         page.blank();
         page.line(BOLD, title);
@@ -37,7 +43,7 @@ fn verdict_text(outline: &Outline, width: usize) -> String {
     }
     outline.sections.iter().for_each(|section| write_section(&mut page, section));
     if let Some(harmless) = &outline.harmless {
-        page.blank();
+        spacing.gap(&mut page);
         page.wrapped(FAINT, "", "  ", harmless);
     }
     write_warnings(&mut page, outline);
@@ -58,33 +64,38 @@ pub(super) fn write_warnings(page: &mut Page, outline: &Outline) {
     outline.more_warnings.iter().for_each(|more| page.line(FAINT, &format!("  {more}")));
 }
 
-fn write_heading(page: &mut Page, heading: &Heading) {
-    let colour = match heading.tone {
+/// The style in which an outcome is written.
+pub(super) fn outcome_style(tone: Tone) -> Style {
+    let colour = match tone {
         Tone::Good => AnsiColor::Green,
         Tone::Doubtful => AnsiColor::Yellow,
         Tone::Bad => AnsiColor::Red,
     };
+    colour.on_default().bold()
+}
+
+fn write_heading(page: &mut Page, heading: &Heading) {
     let parts = [std::slice::from_ref(&heading.outcome), &heading.names].concat();
-    page.joined(colour.on_default().bold(), ["", "  "], "  ", "", &parts);
+    page.joined(outcome_style(heading.tone), ["", "  "], "  ", "", &parts);
     if !heading.basics.is_empty() {
         page.joined(FAINT, ["", "  "], "  ", "", &heading.basics);
     }
 }
 
-fn write_answer(page: &mut Page, answer: &Answer) {
+fn write_answer(page: &mut Page, answer: &Answer, spacing: Spacing) {
     let pattern = answer.pattern.map(|id| format!("  [{id}]")).unwrap_or_default();
     page.blank();
     page.with_aside(BOLD, [&answer.label, "  "], answer.title, &pattern);
     if let Some(quote) = &answer.quote {
-        page.blank();
+        spacing.gap(page);
         page.joined(FAINT, ["  "; 2], "  ", "", &quote.place);
         write_quote(page, "  ", quote);
-        page.blank();
+        spacing.gap(page);
     }
     answer.explanation.iter().for_each(|text| page.wrapped(PLAIN, "  ", "  ", text));
     answer.details.iter().for_each(|detail| write_row(page, "  - ", detail));
     if !answer.fixes.is_empty() {
-        page.blank();
+        spacing.gap(page);
     }
     let indent = blanks(&answer.fix_label);
     let bullet = if answer.fixes.len() > 1 { "- " } else { "" };

@@ -10,7 +10,7 @@ use crate::exit::Exit;
 use crate::inputs::{self, Inputs};
 use crate::options::{FormatOptions, Lang};
 use crate::progress::with_progress;
-use crate::terminal::{print, warn, width};
+use crate::terminal::{height, print, warn, width};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
@@ -69,6 +69,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Exit> {
     }
     let mut options = render::Options::default();
     (options.width, options.verbosity, options.inputs) = (width(), verbosity, inputs);
+    options.height = height();
     print(match format {
         Format::Text => render::text(&verdicts, &options),
         Format::Json => verdicts.iter().map(render::json).collect(),

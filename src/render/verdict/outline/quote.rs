@@ -19,6 +19,8 @@ pub(in crate::render::verdict) struct Quote<'v> {
     /// Where the best line was logged: the container and its host if they are known, and the log with the
     /// line's number and time.
     pub place: Vec<String>,
+    /// The same in a few words, such as `stderr:12 in …_01_000002`.
+    pub short_place: String,
     /// The evidence, in the log's order.
     pub lines: Vec<QuotedLine<'v>>,
     /// The evidence within its whole stack trace and the lines around it. Empty unless traces were asked for
@@ -88,6 +90,7 @@ impl<'v> OutlineWriter<'v, '_> {
             });
         Some(Quote {
             place: self.place(best),
+            short_place: self.short_place(best),
             lines,
             passage: passage.collect(),
             command: command::cat_command(self.verdict, evidence, &self.options.inputs),
