@@ -1,66 +1,104 @@
-"""Airflow callbacks that put yarndiag's verdict in the log of a task that failed."""
+"""Puts yarndiag's verdict in the log of an Airflow task that failed, and stops retries that can't help."""
 
 from __future__ import annotations
 
+import json
 import logging
 import re
 import subprocess
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import MutableMapping
 from typing import Any
+
+import structlog
+from airflow.sdk import Context, RetryDecision, RetryPolicy
 
 log = logging.getLogger("airflow.task")
 APPLICATION = re.compile(r"application_\d+_\d+")
+# What follows these words in the Spark provider's error is the end of spark-submit's output.
+QUOTED_OUTPUT = "\nLast spark-submit output:\n"
 KEPT_LINES = 100_000
 TIMEOUT_SECONDS = 120
 
 
-class Output:
-    """The end of a client's output, and the application that it named last."""
+class ClientOutput:
+    """A structlog processor that keeps the end of spark-submit's output, and the application that it named last."""
 
     def __init__(self) -> None:
         self.lines: deque[str] = deque(maxlen=KEPT_LINES)
         self.application: str | None = None
 
-    def keep(self, line: str) -> str:
-        self.lines.append(line)
-        if found := APPLICATION.search(line):
-            self.application = found[0]
-        return line
+    def __call__(self, logger: object, level: str, event: MutableMapping[str, Any]) -> MutableMapping[str, Any]:
+        if str(event.get("logger")).endswith(".SparkSubmitHook"):
+            self.keep(str(event.get("event")))
+        return event
+
+    def keep(self, text: str) -> None:
+        self.lines.append(text)
+        if found := APPLICATION.findall(text):
+            self.application = found[-1]
 
 
-def keep_output(context: Mapping[str, Any]) -> None:
-    """Listens to a SparkSubmitOperator, whose provider has no public way to the id or to the output."""
-    task = context["task"]
-    is_spark = any(kind.__name__ == "SparkSubmitOperator" for kind in type(task).__mro__)
-    if not (is_spark and hasattr(task, "_get_hook")):
-        return
-    get_hook, output = task._get_hook, Output()
-
-    def get_listening_hook() -> object:
-        hook = get_hook()
-        if process := getattr(hook, "_process_spark_submit_log", None):
-            hook._process_spark_submit_log = lambda lines: process(map(output.keep, lines))
-        return hook
-
-    task._get_hook, task.yarndiag_output = get_listening_hook, output
+def keep_output(context: Context) -> None:
+    """The `on_execute_callback`. The Spark provider logs all of the output, but its error may hold only 20 lines."""
+    take_output()
+    # Loggers that already exist share this list, so it is changed in place. Its last processor writes the line.
+    structlog.get_config()["processors"].insert(-1, ClientOutput())
 
 
-def explain_failure(context: Mapping[str, Any]) -> None:
-    """Never raises, so the task's own error stays the only one."""
-    try:
-        output = getattr(context.get("task"), "yarndiag_output", None) or Output()
-        if not output.lines:
-            for line in str(context.get("exception") or "").splitlines(keepends=True):
-                output.keep(line)
-        text, application = "".join(output.lines), output.application
-        if not (application and explain([application, "-", "--app", application], text)) and text:
-            explain(["-"], text)
-    except Exception as problem:  # noqa: BLE001
-        log.warning("yarndiag could not be run: %s", problem)
+def take_output() -> ClientOutput:
+    """Stops keeping the output, and returns what was kept."""
+    processors = structlog.get_config()["processors"]
+    for processor in processors:
+        if isinstance(processor, ClientOutput):
+            processors.remove(processor)
+            return processor
+    return ClientOutput()
 
 
-def explain(arguments: list[str], text: str) -> bool:
+class VerdictPolicy(RetryPolicy):
+    """Logs the verdict on each failure. With `stop_retries=False` it does nothing else."""
+
+    def __init__(self, stop_retries: bool = True) -> None:
+        self.stop_retries = stop_retries
+
+    def evaluate(
+        self, exception: BaseException, try_number: int, max_tries: int, context: Context | None = None
+    ) -> RetryDecision:
+        try:
+            verdicts = diagnose(exception)
+            log.info("yarndiag's verdict:\n%s", yarndiag(["-"], verdicts))
+        except (OSError, subprocess.TimeoutExpired) as problem:
+            log.warning("yarndiag gave no verdict: %s", problem)
+            return RetryDecision.default()
+        cause = lasting_cause(verdicts)
+        if cause and self.stop_retries:
+            return RetryDecision.fail(f"yarndiag says that a rerun is unlikely to help: {cause}")
+        return RetryDecision.default()
+
+
+def diagnose(error: BaseException) -> str:
+    """Returns the JSON of the verdict on the task's output, its error and the application that they name."""
+    output = take_output()
+    output.keep(str(error).partition(QUOTED_OUTPUT)[0] if output.lines else str(error))
+    text = "\n".join(output.lines) + "\n"
+    if output.application:
+        try:
+            return yarndiag(["--json", output.application, "-", "--app", output.application], text)
+        except ChildProcessError as problem:
+            log.warning("yarndiag could not read %s from the cluster: %s", output.application, problem)
+    return yarndiag(["--json", "-"], text)
+
+
+def lasting_cause(verdicts: str) -> str | None:
+    """Returns the cause's title if the job failed, and a rerun would fail in the same way."""
+    verdict, end = json.JSONDecoder().raw_decode(verdicts)
+    cause, is_only_verdict = verdict["root_cause"], not verdicts[end:].strip()
+    is_certain = is_only_verdict and verdict["outcome"] == "failed" and cause and cause["confidence"] != "low"
+    return str(cause["title"]) if is_certain and cause["retryable"] is False else None
+
+
+def yarndiag(arguments: list[str], text: str) -> str:
     run = subprocess.run(
         ["yarndiag", *arguments],
         input=text,
@@ -71,7 +109,5 @@ def explain(arguments: list[str], text: str) -> bool:
         check=False,
     )
     if run.returncode:
-        log.warning("yarndiag gave no verdict (status %s): %s", run.returncode, run.stderr.strip())
-    else:
-        log.info("yarndiag's verdict:\n%s", run.stdout)
-    return run.returncode == 0
+        raise ChildProcessError(f"it ended with status {run.returncode}: {run.stderr.strip()}")
+    return run.stdout

@@ -14,6 +14,8 @@ use crate::cluster::gateway::{Gateway, ID, attempts, manager, report};
 use crate::cluster::server;
 use crate::common;
 
+const SAFE_MODE: &str = "Exception in thread \"main\" java.io.IOException: Name node is in safe mode.\n";
+
 /// The blocks of code in `language` under the heading that holds `heading`.
 fn blocks(heading: &str, language: &str) -> Vec<&'static str> {
     let mut sections = include_str!("../../docs/recipes.md").split("\n## ");

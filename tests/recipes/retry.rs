@@ -2,10 +2,8 @@
 
 use std::fs;
 
-use super::{blocks, cluster, submits};
+use super::{SAFE_MODE, blocks, cluster, submits};
 use crate::cluster::gateway::{Gateway, HEAP};
-
-const SAFE_MODE: &str = "Exception in thread \"main\" java.io.IOException: Name node is in safe mode.\n";
 
 /// Checks the exit code, how often the job ran, and the end of the script's output.
 #[track_caller]
