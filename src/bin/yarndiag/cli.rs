@@ -7,7 +7,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::command_line::CommandLine;
 use crate::commands::{
-    cat, completions, errors, explain, grep, ls, mcp, merge, patterns, profile, report, scan, split,
+    cat, completions, errors, explain, grep, ls, mcp, merge, patterns, profile, report, scan, schema, split,
 };
 use crate::context::GlobalOptions;
 use crate::exit::Exit;
@@ -54,8 +54,8 @@ pub enum Command {
     /// List, show or test the patterns that recognise errors
     #[command(subcommand)]
     Patterns(patterns::Command),
-    /// Print the JSON Schema of a verdict
-    Schema,
+    /// Print the JSON Schema of a verdict or a report
+    Schema(schema::Arguments),
     /// Print a tab-completion script for a shell
     Completions(completions::Arguments),
     /// Print the manual page

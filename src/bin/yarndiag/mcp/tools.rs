@@ -186,7 +186,7 @@ fn parse<T: DeserializeOwned>(arguments: JsonObject) -> Result<T> {
 
 fn options(common: &Common, is_verbose: bool) -> render::Options {
     let mut options = render::Options::default();
-    options.width = WIDTH;
+    (options.width, options.height) = (WIDTH, usize::MAX);
     options.verbosity = if is_verbose { Verbosity::Findings } else { Verbosity::Brief };
     options.inputs = common.inputs.iter().map(|name| yarndiag::mask_secrets(name)).collect();
     options
