@@ -120,10 +120,15 @@ pub struct Answer {
 /// The same as [`explain_with`], for a caller that treats stored verdicts apart.
 #[doc(hidden)]
 pub fn answer(inputs: Vec<Input>, library: &Library, extras: &Extras) -> Result<Answer> {
-    let inputs = match stored::search(inputs) {
-        stored::Contents::Logs(inputs) => inputs,
-        stored::Contents::Verdicts { inputs, warnings } => return open_stored(inputs, warnings, extras),
+    let mut answer = match stored::search(inputs) {
+        stored::Contents::Logs(inputs) => diagnose_logs(inputs, library, extras)?,
+        stored::Contents::Verdicts { inputs, warnings } => open_stored(inputs, warnings, extras)?,
     };
+    answer.verdicts.iter_mut().for_each(|verdict| diagnose::add_notes(verdict, library));
+    Ok(answer)
+}
+
+fn diagnose_logs(inputs: Vec<Input>, library: &Library, extras: &Extras) -> Result<Answer> {
     let options = parse::ParseOptions {
         settings: extras.baseline.is_some(),
         passages: extras.passages,

@@ -8,6 +8,7 @@
 mod collect;
 mod decide;
 mod explain;
+mod notes;
 mod timing;
 
 use jiff::civil::DateTime;
@@ -17,6 +18,7 @@ pub(crate) use self::collect::fault::IDENTITY;
 use self::collect::{Application, Process};
 use self::decide::{Decision, Ending};
 pub use self::explain::Baseline;
+pub(crate) use self::notes::add_notes;
 use crate::format::Warning;
 use crate::ids::ApplicationId;
 use crate::parse::Digests;

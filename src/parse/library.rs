@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Prefilter, inventory};
 use crate::pattern::check::{self, Flaw};
-use crate::pattern::{self, Pattern, Role};
+use crate::pattern::{self, Notes, Pattern, Role};
 use crate::source::store::StorePath;
 use crate::text::words;
 use crate::{Error, Result, suggest};
@@ -15,7 +15,8 @@ use crate::{Error, Result, suggest};
 pub struct Library {
     pub(crate) patterns: Vec<Pattern>,
     pub(super) prefilter: Prefilter,
-    /// A hash state that has been fed the contents of the user's pattern files.
+    pub(crate) notes: Notes,
+    /// A hash state that has been fed the user's patterns.
     user_files_hash: Sha256,
 }
 
@@ -26,7 +27,8 @@ impl Library {
     }
 
     /// The built-in patterns and those of the `.toml` files below `folders`. A user's pattern wins
-    /// a tie with a built-in one, and replaces one that has its id.
+    /// a tie with a built-in one, and replaces one that has its id. The files' notes are added to the findings that
+    /// have their fingerprints.
     pub fn with_folders(folders: &[PathBuf]) -> Result<Self> {
         Self::with_store_paths(&folders.iter().map(|folder| folder.as_path().into()).collect::<Vec<_>>())
     }
@@ -34,12 +36,17 @@ impl Library {
     /// The same as [`Self::with_folders`], but the folders may also be on HDFS or S3.
     #[doc(hidden)]
     pub fn with_store_paths(folders: &[StorePath]) -> Result<Self> {
-        let (patterns, user_files_hash) = pattern::with_user_patterns(folders)?;
-        Ok(Self { user_files_hash, ..Self::new(patterns) })
+        let (patterns, notes, user_files_hash) = pattern::with_user_patterns(folders)?;
+        Ok(Self { notes, user_files_hash, ..Self::new(patterns) })
     }
 
     fn new(patterns: Vec<Pattern>) -> Self {
-        Self { prefilter: Prefilter::new(&patterns), patterns, user_files_hash: Sha256::new() }
+        Self {
+            prefilter: Prefilter::new(&patterns),
+            patterns,
+            notes: Notes::default(),
+            user_files_hash: Sha256::new(),
+        }
     }
 
     /// A hash state that has been fed everything that defines the patterns, both the user's and the built-in
@@ -51,6 +58,11 @@ impl Library {
     #[doc(hidden)]
     pub fn patterns(&self) -> &[Pattern] {
         &self.patterns
+    }
+
+    #[doc(hidden)]
+    pub fn note_count(&self) -> usize {
+        self.notes.len()
     }
 
     #[doc(hidden)]
@@ -77,7 +89,7 @@ impl Library {
         self.patterns.iter().find(|pattern| pattern.id == id).ok_or_else(missing)
     }
 
-    /// Checks every pattern's fields and runs its example lines. Returns one message for each failure.
+    /// Checks every pattern's fields and runs its example lines, and checks the notes. Returns one message for each failure.
     pub fn test(&self) -> Vec<String> {
         let failures = |(index, pattern): (usize, &Pattern)| {
             let flaws = check::required_fields(pattern, &self.patterns).map_or_else(
@@ -91,7 +103,7 @@ impl Library {
             );
             flaws.into_iter().map(|flaw| pattern::flaw_error(pattern, flaw).to_string()).collect::<Vec<_>>()
         };
-        self.patterns.iter().enumerate().flat_map(failures).collect()
+        self.patterns.iter().enumerate().flat_map(failures).chain(self.notes.mistakes()).collect()
     }
 
     /// Runs a pattern's example lines through the real parser, including the prefilter.

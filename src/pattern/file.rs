@@ -4,10 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde::Deserialize;
+use sha2::{Digest, Sha256};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::flaw::{Flaw, Origin, file_and_line};
+use super::note::{NoteTable, Notes};
 use super::{Pattern, literals};
 use crate::message::Language;
 use crate::text::typeset::untypeset;
@@ -23,7 +25,10 @@ struct PatternFile {
     _format: Option<u32>,
     #[serde(default)]
     only_in_errors: bool,
+    #[serde(default)]
     pattern: Vec<Spanned<Pattern>>,
+    #[serde(default)]
+    note: Vec<Spanned<NoteTable>>,
 }
 
 /// The file's format. It is read before the rest, since a later format may have fields that this one refuses.
@@ -40,7 +45,9 @@ fn undo_pasting(text: &str) -> String {
     fenced.map_or_else(|| text.clone(), |open| open.replacen("```", "#", 1))
 }
 
-pub(super) fn read(path: &Path, text: &str) -> Result<Vec<Pattern>> {
+/// Returns the file's patterns, and adds its notes to `notes`. What defines the patterns goes into `hash`. Notes,
+/// comments and the layout don't, so that a change to them doesn't make a scan read everything again.
+pub(super) fn read(path: &Path, text: &str, notes: &mut Notes, hash: &mut Sha256) -> Result<Vec<Pattern>> {
     let text = &*undo_pasting(text);
     let name = path.display().to_string();
     let error_at =
@@ -57,6 +64,16 @@ pub(super) fn read(path: &Path, text: &str) -> Result<Vec<Pattern>> {
     let mut document = DeTable::parse(text).map_err(not_toml)?;
     gather_translations(document.get_mut());
     let file = PatternFile::deserialize(toml::Deserializer::from(document)).map_err(not_toml)?;
+    if file.pattern.is_empty() && file.note.is_empty() {
+        return Err(error_at(0, "the file has neither a [[pattern]] nor a [[note]]".into()));
+    } else if !file.pattern.is_empty() {
+        let values: serde_json::Value = toml::from_str(text).map_err(not_toml)?;
+        hash.update(format!("{} {}\n", file.only_in_errors, values["pattern"]));
+    }
+    for note in file.note {
+        let origin = file_and_line(&name, text, note.span().start);
+        notes.add(note.into_inner(), origin);
+    }
     let ends: Vec<_> =
         file.pattern.iter().skip(1).map(|next| next.span().start).chain([text.len()]).collect();
     let text = Arc::<str>::from(text);

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
-use super::{Deferred, Pattern, check, file};
+use super::{Deferred, Notes, Pattern, check, file};
 use crate::source::local_file;
 use crate::source::store::StorePath;
 use crate::{Error, Result, source};
@@ -18,15 +18,14 @@ const BUILT_IN: &str = include_str!(concat!(env!("OUT_DIR"), "/patterns.jsonl"))
 /// The fixes and examples of those patterns. Each line of `BUILT_IN` has the byte ranges of its pattern's.
 const DEFERRED: &str = include_str!(concat!(env!("OUT_DIR"), "/deferred.txt"));
 
-/// Returns the patterns in the user's files followed by the built-in ones, and a hash of the user's files. A built-in
-/// pattern is left out if one of the user's has its id.
-pub(crate) fn with_user_patterns(folders: &[StorePath]) -> Result<(Vec<Pattern>, Sha256)> {
-    let (mut patterns, mut hash) = (Vec::<Pattern>::new(), Sha256::new());
+/// Returns the patterns in the user's files followed by the built-in ones, the user's notes, and a hash of the user's
+/// patterns. A built-in pattern is left out if one of the user's has its id.
+pub(crate) fn with_user_patterns(folders: &[StorePath]) -> Result<(Vec<Pattern>, Notes, Sha256)> {
+    let (mut patterns, mut notes, mut hash) = (Vec::<Pattern>::new(), Notes::default(), Sha256::new());
     for path in folders.iter().map(toml_files).collect::<Result<Vec<_>>>()?.concat() {
         let text =
             path.open().and_then(|file| io::read_to_string(source::as_utf8(file))).map_err(path.failed())?;
-        hash.update(&text);
-        for pattern in file::read(Path::new(&path.to_string()), &text)? {
+        for pattern in file::read(Path::new(&path.to_string()), &text, &mut notes, &mut hash)? {
             if patterns.iter().any(|other| other.id == pattern.id) {
                 return Err(file::flaw_error(&pattern, ("id", "another pattern has this id".into())));
             }
@@ -40,7 +39,7 @@ pub(crate) fn with_user_patterns(folders: &[StorePath]) -> Result<(Vec<Pattern>,
     for pattern in &patterns[..user_count] {
         check::required_fields(pattern, &patterns).map_err(|flaw| file::flaw_error(pattern, flaw))?;
     }
-    Ok((patterns, hash))
+    Ok((patterns, notes, hash))
 }
 
 /// Adds the built-in patterns to a hash, so that it changes whenever one of them does.

@@ -37,7 +37,7 @@ text = "The import loaded {last} rates."
 fn failures(text: &str) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("acme.toml"), text).unwrap();
-    let (all, _) = with_user_patterns(&[folder.path().into()]).unwrap();
+    let (all, ..) = with_user_patterns(&[folder.path().into()]).unwrap();
     let mut failures = Vec::new();
     for pattern in all.iter().filter(|pattern| pattern.origin.is_some()) {
         for flaw in check::mistakes(pattern, &all) {

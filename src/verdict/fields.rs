@@ -5,7 +5,7 @@
 
 use super::{
     Application, ChainLink, Change, Comparison, Container, Detail, Entry, Evidence, FailedJob, Finding, Fix,
-    HostTime, Language, Log, NewEvent, NextStep, Passage, Profile, Reasoning, Rival, Ruling, SlowTask,
+    HostTime, Language, Log, NewEvent, NextStep, Note, Passage, Profile, Reasoning, Rival, Ruling, SlowTask,
     StageTime, Text, TimeChange, TimeComparison, Verdict,
 };
 
@@ -268,6 +268,7 @@ impl Walk<'_> {
             fixes,
             hosts,
             ruled_out,
+            note,
             pattern,
             category: _,
             confidence: _,
@@ -282,6 +283,9 @@ impl Walk<'_> {
         self.evidence(evidence);
         self.sentences([&mut *title, explanation].into_iter().chain(ruled_out));
         self.texts(Field::Fingerprint { title }, [fingerprint]);
+        if let Some(Note { text, link }) = note {
+            self.texts(Field::Prose, text.iter_mut().chain(link));
+        }
         for Detail { text, evidence } in details {
             self.sentences([text]);
             self.evidence(evidence);

@@ -41,6 +41,10 @@ pub struct Finding {
     /// Why this fault is not the cause. Absent if the logs give no such reason.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ruled_out: Option<Text>,
+    /// What the user's pattern files say about this fingerprint. Absent if they say nothing, in the output of
+    /// `yarndiag scan`, and in an anonymized verdict.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<Note>,
     /// The machines to suspect. Empty if no machine is at fault, or if the input doesn't say which.
     #[serde(default)]
     pub hosts: Vec<String>,
@@ -162,6 +166,30 @@ pub struct Fix {
     /// What applying the fix can lose or expose. Null if it has no such risk.
     #[serde(default)]
     pub risk: Option<Text>,
+}
+
+/// A team's own note on a fault. It has a text, a link or both.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Note {
+    /// What the team wrote.
+    pub text: Option<String>,
+    /// The address of a runbook or a ticket, as the team wrote it. Check its scheme before you make it a link.
+    pub link: Option<String>,
+}
+
+impl Note {
+    /// Returns the link if it is safe to follow, and to put between `<` and `>`: an `http` or `https` address
+    /// that has no spaces, quotes or control characters.
+    pub fn web_address(&self) -> Option<&str> {
+        let is_allowed = |character: char| {
+            character.is_alphanumeric() || (character.is_ascii_graphic() && !"<>\"`\\".contains(character))
+        };
+        let link = self.link.as_deref()?;
+        let (scheme, rest) = link.split_once("://")?;
+        let is_web = ["http", "https"].iter().any(|web| scheme.eq_ignore_ascii_case(web));
+        (is_web && !rest.is_empty() && rest.chars().all(is_allowed)).then_some(link)
+    }
 }
 
 impl Fix {

@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 pub use self::comparison::{Change, Comparison, NewEvent, TimeChange, TimeComparison};
 pub use self::container::{Container, Log, Role};
 pub use self::engine::Engine;
-pub use self::finding::{Category, Confidence, Detail, Evidence, Finding, Fix, Owner};
+pub use self::finding::{Category, Confidence, Detail, Evidence, Finding, Fix, Note, Owner};
 pub use self::passage::Passage;
 pub use self::profile::{
     CheckpointSample, Checkpoints, HostTime, LostWork, PROFILE_SCHEMA_VERSION, Pauses, Phase, PhaseKind,
@@ -210,6 +210,14 @@ impl Verdict {
     pub(crate) fn problems(&self) -> impl Iterator<Item = &Finding> {
         let job_causes = self.failed_jobs.iter().filter_map(|job| job.cause.as_ref());
         self.root_cause.iter().chain(job_causes).chain(&self.consequences).chain(&self.other_problems)
+    }
+
+    /// Returns every finding, to be changed.
+    pub(crate) fn findings_mut(&mut self) -> impl Iterator<Item = &mut Finding> {
+        let job_causes = self.failed_jobs.iter_mut().filter_map(|job| job.cause.as_mut());
+        let lists =
+            [&mut self.slowdowns, &mut self.consequences, &mut self.other_problems, &mut self.harmless];
+        self.root_cause.iter_mut().chain(&mut self.stall).chain(job_causes).chain(lists.into_iter().flatten())
     }
 
     /// Returns the JSON Schema of a verdict.

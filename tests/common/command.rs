@@ -43,10 +43,12 @@ impl Run {
     }
 }
 
-/// Builds a command that prints with the default width and no colours, whatever the tests' environment is.
+/// Builds a command that prints with the default width and no colours, and has no history and no patterns of
+/// its own, whatever the tests' environment is.
 pub fn command(arguments: &[&str], stdin: impl Into<Vec<u8>>) -> Command {
     let mut command = Command::new(BINARY);
     command.args(arguments).env_remove("COLUMNS").env_remove("CLICOLOR_FORCE").write_stdin(stdin);
+    command.env_remove("YARNDIAG_HISTORY").env_remove("YARNDIAG_PATTERNS");
     command
 }
 

@@ -1,9 +1,13 @@
 //! Options that several commands share.
 
+use std::env;
+use std::ffi::OsStr;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
+use yarndiag::store::Address;
 use yarndiag::verdict::Language;
 
 /// `--format` and `--json`. `F` lists a command's formats, which must include `text` and `json`.
@@ -37,4 +41,35 @@ impl From<Lang> for Language {
     fn from(lang: Lang) -> Self {
         lang.0
     }
+}
+
+/// Returns the paths and addresses that an environment variable lists.
+pub fn paths_in_variable(name: &str) -> Vec<PathBuf> {
+    split_list(&env::var_os(name).unwrap_or_default())
+}
+
+/// Splits a list as `PATH` is split, but not at the colons in an address's scheme and server.
+fn split_list(list: &OsStr) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    match list.to_str().filter(|_| cfg!(unix)) {
+        None => paths.extend(env::split_paths(list)),
+        Some(mut rest) => {
+            while !rest.is_empty() {
+                let path_start = Address::parse(rest).map_or(0, |address| rest.len() - address.path.len());
+                let end = rest[path_start..].find(':').map_or(rest.len(), |colon| path_start + colon);
+                paths.push(rest[..end].into());
+                rest = rest.get(end + 1..).unwrap_or_default();
+            }
+        }
+    }
+    paths.retain(|path| !path.as_os_str().is_empty());
+    paths
+}
+
+#[cfg(unix)]
+#[test]
+fn a_list_is_split_between_addresses_and_not_within_them() {
+    let paths = ["team", "hdfs://nn1:8020/etc/team", "/etc/x", "hdfs:/a", "s3a://bucket/b", "file:///c", "d"];
+    assert_eq!(split_list(format!(":{}::", paths.join(":")).as_ref()), paths.map(PathBuf::from));
+    assert!(split_list("".as_ref()).is_empty());
 }

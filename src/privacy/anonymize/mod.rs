@@ -67,7 +67,11 @@ pub fn anonymize_profiles(profiles: &mut [Masked<Profile>]) {
 }
 
 fn anonymize_together(mut verdicts: Vec<&mut Verdict>, inputs: &mut [String]) {
-    verdicts.iter_mut().for_each(|verdict| neighbours::leave_out(verdict));
+    for verdict in &mut verdicts {
+        neighbours::leave_out(verdict);
+        // A team's note is about its own people and systems, so no part of it is known to be safe.
+        verdict.findings_mut().for_each(|finding| finding.note = None);
+    }
     replace_in(false, &mut |visit| {
         verdicts
             .iter_mut()

@@ -128,6 +128,7 @@ fn write_row(page: &mut Page, lead: &str, row: &Row) {
         page.quoted(QUOTE, &format!("{indent}> "), &format!("{indent}  "), cited_line)
     });
     row.facts.iter().for_each(|fact| page.wrapped(PLAIN, &indent, &indent, fact));
+    row.link.iter().for_each(|link| page.line(PLAIN, &format!("{indent}{link}")));
     row.explanation.iter().for_each(|text| page.wrapped(FAINT, &indent, &indent, text));
     row.fixes.iter().for_each(|fix| page.wrapped(FAINT, &format!("{indent}- "), &format!("{indent}  "), fix));
     row.quote.iter().for_each(|quote| write_quote(page, &indent, quote));

@@ -16,7 +16,17 @@ client's output or in YARN's status. Each input's format is detected from its co
 that --json or scan wrote, to show it again in any format. Secrets are masked in all output except that of cat and \
 split. If a file has the name of a command, write ./ before it.";
 
-const ENVIRONMENT: [(&str, &str); 9] = [
+const ENVIRONMENT: [(&str, &str); 11] = [
+    (
+        "YARNDIAG_HISTORY",
+        "The default for --history: files or folders of a scan's lines, separated by colons. One that can't be \
+         read gives only a warning.",
+    ),
+    (
+        "YARNDIAG_PATTERNS",
+        "The default for --patterns: folders, separated by colons. The colons in an hdfs:// or s3:// address \
+         don't separate.",
+    ),
     (
         "HADOOP_CONF_DIR, YARN_CONF_DIR, HADOOP_HOME",
         "Where to find the cluster's configuration, which an application id or an hdfs:// address needs. \

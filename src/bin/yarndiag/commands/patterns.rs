@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use yarndiag::{Library, Result, render};
+use yarndiag::{Result, render};
 
 use crate::context::Context;
 use crate::exit::Exit;
@@ -23,7 +23,7 @@ pub enum Command {
     },
     /// Print every pattern's explanation and fixes, as Markdown
     Catalog,
-    /// Check every pattern against its example lines
+    /// Check every pattern against its example lines, and every note
     Test {
         /// A folder of your own patterns, to test along with the built-in ones
         #[arg(value_hint = clap::ValueHint::DirPath)]
@@ -42,10 +42,18 @@ pub fn run(context: &Context, command: &Command) -> Result<Exit> {
 }
 
 fn test(context: &Context, folders: &[PathBuf]) -> Result<Exit> {
-    let library =
-        Library::with_store_paths(&context.stores.resolve_all(&[&context.patterns, folders].concat())?)?;
+    let library = context.library_with(folders)?;
     let failures = library.test();
     let lines: String = failures.iter().map(|failure| render::inert(failure) + "\n").collect();
-    print(format!("{lines}{} patterns tested, {} failures\n", library.patterns().len(), failures.len()))?;
+    let notes = match library.note_count() {
+        0 => String::new(),
+        1 => " and 1 note".into(),
+        count => format!(" and {count} notes"),
+    };
+    print(format!(
+        "{lines}{} patterns{notes} tested, {} failures\n",
+        library.patterns().len(),
+        failures.len()
+    ))?;
     Ok(if failures.is_empty() { Exit::Done } else { Exit::Failed })
 }

@@ -273,6 +273,7 @@ pub(super) fn blank(pattern: &str, category: Category) -> Finding {
         owner: None,
         retryable: None,
         ruled_out: None,
+        note: None,
         hosts: Vec::new(),
         lost_ms: None,
         count: 1,

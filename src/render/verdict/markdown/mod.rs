@@ -76,8 +76,9 @@ fn row(row: &Row) -> String {
     let explanation = prose(row.explanation.unwrap_or(""));
     let fixes = list(row.fixes.iter().map(|fix| prose(fix)));
     let cited_line = row.cited_line.as_deref().map(code).unwrap_or_default();
+    let link = row.link.map(|address| format!("<{address}>")).unwrap_or_default();
     paragraphs(
-        [prose(&row.noted()), prose(&row.facts.join(" ")), cited_line, explanation, fixes]
+        [prose(&row.noted()), prose(&row.facts.join(" ")), link, cited_line, explanation, fixes]
             .into_iter()
             .chain(row.quote.as_ref().map(quote)),
     )

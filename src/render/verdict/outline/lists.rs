@@ -98,6 +98,17 @@ impl<'v> OutlineWriter<'v, '_> {
             {
                 row.quote = None;
             }
+            // The timeline is the only place that shows a consequence or a failed job's cause.
+            let job_causes = verdict.failed_jobs.iter().filter_map(|job| job.cause.as_ref());
+            let mut unlisted =
+                job_causes.chain(verdict.consequences.iter().filter(|_| verdict.root_cause.is_some()));
+            let is_root = |finding: &Finding| {
+                verdict.root_cause.as_ref().is_some_and(|cause| cause.fingerprint == finding.fingerprint)
+            };
+            let shown = unlisted.find(|finding| entry.fingerprint.as_ref() == Some(&finding.fingerprint));
+            if let Some(finding) = shown.filter(|finding| !is_root(finding)) {
+                row = self.with_note(row, finding);
+            }
             (entry.time.as_deref(), Row { entry: Some(entry), ..row })
         };
         // The end of a long timeline matters most.
@@ -148,7 +159,7 @@ impl<'v> OutlineWriter<'v, '_> {
             }
             (
                 finding.evidence.first().and_then(|best| best.time.as_deref()),
-                Row { finding: Some(finding), ..row },
+                Row { finding: Some(finding), ..self.with_note(row, finding) },
             )
         };
         let rows = with_times(findings.iter().take(self.limit).map(row).collect());

@@ -3,6 +3,7 @@
 
 mod comparison;
 mod lists;
+mod notes;
 mod place;
 mod quote;
 mod reasoning;
@@ -129,6 +130,8 @@ pub(super) struct Row<'v> {
     pub quote: Option<Quote<'v>>,
     /// Further sentences about this application, which come before the explanation.
     pub facts: Vec<String>,
+    /// An `http` or `https` address that follows the facts. No other text becomes a link.
+    pub link: Option<&'v str>,
     pub explanation: Option<&'v str>,
     pub fixes: Vec<String>,
     /// The timeline entry or the finding that the row shows, so that an HTML page can link to the row.
@@ -256,13 +259,15 @@ impl<'v> OutlineWriter<'v, '_> {
             })
         });
         let advice = rerun.into_iter().chain(who).reduce(|rerun, who| [rerun, who].join(&space));
+        let fingerprint = self.fingerprint(cause).map(|text| Row { text, ..Row::default() });
+        let details = self.note_row(cause).into_iter().chain(self.stall()).chain(self.details(cause));
         Answer {
             label: self.say(label),
             title: &cause.title,
             pattern: Some(&cause.pattern),
             quote: self.quote(&cause.evidence),
             explanation: Some(format!("{}{logged}", cause.explanation)),
-            details: self.stall().into_iter().chain(self.details(cause)).collect(),
+            details: details.chain(fingerprint).collect(),
             fix_label: self.say(message!(label_fix)),
             fixes: self.fixes(cause),
             advice,
@@ -296,10 +301,14 @@ impl<'v> OutlineWriter<'v, '_> {
             explanation: first.map(described),
             fix_label: self.say(message!(label_fix)),
             fixes: harmless.map(|finding| self.fixes(finding)).unwrap_or_default(),
-            details: self
-                .stall()
-                .into_iter()
+            details: (first.and_then(|first| self.note_row(first)).into_iter())
+                .chain(self.stall())
                 .chain(symptoms.iter().flat_map(|symptom| self.details(symptom)))
+                .chain(
+                    first
+                        .and_then(|first| self.fingerprint(first))
+                        .map(|text| Row { text, ..Row::default() }),
+                )
                 .collect(),
             ..Answer::default()
         }

@@ -43,7 +43,7 @@ impl<'v> OutlineWriter<'v, '_> {
         } else if self.verdict.root_cause.is_none() {
             row.quote = self.quote(&stall.evidence).map(|quote| Quote { command: None, ..quote });
         }
-        [row].into_iter().chain(self.details(stall)).collect()
+        [self.with_note(row, stall)].into_iter().chain(self.details(stall)).collect()
     }
 
     /// Each slowdown is led by the time that it cost.
@@ -60,7 +60,7 @@ impl<'v> OutlineWriter<'v, '_> {
                 (row.explanation, row.fixes, row.facts) =
                     (Some(finding.explanation.as_str()), self.fixes(finding), details.collect());
             }
-            Row { lead: finding.lost_ms.map_or("-".into(), milliseconds), ..row }
+            Row { lead: finding.lost_ms.map_or("-".into(), milliseconds), ..self.with_note(row, finding) }
         };
         let more = self.is_brief().then(|| self.say(message!(profile_says_more)));
         Section {

@@ -23,8 +23,11 @@ pub(super) struct ProfileOutline<'v> {
 
 /// Returns a verdict that has the profile's application, findings and warnings, to make an outline from.
 pub(super) fn as_verdict(profile: &Masked<Profile>) -> Masked<Verdict> {
+    // A profile has no notes, so it doesn't show the fingerprints that they are attached to.
+    let mut slowdowns = profile.findings.clone();
+    slowdowns.iter_mut().for_each(|finding| finding.fingerprint.clear());
     Masked::already_masked(Verdict {
-        slowdowns: profile.findings.clone(),
+        slowdowns,
         containers: profile.containers.clone(),
         partial: profile.partial,
         warnings: profile.warnings.clone(),
