@@ -45,6 +45,11 @@ impl ApplicationId {
         self.number
     }
 
+    /// Whether one ResourceManager gave out both ids, so that their order is that of the submissions.
+    pub(crate) fn is_in_sequence_with(self, other: Self) -> bool {
+        self.cluster_time == other.cluster_time
+    }
+
     /// Finds the application in the id of an application, an attempt, a MapReduce job or a container.
     pub fn within(id: &str) -> Option<Self> {
         id.match_indices('_')

@@ -22,6 +22,7 @@
 //! | read files, a stream or a cluster | [`Input::from_path`], [`Input::from_reader`], [`Input::from_cluster`] |
 //! | add your own patterns | [`Library::with_folders`] |
 //! | look into the job's jars, or compare with a good run | [`explain_with`], [`Jars`], [`baseline`] |
+//! | ask a scan's lines about the fault and the job | [`explain_with`], [`History`] |
 //! | see where the time went | [`profile`] |
 //! | get Chinese, or hide names and data | [`Verdict::translate`], [`Verdict::anonymize`] |
 //! | write text, Markdown, HTML or JSON | [`render`] |
@@ -82,6 +83,7 @@ pub use privacy::secrets::mask_secrets;
 pub use privacy::{Masked, ToMasked};
 pub use source::jars::Jars;
 pub use source::{Input, cluster, store};
+pub use stored::History;
 pub use verdict::Verdict;
 
 /// One verdict for each application in the inputs. It parses on rayon's current thread pool.
@@ -97,7 +99,7 @@ pub fn explain(inputs: Vec<Input>, library: &Library) -> Result<Vec<Verdict>> {
     explain_with(inputs, library, &Extras::default())
 }
 
-/// The same as [`explain`], with a job's jars or a good run to compare with.
+/// The same as [`explain`], with a job's jars, a good run to compare with, or a history.
 pub fn explain_with(inputs: Vec<Input>, library: &Library, extras: &Extras) -> Result<Vec<Verdict>> {
     let Answer { verdicts, warnings, .. } = answer(inputs, library, extras)?;
     let mut verdicts: Vec<_> = verdicts.into_iter().map(Masked::into_inner).collect();
@@ -113,7 +115,7 @@ pub struct Answer {
     pub verdicts: Vec<Masked<Verdict>>,
     /// Whether they were opened, not diagnosed.
     pub are_stored: bool,
-    /// What could not be read beside stored verdicts, which stay as they were written.
+    /// What could not be read of the history, or beside stored verdicts, which stay as they were written.
     pub warnings: Vec<String>,
 }
 
@@ -136,8 +138,11 @@ fn diagnose_logs(inputs: Vec<Input>, library: &Library, extras: &Extras) -> Resu
         ..Default::default()
     };
     let (digests, ()) = rayon::join(|| parse::digest(inputs, library, options), privacy::secrets::prepare);
-    let verdicts = diagnose::verdicts(&digests?, library, extras);
-    Ok(Answer { verdicts, are_stored: false, warnings: Vec::new() })
+    let (verdicts, warnings) = match &extras.history {
+        Some(history) => diagnose::verdicts_with_history(&digests?, library, extras, history)?,
+        None => (diagnose::verdicts(&digests?, library, extras), Vec::new()),
+    };
+    Ok(Answer { verdicts, are_stored: false, warnings })
 }
 
 /// Answers with stored verdicts, unless `extras` asks for something that only the logs can give.
@@ -147,12 +152,15 @@ fn open_stored(inputs: Vec<Input>, mut warnings: Vec<String>, extras: &Extras) -
             "--jars and --baseline need the logs, and the input holds only verdicts".into(),
         ));
     }
-    let (verdicts, damage) = stored::open(inputs)?;
+    let (mut verdicts, damage) = stored::open(inputs)?;
     warnings.extend(damage);
     if extras.reasoning && verdicts.iter().any(|verdict| verdict.reasoning.is_none()) {
         return Err(Error::Refused(
             "--why needs the logs, since this verdict was stored without its reasoning".into(),
         ));
+    }
+    if let Some(history) = &extras.history {
+        warnings.extend(diagnose::add_history(&mut verdicts, history, |_, _| None)?);
     }
     Ok(Answer { verdicts, are_stored: true, warnings })
 }

@@ -12,7 +12,7 @@ use regex::Regex;
 
 /// The top-level modules. Each may import only those that come after it.
 const ORDER: &[&str] = &[
-    "bin", "lib.rs", "history", "report", "stored", "extract", "render", "diagnose", "language", "parse",
+    "bin", "lib.rs", "history", "report", "extract", "render", "diagnose", "stored", "language", "parse",
     "privacy", "pattern", "suggest", "format", "source", "error", "verdict", "message", "ids", "text",
 ];
 

@@ -3,11 +3,13 @@
 //! `explain` writes the verdict. `docs/reasoning.md` lists the rules. Beside `decide`, `timing` works
 //! out where the time went, for the verdict and for a profile.
 //!
-//! The stage does no input or output, except that it may search the jars that the user gave for a class.
+//! The stage does no input or output, except that it may search the user's jars for a class, and their history for
+//! the job and its cause.
 
 mod collect;
 mod decide;
 mod explain;
+mod history;
 mod notes;
 mod timing;
 
@@ -18,13 +20,15 @@ pub(crate) use self::collect::fault::IDENTITY;
 use self::collect::{Application, Process};
 use self::decide::{Decision, Ending};
 pub use self::explain::Baseline;
+pub(crate) use self::history::add_history;
 pub(crate) use self::notes::add_notes;
 use crate::format::Warning;
 use crate::ids::ApplicationId;
 use crate::parse::Digests;
 use crate::privacy::Masked;
-use crate::verdict::{Container, Profile, Verdict};
-use crate::{Jars, Library};
+use crate::stored::{History, UsualNoise};
+use crate::verdict::{Container, Outcome, Profile, Verdict};
+use crate::{Jars, Library, Result};
 
 /// What a diagnosis may use besides the logs, and what else it should give. Start from the default, and set its fields.
 #[derive(Default)]
@@ -34,27 +38,54 @@ pub struct Extras {
     pub jars: Jars,
     /// A good run, for [`Verdict::baseline`].
     pub baseline: Option<Baseline>,
+    /// A scan's lines, for [`Verdict::history`]. The errors that they show to be a job's usual noise count against
+    /// being the cause.
+    pub history: Option<History>,
     /// Whether verdicts keep the lines around their evidence, which a page and whole traces need.
     pub passages: bool,
     /// Whether verdicts say how their outcome and cause were chosen, in [`Verdict::reasoning`].
     pub reasoning: bool,
 }
 
-/// Returns one verdict for each application, in the order of their ids.
+/// Returns one verdict for each application, in the order of their ids. It doesn't use the history.
 pub(crate) fn verdicts(digests: &Digests, library: &Library, extras: &Extras) -> Vec<Masked<Verdict>> {
     let applications = collect::applications(digests, library);
-    applications.iter().map(|application| verdict(application, digests, library, extras)).collect()
+    applications.iter().map(|application| verdict(application, digests, library, extras, None)).collect()
 }
 
-/// Like [`verdicts`] without extras, but also returns the latest time in each application's logs.
-pub(crate) fn dated_verdicts(
+/// Like [`verdicts`], with what a history adds. Also returns a warning for each part of it that could not be read.
+pub(crate) fn verdicts_with_history(
     digests: &Digests,
     library: &Library,
-) -> Vec<(Masked<Verdict>, Option<DateTime>)> {
+    extras: &Extras,
+    history: &History,
+) -> Result<(Vec<Masked<Verdict>>, Vec<String>)> {
+    let applications = collect::applications(digests, library);
+    let mut verdicts: Vec<_> =
+        applications.iter().map(|application| verdict(application, digests, library, extras, None)).collect();
+    let warnings = add_history(&mut verdicts, history, |index, noise| {
+        Some(verdict(&applications[index], digests, library, extras, Some(noise)))
+    })?;
+    Ok((verdicts, warnings))
+}
+
+/// What a scan's line says about an application's logs, besides the verdict.
+#[derive(Default)]
+pub(crate) struct ScanFacts {
+    /// The latest time in them.
+    pub time: Option<DateTime>,
+    /// The signatures of their errors, if the application succeeded.
+    pub survived: Vec<String>,
+}
+
+/// Like [`verdicts`] without extras, but also returns what a scan needs.
+pub(crate) fn dated_verdicts(digests: &Digests, library: &Library) -> Vec<(Masked<Verdict>, ScanFacts)> {
     let applications = collect::applications(digests, library);
     let dated = |application: &Application| {
         let time = application.processes.iter().filter_map(Process::last_time).max();
-        (verdict(application, digests, library, &Extras::default()), time)
+        let verdict = verdict(application, digests, library, &Extras::default(), None);
+        let survived = (verdict.outcome == Outcome::Succeeded).then(|| application.error_signatures());
+        (verdict, ScanFacts { time, survived: survived.unwrap_or_default() })
     };
     applications.iter().map(dated).collect()
 }
@@ -66,7 +97,7 @@ pub(crate) fn profiles(
     baseline: Option<&Baseline>,
 ) -> Vec<Masked<Profile>> {
     let profile = |application: &Application| {
-        let (input_warnings, decision) = decide(application, digests);
+        let (input_warnings, decision) = decide(application, digests, None);
         explain::profile(application, &decision, &input_warnings, &digests.secrets, library, baseline)
     };
     collect::applications(digests, library).iter().map(profile).collect()
@@ -99,8 +130,9 @@ fn verdict(
     digests: &Digests,
     library: &Library,
     extras: &Extras,
+    noise: Option<&UsualNoise>,
 ) -> Masked<Verdict> {
-    let (input_warnings, decision) = decide(application, digests);
+    let (input_warnings, decision) = decide(application, digests, noise);
     explain::verdict(application, &decision, &input_warnings, &digests.secrets, library, extras)
 }
 
@@ -108,10 +140,11 @@ fn verdict(
 fn decide<'d, 'p, 'a>(
     application: &'p Application<'a>,
     digests: &'d Digests,
+    noise: Option<&UsualNoise>,
 ) -> (Vec<&'d Warning>, Decision<'p, 'a>) {
     let concerns =
         |warning: &&Warning| warning.application.is_none() || warning.application == application.id;
     let input_warnings: Vec<_> = digests.warnings.iter().filter(concerns).collect();
-    let decision = Decision::new(application, input_warnings.iter().any(|warning| warning.is_loss()));
+    let decision = Decision::new(application, input_warnings.iter().any(|warning| warning.is_loss()), noise);
     (input_warnings, decision)
 }

@@ -1,6 +1,5 @@
 //! Handles one application: decides whether it needs a new line, and diagnoses it if so.
 
-use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
 use super::Filter;
@@ -9,6 +8,7 @@ use super::filter::FilterFields;
 use super::filter_cache::FilterCache;
 use super::line_update::LineUpdate;
 use super::pool::{self, Permits};
+use crate::diagnose::ScanFacts;
 use crate::ids::ApplicationId;
 use crate::message::{Argument, Text, list, message};
 use crate::parse::{self, ParseOptions, SerialParser};
@@ -89,8 +89,17 @@ impl Worker<'_> {
     ) -> (Verdict, ScanDetails) {
         let (id, modified, user) = (files.id, files.modified(), files.user_from_folder().map(str::to_owned));
         let (locations, version) = (std::mem::take(&mut files.locations), self.version.clone());
-        let mut details =
-            ScanDetails { locations, time: None, modified, files: 0, bytes: 0, error: None, stamp, version };
+        let mut details = ScanDetails {
+            locations,
+            time: None,
+            modified,
+            files: 0,
+            bytes: 0,
+            error: None,
+            survived: Vec::new(),
+            stamp,
+            version,
+        };
         let read = pool::catch_panic(|| files.into_inputs()).and_then(|inputs| {
             (details.files, details.bytes) =
                 (inputs.len() as u64, inputs.iter().map(|(_, bytes)| bytes).sum());
@@ -100,11 +109,12 @@ impl Worker<'_> {
                 self.permits.with(threads, || pool::catch_panic(|| explain(parser, id, inputs, threads)));
             read.inspect_err(|_| *parser = SerialParser::new(parser.library, ParseOptions::default()))?
         });
-        let (mut verdict, time) = read.unwrap_or_else(|mut why| {
+        let (mut verdict, ScanFacts { time, survived }) = read.unwrap_or_else(|mut why| {
             mask_sentence(&mut why, &[]);
             details.error = Some(why.to_string());
-            (unreadable(id, why), None)
+            (unreadable(id, why), ScanFacts::default())
         });
+        details.survived = survived;
         details.time = time.or(modified.map(|time| Offset::UTC.to_datetime(time)));
         verdict.application.user = verdict.application.user.or(user.as_deref().map(mask_secrets));
         details.locations.iter_mut().for_each(|location| *location = mask_secrets(location));
@@ -112,13 +122,13 @@ impl Worker<'_> {
     }
 }
 
-/// Returns the application's verdict and the latest time in its logs. The error says why there is no verdict.
+/// Returns the application's verdict and what else its line says of its logs. The error says why there is no verdict.
 fn explain(
     parser: &mut SerialParser,
     id: ApplicationId,
     inputs: Vec<Input>,
     threads: usize,
-) -> Result<(Verdict, Option<DateTime>), Text> {
+) -> Result<(Verdict, ScanFacts), Text> {
     if inputs.is_empty() {
         return Err(message!(scan_empty_folder));
     }
@@ -137,14 +147,14 @@ fn explain(
     let others: Vec<_> =
         verdicts.into_iter().filter_map(|(other, _)| other.into_inner().application.id).collect();
     let listed = || list(others.iter().cloned().map(Argument::Code));
-    let (verdict, time) = found.ok_or_else(|| message!(scan_only_other_applications, others = listed()))?;
+    let (verdict, facts) = found.ok_or_else(|| message!(scan_only_other_applications, others = listed()))?;
     let mut verdict = verdict.into_inner();
     if !others.is_empty() {
         verdict.warnings.push(message!(scan_also_other_applications, others = listed()));
     }
     verdict.application.id = Some(id);
     verdict.application.user = verdict.application.user.or(digests.user.as_deref().map(mask_secrets));
-    Ok((verdict, time))
+    Ok((verdict, facts))
 }
 
 /// The verdict for an application whose logs could not be read.

@@ -2,13 +2,14 @@
 //! dates and run ids.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use super::Job;
 use super::causes::{FingerprintGroup, group_by_fingerprint};
 use super::dataset::Dataset;
 use super::record::{Record, Status};
 use crate::Result;
+use crate::stored::JobUsers;
 
 /// A job is listed from this many failures on. Two may be just one failure and its retry.
 pub(super) const MIN_FAILURES: usize = 3;
@@ -45,15 +46,10 @@ pub(super) fn find_failing(dataset: &Dataset) -> Result<Vec<Job>> {
 /// The runs of each job from the earliest to the latest, by the job's name and user.
 fn runs_by_job<'d>(dataset: &'d Dataset) -> BTreeMap<(&'d str, Option<&'d str>), Vec<&'d Record>> {
     let named = || dataset.readable().filter_map(|record| Some((record.job?, record)));
-    // Not every log names its user. If all the other runs with that name have one user, it is theirs.
-    let mut only_user = HashMap::new();
-    for (job, record) in named().filter(|(_, record)| record.user.is_some()) {
-        let user = only_user.entry(job).or_insert(record.user);
-        *user = user.filter(|_| *user == record.user);
-    }
+    let users = JobUsers::new(named().map(|(job, record)| (job, record.user)));
     let mut runs: BTreeMap<_, Vec<&Record>> = BTreeMap::new();
     for (job, record) in named() {
-        let user = record.user.or_else(|| *only_user.get(&job)?).map(|user| &dataset.names[user]);
+        let user = users.user_of(&job, record.user).map(|user| &dataset.names[user]);
         runs.entry((&dataset.names[job], user)).or_default().push(record);
     }
     runs

@@ -14,7 +14,6 @@ mod dataset;
 mod draft;
 mod hosts;
 mod interner;
-mod job_name;
 mod jobs;
 mod message_table;
 mod over_time;

@@ -6,7 +6,6 @@
 use jiff::civil::DateTime;
 
 use super::interner::{Interner, Symbol};
-use super::job_name;
 use super::message_table::MessageTable;
 use super::slim_line::{SlimFinding, SlimLine};
 use super::text_store::{TextStore, TextsHandle, stable_hash};
@@ -14,6 +13,7 @@ use super::texts::{FindingTexts, RecordTexts};
 use super::translator::{StoredAs, Translator};
 use crate::ids::without_port;
 use crate::message::{Language, Text};
+use crate::stored::job_name;
 use crate::verdict::{Category, Outcome, Owner};
 use crate::{Result, mask_secrets};
 

@@ -63,6 +63,11 @@ impl<T> Latest<T> {
         }
     }
 
+    /// Whether a verdict about this application has been added.
+    pub fn has(&self, VerdictKey { application, .. }: &VerdictKey) -> bool {
+        application.as_ref().is_some_and(|application| self.slots.contains_key(application))
+    }
+
     /// The items that count, in the order in which their applications first appeared.
     pub fn into_items(self) -> Vec<T> {
         self.items

@@ -33,6 +33,10 @@ pub struct ScanDetails {
     pub bytes: u64,
     /// Why none of it could be read. The outcome is then `unknown`.
     pub error: Option<String>,
+    /// For an application that succeeded, the errors that it logged before it ended, including those that are no
+    /// finding. Each is a fingerprint, a hyphen, and a hash of the level and the words that it was logged with.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub survived: Vec<String>,
     /// A hash of its files' paths, sizes and times. A later scan compares it to see whether the logs changed.
     #[serde(default)]
     pub stamp: String,

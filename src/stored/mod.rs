@@ -1,14 +1,20 @@
 //! Reads stored verdicts: the JSON that `yarndiag --json` or `yarndiag scan` wrote earlier.
 //!
-//! Three commands read them. `yarndiag` shows them again, `report` adds them up, and `scan` resumes its own
-//! output file. All three use [`Latest`] to decide which of an application's verdicts counts.
+//! `yarndiag` shows them again, `--history` looks up a fault and a job in them, `report` adds them up, and `scan`
+//! resumes its own output file. All of these use [`Latest`] to decide which of an application's verdicts counts.
 
+mod history;
+pub(crate) mod job_name;
+mod job_users;
 mod latest;
 mod line;
 mod reader;
 pub(crate) mod scan_file;
 mod search;
 
+pub use self::history::History;
+pub(crate) use self::history::{Lookup, Past, UsualNoise};
+pub(crate) use self::job_users::JobUsers;
 pub(crate) use self::latest::{Latest, VerdictKey};
 pub use self::line::{ScanDetails, ScanLine};
 pub(crate) use self::reader::{VerdictReader, Versioned};
@@ -27,7 +33,7 @@ pub(crate) fn open(inputs: Vec<Input>) -> Result<(Vec<Masked<Verdict>>, Vec<Stri
         let wanted = input.wanted;
         // The search has already warned about an archive's other files.
         for Member { name, opened, .. } in input.open().filter(crate::format::verdicts::holds_verdicts) {
-            reader.read_file(&name, opened?.stream, wanted, &mut |line: ScanLine| {
+            reader.read_file(&name, opened?.stream, wanted, &|_| false, &mut |line: ScanLine| {
                 let id = line.verdict.application.id.as_ref();
                 if wanted.is_none() || id.and_then(|id| id.parse().ok()) == wanted {
                     latest.add(line.key(), line.verdict);

@@ -2,6 +2,7 @@
 //! from a ticket. Whatever is not a whole verdict is left out, with a warning that names its line.
 
 use std::io::BufReader;
+use std::path::Path;
 
 use bstr::ByteSlice;
 use serde::Deserialize;
@@ -10,7 +11,7 @@ use serde::de::DeserializeOwned;
 use crate::format::verdicts::{Documents, MAX_DOCUMENT_BYTES, trim_to_object};
 use crate::ids::ApplicationId;
 use crate::message::{Argument, Text, message};
-use crate::source::{self, Stream};
+use crate::source::{self, Input, Member, Stream};
 use crate::verdict::SCHEMA_VERSION;
 use crate::{Error, Result};
 
@@ -33,7 +34,27 @@ pub(crate) struct VerdictReader {
     verdict_count: usize,
 }
 
+/// Says whether a text is a single verdict that can't matter to the caller, and so need not be parsed.
+pub(crate) type CanSkip<'f> = &'f dyn Fn(&[u8]) -> bool;
+
 impl VerdictReader {
+    /// Like [`Self::read_file`], for inputs in which every file is expected to hold verdicts.
+    pub fn read_inputs<T: Versioned>(
+        &mut self,
+        inputs: Vec<Input>,
+        can_skip: CanSkip,
+        take: &mut impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        for Member { name, path, opened } in inputs.into_iter().flat_map(Input::open) {
+            // Spark writes this marker beside its output. It is empty on HDFS, and holds statistics on S3.
+            if !path.ends_with("_SUCCESS") {
+                let stream = opened.map_err(Error::at(Path::new(&*name)))?.stream;
+                self.read_file(&name, stream, None, can_skip, take)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Hands each verdict in the file to `take`, in order. To save time, text that doesn't mention the `wanted`
     /// application is not parsed. A verdict of a newer schema is an error.
     pub fn read_file<T: Versioned>(
@@ -41,6 +62,7 @@ impl VerdictReader {
         name: &str,
         stream: Stream,
         wanted: Option<ApplicationId>,
+        can_skip: CanSkip,
         take: &mut impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
         let mut documents = Documents::new(BufReader::with_capacity(64 << 10, source::as_utf8(stream)));
@@ -60,6 +82,10 @@ impl VerdictReader {
             let is_too_long = documents.document.len() >= MAX_DOCUMENT_BYTES;
             let mut rest = trim_to_object(&documents.document);
             while !rest.is_empty() && (rest.contains_str(&wanted_id) || is_too_long) {
+                if can_skip(rest) {
+                    good += 1;
+                    break;
+                }
                 match parse_first::<T>(rest) {
                     Ok((verdict, _)) if verdict.schema_version() > SCHEMA_VERSION => {
                         return Err(too_new(verdict.schema_version()));
@@ -119,7 +145,7 @@ impl VerdictReader {
 }
 
 /// Parses the JSON value that `text` starts with, and also returns what follows it.
-fn parse_first<T: DeserializeOwned>(text: &[u8]) -> serde_json::Result<(T, &[u8])> {
+pub(super) fn parse_first<T: DeserializeOwned>(text: &[u8]) -> serde_json::Result<(T, &[u8])> {
     let mut values = serde_json::Deserializer::from_slice(text).into_iter();
     let value = values.next().expect("the text is not blank")?;
     Ok((value, &text[values.byte_offset()..]))

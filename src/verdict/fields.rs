@@ -4,9 +4,10 @@
 //! Each struct is taken apart without `..`, so that a new field doesn't compile until it is named here.
 
 use super::{
-    Application, ChainLink, Change, Comparison, Container, Detail, Entry, Evidence, FailedJob, Finding, Fix,
-    HostTime, Language, Log, NewEvent, NextStep, Note, Passage, Profile, Reasoning, Rival, Ruling, SlowTask,
-    StageTime, Text, TimeChange, TimeComparison, Verdict,
+    AffectedJob, Application, CauseHistory, ChainLink, Change, Comparison, Container, Detail, Entry,
+    Evidence, FailedJob, Finding, Fix, GoodRun, HistorySummary, HostTime, JobHistory, Language, Log,
+    NewEvent, NextStep, Note, Passage, Profile, Reasoning, Rival, Ruling, SlowTask, StageTime, Text,
+    TimeChange, TimeComparison, UsualError, Verdict,
 };
 
 /// What a string holds.
@@ -35,7 +36,7 @@ pub(crate) enum Field<'v> {
     Version,
     /// The id of a pattern.
     Pattern,
-    /// A fingerprint, with its finding's title. The title is empty in the timeline.
+    /// A fingerprint, with its finding's title. The title is empty in the timeline and in the history.
     Fingerprint {
         title: &'v str,
     },
@@ -92,6 +93,7 @@ impl Verdict {
             timeline,
             failed_jobs,
             baseline,
+            history,
             containers,
             warnings,
             passages,
@@ -133,6 +135,7 @@ impl Verdict {
         }
         walk.containers(containers);
         baseline.iter_mut().for_each(|baseline| walk.comparison(baseline));
+        history.iter_mut().for_each(|history| walk.history(history));
         reasoning.iter_mut().for_each(|reasoning| walk.reasoning(reasoning));
         for Passage { log_type, input, lines, container: _, part: _, line: _ } in passages {
             walk.texts(Field::LogType, log_type);
@@ -310,6 +313,43 @@ impl Walk<'_> {
         for Rival { fingerprint, title, reason } in rejected {
             self.sentences([&mut *title, reason]);
             self.texts(Field::Fingerprint { title }, [fingerprint]);
+        }
+    }
+
+    fn history(&mut self, HistorySummary { cause, job }: &mut HistorySummary) {
+        if let Some(CauseHistory {
+            jobs,
+            count: _,
+            in_this_job: _,
+            first_seen: _,
+            last_seen: _,
+            last_application: _,
+            job_count: _,
+        }) = cause
+        {
+            for AffectedJob { name, user, count: _ } in jobs {
+                self.texts(Field::JobName, [name]);
+                self.texts(Field::User, user);
+            }
+        }
+        if let Some(JobHistory {
+            name,
+            user,
+            last_good_run,
+            usual_noise,
+            runs: _,
+            failures: _,
+            good_runs_compared: _,
+        }) = job
+        {
+            self.texts(Field::JobName, [name]);
+            self.texts(Field::User, user);
+            if let Some(GoodRun { locations, application: _, time: _ }) = last_good_run {
+                self.texts(Field::Input, locations);
+            }
+            for UsualError { fingerprint, good_runs: _ } in usual_noise {
+                self.texts(Field::Fingerprint { title: "" }, [fingerprint]);
+            }
         }
     }
 

@@ -9,6 +9,7 @@ mod container;
 mod engine;
 pub(crate) mod fields;
 mod finding;
+mod history;
 mod passage;
 mod profile;
 mod reasoning;
@@ -22,6 +23,7 @@ pub use self::comparison::{Change, Comparison, NewEvent, TimeChange, TimeCompari
 pub use self::container::{Container, Log, Role};
 pub use self::engine::Engine;
 pub use self::finding::{Category, Confidence, Detail, Evidence, Finding, Fix, Note, Owner};
+pub use self::history::{AffectedJob, CauseHistory, GoodRun, HistorySummary, JobHistory, UsualError};
 pub use self::passage::Passage;
 pub use self::profile::{
     CheckpointSample, Checkpoints, HostTime, LostWork, PROFILE_SCHEMA_VERSION, Pauses, Phase, PhaseKind,
@@ -77,6 +79,9 @@ pub struct Verdict {
     /// What differs from a good run. Null if none was given with `--baseline`.
     #[serde(default)]
     pub baseline: Option<Comparison>,
+    /// What a scan's lines know about this fault and this job. Absent without `--history`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub history: Option<HistorySummary>,
     /// Each container that has logs in the input.
     pub containers: Vec<Container>,
     /// Whether some logs are truncated, damaged or missing, so that the verdict rests on only part of them.
@@ -188,6 +193,7 @@ impl Verdict {
             timeline: Vec::new(),
             failed_jobs: Vec::new(),
             baseline: None,
+            history: None,
             containers: Vec::new(),
             partial: false,
             warnings: Vec::new(),

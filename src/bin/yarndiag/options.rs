@@ -7,8 +7,13 @@ use std::sync::LazyLock;
 
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
-use yarndiag::store::Address;
+use yarndiag::store::{Address, Stores};
 use yarndiag::verdict::Language;
+use yarndiag::{History, Input, Result};
+
+use crate::terminal::warn;
+
+const HISTORY_VARIABLE: &str = "YARNDIAG_HISTORY";
 
 /// `--format` and `--json`. `F` lists a command's formats, which must include `text` and `json`.
 #[derive(Args)]
@@ -20,6 +25,34 @@ pub struct FormatOptions<F: ValueEnum + Send + Sync + 'static> {
     /// Short for --format json
     #[arg(long)]
     json: bool,
+}
+
+/// `--history`.
+#[derive(Args)]
+pub struct HistoryOptions {
+    /// Look up the cause and the job in what `yarndiag scan` wrote: how often it happened, the last good run, and
+    /// which errors the job also logs when it succeeds [default: $YARNDIAG_HISTORY]
+    #[arg(long, value_name = "FILE")]
+    history: Vec<PathBuf>,
+}
+
+impl HistoryOptions {
+    /// Opens the history that the option names, or else the one that the environment does. The user didn't ask for
+    /// the latter, so if it is missing or damaged there is only a warning.
+    pub fn open(&self, stores: &Stores) -> Result<Option<History>> {
+        let inputs = |path: &PathBuf| Input::from_store_path(&stores.resolve(path)?);
+        if !self.history.is_empty() {
+            let inputs: Vec<_> = self.history.iter().map(inputs).collect::<Result<_>>()?;
+            return History::new(inputs.into_iter().flatten().collect()).map(Some);
+        }
+        let warn_of = |error| warn(&[format!("{HISTORY_VARIABLE}: {}", History::left_out(&error))]);
+        let paths = paths_in_variable(HISTORY_VARIABLE);
+        let found: Vec<_> =
+            paths.iter().filter_map(|path| inputs(path).map_err(warn_of).ok()).flatten().collect();
+        Ok((!found.is_empty())
+            .then(|| History::new(found).map(History::optional).map_err(warn_of).ok())
+            .flatten())
+    }
 }
 
 /// The value of `--lang`: one of the library's languages.

@@ -109,8 +109,8 @@ impl ProcessEvent<'_> {
     /// Returns the reason to believe that the error was caught and did no harm. There is none if a task, a
     /// thread or a process died of it.
     pub fn caught_objection(&self) -> Option<Objection> {
-        *self.caught.get_or_init(|| {
-            if self.is_fatal_error() || self.is_failure() || self.ended_thread() {
+        let in_logs = *self.caught.get_or_init(|| {
+            if self.is_deadly() {
                 None
             } else if matches!(self.thread(), Thread::Background | Thread::Housekeeping) {
                 Some(Objection::SideThread)
@@ -119,7 +119,13 @@ impl ProcessEvent<'_> {
             } else {
                 self.says_handled().then_some(Objection::Handled)
             }
-        })
+        });
+        in_logs.or(self.is_usual_noise.get().then_some(Objection::UsualNoise))
+    }
+
+    /// Whether a task, a thread or a process died of the event.
+    pub fn is_deadly(&self) -> bool {
+        self.is_fatal_error() || self.is_failure() || self.ended_thread()
     }
 
     /// Whether the job's own code logged the event, in words that say that the program continues.

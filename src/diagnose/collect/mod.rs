@@ -15,6 +15,7 @@ pub mod fingerprint;
 pub mod frame;
 mod grouping;
 mod moment;
+mod noise;
 mod objection;
 mod pattern_match;
 mod process;

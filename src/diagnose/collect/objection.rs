@@ -1,6 +1,6 @@
 //! The reasons why an event cannot be the cause.
 
-/// A reason, found in the event or its process's log, why the event is not the cause.
+/// A reason, found in the event, its process's log or its job's history, why the event is not the cause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Objection {
     /// A client logged it about another application than the verdict's.
@@ -15,4 +15,6 @@ pub enum Objection {
     Handled,
     /// It kept recurring while its process kept running.
     Recurs,
+    /// The job logs it in the same words when it succeeds.
+    UsualNoise,
 }

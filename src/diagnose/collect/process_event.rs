@@ -1,6 +1,6 @@
 //! An event, with what the rest of its process's logs say about it.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use jiff::SignedDuration;
 use jiff::civil::DateTime;
@@ -41,6 +41,8 @@ pub struct ProcessEvent<'a> {
     pub(super) lag: SignedDuration,
     /// A cache for `caught_objection`, which many rules ask for and which has to read the event's words.
     pub(super) caught: OnceCell<Option<Objection>>,
+    /// Whether the job's good runs log it too. This is set late, once the logs alone have decided the outcome.
+    pub(super) is_usual_noise: Cell<bool>,
 }
 
 /// Returns the moments at which the wanted patterns matched, in the chosen occurrence of each event.
@@ -133,6 +135,7 @@ impl<'a> ProcessEvent<'a> {
                     is_of_other_application: false,
                     lag: SignedDuration::ZERO,
                     caught: OnceCell::new(),
+                    is_usual_noise: Cell::new(false),
                 });
             }
             events[start..].sort_by_key(|event| event.occurrence.headline.position);

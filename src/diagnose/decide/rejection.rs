@@ -40,6 +40,7 @@ impl Rejection {
             }
             Self::Objection(Objection::Handled) => message!(ruled_out_handled),
             Self::Objection(Objection::Recurs) => message!(ruled_out_recurs),
+            Self::Objection(Objection::UsualNoise) => message!(ruled_out_usual_noise),
             Self::Succeeded => message!(ruled_out_succeeded),
             Self::EarlierAttempt => message!(ruled_out_earlier_attempt),
             Self::Retried => message!(ruled_out_retried),

@@ -1,4 +1,5 @@
-//! Builds the `yarndiag cat` command that prints the log lines around a finding's evidence.
+//! Builds the `yarndiag cat` command that prints the log lines around a finding's evidence, and the command
+//! that compares a run with the last good one.
 //!
 //! A stored verdict may hold anything. So each word of the command is a number, an id that was parsed, or is
 //! quoted for the shell.
@@ -8,7 +9,7 @@ use crate::privacy::secrets::{self, MASK};
 use crate::render::inert;
 use crate::source::IN_ARCHIVE;
 use crate::source::cluster::REPORT;
-use crate::verdict::{Evidence, Verdict};
+use crate::verdict::{Evidence, GoodRun, Verdict};
 
 /// Stands for an input that has no name, or none that can be shown.
 const PLACEHOLDER: &str = "FILE";
@@ -33,7 +34,7 @@ pub(super) fn cat_command(
     let (source, chosen) = match &best.container {
         Some(id) => {
             let id: ContainerId = id.parse().ok()?;
-            (container_source(id, best.part, inputs), Some(format!("--container {id}")))
+            (application_source(id.application, best.part, inputs), Some(format!("--container {id}")))
         }
         None => text_source(verdict, best.input.as_deref().unwrap_or_default(), inputs)?,
     };
@@ -52,16 +53,33 @@ pub(super) fn cat_command(
     Some(parts)
 }
 
-/// Returns what `cat` should read to find a container's log. A verdict doesn't say which input has it, so
+/// Returns the command that compares the verdict's application with a good run, in parts like [`cat_command`].
+/// If the good run's locations are too many or can't be shown, its id reads it from the cluster.
+pub(super) fn baseline_command(verdict: &Verdict, good: &GoodRun, inputs: &[String]) -> Option<Vec<String>> {
+    if verdict.anonymized {
+        return None;
+    }
+    let parsed = |id: &Option<String>| id.as_ref()?.parse::<ApplicationId>().ok();
+    let source =
+        parsed(&verdict.application.id).map_or(PLACEHOLDER.into(), |id| application_source(id, None, inputs));
+    let options: Option<Vec<_>> =
+        good.locations.iter().map(|location| option("--baseline", location)).collect();
+    let options = options
+        .filter(|options| options.len() == 1 || (1..=MAX_LISTED).contains(&options.concat().len()))
+        .or_else(|| Some(vec![format!("--baseline {}", parsed(&good.application)?)]))?;
+    Some([vec![format!("yarndiag {source}")], options].concat())
+}
+
+/// Returns what a command should read to find a container's log. A verdict doesn't say which input has it, so
 /// this names all inputs, or else the application's id, which reads from the cluster.
-fn container_source(id: ContainerId, part: Option<u32>, inputs: &[String]) -> String {
+fn application_source(id: ApplicationId, part: Option<u32>, inputs: &[String]) -> String {
     let can_be_read = !inputs.is_empty() && !inputs.iter().any(|input| is_pipe(input));
     let words = inputs.iter().map(|input| path(input)).collect::<Option<Vec<_>>>().filter(|_| can_be_read);
     match words.map(|words| words.join(" ")) {
         Some(listed) if inputs.len() == 1 || listed.len() <= MAX_LISTED => listed,
         // The part's number is valid only for exactly these inputs, so a glob or an id won't do.
         _ if part.is_some() => PLACEHOLDER.into(),
-        listed => listed.and_then(|_| glob(inputs)).unwrap_or_else(|| id.application.to_string()),
+        listed => listed.and_then(|_| glob(inputs)).unwrap_or_else(|| id.to_string()),
     }
 }
 

@@ -100,9 +100,11 @@ fn write_quote(page: &mut Page, indent: &str, quote: &Quote) {
     for ([first, later], line) in quote.numbered(indent) {
         page.quoted(if line.is_evidence { QUOTE } else { PLAIN }, &first, &later, &line.shown());
     }
-    if let Some(command) = &quote.command {
-        page.joined(FAINT, [&format!("{indent}$ "), &format!("{indent}    ")], " ", " \\", command);
-    }
+    quote.command.iter().for_each(|command| write_command(page, indent, command));
+}
+
+fn write_command(page: &mut Page, indent: &str, parts: &[String]) {
+    page.joined(FAINT, [&format!("{indent}$ "), &format!("{indent}    ")], " ", " \\", parts);
 }
 
 fn write_section(page: &mut Page, section: &Section) {
@@ -129,6 +131,7 @@ fn write_row(page: &mut Page, lead: &str, row: &Row) {
     });
     row.facts.iter().for_each(|fact| page.wrapped(PLAIN, &indent, &indent, fact));
     row.link.iter().for_each(|link| page.line(PLAIN, &format!("{indent}{link}")));
+    row.command.iter().for_each(|command| write_command(page, &indent, command));
     row.explanation.iter().for_each(|text| page.wrapped(FAINT, &indent, &indent, text));
     row.fixes.iter().for_each(|fix| page.wrapped(FAINT, &format!("{indent}- "), &format!("{indent}  "), fix));
     row.quote.iter().for_each(|quote| write_quote(page, &indent, quote));

@@ -8,7 +8,7 @@ use yarndiag::{Answer, Extras, Jars, Library, Masked, Result, Verdict};
 use crate::context::Context;
 use crate::exit::Exit;
 use crate::inputs::{self, Inputs};
-use crate::options::{FormatOptions, Lang};
+use crate::options::{FormatOptions, HistoryOptions, Lang};
 use crate::progress::with_progress;
 use crate::terminal::{print, warn, width};
 
@@ -32,6 +32,8 @@ pub struct Arguments {
     /// Compare with the logs of a good run, and show what changed
     #[arg(long, value_name = "GOOD_RUN")]
     baseline: Vec<PathBuf>,
+    #[command(flatten)]
+    history: HistoryOptions,
     #[command(flatten, next_help_heading = "Output")]
     output: FormatOptions<Format>,
     /// Also show every finding, including harmless ones, and the containers. -vv adds full stack traces
@@ -95,6 +97,7 @@ impl Arguments {
         let mut extras = Extras::default();
         extras.jars = Jars::at(&stores.resolve_all(&self.jars)?)?;
         extras.baseline = inputs::baseline(&self.baseline, stores, library)?;
+        extras.history = self.history.open(stores)?;
         extras.passages = self.output.format != Format::Text || self.verbose > 1;
         extras.reasoning = self.why;
         Ok(extras)

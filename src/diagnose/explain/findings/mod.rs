@@ -86,6 +86,12 @@ impl Findings {
             }
         }
         harmless.extend(shutdown_errors(writer, with_kind(FindingKind::Shutdown).collect()));
+        // An ERROR line without an exception is in no list, unless it was a suspect.
+        if let Some(event) = decision.passed_over.filter(|event| !event.classification.is_fault()) {
+            let ruled_out = Some(Rejection::Objection(Objection::UsualNoise).text());
+            let finding = writer.single_event(ClassifiedEvent::new(event), Confidence::Low);
+            other_problems.push(Finding { ruled_out, ..finding });
+        }
         other_problems.splice(..0, dropped::finding(writer));
         let onset = root.map(|root| evidence::first(root.fault.earliest().event));
         Self { root_cause, onset, consequences, other_problems, harmless, left_out }

@@ -80,6 +80,7 @@ fn row(row: &Row) -> String {
     paragraphs(
         [prose(&row.noted()), prose(&row.facts.join(" ")), link, cited_line, explanation, fixes]
             .into_iter()
+            .chain(row.command.as_ref().map(|parts| command(parts.join(" "))))
             .chain(row.quote.as_ref().map(quote)),
     )
 }

@@ -28,6 +28,7 @@ impl<'v> OutlineWriter<'v, '_> {
             message!(heading_problems_without_cause)
         };
         let sections = [
+            verdict.history.as_ref().map(|history| self.history(history)),
             verdict.baseline.as_ref().map(|baseline| self.comparison(baseline)),
             Some(self.slowdowns()),
             symptoms,
@@ -152,6 +153,7 @@ impl<'v> OutlineWriter<'v, '_> {
                 .collect();
             let hosts = (!unnamed.is_empty()).then(|| self.say(message!(on_hosts, hosts = list(unnamed))));
             let notes = hosts.into_iter().chain(self.how_often(&finding.title, finding.count));
+            let notes = self.usual_noise(finding).into_iter().chain(notes);
             let mut row = self.row(&finding.title, notes.collect(), &finding.evidence);
             if !self.is_brief() {
                 row.explanation = Some(&finding.explanation);

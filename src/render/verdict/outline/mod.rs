@@ -2,6 +2,7 @@
 //! outline. Nothing in it is escaped yet.
 
 mod comparison;
+mod history;
 mod lists;
 mod notes;
 mod place;
@@ -96,6 +97,7 @@ pub(super) struct Section<'v> {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Topic {
+    History,
     Comparison,
     Slowdowns,
     Symptoms,
@@ -132,6 +134,8 @@ pub(super) struct Row<'v> {
     pub facts: Vec<String>,
     /// An `http` or `https` address that follows the facts. No other text becomes a link.
     pub link: Option<&'v str>,
+    /// A command to run next. Its parts are quoted for a shell, and are to be joined with spaces.
+    pub command: Option<Vec<String>>,
     pub explanation: Option<&'v str>,
     pub fixes: Vec<String>,
     /// The timeline entry or the finding that the row shows, so that an HTML page can link to the row.

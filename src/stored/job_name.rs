@@ -29,7 +29,7 @@ static STARS: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Replaces dates and run ids with a star, so that `orders-2025-12-31T03:00` becomes `orders-*`. A few
 /// digits that are part of a word stay, as in `s3-export-v2`.
-pub(super) fn normalize(name: &str) -> String {
+pub(crate) fn normalize(name: &str) -> String {
     let starred = WORD.replace_all(name.trim(), |word: &Captures| match &word[0] {
         word if word.contains(|c: char| c.is_ascii_digit()) && RUN_ID.is_match(word) => "*".into(),
         word => LONG_NUMBER.replace_all(word, "*").into_owned(),
