@@ -23,6 +23,7 @@ mod endings;
 mod facts;
 mod formats;
 mod forms;
+mod history;
 mod imports;
 mod keys;
 mod language;

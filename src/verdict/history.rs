@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub struct HistorySummary {
     /// The other applications whose root cause has the same fingerprint. Null if there is no root cause.
     pub cause: Option<CauseHistory>,
-    /// The other runs of the same job. Null if the input doesn't give the application's name.
+    /// The other runs of the same job. Null if neither the input nor the history gives the application's name.
     pub job: Option<JobHistory>,
 }
 

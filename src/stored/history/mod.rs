@@ -13,6 +13,7 @@ use std::sync::{Mutex, PoisonError};
 
 pub(crate) use self::noise::UsualNoise;
 pub(crate) use self::past::Past;
+use self::run::Run;
 use self::subject::Subject;
 use crate::source::Input;
 use crate::verdict::Application;
@@ -52,14 +53,14 @@ impl History {
         Self { is_optional: true, ..self }
     }
 
-    /// Reads the history once. Each application comes with the fingerprint of its root cause, if that is wanted.
+    /// Reads the history. Each application comes with the fingerprint of its root cause, if that is wanted.
     pub(crate) fn look_up<'v>(
         &self,
         applications: impl IntoIterator<Item = (&'v Application, Option<&'v str>)>,
     ) -> Result<Lookup> {
-        let subjects: Vec<_> =
+        let mut subjects: Vec<_> =
             applications.into_iter().map(|(application, cause)| Subject::new(application, cause)).collect();
-        match self.reopen().and_then(|inputs| search::runs(inputs, &subjects)) {
+        match self.runs(&mut subjects) {
             Ok((runs, warnings)) => Ok(Lookup {
                 pasts: subjects.iter().map(|subject| Past::new(subject, &runs)).collect(),
                 warnings,
@@ -75,6 +76,17 @@ impl History {
     #[doc(hidden)]
     pub fn left_out(error: &Error) -> String {
         format!("the history is left out: {}", error.to_string().replace('\n', "; "))
+    }
+
+    fn runs(&self, subjects: &mut [Subject]) -> Result<(Vec<Run>, Vec<String>)> {
+        let (runs, warnings) = search::runs(self.reopen()?, subjects)?;
+        // The scan may have had more of a subject's logs, and so know a name that the input lacks.
+        let mut has_new_job = false;
+        for subject in subjects.iter_mut().filter(|subject| subject.job.is_none()) {
+            subject.job = runs.iter().find(|run| subject.is(run.id)).and_then(|own| own.job.clone());
+            has_new_job |= subject.job.is_some();
+        }
+        if has_new_job { search::runs(self.reopen()?, subjects) } else { Ok((runs, warnings)) }
     }
 
     fn reopen(&self) -> Result<Vec<Input>> {

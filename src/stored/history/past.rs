@@ -25,7 +25,7 @@ pub(crate) struct Past {
 impl Past {
     /// `runs` go from the earliest to the latest.
     pub(super) fn new(subject: &Subject, runs: &[Run]) -> Self {
-        let (own, others): (Vec<_>, Vec<_>) = runs.iter().partition(|run| subject.is(run));
+        let (own, others): (Vec<_>, Vec<_>) = runs.iter().partition(|run| subject.is(run.id));
         // A scan can also tell the user from the folder that it found the logs in.
         let user = subject.user.or_else(|| own.first()?.user.as_deref());
         let named_job = subject.job.as_deref().map(|name| (name, user));

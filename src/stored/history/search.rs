@@ -24,7 +24,7 @@ struct Search<'s> {
     runs: RefCell<Latest<Option<Run>>>,
 }
 
-/// Returns the runs that have a subject's job name or its cause, from the earliest to the latest. Also returns a
+/// Returns the runs that are related to a subject, from the earliest to the latest. Also returns a
 /// warning for each part that could not be read.
 pub(super) fn runs(inputs: Vec<Input>, subjects: &[Subject]) -> Result<(Vec<Run>, Vec<String>)> {
     let triggers = AhoCorasick::new(subjects.iter().filter_map(|subject| subject.cause).chain([FIRST_FIELD]))
@@ -51,7 +51,11 @@ impl Search<'_> {
         else {
             return false;
         };
-        !name.is_some_and(|name| self.subjects.iter().any(|subject| subject.may_share_job_with(&name)))
+        let (parsed_id, name) = (id.parse().ok(), name.as_deref());
+        let may_matter = |subject: &Subject| {
+            subject.is(parsed_id) || name.is_some_and(|name| subject.may_share_job_with(name))
+        };
+        !self.subjects.iter().any(may_matter)
             && !self.runs.borrow().has(&VerdictKey::new(Some(&id), &[], false))
             && !self.triggers.is_match(rest)
     }
@@ -61,10 +65,7 @@ impl Search<'_> {
             return;
         }
         let (key, run) = (line.key(), Run::from(line));
-        let matters = self.subjects.iter().any(|subject| {
-            (run.job.is_some() && run.job == subject.job)
-                || (run.cause.is_some() && run.cause.as_deref() == subject.cause)
-        });
+        let matters = self.subjects.iter().any(|subject| subject.is_related_to(&run));
         let mut runs = self.runs.borrow_mut();
         if matters || runs.has(&key) {
             runs.add(key, matters.then_some(run));

@@ -33,8 +33,15 @@ impl<'v> Subject<'v> {
         self.job.as_ref().is_some_and(|job| job.split('*').all(|part| name.contains(part)))
     }
 
-    pub fn is(&self, run: &Run) -> bool {
-        self.id.is_some() && self.id == run.id
+    pub fn is(&self, id: Option<ApplicationId>) -> bool {
+        self.id.is_some() && self.id == id
+    }
+
+    /// Whether the run is the subject itself, has its job's name or had its cause.
+    pub fn is_related_to(&self, run: &Run) -> bool {
+        self.is(run.id)
+            || (run.job.is_some() && run.job == self.job)
+            || (run.cause.is_some() && run.cause.as_deref() == self.cause)
     }
 
     /// Whether `run` came first. The ids of one ResourceManager show that best, since they have no time zone. An
