@@ -371,6 +371,10 @@ fn a_default_history_that_cannot_be_read_only_warns() {
         site.run(&format!("{asked} --history {file}")).assert_refused(words);
     }
 
+    site.write("empty.jsonl", "");
+    let Run { status, err, .. } = site.run(&format!("{asked} --history empty.jsonl"));
+    assert_eq!((status, err.as_str()), (0, "yarndiag: warning: the history is empty\n"));
+
     let named = site.run(&format!("YARNDIAG_HISTORY=gone.jsonl {asked} --history all.jsonl")).printed();
     site.write("cut.jsonl", &site.read("all.jsonl").lines().nth(2).unwrap()[..400]);
     let Run { out, err, .. } = site.run(&format!("YARNDIAG_HISTORY=all.jsonl:cut.jsonl {asked}"));

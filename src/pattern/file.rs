@@ -64,9 +64,7 @@ pub(super) fn read(path: &Path, text: &str, notes: &mut Notes, hash: &mut Sha256
     let mut document = DeTable::parse(text).map_err(not_toml)?;
     gather_translations(document.get_mut());
     let file = PatternFile::deserialize(toml::Deserializer::from(document)).map_err(not_toml)?;
-    if file.pattern.is_empty() && file.note.is_empty() {
-        return Err(error_at(0, "the file has neither a [[pattern]] nor a [[note]]".into()));
-    } else if !file.pattern.is_empty() {
+    if !file.pattern.is_empty() {
         let values: serde_json::Value = toml::from_str(text).map_err(not_toml)?;
         hash.update(format!("{} {}\n", file.only_in_errors, values["pattern"]));
     }

@@ -31,7 +31,7 @@ pub(crate) struct VerdictReader {
     pub warnings: Vec<Text>,
     /// The first few warnings, without saying that a line is left out. They become the error if nothing is left.
     reasons: Vec<String>,
-    verdict_count: usize,
+    pub verdict_count: usize,
 }
 
 /// Says whether a text is a single verdict that can't matter to the caller, and so need not be parsed.

@@ -15,6 +15,8 @@ use crate::verdict::{Evidence, GoodRun, Verdict};
 const PLACEHOLDER: &str = "FILE";
 /// If the list of inputs is longer than this, it is written as a glob.
 const MAX_LISTED: usize = 160;
+/// If a good run's logs are in more places than this, it is named by its id.
+const MAX_LOCATIONS: usize = 4;
 /// The command shows all evidence within `NEAR` lines of the best line, with `BEFORE` lines before it and
 /// `AFTER` lines after it.
 const BEFORE: u64 = 10;
@@ -65,7 +67,7 @@ pub(super) fn baseline_command(verdict: &Verdict, good: &GoodRun, inputs: &[Stri
     let options: Option<Vec<_>> =
         good.locations.iter().map(|location| option("--baseline", location)).collect();
     let options = options
-        .filter(|options| options.len() == 1 || (1..=MAX_LISTED).contains(&options.concat().len()))
+        .filter(|options| (1..=MAX_LOCATIONS).contains(&options.len()))
         .or_else(|| Some(vec![format!("--baseline {}", parsed(&good.application)?)]))?;
     Some([vec![format!("yarndiag {source}")], options].concat())
 }

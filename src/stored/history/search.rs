@@ -40,7 +40,9 @@ pub(super) fn runs(inputs: Vec<Input>, subjects: &[Subject]) -> Result<(Vec<Run>
     }
     let mut runs: Vec<_> = search.runs.into_inner().into_items().into_iter().flatten().collect();
     runs.sort_by_key(|run| (run.time, run.id));
-    Ok((runs, reader.warnings.into_iter().map(Into::into).collect()))
+    // Otherwise a failed export would silently make every fault look new.
+    let emptiness = (reader.verdict_count == 0).then(|| "the history is empty".to_owned());
+    Ok((runs, reader.warnings.into_iter().map(Into::into).chain(emptiness).collect()))
 }
 
 impl Search<'_> {
