@@ -175,6 +175,12 @@ fn outputs(verdict: Verdict) -> String {
     pages.concat() + &verdicts.iter().map(render::json).collect::<String>()
 }
 
+/// What `grep`, `merge` and `errors` print of a run.
+fn log_outputs(run: &[u8]) -> String {
+    let commands = [&["grep", "."][..], &["merge"], &["errors", "--json"]];
+    commands.map(|command| crate::common::command::run(command, run).out).concat()
+}
+
 fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(19), failure_persistence: None, ..Config::default() }
 }
@@ -196,6 +202,8 @@ fn check_echoed_secrets(rounds: u32) {
         let title = &verdict.root_cause.as_ref().unwrap().title;
         prop_assert_eq!(title, &format!("OddException: {}", echo.replace('§', "******")));
         prop_assert!(!outputs(verdict).contains(&secret[..8]));
+        let lines = log_outputs(&run(&echo.replace('§', &secret), &mark.replace('§', &secret), place));
+        prop_assert!(place == PLACES_IN_RUN || !lines.contains(&secret[..8]), "{lines}");
     });
 }
 

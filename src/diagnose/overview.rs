@@ -6,8 +6,21 @@ use jiff::SignedDuration;
 use jiff::civil::DateTime;
 
 use super::collect::{Application, Process};
+use super::extras::Extras;
+use crate::Result;
 use crate::format::LogOwner;
-use crate::verdict::{Role, Verdict};
+use crate::stored::{History, Lookup, UsualNoise};
+use crate::verdict::{self, Role, Verdict};
+
+/// What an overview is to say besides what it always does.
+#[derive(Clone, Copy)]
+pub(crate) enum Question<'a> {
+    Nothing,
+    /// When the causes were logged.
+    Causes(&'a Extras),
+    /// Which errors the job also logs when it succeeds.
+    UsualNoise(&'a History),
+}
 
 /// Its times are on the master's clock.
 #[derive(Default)]
@@ -17,6 +30,9 @@ pub(crate) struct Overview {
     pub span: Option<(DateTime, DateTime)>,
     /// When each application's cause was logged. It has only those that were diagnosed and have one.
     pub causes: Vec<DateTime>,
+    pub noise: UsualNoise,
+    /// What could not be read of the history.
+    pub warnings: Vec<String>,
 }
 
 pub(crate) struct ProcessOverview {
@@ -27,23 +43,32 @@ pub(crate) struct ProcessOverview {
 }
 
 impl Overview {
-    pub(super) fn new(
-        applications: &[Application],
-        diagnose: impl Fn(&Application) -> Option<Verdict>,
-    ) -> Self {
+    pub(super) fn new(applications: &[Application]) -> Self {
         let mut overview = Self::default();
         for application in applications {
             overview.processes.extend(application.processes.iter().map(|process| {
                 let host = process.container.and_then(|id| application.host_of(id)).map(str::to_owned);
                 (process.owner(), ProcessOverview { role: process.role, host, lag: process.lag() })
             }));
-            overview
-                .causes
-                .extend(diagnose(application).and_then(|verdict| cause_time(application, &verdict)));
         }
         let processes = || applications.iter().flat_map(|application| &application.processes);
         overview.span = span(processes().filter(|it| it.container.is_some())).or_else(|| span(processes()));
         overview
+    }
+
+    pub(super) fn look_up_noise(
+        &mut self,
+        applications: &[verdict::Application],
+        history: &History,
+    ) -> Result<()> {
+        let [application] = applications else {
+            self.warnings
+                .push("usual noise is marked for one application at a time; choose one with --app".into());
+            return Ok(());
+        };
+        let Lookup { mut pasts, warnings } = history.look_up([(application, None)])?;
+        (self.noise, self.warnings) = (pasts.pop().map(|past| past.noise).unwrap_or_default(), warnings);
+        Ok(())
     }
 }
 
@@ -59,7 +84,7 @@ fn span<'p, 'a: 'p>(
 
 /// Returns the time of the line that the verdict shows first. A line without a time, such as a trace on standard
 /// error, is taken to be from the end of its process.
-fn cause_time(application: &Application, verdict: &Verdict) -> Option<DateTime> {
+pub(super) fn cause_time(application: &Application, verdict: &Verdict) -> Option<DateTime> {
     let symptom = verdict.consequences.first().filter(|_| verdict.is_failure());
     let finding = verdict.root_cause.as_ref().or(verdict.stall.as_ref()).or(symptom)?;
     let line = finding.evidence.first();

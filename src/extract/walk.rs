@@ -29,14 +29,15 @@ pub(super) struct Log {
     pub index: u32,
     /// How many newlines it has before the current piece.
     pub newlines: u64,
+    bytes: u64,
     is_chosen: bool,
     chosen_lines: Option<RangeInclusive<u64>>,
     /// A hash of its first line, once that has been read.
     start: Option<u64>,
     /// The copy of it that came before.
     earlier_copy: Option<u32>,
-    /// How many of its first lines an earlier copy had too.
-    repeated_lines: u64,
+    /// How many of its first whole lines an earlier copy had too, and how many of its first bytes.
+    repeated: (u64, u64),
 }
 
 impl Log {
@@ -53,7 +54,7 @@ impl Log {
 
     /// Whether the line was asked for, and has not been seen in another copy of the log.
     pub fn wants(&self, line: u64) -> bool {
-        line > self.repeated_lines && self.chosen_lines.as_ref().is_none_or(|lines| lines.contains(&line))
+        line > self.repeated.0 && self.chosen_lines.as_ref().is_none_or(|lines| lines.contains(&line))
     }
 }
 
@@ -99,6 +100,8 @@ pub(super) struct Walked {
 struct PieceResult<T> {
     /// The reader's output and the number of newlines, if the piece's log may be chosen.
     read: Option<(T, u64)>,
+    bytes: u64,
+    ends_inside_line: bool,
     start: Option<u64>,
     secrets: Option<KnownSecrets>,
 }
@@ -133,11 +136,16 @@ impl Walk<'_> {
             current = section.map_or(current, |section| self.open(section, &mut logs, &mut latest));
             let Some((output, newlines)) = result.read.filter(|_| logs[current].is_chosen) else { return };
             if logs[current].start.is_none() && result.start.is_some() {
-                (logs[current].start, logs[current].repeated_lines) =
-                    (result.start, repeated_lines(&logs, current, result.start));
+                (logs[current].start, logs[current].repeated) =
+                    (result.start, repeated(&logs, current, result.start));
             }
-            visit(&logs[current], output);
-            logs[current].newlines += newlines;
+            let log = &mut logs[current];
+            log.bytes += result.bytes;
+            // Both copies may end in the same line without a newline.
+            log.repeated.0 +=
+                u64::from(result.bytes > 0 && log.bytes == log.repeated.1 && result.ends_inside_line);
+            visit(log, output);
+            log.newlines += newlines;
         })?;
         self.check(&logs)?;
         // A survey has met the same damage, and also says which texts it has left out.
@@ -158,7 +166,8 @@ impl Walk<'_> {
         }
         let first_line = piece.text[..piece.text.len().min(COMPARED_BYTES)].lines().next();
         let start = first_line.map(|line| FixedState::default().hash_one(line));
-        PieceResult { read, start, secrets: secrets.known }
+        let (bytes, ends_inside_line) = (piece.text.len() as u64, !piece.text.ends_with(b"\n"));
+        PieceResult { read, bytes, ends_inside_line, start, secrets: secrets.known }
     }
 
     /// Checks all that doesn't depend on which copy of its log the section is.
@@ -186,9 +195,10 @@ impl Walk<'_> {
             section,
             index,
             newlines: 0,
+            bytes: 0,
             start: None,
             earlier_copy,
-            repeated_lines: 0,
+            repeated: (0, 0),
         });
         index as usize
     }
@@ -221,10 +231,13 @@ impl Walk<'_> {
 }
 
 /// If an earlier copy of a log begins with the same line, both are taken to be the same log at different times, as
-/// when a bundle holds a dump and the files that it was printed from. Returns the length of the longest such copy.
-fn repeated_lines(logs: &[Log], index: usize, start: Option<u64>) -> u64 {
+/// when a bundle holds a dump and the files that it was printed from. Returns the lines and the bytes of the longest.
+fn repeated(logs: &[Log], index: usize, start: Option<u64>) -> (u64, u64) {
     let earlier = |log: &Log| log.earlier_copy.map(|index| &logs[index as usize]);
     let same =
         std::iter::successors(earlier(&logs[index]), |log| earlier(log)).find(|log| log.start == start);
-    same.map_or(0, |log| log.newlines.max(log.repeated_lines))
+    same.map_or(
+        (0, 0),
+        |log| if log.bytes >= log.repeated.1 { (log.newlines, log.bytes) } else { log.repeated },
+    )
 }

@@ -68,7 +68,8 @@ fn digests(texts: &[&[u8]], config: Config) -> (Digests, Vec<Verdict>) {
         whole_lines: false,
     };
     let digests = pool.install(|| digest(inputs, library, options)).unwrap();
-    let verdicts = diagnose::verdicts(&digests, library, &Extras { passages: true, ..Extras::default() });
+    let (verdicts, _) =
+        diagnose::verdicts(&digests, library, &Extras { passages: true, ..Extras::default() }).unwrap();
     (digests, verdicts.into_iter().map(crate::Masked::into_inner).collect())
 }
 

@@ -9,6 +9,7 @@ use super::terminal::Page;
 use crate::ids::ContainerId;
 use crate::privacy::Masked;
 use crate::text::words;
+use crate::verdict::Note;
 
 /// The bars of a histogram, from the lowest to the highest.
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
@@ -27,6 +28,16 @@ pub struct LoggedError {
     pub pattern: Option<String>,
     pub harmless: bool,
     pub varies: bool,
+    pub usual_noise: Option<GoodRuns>,
+    pub note: Option<Note>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct GoodRuns {
+    #[serde(rename = "good_runs")]
+    pub with_error: usize,
+    #[serde(rename = "of")]
+    pub compared: usize,
 }
 
 #[derive(Clone, Serialize)]
@@ -56,7 +67,11 @@ pub fn errors(errors: &Masked<Vec<LoggedError>>, width: usize) -> String {
     let indent = " ".repeat(digits + 3);
     for error in errors.iter() {
         page.blank();
-        let style = if error.harmless { Style::new().dimmed() } else { Style::new().bold() };
+        let style = if error.harmless || error.usual_noise.is_some() {
+            Style::new().dimmed()
+        } else {
+            Style::new().bold()
+        };
         page.quoted(style, &format!("{:>digits$}×  ", error.count), &indent, &error.title);
         let mut times: Vec<_> =
             error.first.iter().chain(&error.last).map(|it| it.strftime(layout).to_string()).collect();
@@ -67,6 +82,13 @@ pub fn errors(errors: &Masked<Vec<LoggedError>>, width: usize) -> String {
             Some(when.unwrap_or_else(|| "no time".into())),
             containers.map(|count| format!("in {count} containers")),
             error.harmless.then(|| "harmless".into()),
+            (error.usual_noise.as_ref()).map(|runs| {
+                format!(
+                    "usual noise (in {} of {})",
+                    runs.with_error,
+                    words::counted(runs.compared, "good run")
+                )
+            }),
             error.varies.then(|| "the message varies".into()),
         ];
         page.joined(Style::new(), [&indent; 2], ", ", ",", &parts.into_iter().flatten().collect::<Vec<_>>());
@@ -80,6 +102,10 @@ pub fn errors(errors: &Masked<Vec<LoggedError>>, width: usize) -> String {
             "",
             &[place, format!("[{}]", error.fingerprint)],
         );
+        if let Some(Note { text, link, .. }) = &error.note {
+            let note = text.iter().chain(link).map(String::as_str).collect::<Vec<_>>().join(" ");
+            page.wrapped(Style::new(), &indent, &indent, &format!("Note: {note}"));
+        }
     }
     page.text
 }

@@ -16,7 +16,7 @@ mod verdict;
 use serde::Serialize;
 
 #[doc(hidden)]
-pub use self::errors::{ErrorExample, ErrorHistogram, LoggedError, errors};
+pub use self::errors::{ErrorExample, ErrorHistogram, GoodRuns, LoggedError, errors};
 #[doc(hidden)]
 pub use self::listing::containers;
 #[doc(hidden)]

@@ -5,16 +5,17 @@ use std::collections::{HashMap, HashSet};
 use jiff::SignedDuration;
 use jiff::civil::DateTime;
 
+use super::Options;
 use super::interner::{Interner, Symbol};
 use super::record::{Blame, Occurrence, Record, Status, distinct};
 use super::slim_line::SlimLine;
 use super::text_store::TextStore;
 use super::texts::{FindingTexts, RecordTexts};
 use super::translator::Translator;
-use super::{Options, job_name};
 use crate::Result;
 use crate::message::Text;
 use crate::stored::Latest;
+use crate::stored::job_name;
 
 /// A file that was modified this long after the last timestamp in any log is taken for a copy. Its
 /// modification time says when it was copied, not when its application ended.

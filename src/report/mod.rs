@@ -16,7 +16,6 @@ mod dataset;
 mod draft;
 mod hosts;
 mod interner;
-mod job_name;
 mod jobs;
 mod message_table;
 mod over_time;

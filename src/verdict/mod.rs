@@ -9,6 +9,7 @@ mod container;
 mod engine;
 pub(crate) mod fields;
 mod finding;
+mod history;
 mod passage;
 mod profile;
 mod reasoning;
@@ -21,7 +22,8 @@ use serde::{Deserialize, Serialize};
 pub use self::comparison::{Change, Comparison, NewEvent, TimeChange, TimeComparison};
 pub use self::container::{Container, Log, Role};
 pub use self::engine::Engine;
-pub use self::finding::{Category, Confidence, Detail, Evidence, Finding, Fix, Owner};
+pub use self::finding::{Category, Confidence, Detail, Evidence, Finding, Fix, Note, Owner};
+pub use self::history::{AffectedJob, CauseHistory, GoodRun, HistorySummary, JobHistory, UsualError};
 pub use self::passage::Passage;
 pub use self::profile::{
     CheckpointSample, Checkpoints, HostTime, LostWork, PROFILE_SCHEMA_VERSION, Pauses, Phase, PhaseKind,
@@ -77,6 +79,9 @@ pub struct Verdict {
     /// What differs from a good run. Null if none was given with `--baseline`.
     #[serde(default)]
     pub baseline: Option<Comparison>,
+    /// What a scan's lines know about this fault and this job. Absent without `--history`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub history: Option<HistorySummary>,
     /// Each container that has logs in the input.
     pub containers: Vec<Container>,
     /// Whether some logs are truncated, damaged or missing, so that the verdict rests on only part of them.
@@ -188,6 +193,7 @@ impl Verdict {
             timeline: Vec::new(),
             failed_jobs: Vec::new(),
             baseline: None,
+            history: None,
             containers: Vec::new(),
             partial: false,
             warnings: Vec::new(),
@@ -210,6 +216,14 @@ impl Verdict {
     pub(crate) fn problems(&self) -> impl Iterator<Item = &Finding> {
         let job_causes = self.failed_jobs.iter().filter_map(|job| job.cause.as_ref());
         self.root_cause.iter().chain(job_causes).chain(&self.consequences).chain(&self.other_problems)
+    }
+
+    /// Returns every finding, to be changed.
+    pub(crate) fn findings_mut(&mut self) -> impl Iterator<Item = &mut Finding> {
+        let job_causes = self.failed_jobs.iter_mut().filter_map(|job| job.cause.as_mut());
+        let lists =
+            [&mut self.slowdowns, &mut self.consequences, &mut self.other_problems, &mut self.harmless];
+        self.root_cause.iter_mut().chain(&mut self.stall).chain(job_causes).chain(lists.into_iter().flatten())
     }
 
     /// Returns the JSON Schema of a verdict.

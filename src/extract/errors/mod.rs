@@ -12,12 +12,13 @@ use super::scope::Scope;
 use super::selection::Selection;
 use super::survey::Survey;
 use super::walk::{Log, PieceSecrets, Reader, Walk, Walked};
+use crate::diagnose::Question;
 use crate::parse::{Occurrences, ParseOptions, PieceText, ProblemFinder, Weight, record};
 use crate::privacy::Masked;
 use crate::privacy::secrets::EchoMasker;
-use crate::render::{ErrorExample, ErrorHistogram, LoggedError};
+use crate::render::{ErrorExample, ErrorHistogram, GoodRuns, LoggedError};
 use crate::text::words;
-use crate::{Input, Library, Result};
+use crate::{History, Input, Library, Result};
 
 /// The first and the last time of something.
 type Span = (DateTime, DateTime);
@@ -56,9 +57,11 @@ pub fn errors(
     inputs: Vec<Input>,
     library: &Library,
     selection: &Selection,
+    history: Option<&History>,
 ) -> Result<(Masked<Vec<LoggedError>>, Vec<String>)> {
     let (scope, inputs) = Scope::new(selection, inputs)?;
-    let (survey, inputs) = Survey::if_needed(selection.chooses_processes(), inputs, library)?;
+    let question = history.map_or(Question::Nothing, Question::UsualNoise);
+    let (survey, inputs) = Survey::if_needed(selection.chooses_processes(), inputs, library, question)?;
     let (survey, options) = (survey.as_ref(), ParseOptions::default());
     let walk = Walk { library, scope: &scope, survey, collects_secrets: true, options };
     let (mut tallies, mut spans) = (Tallies::default(), Vec::<Option<Span>>::new());
@@ -77,7 +80,22 @@ pub fn errors(
     tallies.sort_by_key(Tally::order);
     let spans = spans.into_iter().chain(tallies.iter().map(|tally| tally.times.span)).flatten();
     let span = spans.reduce(|one, other| (one.0.min(other.0), one.1.max(other.1)));
-    let errors = tallies.into_iter().map(|tally| describe(tally, span, &logs, &echoes)).collect();
+    let errors = tallies.into_iter().map(|tally| describe(tally, span, &logs, &echoes));
+    let with_noise_and_note = |error: LoggedError| {
+        let noise = survey.map(|survey| &survey.overview.noise);
+        let usual_noise = noise.and_then(|noise| {
+            Some(GoodRuns {
+                with_error: noise.good_runs_with(&error.fingerprint)?,
+                compared: noise.good_runs,
+            })
+        });
+        let note = library.notes.get(&error.fingerprint).cloned().map(|mut note| {
+            note.text.iter_mut().chain(&mut note.link).for_each(|text| *text = echoes.masked_text(text));
+            note
+        });
+        LoggedError { usual_noise, note, ..error }
+    };
+    let errors = errors.map(with_noise_and_note).collect();
     Ok((Masked::already_masked(errors), warnings.iter().map(|warning| echoes.masked_text(warning)).collect()))
 }
 
@@ -109,5 +127,7 @@ fn describe(tally: Tally, span: Option<Span>, logs: &[Log], echoes: &EchoMasker)
         pattern: example.pattern,
         harmless: example.is_harmless,
         varies,
+        usual_noise: None,
+        note: None,
     }
 }

@@ -15,6 +15,7 @@ use super::scope::Scope;
 use super::selection::Selection;
 use super::survey::Survey;
 use super::walk::Walk;
+use crate::diagnose::Question;
 use crate::parse::ParseOptions;
 use crate::privacy::secrets::EchoMasker;
 use crate::{Error, Input, Library, Result};
@@ -23,8 +24,12 @@ use crate::{Error, Input, Library, Result};
 pub fn grep(inputs: Vec<Input>, library: &Library, selection: &Selection, search: &Search) -> Result<Found> {
     let matcher = matcher(search)?;
     let (scope, inputs) = Scope::new(selection, inputs)?;
-    let (survey, inputs) =
-        Survey::if_needed(selection.chooses_processes() || search.masks_first, inputs, library)?;
+    let (survey, inputs) = Survey::if_needed(
+        selection.chooses_processes() || search.masks_first,
+        inputs,
+        library,
+        Question::Nothing,
+    )?;
     let echoes = survey.as_ref().filter(|_| search.masks_first).map(|it| EchoMasker::new(it.secrets.clone()));
     let walk = Walk {
         library,

@@ -16,12 +16,10 @@ use super::scope::Scope;
 use super::selection::Selection;
 use super::survey::Survey;
 use super::walk::Walk;
+use crate::diagnose::Question;
 use crate::parse::ParseOptions;
 use crate::text::words;
 use crate::{Error, Extras, Input, Library, Result};
-
-/// What YARN itself writes for every container. It never has times, and nobody expects it among the records.
-const LAUNCH_LOGS: [&str; 3] = ["directory.info", "launch_container.sh", "prelaunch.out"];
 
 /// Collects the records that pass. Records of the same time are in the order of their containers, logs and lines.
 /// `extras` are for finding the cause.
@@ -33,7 +31,8 @@ pub fn merge(
     extras: &Extras,
 ) -> Result<Found> {
     let (scope, inputs) = Scope::new(selection, inputs)?;
-    let (survey, inputs) = Survey::new(inputs, library, filter.needs_cause().then_some(extras))?;
+    let question = if filter.needs_cause() { Question::Causes(extras) } else { Question::Nothing };
+    let (survey, inputs) = Survey::new(inputs, library, question)?;
     let no_times =
         "no line of the logs begins with a date and a time; `yarndiag cat` prints them as they are";
     let span = survey.overview.span.ok_or_else(|| Error::NotFound(no_times.into()))?;
@@ -45,9 +44,13 @@ pub fn merge(
     let mut timeless = BTreeSet::<String>::new();
     let new_reader = || MergeReader { condition, survey: &survey };
     let mut walked = walk.run(inputs, new_reader, |log, kept| {
-        let Some(&rank) = survey.ranks.get(&log.section.name_key()) else {
-            let name = log.section.name.log_type.as_deref().filter(|name| !LAUNCH_LOGS.contains(name));
-            let name = name.filter(|_| survey.timeless.contains(&log.section.name_key()));
+        let Some((rank, _)) = survey.rank_and_lag(&log.section) else {
+            let name = log
+                .section
+                .name
+                .log_type
+                .as_deref()
+                .filter(|_| survey.timeless.contains(&log.section.name_key()));
             return timeless.extend(name.map(Into::into));
         };
         let earlier = stamps.entry(log.index).or_default();

@@ -84,13 +84,13 @@ impl Reader for MergeReader<'_> {
 
     fn read(&mut self, piece: PieceText, secrets: &mut PieceSecrets) -> (KeptRecords, u64) {
         let (mut kept, mut start, mut newlines, mut counted_to) = (KeptRecords::default(), 0, 0, 0);
-        let has_times = self.survey.ranks.contains_key(&piece.section.name_key());
-        let process = self.survey.overview.processes.get(&piece.section.owner());
-        let Some(process) = process.filter(|_| has_times) else { return (kept, count_newlines(piece.text)) };
+        let Some((_, lag)) = self.survey.rank_and_lag(piece.section) else {
+            return (kept, count_newlines(piece.text));
+        };
         let text = &*prefix::without_colour(piece.text);
         while start < text.len() {
             let header = record::header_at(text, start);
-            let time = header.and_then(|header| header.time).map(|time| time.saturating_add(process.lag));
+            let time = header.and_then(|header| header.time).map(|time| time.saturating_add(lag));
             kept.last = Stamp { time, level: header.map(|header| header.level) }.or(kept.last);
             if time.is_some_and(|time| self.condition.is_far(time))
                 && let Some(next) = record::skip_minute(text, start)

@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal};
 use yarndiag::Result;
 
 use crate::context::Context;
+use crate::options::HistoryOptions;
 use crate::{mcp, terminal};
 
 const EXAMPLES: &str = "\
@@ -21,6 +22,8 @@ pub struct Arguments {
     /// applications by their ids from the cluster in HADOOP_CONF_DIR, and with no ROOT nothing else
     #[arg(value_name = "ROOT")]
     roots: Vec<String>,
+    #[command(flatten)]
+    history: HistoryOptions,
 }
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
@@ -29,5 +32,6 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
             "waiting for an MCP client on standard input; `yarndiag mcp --help` shows how to set one up",
         );
     }
-    mcp::serve(&arguments.roots, &context.stores, &*context.library()?)
+    let history = arguments.history.open(&context.stores)?;
+    mcp::serve(&arguments.roots, &context.stores, &*context.library()?, history)
 }

@@ -6,7 +6,7 @@ use yarndiag::{Extras, Result};
 
 use crate::context::Context;
 use crate::log_output::{self, Shown};
-use crate::options::{FormatOptions, TextOrJson};
+use crate::options::{FormatOptions, HistoryOptions, TextOrJson};
 use crate::progress::with_progress;
 use crate::selection::ChosenLogs;
 
@@ -36,15 +36,19 @@ pub struct Arguments {
     level: Option<Level>,
     #[command(flatten)]
     logs: ChosenLogs,
+    #[command(flatten)]
+    history: HistoryOptions,
     #[command(flatten, next_help_heading = "Output")]
     output: FormatOptions<TextOrJson>,
 }
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
-    let Arguments { since, until, before_cause, after_cause, level, ref logs, ref output } = *arguments;
+    let Arguments { since, until, before_cause, after_cause, level, ref logs, ref history, ref output } =
+        *arguments;
     let filter = RecordFilter { since, until, before_cause, after_cause, level };
-    let (library, extras) = (context.library()?, Extras::default());
-    // The cause must be the one that a verdict gives, which YARN's report may decide.
+    let (library, mut extras) = (context.library()?, Extras::default());
+    // The cause must be the one that a verdict gives, which the history and YARN's report may decide.
+    extras.history = history.open(&context.stores)?;
     let inputs = logs.open(&context.stores, filter.needs_cause())?;
     let found = with_progress(inputs, |inputs| {
         extract::merge(inputs, &library, &logs.selection(), &filter, &extras)

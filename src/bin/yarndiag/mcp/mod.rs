@@ -15,7 +15,7 @@ use std::thread;
 
 use rmcp::model::{CallToolResult, ContentBlock};
 use yarndiag::store::Stores;
-use yarndiag::{Library, Result};
+use yarndiag::{Extras, History, Library, Result};
 
 use self::reply::Reply;
 use self::roots::Roots;
@@ -27,7 +27,7 @@ use self::tools::Tools;
 ///
 /// The calls run on this thread and the protocol on another, because this one belongs to rayon's pool, and because
 /// the clients for a cluster block.
-pub fn serve(roots: &[String], stores: &Stores, library: &Library) -> Result<()> {
+pub fn serve(roots: &[String], stores: &Stores, library: &Library, history: Option<History>) -> Result<()> {
     let (roots, (calls, received)) = (Roots::new(roots)?, mpsc::channel());
     let instructions = format!(
         "Finds out why a Hadoop YARN application failed or was slow. Call explain first, and then errors, merge, grep \
@@ -35,7 +35,9 @@ pub fn serve(roots: &[String], stores: &Stores, library: &Library) -> Result<()>
         roots.describe()
     );
     let server = thread::spawn(|| Server { instructions, calls }.serve());
-    let mut tools = Tools { library, sources: Sources::new(&roots, stores) };
+    let mut extras = Extras::default();
+    extras.history = history;
+    let mut tools = Tools { library, extras, sources: Sources::new(&roots, stores) };
     for (call, result) in received.into_iter().filter(|(_, result)| !result.is_closed()) {
         // The client may have cancelled the call meanwhile, and then nobody waits for its result.
         drop(result.send(match tools.call(&call.name, call.arguments.unwrap_or_default()) {

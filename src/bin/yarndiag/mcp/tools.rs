@@ -55,6 +55,8 @@ pub fn list() -> Vec<Tool> {
 
 pub struct Tools<'a> {
     pub library: &'a Library,
+    /// It has the history. A call may set the other fields, and then resets them.
+    pub extras: Extras,
     pub sources: Sources<'a>,
 }
 
@@ -83,9 +85,11 @@ impl Tools<'_> {
     }
 
     fn explain(&mut self, Explain { common, verbose, why, baseline }: &Explain) -> Result<String> {
-        let mut extras = Extras::default();
-        (extras.baseline, extras.reasoning) = (self.baseline(baseline)?, *why);
-        let answer = yarndiag::answer(self.open(common, true)?, self.library, &extras)?;
+        let inputs = self.open(common, true)?;
+        (self.extras.baseline, self.extras.reasoning) = (self.baseline(baseline)?, *why);
+        let answer = yarndiag::answer(inputs, self.library, &self.extras);
+        (self.extras.baseline, self.extras.reasoning) = (None, false);
+        let answer = answer?;
         let text = render::text(&answer.verdicts, &options(common, *verbose));
         let heading = "The verdict. To see the lines around one that it names, call the tool `lines`.";
         text_reply(common, &answer.warnings, &text, heading)
@@ -103,8 +107,9 @@ impl Tools<'_> {
     }
 
     fn errors(&mut self, Errors { common, logs }: &Errors) -> Result<String> {
+        let inputs = self.open(common, self.extras.history.is_some())?;
         let (errors, warnings) =
-            extract::errors(self.open(common, false)?, self.library, &logs.selection()?)?;
+            extract::errors(inputs, self.library, &logs.selection()?, self.extras.history.as_ref())?;
         text_reply(common, &warnings, &render::errors(&errors, WIDTH), "The errors, the earliest first.")
     }
 
@@ -143,7 +148,7 @@ impl Tools<'_> {
     fn merge(&mut self, arguments: &Merge) -> Result<String> {
         let (filter, selection) = (arguments.filter()?, arguments.logs.selection()?);
         let inputs = self.open(&arguments.common, filter.needs_cause())?;
-        let found = extract::merge(inputs, self.library, &selection, &filter, &Extras::default())?;
+        let found = extract::merge(inputs, self.library, &selection, &filter, &self.extras)?;
         let heading = format!("Records: {}, the earliest first.", total(&found));
         lines_reply(&arguments.common, found, &heading)
     }
