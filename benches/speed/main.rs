@@ -11,6 +11,7 @@ mod hadoop;
 mod history;
 mod lines;
 mod measure;
+mod questions;
 mod recorded;
 mod synthetic;
 mod table;
@@ -33,7 +34,7 @@ const GB: u64 = 1_000_000_000;
 const MAX_MIB: f64 = 128.0;
 /// The size of one worker's log.
 const WORKER_BYTES: u64 = 4_000_000;
-const PARTS: [(&str, Part); 11] = [
+const PARTS: [(&str, Part); 13] = [
     ("plain", plain),
     ("storm", storm),
     ("recorded", recorded),
@@ -42,6 +43,8 @@ const PARTS: [(&str, Part); 11] = [
     ("small", small),
     ("large", large),
     ("profile", tasks::million),
+    ("questions", questions::on_dumps),
+    ("tfile-grep", questions::on_tfiles),
     ("history", history::ten_thousand),
     ("years", history::hundred_thousand),
     ("awkward", awkward),

@@ -53,6 +53,12 @@ impl TimedCommand {
         Self { piped_file: Some(file.into()), ..self }
     }
 
+    /// Has a shell run the command, with its output going into `pipeline`.
+    pub fn piped_into(self, pipeline: &str) -> Self {
+        let shell = Self::new(&["sh", "-c", &format!("\"$@\" | {pipeline}"), "sh"]);
+        Self { words: [shell.words, self.words].concat(), ..self }
+    }
+
     pub fn removing_first(self, file: &Path) -> Self {
         Self { removed_file: Some(file.into()), ..self }
     }
