@@ -303,6 +303,27 @@ fn usual_noise_gives_way_to_the_next_suspect() {
 }
 
 #[test]
+fn errors_marks_usual_noise_and_shows_notes_and_merge_goes_by_the_same_cause() {
+    let site = Site::new();
+    site.add(1, "etl", "orders", &[NO_LINEAGE, SUCCEEDED]);
+    site.add(2, "etl", "orders", &[SUCCEEDED]);
+    site.scan();
+    let asked = site.add(30, "etl", "orders", &[NO_RATES, NO_LINEAGE, EXITED]);
+    write_note(&site, &asked, "text = 'Ask the catalog team.'");
+    let command = format!("errors {asked} --history all.jsonl --patterns team");
+    let errors = site.json(&command);
+    assert_eq!((&errors[0]["usual_noise"], &errors[0]["note"]), (&Value::Null, &Value::Null));
+    assert_eq!(errors[1]["usual_noise"], json!({"good_runs": 1, "of": 2}));
+    let text = site.run(&command).printed();
+    assert!(
+        text.contains("usual noise (in 1 of 2 good runs)") && text.contains("Note: Ask the catalog team."),
+        "{text}"
+    );
+    let merged = site.run(&format!("merge {asked} --before-cause 0s --history all.jsonl")).printed();
+    assert!(merged.lines().count() == 1 && merged.contains(NO_RATES), "{merged}");
+}
+
+#[test]
 fn the_history_is_about_the_cause_that_remains() {
     let site = Site::new();
     site.add(1, "etl", "orders", &[NO_LINEAGE, SUCCEEDED]);

@@ -22,7 +22,7 @@ fn a_mistake_gets_a_suggestion() {
         ("cat runs -containerId x", "--container ID"),
         ("cat runs -log_files stderr", "--log-type NAME"),
         ("cat runs -am", "did you mean --am?"),
-        ("runs -am", "--am is for `yarndiag cat`"),
+        ("runs -am", "--am is for `yarndiag errors`, `yarndiag grep`, `yarndiag merge`, `yarndiag cat`"),
         ("cat runs --log-type sdterr", "did you mean stderr?"),
         (
             "cat runs --container container_1700000000000_0007_01_000002 --log-type x",

@@ -4,7 +4,7 @@ use super::collect::fault::fingerprint_of;
 use super::collect::fingerprint::without_numbers;
 use super::collect::{Classification, PatternMatch};
 use crate::Library;
-use crate::parse::{Event, Level};
+use crate::parse::{ChainedException, Event, Excerpt, Level};
 use crate::text::words;
 
 /// An event as an error. Its texts have their marked secrets masked.
@@ -43,8 +43,12 @@ pub(crate) fn describe_error(event: &Event, library: &Library) -> Option<ErrorDe
     // A pattern that finds a fault in a line without an exception has found something more telling than one.
     let exception = in_line.or(event.exceptions.last().filter(|_| !classification.is_fault()));
     let (line, title) = match exception {
-        Some(exception) => (&exception.excerpt, exception.message().replace('\n', " ")),
-        None => (telling, words::message(telling.whole_statement().trim()).to_owned()),
+        Some(exception) => (&exception.excerpt, title_of(exception)),
+        // Of a long line, only the headline's excerpt has the start.
+        None if telling.segment_position() == event.headline.segment_position() => {
+            (telling, message_of(&event.headline))
+        }
+        None => (telling, message_of(telling)),
     };
     Some(ErrorDescription {
         fingerprint: fingerprint_of(classification),
@@ -56,4 +60,14 @@ pub(crate) fn describe_error(event: &Event, library: &Library) -> Option<ErrorDe
         text: line.text(),
         line: line.position.line,
     })
+}
+
+/// Hadoop's `RemoteException` has the class in brackets, of which the second would be left over.
+fn title_of(exception: &ChainedException) -> String {
+    let class = exception.excerpt.focus();
+    exception.message().replacen(&format!("{class})"), &class, 1).replace('\n', " ")
+}
+
+fn message_of(line: &Excerpt) -> String {
+    words::message(line.whole_statement().trim()).into()
 }

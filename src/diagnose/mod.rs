@@ -10,7 +10,6 @@ mod collect;
 mod decide;
 mod errors;
 mod explain;
-mod extras;
 mod history;
 mod notes;
 mod overview;
@@ -24,7 +23,6 @@ use self::collect::{Application, Process};
 use self::decide::{Decision, Ending};
 pub(crate) use self::errors::{ErrorDescription, describe_error};
 pub use self::explain::Baseline;
-pub use self::extras::Extras;
 pub(crate) use self::history::add_history;
 pub(crate) use self::notes::add_notes;
 use self::overview::cause_time;
@@ -33,9 +31,26 @@ use crate::format::Warning;
 use crate::ids::ApplicationId;
 use crate::parse::Digests;
 use crate::privacy::Masked;
-use crate::stored::UsualNoise;
+use crate::stored::{History, UsualNoise};
 use crate::verdict::{Container, Outcome, Profile, Verdict};
-use crate::{Library, Result};
+use crate::{Jars, Library, Result};
+
+/// What a diagnosis may use besides the logs, and what else it should give. Start from the default, and set its fields.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Extras {
+    /// Searched if the cause is about a class.
+    pub jars: Jars,
+    /// A good run, for [`Verdict::baseline`].
+    pub baseline: Option<Baseline>,
+    /// A scan's lines, for [`Verdict::history`]. The errors that they show to be a job's usual noise count against
+    /// being the cause.
+    pub history: Option<History>,
+    /// Whether verdicts keep the lines around their evidence, which a page and whole traces need.
+    pub passages: bool,
+    /// Whether verdicts say how their outcome and cause were chosen, in [`Verdict::reasoning`].
+    pub reasoning: bool,
+}
 
 /// Returns one verdict for each application, in the order of their ids, and a warning for each part of the history
 /// that could not be read.

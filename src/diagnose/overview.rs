@@ -1,14 +1,15 @@
 //! What the commands that print lines need to know about the processes that wrote them.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use jiff::SignedDuration;
 use jiff::civil::DateTime;
 
+use super::Extras;
 use super::collect::{Application, Process};
-use super::extras::Extras;
+use super::explain::event_secrets;
 use crate::Result;
 use crate::format::LogOwner;
+use crate::privacy::secrets::KnownSecrets;
 use crate::stored::{History, Lookup, UsualNoise};
 use crate::verdict::{self, Role, Verdict};
 
@@ -31,6 +32,8 @@ pub(crate) struct Overview {
     /// When each application's cause was logged. It has only those that were diagnosed and have one.
     pub causes: Vec<DateTime>,
     pub noise: UsualNoise,
+    /// The secrets in the events, among them what a pattern captures as one.
+    pub secrets: KnownSecrets,
     /// What could not be read of the history.
     pub warnings: Vec<String>,
 }
@@ -46,6 +49,7 @@ impl Overview {
     pub(super) fn new(applications: &[Application]) -> Self {
         let mut overview = Self::default();
         for application in applications {
+            overview.secrets.join(event_secrets::collect(application));
             overview.processes.extend(application.processes.iter().map(|process| {
                 let host = process.container.and_then(|id| application.host_of(id)).map(str::to_owned);
                 (process.owner(), ProcessOverview { role: process.role, host, lag: process.lag() })

@@ -77,13 +77,16 @@ pub fn cat(
 
 /// The chosen logs in a listing.
 fn choose<'a>(selection: &Selection, listing: &'a Listing) -> Vec<&'a LogDigest> {
-    let all = listing.containers.iter();
-    let chosen = all.filter(|it| selection.matches_process(it.role, it.node.as_deref().map(without_port)));
-    let chosen: BTreeSet<_> = chosen.map(|container| &container.container).collect();
+    // A listing has one entry for each owner of logs, in the owners' order.
+    let owners: BTreeSet<_> = listing.logs.iter().map(|log| log.section.owner()).collect();
+    let all = owners.into_iter().zip(listing.containers.iter());
+    let chosen =
+        all.filter(|(_, it)| selection.matches_process(it.role, it.node.as_deref().map(without_port)));
+    let chosen: BTreeSet<_> = chosen.map(|(owner, _)| owner).collect();
     let is_chosen = |LogDigest { section, .. }: &&LogDigest| {
         selection.matches_name(section)
             && selection.matches_origin(section)
-            && chosen.contains(&section.name.container.map(|id| id.to_string()))
+            && chosen.contains(&section.owner())
     };
     listing.logs.iter().filter(is_chosen).collect()
 }

@@ -14,9 +14,9 @@ use jiff::civil::DateTime;
 use crate::source::{FileRange, Spool};
 
 /// How many bytes of rows are held in memory. Sorting them takes as many again.
-const RUN_BYTES: usize = 16 << 20;
+const RUN_BYTES: usize = 4 << 20;
 /// Each run is read back through a buffer of its share of [`RUN_BYTES`], within these bounds.
-const BUFFER_BYTES: (usize, usize) = (1 << 10, 256 << 10);
+const BUFFER_BYTES: (usize, usize) = (4 << 10, 256 << 10);
 
 /// All of a row but its text. Rows are sorted by `order`, and keep the order in which they were added if that is
 /// the same.
@@ -143,13 +143,14 @@ fn read_header(run: &mut impl BufRead) -> io::Result<Option<(Row, usize)>> {
 
 #[test]
 fn rows_come_back_as_from_a_stable_sort_however_many_runs_there_are() {
-    let time = |line: u64| (line % 3 > 0).then(|| jiff::civil::datetime(2025, 12, 31, 3, 12, 7, 120_000_000));
+    let time =
+        |line: u64| (line % 3 == 1).then(|| jiff::civil::datetime(2025, 12, 31, 3, 12, 7, 120_000_000));
     let row = |line: u64| Row {
         order: ((line * 7919 % 13) as i64, (line % 2) as u32),
         log: line as u32 + 1,
         line,
         time: time(line),
-        is_context: line % 5 == 0,
+        is_context: line % 5 == 1,
     };
     let fields =
         |row: Row, text: &[u8]| (row.order, row.log, row.line, row.time, row.is_context, text.to_vec());

@@ -1,7 +1,6 @@
 //! A first pass over the input, for what only a diagnosis can tell: roles, hosts, clocks and the time of the cause.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use jiff::SignedDuration;
 
 use crate::diagnose::{self, Overview, Question};
@@ -29,6 +28,7 @@ impl Survey {
         let (first, second) = Input::all_twice(inputs)?;
         let mut digests = parse::digest(first, library, ParseOptions::default())?;
         let mut overview = diagnose::overview(&digests, library, question)?;
+        digests.secrets.join(std::mem::take(&mut overview.secrets));
         let is_launch_log = |name: &str| LAUNCH_LOGS.contains(&name);
         digests
             .logs

@@ -1,10 +1,11 @@
 //! Runs a reader on the pieces of the chosen logs, and gives its results back in order, each with its log.
 
-use std::collections::HashMap;
+use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 use std::ops::RangeInclusive;
 
 use bstr::ByteSlice;
+use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
 use super::lines::LineRange;
@@ -15,6 +16,7 @@ use crate::format::{NameKey, Section, Warning};
 use crate::parse::{self, ParseOptions, PieceText, Weight};
 use crate::privacy::secrets::{EchoMasker, KnownSecrets, LineMasker};
 use crate::render::LogLabel;
+use crate::source::cluster::REPORT;
 use crate::text::words;
 use crate::{Error, Input, Library, Result};
 
@@ -73,7 +75,7 @@ pub(super) struct PieceSecrets<'m, 'a> {
 }
 
 impl<'a> PieceSecrets<'_, 'a> {
-    /// Returns a masker for the piece, whose text must be the same in every call.
+    /// Returns a masker for `text`, which is the piece or some of its records. It must be the same in every call.
     pub fn masker(&mut self, text: &[u8]) -> &mut LineMasker<'a> {
         self.known.get_or_insert_with(|| self.masker.begin(text));
         self.masker
@@ -129,7 +131,7 @@ impl Walk<'_> {
             let (mut reader, mut masker) = (new_reader(), LineMasker::new(&captures));
             move |piece: PieceText| self.read(piece, &mut reader, &mut masker)
         };
-        let (mut logs, mut latest, mut current) = (Vec::new(), HashMap::new(), 0);
+        let (mut logs, mut latest, mut current) = (Vec::new(), HashMap::default(), 0);
         let mut secrets = self.survey.map(|survey| survey.secrets.clone()).unwrap_or_default();
         let warnings = parse::read_pieces(inputs, self.options, new_worker, |section, result| {
             secrets.join(result.secrets.unwrap_or_default());
@@ -173,7 +175,10 @@ impl Walk<'_> {
     /// Checks all that doesn't depend on which copy of its log the section is.
     fn may_choose(&self, section: &Section) -> bool {
         let selection = &self.scope.selection;
-        selection.matches_name(section)
+        // The ResourceManager's report may have been read for the survey, but it is not a log.
+        let is_log = &*section.origin.name != REPORT || selection.input.is_some();
+        is_log
+            && selection.matches_name(section)
             && self.survey.filter(|_| selection.chooses_processes()).is_none_or(|survey| {
                 let process = survey.overview.processes.get(&section.owner());
                 process
@@ -222,7 +227,7 @@ impl Walk<'_> {
 
     fn unknown_host(&self) -> Option<Error> {
         let (selection, processes) = (&self.scope.selection, self.survey?.overview.processes.values());
-        let hosts: std::collections::BTreeSet<_> = processes.filter_map(|it| it.host.as_deref()).collect();
+        let hosts: BTreeSet<_> = processes.filter_map(|it| it.host.as_deref()).collect();
         let is_known = hosts.iter().any(|host| selection.matches_process(selection.role, Some(host)));
         let wanted = selection.host.as_ref().filter(|_| !is_known)?;
         let known = if hosts.is_empty() { "no host".into() } else { words::list(hosts) };

@@ -72,9 +72,11 @@ pub(crate) fn header_at(text: &[u8], line: usize) -> Option<Header> {
 /// is much quicker than reading their headers. Returns `None` if the line doesn't begin with its own time.
 pub(crate) fn skip_minute(text: &[u8], line: usize) -> Option<usize> {
     let rest = Some(&text[line..]).filter(|rest| !prefix::may_have_prefix(rest))?;
-    let minute = &rest[..time::year_digits(rest)? + "-12-31 03:12".len()];
+    let unused_bits = 8 * (size_of::<u128>() - time::year_digits(rest)? - "-12-31 03:12".len());
+    // As a number, the date and the minute are compared without a call.
+    let minute = |at: usize| Some(u128::from_be_bytes(*rest[at..].first_chunk()?) >> unused_bits);
     let mut lines = memchr_iter(b'\n', rest).map(|newline| newline + 1);
-    Some(line + lines.find(|&next| !rest[next..].starts_with(minute)).unwrap_or(rest.len()))
+    Some(line + lines.find(|&next| minute(next) != minute(0)).unwrap_or(rest.len()))
 }
 
 /// The first offset at which a record certainly starts. `text` may begin anywhere in a log, and the log

@@ -1,7 +1,7 @@
 //! The options that choose logs and lines, and the forms of input, in the commands that share them.
 
 use super::{Incident, json_lines};
-use crate::cluster::gateway::{Gateway, ID, manager, report};
+use crate::cluster::gateway::{Gateway, HEAP, ID, manager, report};
 use crate::common::command::{run, run_in};
 use crate::common::{Log, container, dump, files, gzip, log, tfile};
 
@@ -103,6 +103,15 @@ fn every_form_of_input_gives_the_same_answer_and_a_second_copy_adds_nothing() {
         assert_eq!(grown.replace(",\"part\":2", "").lines().count(), expected.lines().count());
         assert_eq!(gateway.run(&command.split(' ').chain([ID]).collect::<Vec<_>>()).unwrap(), expected);
     }
+}
+
+#[test]
+fn what_yarns_report_quotes_is_not_merged_with_the_logs() {
+    let text = format!("25/12/31 03:00:01 ERROR Job: ends\n{HEAP}");
+    let manager =
+        manager(vec![(ID, report("FAILED", "SUCCEEDED", &format!("Last 4096 bytes of stderr :\n{text}")))]);
+    let gateway = Gateway::new(&[&manager]).with_logs("etl/logs", &[log(1, 1, "stderr", text)]);
+    assert_eq!(json_lines(&gateway.run(&["merge", ID, "--json", "--before-cause", "30s"]).unwrap()).len(), 1);
 }
 
 #[test]

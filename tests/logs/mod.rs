@@ -67,7 +67,7 @@ pub fn place(line: &Value) -> String {
 /// The time of the record with this number in [`long_logs`].
 fn long_log_time(container: u32, record: u32) -> String {
     // Every 50th record is from a thread that wrote it late.
-    let time = 120_000 + record * 37 + container * 11 - if record % 50 == 0 { 90_000 } else { 0 };
+    let time = 120_000 + record * 37 + container * 11 - if record % 50 == 1 { 90_000 } else { 0 };
     format!("2025-12-31 03:{:02}:{:02},{:03}", time / 60_000, time / 1000 % 60, time % 1000)
 }
 

@@ -37,7 +37,7 @@ fn what_a_users_pattern_captures_as_a_secret_is_masked() {
                    matches = ['Opening vault with x']\nnear_misses = ['Opening vault']\n";
     let text = "25/12/31 03:00:01 ERROR Job: plainword is wrong\n25/12/31 03:00:02 INFO Job: Opening vault with plainword\n";
     let folder = files::folder_of([("team/a.toml", pattern.as_bytes()), ("job.log", text.as_bytes())]);
-    for command in COMMANDS {
+    for command in COMMANDS.into_iter().chain([&["merge", "--until", "03:00:01"][..]]) {
         let out = run_in(&folder, &format!("{} job.log --patterns team", command.join(" "))).printed();
         assert!(out.contains("****** is wrong") && !out.contains("plainword"), "{out}");
     }

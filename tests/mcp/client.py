@@ -11,7 +11,7 @@ import sys
 from mcp import Client, StdioServerParameters
 
 
-async def main(mode, calls, command, *arguments):
+async def main(mode: str, calls: str, command: str, *arguments: str) -> None:
     server = StdioServerParameters(command=command, args=list(arguments))
     async with Client(server, mode=mode, read_timeout_seconds=120) as client:
         tools = (await client.list_tools()).tools

@@ -4,7 +4,7 @@
 use crate::diagnose::collect::{Application, Classification};
 use crate::privacy::secrets::KnownSecrets;
 
-pub(super) fn collect(application: &Application) -> KnownSecrets {
+pub fn collect(application: &Application) -> KnownSecrets {
     let mut known = KnownSecrets::default();
     for event in application.events() {
         let is_significant = !matches!(event.classification, Classification::Nothing);

@@ -3,7 +3,7 @@
 
 mod comparison;
 mod durations;
-mod event_secrets;
+pub mod event_secrets;
 mod evidence;
 mod findings;
 mod next_steps;

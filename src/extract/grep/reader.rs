@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io;
+use std::iter::once;
 use std::ops::Range;
 
 use bstr::ByteSlice;
@@ -118,7 +119,8 @@ impl<'a> GrepReader<'a> {
     fn stretches(&self, text: &[u8], shown: &[Range<usize>]) -> impl Iterator<Item = Range<usize>> {
         let Search { before, after, .. } = *self.search;
         let (mut done, end) = (0, text.len());
-        [0..0].into_iter().chain(shown.iter().cloned()).chain([end..end]).map(move |range| {
+        // The two ends of the piece get context as matches do, for the matches in the neighbouring pieces.
+        once(0..0).chain(shown.iter().cloned()).chain(once(end..end)).map(move |range| {
             let earlier = text[done.min(range.start)..range.start].lines_with_terminator().rev().take(before);
             let start = range.start - earlier.map(<[u8]>::len).sum::<usize>();
             let later = text[range.end..].lines_with_terminator().take(after);

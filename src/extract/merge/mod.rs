@@ -6,7 +6,9 @@
 mod reader;
 mod window;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashMap;
 
 use self::reader::{Condition, KeptRecord, MergeReader, Stamp};
 pub use self::window::{RecordFilter, WrittenTime, parse_duration};
@@ -36,11 +38,11 @@ pub fn merge(
     let no_times =
         "no line of the logs begins with a date and a time; `yarndiag cat` prints them as they are";
     let span = survey.overview.span.ok_or_else(|| Error::NotFound(no_times.into()))?;
-    let condition = &Condition { window: filter.window(&survey.overview, span)?, level: filter.level };
+    let condition = &Condition::new(filter.window(&survey.overview, span)?, filter.level);
 
     let options = ParseOptions::default();
     let walk = Walk { library, scope: &scope, survey: Some(&survey), collects_secrets: false, options };
-    let (mut rows, mut counts, mut stamps) = (Rows::default(), Vec::new(), HashMap::<u32, Stamp>::new());
+    let (mut rows, mut counts, mut stamps) = (Rows::default(), Vec::new(), HashMap::<u32, Stamp>::default());
     let mut timeless = BTreeSet::<String>::new();
     let new_reader = || MergeReader { condition, survey: &survey };
     let mut walked = walk.run(inputs, new_reader, |log, kept| {

@@ -28,22 +28,22 @@ impl Stamp {
 
 /// What a record's stamp must be.
 pub(super) struct Condition {
-    pub window: RangeInclusive<DateTime>,
-    pub level: Option<Level>,
+    window: RangeInclusive<DateTime>,
+    /// The window, and a minute on each side of it.
+    near_window: RangeInclusive<DateTime>,
+    level: Option<Level>,
 }
 
 impl Condition {
+    pub fn new(window: RangeInclusive<DateTime>, level: Option<Level>) -> Self {
+        let near_window = window.start().saturating_sub(MINUTE)..=window.end().saturating_add(MINUTE);
+        Self { window, near_window, level }
+    }
+
     /// Whether nothing that the stamp has speaks against its record.
     pub fn allows(&self, Stamp { time, level }: Stamp) -> bool {
         time.is_none_or(|time| self.window.contains(&time))
             && level.is_none_or(|level| Some(level) >= self.level)
-    }
-
-    /// Whether every time within a minute of this one is outside the window.
-    fn is_far(&self, time: DateTime) -> bool {
-        !self.window.contains(&time)
-            && (time.saturating_add(MINUTE) < *self.window.start()
-                || time.saturating_sub(MINUTE) > *self.window.end())
     }
 }
 
@@ -90,9 +90,10 @@ impl Reader for MergeReader<'_> {
         let text = &*prefix::without_colour(piece.text);
         while start < text.len() {
             let header = record::header_at(text, start);
-            let time = header.and_then(|header| header.time).map(|time| time.saturating_add(lag));
+            let time = header.and_then(|header| header.time);
+            let time = if lag.is_zero() { time } else { time.map(|time| time.saturating_add(lag)) };
             kept.last = Stamp { time, level: header.map(|header| header.level) }.or(kept.last);
-            if time.is_some_and(|time| self.condition.is_far(time))
+            if time.is_some_and(|time| !self.condition.near_window.contains(&time))
                 && let Some(next) = record::skip_minute(text, start)
             {
                 start = next;
@@ -103,14 +104,16 @@ impl Reader for MergeReader<'_> {
             if self.condition.allows(kept.last) && piece.relevance.admits(&text[record.clone()]) {
                 (newlines, counted_to) =
                     (newlines + count_newlines(&text[counted_to..record.start]), record.start);
-                let length = kept.text.len();
-                secrets.masker(text).append(text, record, &mut kept.text);
-                kept.records.push(KeptRecord {
-                    line: newlines + 1,
-                    stamp: kept.last,
-                    range: length..kept.text.len(),
-                });
+                kept.records.push(KeptRecord { line: newlines + 1, stamp: kept.last, range: record });
             }
+        }
+        // The survey has found the secrets in the rest of the piece.
+        let start = kept.records.first().map_or(0, |first| first.range.start);
+        let stretch = &text[start..kept.records.last().map_or(0, |last| last.range.end)];
+        for KeptRecord { range, .. } in &mut kept.records {
+            let length = kept.text.len();
+            secrets.masker(stretch).append(stretch, range.start - start..range.end - start, &mut kept.text);
+            *range = length..kept.text.len();
         }
         (kept, newlines + count_newlines(&text[counted_to..]))
     }
