@@ -5,7 +5,7 @@
 //! hold several copies of it.
 //!
 //! `grep`, `merge` and `errors` each have a reader, which the parse stage's threads run on the pieces of the logs.
-//! [`walk`] gives its results back in order, each with its log. What `grep` and `merge` find is kept as [`rows`]
+//! `walk` gives its results back in order, each with its log. What `grep` and `merge` find is kept as `rows`
 //! until all the input has been read, since its last line may show that a word in its first is a secret.
 
 mod cat;
