@@ -120,10 +120,13 @@ impl<'a> GrepReader<'a> {
         let Search { before, after, .. } = *self.search;
         let (mut done, end) = (0, text.len());
         // The two ends of the piece get context as matches do, for the matches in the neighbouring pieces.
-        once(0..0).chain(shown.iter().cloned()).chain(once(end..end)).map(move |range| {
+        let ranges = once(0..0).chain(shown.iter().cloned()).chain(once(end..end));
+        let next_starts = shown.iter().map(|range| range.start).chain([end, end]);
+        ranges.zip(next_starts).map(move |(range, next_start)| {
+            // Context is counted only up to the neighbouring ranges, so that no line is passed many times.
             let earlier = text[done.min(range.start)..range.start].lines_with_terminator().rev().take(before);
             let start = range.start - earlier.map(<[u8]>::len).sum::<usize>();
-            let later = text[range.end..].lines_with_terminator().take(after);
+            let later = text[range.end..next_start.max(range.end)].lines_with_terminator().take(after);
             let stretch = start.max(done)..(range.end + later.map(<[u8]>::len).sum::<usize>()).max(done);
             done = stretch.end;
             stretch
