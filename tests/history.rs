@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::ops::Deref;
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
 use crate::common::command::{Run, command};
+use crate::common::files::Folder;
 use crate::common::story::records;
 use crate::common::{Log, dump, files, gzip, testdata};
 
@@ -26,24 +26,19 @@ fn id(number: u32) -> String {
 }
 
 /// A folder in which the command runs. Its applications' logs are in `logs`, and their scan is `all.jsonl`.
-struct Site(TempDir);
+struct Site(Folder);
+
+impl Deref for Site {
+    type Target = Folder;
+
+    fn deref(&self) -> &Folder {
+        &self.0
+    }
+}
 
 impl Site {
     fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
-    }
-
-    fn path(&self, path: &str) -> PathBuf {
-        self.0.path().canonicalize().unwrap().join(path)
-    }
-
-    fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
-        fs::write(self.path(path), bytes).unwrap();
-    }
-
-    fn read(&self, path: &str) -> String {
-        fs::read_to_string(self.path(path)).unwrap()
+        Self(Folder::default())
     }
 
     /// Writes the logs of a Spark application whose driver ends with these records, two seconds apart. The
@@ -503,7 +498,7 @@ fn an_anonymized_verdict_has_no_note_and_no_name_from_the_history() {
     let words = format!("{asked} --history all.jsonl --patterns team");
     site.write("verdict.json", site.run(&format!("{words} --json")).printed());
     site.write("public.json", site.run(&format!("{words} --json --anonymize")).printed());
-    let folder = site.0.path().file_name().unwrap().to_str().unwrap();
+    let folder = site.path("").file_name().unwrap().to_str().unwrap().to_owned();
     let private =
         regex::Regex::new(&format!(r"treasury|runbooks|billing|orders-|\b(ann|etl)\b|{folder}")).unwrap();
     assert!(private.is_match(&site.read("verdict.json")));

@@ -55,8 +55,7 @@ impl Overview {
                 (process.owner(), ProcessOverview { role: process.role, host, lag: process.lag() })
             }));
         }
-        let processes = || applications.iter().flat_map(|application| &application.processes);
-        overview.span = span(processes().filter(|it| it.container.is_some())).or_else(|| span(processes()));
+        overview.span = span(applications.iter().flat_map(|application| &application.processes));
         overview
     }
 
@@ -76,14 +75,16 @@ impl Overview {
     }
 }
 
+/// The first and the last time in the containers' logs or, if they have none, in any log.
 fn span<'p, 'a: 'p>(
     processes: impl Iterator<Item = &'p Process<'a>> + Clone,
 ) -> Option<(DateTime, DateTime)> {
-    processes
-        .clone()
-        .filter_map(Process::first_line_time)
-        .min()
-        .zip(processes.filter_map(Process::last_time).max())
+    let of = |is_counted: fn(&Process) -> bool| {
+        let counted = processes.clone().filter(|process| is_counted(process));
+        let first = counted.clone().filter_map(Process::first_line_time).min();
+        first.zip(counted.filter_map(Process::last_time).max())
+    };
+    of(|process| process.container.is_some()).or_else(|| of(|_| true))
 }
 
 /// Returns the time of the line that the verdict shows first. A line without a time, such as a trace on standard
@@ -96,11 +97,5 @@ pub(super) fn cause_time(application: &Application, verdict: &Verdict) -> Option
     let logged = line.and_then(|line| line.time.as_ref()?.parse::<DateTime>().ok());
     (logged.map(|time| time.saturating_add(process.map(Process::lag).unwrap_or_default())))
         .or_else(|| process?.last_time())
-        .or_else(|| {
-            Some(
-                span(application.processes.iter().filter(|it| it.container.is_some()))
-                    .or_else(|| span(application.processes.iter()))?
-                    .1,
-            )
-        })
+        .or_else(|| span(application.processes.iter()).map(|(_, last)| last))
 }

@@ -26,6 +26,11 @@ impl ChainedException {
         self.excerpt.statement() + &second_line.unwrap_or_default()
     }
 
+    /// The frame whose function goes into its fingerprint.
+    pub fn identifying_frame(&self) -> Option<&Excerpt> {
+        self.user_frame.as_ref().or(self.origin.as_ref())
+    }
+
     /// Whether its innermost frame outside the runtime is in the job's own code.
     pub fn is_thrown_by_job(&self) -> bool {
         self.user_frame.is_some() && self.user_frame == self.origin

@@ -9,6 +9,7 @@ use jiff::civil::DateTime;
 
 use super::event::Event;
 use super::event_run::{EventRun, Occurrence};
+use super::exception::ChainedException;
 use super::layout::Level;
 use super::piece::{each_record_with_hit, read_record};
 use super::prefilter::TriggerSearcher;
@@ -95,8 +96,7 @@ fn is_earlier(time: Option<DateTime>, other: Option<DateTime>) -> bool {
 /// Adds to an event's kind the functions that threw its exceptions, since a fingerprint depends on them.
 fn key(kind: u64, event: &Event) -> u64 {
     let mut hasher = FixedState::with_seed(kind).build_hasher();
-    let frames = event.exceptions.iter().filter_map(|it| it.user_frame.as_ref().or(it.origin.as_ref()));
-    for frame in frames {
+    for frame in event.exceptions.iter().filter_map(ChainedException::identifying_frame) {
         frame.raw_statement().split(u8::is_ascii_digit).filter(|part| !part.is_empty()).for_each(|part| {
             part.hash(&mut hasher);
         });

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
+use tempfile::TempDir;
 use yarndiag::{Input, extract};
 use zip::write::SimpleFileOptions;
 
@@ -45,15 +46,37 @@ pub fn assert_exact(input: Input, logs: &[Log]) {
     assert_eq!(warnings, [""; 0]);
 }
 
-/// A new folder with these files in it.
-pub fn folder_of<'a>(files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> tempfile::TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    for (path, bytes) in files {
-        let path = folder.path().join(path);
+/// A temporary folder, whose files are named by their paths below it.
+pub struct Folder(TempDir);
+
+impl Default for Folder {
+    fn default() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+}
+
+impl Folder {
+    /// An absolute path without links.
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.0.path().canonicalize().unwrap().join(path)
+    }
+
+    pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
+        let path = self.path(path);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, bytes).unwrap();
     }
-    folder
+
+    pub fn read(&self, path: &str) -> String {
+        std::fs::read_to_string(self.path(path)).unwrap()
+    }
+}
+
+/// A new folder with these files in it.
+pub fn folder_of<'a>(files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> TempDir {
+    let folder = Folder::default();
+    files.into_iter().for_each(|(path, bytes)| folder.write(path, bytes));
+    folder.0
 }
 
 pub fn tar(files: &[(&str, &[u8])]) -> Vec<u8> {

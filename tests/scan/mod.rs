@@ -7,16 +7,17 @@ mod output;
 mod resuming;
 
 use std::fs::{self, File};
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::UNIX_EPOCH;
 
 use jiff::Timestamp;
-use tempfile::TempDir;
 use yarndiag::history::ScanLine;
 
 use crate::common;
 use crate::common::command::{BINARY, Run};
+use crate::common::files::Folder;
 use crate::common::{Log, tfile};
 
 fn id(number: u32) -> String {
@@ -52,11 +53,19 @@ fn logs(number: u32) -> Vec<Log> {
 }
 
 /// A temporary folder, in which the command runs.
-struct Site(TempDir);
+struct Site(Folder);
+
+impl Deref for Site {
+    type Target = Folder;
+
+    fn deref(&self) -> &Folder {
+        &self.0
+    }
+}
 
 impl Site {
     fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self(Folder::default())
     }
 
     /// A site with these applications' aggregated logs under `logs`.
@@ -64,19 +73,6 @@ impl Site {
         let site = Self::new();
         numbers.into_iter().for_each(|number| site.add(number));
         site
-    }
-
-    fn path(&self, path: &str) -> PathBuf {
-        self.0.path().canonicalize().unwrap().join(path)
-    }
-
-    fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
-        fs::write(self.path(path), bytes).unwrap();
-    }
-
-    fn read(&self, path: &str) -> String {
-        fs::read_to_string(self.path(path)).unwrap()
     }
 
     /// Writes a TFile for each node.
@@ -109,7 +105,7 @@ impl Site {
 
     fn command(&self, words: &str) -> Command {
         let mut command = Command::new(BINARY);
-        command.current_dir(self.0.path()).args(words.split(' '));
+        command.current_dir(self.path("")).args(words.split(' '));
         command
     }
 

@@ -51,7 +51,7 @@ impl<'p, 'a> ClassifiedEvent<'p, 'a> {
 pub fn fingerprint_of(classification: Classification) -> String {
     let parts = match classification {
         Classification::Unknown(exception) => {
-            let frame = exception.user_frame.as_ref().or(exception.origin.as_ref());
+            let frame = exception.identifying_frame();
             vec![
                 exception.excerpt.focus(),
                 frame.map_or_else(|| without_numbers(&exception.excerpt.statement()), function),

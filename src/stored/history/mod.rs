@@ -9,12 +9,13 @@ mod run;
 mod search;
 mod subject;
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 pub(crate) use self::noise::UsualNoise;
 pub(crate) use self::past::Past;
 use self::run::Run;
 use self::subject::Subject;
+use crate::parse::lock;
 use crate::source::Input;
 use crate::verdict::Application;
 use crate::{Error, Result};
@@ -91,7 +92,6 @@ impl History {
 
     fn reopen(&self) -> Result<Vec<Input>> {
         let is_gone = |input: &Input| Error::NotFound(format!("{} is no longer there", input.name));
-        let inputs = self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
-        inputs.iter().map(|input| input.reopen().ok_or_else(|| is_gone(input))).collect()
+        lock(&self.inputs).iter().map(|input| input.reopen().ok_or_else(|| is_gone(input))).collect()
     }
 }
