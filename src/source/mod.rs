@@ -24,6 +24,8 @@ mod spool;
 #[doc(hidden)]
 pub mod store;
 mod tar;
+#[cfg(feature = "cluster")]
+mod tls;
 mod zip;
 
 use std::fs::File;

@@ -74,6 +74,11 @@ pub(crate) fn reason(error: &(dyn Error + 'static)) -> Text {
     }
 }
 
+/// Whether a connection failed because the server's certificate was refused.
+pub(crate) fn is_certificate_error(error: &(dyn Error + 'static)) -> bool {
+    reason(error).contains("certificate")
+}
+
 /// Returns the Kerberos library's message in an error, without the status codes before it, and with advice.
 pub(crate) fn kerberos_reason(error: &dyn Error) -> Text {
     let text = error.to_string();

@@ -12,6 +12,9 @@ use crate::error::Result;
 use crate::message::message;
 use crate::source::configuration::Configuration;
 
+/// The schemes of the object stores: S3, Google Cloud Storage and Azure Storage.
+const OBJECT_SCHEMES: [&str; 8] = ["s3", "s3a", "s3n", "gs", "abfs", "abfss", "wasb", "wasbs"];
+
 /// Resolves paths and addresses to [`StorePath`]s, and keeps the connections to their servers. For a path on
 /// this machine, it reads no configuration and makes no connection.
 ///
@@ -39,10 +42,10 @@ impl Stores {
             scheme if scheme.starts_with("s3") && server.contains([':', '@']) => {
                 return Err(refused(format!("{scheme}://…"), message!(store_keys_in_address)));
             }
-            "s3" | "s3a" | "s3n" if server.is_empty() => {
+            scheme if OBJECT_SCHEMES.contains(&scheme) && server.is_empty() => {
                 return Err(refused(address, message!(store_no_bucket)));
             }
-            scheme @ ("hdfs" | "viewfs" | "s3" | "s3a" | "s3n") => {
+            scheme if ["hdfs", "viewfs"].contains(&scheme) || OBJECT_SCHEMES.contains(&scheme) => {
                 self.connections.get(&|| self.configuration(), address, scheme, server)?
             }
             _ => return Err(refused(address, message!(store_unknown_scheme))),

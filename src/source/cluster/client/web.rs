@@ -18,10 +18,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::message::{Argument, Text, message};
-use crate::source::Stream;
 use crate::source::configuration::{Configuration, caller};
 use crate::source::network::{self, CONNECT_TIMEOUT, SILENCE_TIMEOUT, wait};
 use crate::source::reason::{io_error, reason_text};
+use crate::source::{Stream, tls};
 
 /// The largest JSON reply that is read. The list of nodes of a cluster with 10,000 takes about 30 MB.
 const MAX_JSON_BYTES: usize = 256 << 20;
@@ -85,7 +85,8 @@ impl WebClient {
             .connect_timeout(CONNECT_TIMEOUT)
             .read_timeout(SILENCE_TIMEOUT)
             .user_agent(concat!("yarndiag/", env!("CARGO_PKG_VERSION")));
-        let builder = if is_tls { builder } else { builder.tls_certs_only([]) };
+        let builder =
+            if is_tls { tls::verifying(builder, configuration)? } else { builder.tls_certs_only([]) };
         Ok(Self {
             client: builder.build().map_err(|error| io_error(network::reason(&error)))?,
             scheme: if is_tls { "https" } else { "http" },
@@ -183,7 +184,7 @@ fn wait_for<T>(call: impl Future<Output = reqwest::Result<T>>) -> Result<T, Requ
         wait(async { Ok(call.await) }).map_err(|error| ErrorClass::Permanent.because(reason_text(&error)))?;
     result.map_err(|error| match network::reason(&error) {
         _ if error.is_timeout() => ErrorClass::TimedOut.because(message!(cluster_timed_out)),
-        reason if reason.contains("certificate") => ErrorClass::Permanent.because(reason),
+        reason if network::is_certificate_error(&error) => ErrorClass::Permanent.because(reason),
         reason if error.is_connect() || error.is_request() => ErrorClass::Transient.because(reason),
         reason => ErrorClass::Transient.because(message!(cluster_cut_reply_because, reason = reason)),
     })

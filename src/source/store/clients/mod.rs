@@ -1,7 +1,7 @@
 //! The clients for HDFS and S3. They are built only with the feature `cluster`.
 
 mod hdfs;
-mod s3;
+mod objects;
 
 use std::collections::HashMap;
 use std::ffi::OsStr;
@@ -9,7 +9,6 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use self::hdfs::Hdfs;
-use self::s3::S3;
 use super::address::refused;
 use super::{Address, RemoteStore};
 use crate::error::{Error, Result};
@@ -45,9 +44,9 @@ impl Connections {
             return Ok(known.clone());
         }
         let failed = Error::at(Path::new(&root));
-        let client: Arc<dyn RemoteStore> = match scheme.starts_with("s3") {
-            true => Arc::new(S3::new(scheme, server, configuration).map_err(failed)?),
-            false => Arc::new(Hdfs::new(scheme, server, configuration).map_err(failed)?),
+        let client: Arc<dyn RemoteStore> = match scheme {
+            "hdfs" | "viewfs" => Arc::new(Hdfs::new(scheme, server, configuration).map_err(failed)?),
+            _ => objects::connect(scheme, server, configuration).map_err(failed)?,
         };
         Ok(clients.entry(root).or_insert(client).clone())
     }

@@ -1,0 +1,1 @@
+//! Tests for HDFS, ViewFS and Hadoop archives.
