@@ -8,8 +8,9 @@ from gateway import run  # noqa: E402
 
 
 def pytest_collection_modifyitems(items):
-    """Spark's jobs add to the log folder, and what an outage stops stays down. So those tests come last."""
-    items.sort(key=lambda item: {"test_spark.py": 1, "test_outages.py": 2}.get(item.path.name, 0))
+    """Two files' jobs add to the log folder, and what an outage stops stays down. So those tests come last."""
+    order = {"test_follow.py": 1, "test_spark.py": 1, "test_outages.py": 2}
+    items.sort(key=lambda item: order.get(item.path.name, 0))
 
 
 @pytest.fixture(scope="session")

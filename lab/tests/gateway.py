@@ -4,15 +4,25 @@ import json
 import os
 import shutil
 import subprocess
+import threading
+from contextlib import contextmanager
 
 # Ends a command that hangs. No test passes or fails by its speed.
 HANG_SECONDS = 600
 
 
+def environment(program, variables):
+    """A variable that is None is unset. Unless PATH is given, yarndiag finds no `yarn` that could hide its faults."""
+    folders = [
+        folder for folder in os.get_exec_path() if program != "yarndiag" or not shutil.which("yarn", path=folder)
+    ]
+    chosen = os.environ | {"PATH": os.pathsep.join(folders)} | variables
+    return {name: str(value) for name, value in chosen.items() if value is not None}
+
+
 def run(*command, status=0, stdin=b"", **variables):
-    """A variable that is None is unset."""
-    environment = {name: str(value) for name, value in (os.environ | variables).items() if value is not None}
-    done = subprocess.run(command, input=stdin, capture_output=True, env=environment, timeout=HANG_SECONDS, check=False)
+    chosen = environment(command[0], variables)
+    done = subprocess.run(command, input=stdin, capture_output=True, env=chosen, timeout=HANG_SECONDS, check=False)
     if status is not None:
         assert done.returncode == status, f"{command}\n{done.stderr.decode()[-4000:]}\n{done.stdout.decode()[:2000]}"
     return done
@@ -32,6 +42,26 @@ def refusal(*arguments, **variables):
     assert done.stdout == b""
     assert b"Usage:" not in done.stderr
     return done.stderr.decode()
+
+
+@contextmanager
+def following(application, *options):
+    """`yarndiag --follow --json`, which tells what happens on its standard error."""
+    command = ["yarndiag", "--follow", "--json", application, *options]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, **pipes, text=True, env=environment("yarndiag", {})) as process:
+        guard = threading.Timer(HANG_SECONDS, process.kill)
+        guard.start()
+        try:
+            yield process
+        finally:
+            guard.cancel()
+            process.kill()
+
+
+def tells(process, text):
+    """Reads the standard error up to a line with the text. False if it ends without one."""
+    return any(text in line for line in process.stderr)
 
 
 def cause(verdict):

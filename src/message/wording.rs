@@ -94,7 +94,8 @@ impl Text {
 
 impl Language {
     /// The words for a text of the catalog, such as a heading.
-    pub(crate) fn say(self, text: Text) -> String {
+    #[doc(hidden)]
+    pub fn say(self, text: Text) -> String {
         let message = text.message().filter(|_| self != Self::English);
         message.and_then(|message| message.word(self, &|_, _| None)).unwrap_or(text.words)
     }

@@ -25,6 +25,8 @@ pub use self::log_lines::{LineWriter, LogLabel, LogLine};
 pub use self::patterns::{catalog, pattern, patterns};
 #[doc(hidden)]
 pub use self::terminal::inert;
+#[doc(hidden)]
+pub use self::verdict::NewFindings;
 pub use self::verdict::{Options, Verbosity, html, markdown, profile_html, profile_text, text};
 use crate::privacy::{Masked, ToMasked};
 

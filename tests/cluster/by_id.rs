@@ -4,16 +4,18 @@ use serde_json::{Value, json};
 use yarndiag::verdict::{Category, Outcome};
 
 use super::gateway::{APP, Gateway, HEAP, ID, attempts, manager, report};
-use super::server::{Server, not_found, ok};
+use super::server::{Server, not_found, ok, reply};
 use crate::common::story::{cause, details};
-use crate::common::{dump, log};
+use crate::common::{container, dump, log};
 
 #[test]
 fn the_report_and_the_aggregated_files_make_one_verdict() {
     let node = Server::new(|_, _| not_found());
     let manager =
         manager(vec![(ID, report("FAILED", "SUCCEEDED", "")), ("appattempts", attempts(&node.address))]);
-    for parent in ["etl/logs", "etl/logs-ifile", "etl/bucket-logs-tfile/0007", "etl/bucket-own/0007", "etl"] {
+    let by_day = ["etl/20251231/logs", "etl/20231114/bucket-logs-tfile/0007"];
+    let parents = ["etl/logs", "etl/logs-ifile", "etl/bucket-logs-tfile/0007", "etl/bucket-own/0007", "etl"];
+    for parent in parents.into_iter().chain(by_day) {
         let gateway = Gateway::new(&[&manager]).with_logs(parent, &[log(1, 1, "stderr", HEAP)]);
         let verdict = gateway.verdict();
         cause(&verdict, Category::Memory, "Java heap space");
@@ -129,7 +131,7 @@ fn a_wait_is_explained_with_the_queues_numbers() {
     let verdict = gateway.verdict();
     assert_eq!((verdict.outcome, verdict.partial), (Outcome::Stuck, false));
     assert_eq!(details(cause(&verdict, Category::Resources, "runnable applications")), numbers);
-    assert!(gateway.run(&["ls", ID]).unwrap_err().contains("the cluster has no logs"));
+    assert!(gateway.run(&["ls", ID]).unwrap_err().contains("YARN has started no container"));
 
     let gateway = waiting("", fair_scheduler(), nodes);
     let silent = gateway.verdict();
@@ -176,4 +178,34 @@ fn an_id_needs_a_configuration() {
     let gateway = Gateway::new(&[]);
     std::fs::remove_file(gateway.path("yarn-site.xml")).unwrap();
     assert!(gateway.refusal().contains("set HADOOP_CONF_DIR"));
+}
+
+/// Hadoop 3.3's Router relays an application's report, but not the lists of its attempts and containers.
+#[test]
+fn a_federations_router_is_asked_for_what_the_manager_does_not_know() {
+    let node = super::nodes::node(vec![log(1, 1, "stderr", HEAP)], |it| it);
+    let mut running = report("RUNNING", "NOT_START", "");
+    running["app"]["amHostHttpAddress"] = node.address.clone().into();
+    running["app"]["amContainerLogs"] =
+        format!("http://{}/node/containerlogs/{}/etl", node.address, container(1, 1)).into();
+    let router = Server::new(move |path, _| match path {
+        APP => ok(&running),
+        _ if path.ends_with("_0008") => reply(204, "", ""),
+        _ => reply(500, "", r#"{"RemoteException":{"message":"Code is not implemented"}}"#),
+    });
+    let (manager, port) = (manager(vec![]), router.address.rsplit(':').next().unwrap());
+    let as_client = [
+        ("yarn.resourcemanager.address", "127.0.0.1:8050"),
+        ("yarn.federation.enabled", "true"),
+        ("yarn.router.webapp.address", &format!("0.0.0.0:{port}")),
+    ];
+    for settings in [&[("yarn.router.webapp.address", router.address.as_str())][..], &as_client] {
+        let gateway = Gateway::new(&[&manager]);
+        gateway.configure("core-site.xml", settings.iter().map(|&(key, value)| (key.into(), value.into())));
+        let verdict = gateway.verdict();
+        assert_eq!(verdict.application.name.as_deref(), Some("orders"));
+        assert_eq!(verdict.containers[0].container, Some(container(1, 1)));
+        assert!(verdict.partial, "the other containers are not known");
+        assert!(gateway.run(&["application_1700000000000_0008"]).unwrap_err().contains("does not know"));
+    }
 }

@@ -58,16 +58,16 @@ impl Gateway {
         self
     }
 
-    /// Runs the command. Returns its standard output, or its standard error if the exit code is 2.
-    pub fn run(&self, arguments: &[&str]) -> Result<String, String> {
+    pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_yarndiag"));
         command.env_clear().env("HADOOP_CONF_DIR", self.folder.path()).env("USER", "analyst");
-        let output = command
-            .envs(self.variables.clone())
-            .current_dir(self.folder.path())
-            .args(arguments)
-            .output()
-            .unwrap();
+        command.envs(self.variables.clone()).current_dir(self.folder.path()).args(arguments);
+        command
+    }
+
+    /// Runs the command. Returns its standard output, or its standard error if the exit code is 2.
+    pub fn run(&self, arguments: &[&str]) -> Result<String, String> {
+        let output = self.command(arguments).output().unwrap();
         let (out, err) =
             (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
         match output.status.code() {

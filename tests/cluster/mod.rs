@@ -2,10 +2,14 @@
 
 mod by_id;
 mod configuration;
+mod follow;
 pub mod gateway;
 mod hdfs;
 mod nodes;
 mod replies;
+mod restricted;
 pub mod server;
 mod stores;
 mod tls;
+#[cfg(unix)]
+mod yarn_command;

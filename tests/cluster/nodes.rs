@@ -9,7 +9,7 @@ use crate::common::{Dialect, Log, container, dump_in, log};
 
 /// A NodeManager with these logs. Like the real one, it lists a single log without an array around it.
 /// `spoil` may change the reply that holds a log.
-fn node(logs: Vec<Log>, spoil: fn(Vec<u8>) -> Vec<u8>) -> Server {
+pub fn node(logs: Vec<Log>, spoil: fn(Vec<u8>) -> Vec<u8>) -> Server {
     Server::new(move |path, _| {
         let (container, name) =
             path.trim_start_matches("/ws/v1/node/containers/").split_once("/logs").unwrap();
@@ -93,4 +93,39 @@ fn a_cut_log_or_a_failing_node_makes_the_verdict_partial() {
         assert!(verdict.partial && verdict.warnings[0].contains(&workers.address), "{:?}", verdict.warnings);
     }
     assert_eq!(failing.requests().len(), 3, "its second container is not asked for");
+}
+
+#[test]
+fn one_containers_failure_leaves_the_nodes_other_containers() {
+    let master = node(vec![log(1, 1, "stderr", "started\n")], |it| it);
+    let log_server = Server::new(|_, _| ok(""));
+    let redirect =
+        reply(307, &format!("Location: http://{}/ws/v1/applicationhistory", log_server.address), "");
+    for (answer, is_loss) in [(redirect, false), (reply(500, "", "disk failed"), true)] {
+        let workers = Server::new(move |path, _| match path {
+            _ if path.contains(&container(1, 2)) => answer.clone(),
+            _ if path.ends_with("/logs") => ok(json!({"containerLogsInfo": {
+                "logAggregationType": "LOCAL", "containerLogInfo": {"fileName": "stderr", "fileSize": "2"},
+            }})),
+            _ => reply(200, "", dump_in(Dialect::Running, &[log(1, 4, "stderr", "-\n")], usize::MAX)),
+        });
+        let verdict = verdict(report("RUNNING", "NOT_START", ""), &master, &workers.address);
+        assert_eq!(
+            (logs_in(&verdict), verdict.partial),
+            (vec!["1 stderr".into(), "4 stderr".into()], is_loss)
+        );
+        assert_eq!(workers.requests().len(), 3, "nothing is asked for twice");
+    }
+    assert!(log_server.requests().is_empty());
+}
+
+#[test]
+fn a_running_application_without_logs_names_the_nodes_that_were_asked() {
+    let (master, workers) = (node(vec![], |it| it), node(vec![], |it| it));
+    let verdict = verdict(report("RUNNING", "NOT_START", ""), &master, &workers.address);
+    let warning = &verdict.warnings[0];
+    assert!(
+        verdict.partial && warning.contains(&master.address) && warning.contains(&workers.address),
+        "{warning}"
+    );
 }

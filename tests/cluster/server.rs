@@ -13,6 +13,11 @@ pub struct Server {
 impl Server {
     /// `answer` gets a request's path, without its query, and how often that was asked for before.
     pub fn new(answer: impl Fn(&str, usize) -> Vec<u8> + Send + 'static) -> Self {
+        Self::with_queries(move |path, _, before| answer(path, before))
+    }
+
+    /// Like [`Self::new`], with the request's query after its path.
+    pub fn with_queries(answer: impl Fn(&str, &str, usize) -> Vec<u8> + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let server = Self { address: listener.local_addr().unwrap().to_string(), requests: Arc::default() };
         let requests = server.requests.clone();
@@ -24,7 +29,9 @@ impl Server {
                 let mut requests = requests.lock().unwrap();
                 let before = requests.iter().filter(|earlier| path(earlier) == path(&request)).count();
                 requests.push(request.clone());
-                let _ = stream.write_all(&answer(&path(&request), before));
+                let query =
+                    request.split(' ').nth(1).and_then(|url| url.split_once('?')).unwrap_or_default().1;
+                let _ = stream.write_all(&answer(&path(&request), query, before));
             }
         });
         server

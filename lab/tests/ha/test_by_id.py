@@ -119,3 +119,34 @@ def test_an_owner_finds_a_forgotten_application_among_folders_that_are_closed_to
 def test_a_standby_that_is_the_only_known_resourcemanager_still_leaves_the_logs(tmp_path, local):
     conf = configuration(tmp_path / "conf", "yarn-site.xml", {"yarn.resourcemanager.ha.rm-ids": "rm1"})
     assert cause(verdict(FAILED, HADOOP_CONF_DIR=conf)) == cause(verdict(local(FAILED)))
+
+
+def test_a_user_who_may_not_view_the_application_still_gets_the_logs_that_hdfs_gives_him():
+    url = f"http://master2.example.com:8088/ws/v1/cluster/apps/{FAILED}/appattempts?user.name=operator"
+    assert json.loads(run("curl", "--silent", url).stdout)["appAttempts"]["appAttempt"][0]["containerId"] == ""
+    found = verdict(FAILED, HADOOP_USER_NAME="operator")
+    assert (found["partial"], found["warnings"], cause(found)) == (False, [], cause(verdict(FAILED)))
+
+
+def test_a_running_application_that_the_user_may_not_view_is_partial_and_says_why():
+    found = verdict(RUNNING, HADOOP_USER_NAME="operator")
+    assert (found["outcome"], found["partial"]) == ("running", True)
+    assert "does not let this caller view the application" in " ".join(found["warnings"])
+
+
+def test_the_nodemanagers_redirect_for_a_container_that_it_lacks_is_no_failure():
+    container = f"{FAILED.replace('application', 'container')}_01_000001"
+    url = f"http://worker1.example.com:8042/ws/v1/node/containers/{container}/logs?user.name=etl"
+    assert b" 307 " in run("curl", "--silent", "--include", url).stdout
+    (warning,) = verdict(FAILED, LOG_FOLDER="/elsewhere")["warnings"]
+    assert warning.endswith("/elsewhere holds no logs of it")
+
+
+def test_yarns_own_command_reads_another_store_and_passes_a_closed_web_interface(tmp_path):
+    closed = {f"yarn.resourcemanager.webapp.address.rm{n}": f"master{n}.example.com:1" for n in (1, 2)}
+    conf = configuration(tmp_path / "conf", "yarn-site.xml", closed)
+    folder = "webhdfs://master2.example.com:9870/app-logs"
+    found = verdict(FAILED, HADOOP_CONF_DIR=conf, LOG_FOLDER=folder, PATH=os.environ["PATH"])
+    assert [warning.endswith("was run instead") for warning in found["warnings"]] == [True, True], found["warnings"]
+    assert (found["application"]["name"], found["partial"]) == ("stock-totals", False)
+    assert cause(found) == cause(verdict(FAILED))

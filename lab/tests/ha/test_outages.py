@@ -5,7 +5,7 @@ import os
 import signal
 
 import pytest
-from gateway import cause, refusal, run, verdict
+from gateway import cause, following, refusal, run, tells, verdict
 
 from yarnlab import daemons
 
@@ -39,7 +39,11 @@ def test_the_first_of_each_pair_is_down(expected):
 
 
 def test_a_running_applications_nodemanager_is_down():
-    stop("nodemanager")
+    with following(os.environ["RUNNING"]) as process:
+        assert tells(process, "is RUNNING")
+        stop("nodemanager")
+        assert tells(process, "the NodeManager at worker1.example.com:8042")
+        assert process.poll() is None
     found = verdict(os.environ["RUNNING"])
     assert (found["outcome"], found["partial"]) == ("running", True)
     assert any("worker1.example.com:8042" in warning for warning in found["warnings"])

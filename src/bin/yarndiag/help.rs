@@ -9,6 +9,7 @@ Examples:
   yarn logs -applicationId application_1700000000000_0007 | yarndiag
   yarndiag dump.txt.gz client.log status.txt
   yarndiag dump.txt --format markdown --anonymize
+  yarndiag application_1700000000000_0007 --follow
   yarndiag dump.txt --json > verdict.json
   yarndiag verdict.json --format html --lang zh > verdict.html
   yarndiag bundle.zip rm.log --app application_1700000000000_0007

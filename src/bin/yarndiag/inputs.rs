@@ -15,8 +15,8 @@ pub const ID: &str = "inputs";
 
 #[derive(clap::Args)]
 pub struct Inputs {
-    /// An application id, which is looked up on the cluster in HADOOP_CONF_DIR, or a path or an hdfs:// or s3://
-    /// address. A file may hold the output of `yarn logs`, aggregated logs, the client's output, YARN's status, a
+    /// An application id, which is looked up on the cluster in HADOOP_CONF_DIR, or a path or an hdfs://, s3://,
+    /// gs:// or abfs:// address. A file may hold the output of `yarn logs`, aggregated logs, the client's output, YARN's status, a
     /// saved web page, pasted text or a stored verdict, and may be compressed or an archive. A folder is read
     /// whole. With no INPUT, or with -, standard input is read
     #[arg(id = ID, value_name = "INPUT")]
@@ -37,11 +37,24 @@ impl Inputs {
         open(&self.names, self.app, stores, |_, found| Ok(found.into_inputs()))
     }
 
+    /// Returns the application to follow, and opens the other inputs. The id means the cluster even if a file has
+    /// that name, because a file can't be followed.
+    pub fn followed_and_others(&self, stores: &Stores) -> Result<(ApplicationId, Vec<Input>)> {
+        let id_in = |name: &PathBuf| ApplicationId::from_whole_id(name.to_str()?);
+        let (ids, others): (Vec<_>, Vec<_>) = self.names.iter().cloned().partition(|it| id_in(it).is_some());
+        let (Some(id), 1) = (ids.first().and_then(id_in), ids.len()) else {
+            return Err(Error::Refused("--follow needs the id of one application as its input".into()));
+        };
+        let others = Self { names: others, app: self.app };
+        Ok((id, if others.names.is_empty() { Vec::new() } else { others.logs_and_report(stores)? }))
+    }
+
     /// An application id gives only that application's logs.
     pub fn logs(&self, stores: &Stores) -> Result<Vec<Input>> {
         open(&self.names, self.app, stores, |id, found| match found.logs.is_empty() {
             true => Err(Error::NotFound(format!(
-                "the cluster has no logs of {id}; `yarndiag {id}` shows its state"
+                "the cluster has no logs of {id}: {}\n`yarndiag {id}` shows its state",
+                found.why_no_logs
             ))),
             false => Ok(found.logs),
         })

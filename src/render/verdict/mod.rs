@@ -4,6 +4,7 @@
 mod command;
 mod html;
 mod markdown;
+mod new_findings;
 mod outline;
 mod profile;
 mod screen;
@@ -12,6 +13,7 @@ mod text;
 
 pub use self::html::{html, profile_html};
 pub use self::markdown::markdown;
+pub use self::new_findings::NewFindings;
 pub use self::profile::profile_text;
 pub use self::screen::text;
 

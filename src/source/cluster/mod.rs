@@ -3,38 +3,23 @@
 
 #[cfg(feature = "cluster")]
 mod client;
+mod found;
 mod report;
 
 #[cfg(feature = "cluster")]
-pub use self::client::find;
+pub use self::client::{find, follow};
+pub(crate) use self::found::REPORT;
+pub use self::found::{Followed, Found, Update};
 pub(crate) use self::report::ApplicationReport;
 use crate::error::Result;
 use crate::ids::ApplicationId;
 use crate::source::Input;
 use crate::source::store::Stores;
 
-/// The name of the input that holds the report. The report is put together from several replies, so it can't
-/// be named by one address.
-pub(crate) const REPORT: &str = "YARN's report";
-
-/// An application's inputs. Whatever could not be fetched is among them too, as an input that gives a warning
-/// when it is read.
-#[non_exhaustive]
-pub struct Found {
-    /// What the ResourceManager says, in the layout of `yarn application -status`.
-    pub report: Vec<Input>,
-    pub logs: Vec<Input>,
-}
-
-impl Found {
-    pub fn into_inputs(self) -> Vec<Input> {
-        self.report.into_iter().chain(self.logs).collect()
-    }
-}
-
 impl Input {
     /// Finds an application's logs and YARN's report on it, on the cluster that `HADOOP_CONF_DIR` describes.
-    /// The logs are fetched later, as they are read.
+    /// The logs are fetched later, as they are read. For what it can't read itself, it runs Hadoop's `yarn`
+    /// command if that is in `PATH`.
     ///
     /// # Errors
     ///
@@ -53,6 +38,12 @@ pub fn find(id: ApplicationId, _: &Stores) -> Result<Found> {
         "{id}: asking a cluster needs the Cargo feature `cluster`, and this yarndiag was built without it; \
          give the output of `yarn logs -applicationId {id}` instead"
     )))
+}
+
+/// Always fails, like [`find`].
+#[cfg(not(feature = "cluster"))]
+pub fn follow(id: ApplicationId, stores: &Stores, _: impl FnMut(Update) -> Result<()>) -> Result<Followed> {
+    find(id, stores).map(|found| Followed { found, saw_end: false })
 }
 
 #[cfg(all(test, not(feature = "cluster")))]

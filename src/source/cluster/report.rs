@@ -25,8 +25,7 @@ pub(crate) struct ApplicationReport {
     #[serde(default, alias = "finalAppStatus")]
     final_status: String,
     /// Both times are in milliseconds since 1970, and 0 if they are not known.
-    #[serde(default)]
-    started_time: u64,
+    started_time: Option<u64>,
     #[serde(default)]
     finished_time: u64,
     #[serde(alias = "diagnosticsInfo")]
@@ -39,6 +38,12 @@ pub(crate) struct ApplicationReport {
 }
 
 impl ApplicationReport {
+    /// Whether the caller may not view the application. The ResourceManager then still gives its state and
+    /// diagnostics, but 0 for its times, and nothing about its containers or the upload of its logs.
+    pub fn is_restricted(&self) -> bool {
+        self.started_time == Some(0)
+    }
+
     /// Writes the report as `yarn application -status` prints it, with `extra_lines` before the diagnostics.
     pub fn to_status_text(&self, extra_lines: &[String]) -> String {
         let Self {
@@ -53,6 +58,7 @@ impl ApplicationReport {
             finished_time,
             ..
         } = self;
+        let started_time = started_time.unwrap_or(0);
         // The ResourceManager leaves out the address of a master that registered without a port.
         let port = match &self.master_address {
             Some(address) => address.rsplit(':').next().unwrap_or_default(),

@@ -4,6 +4,7 @@
 mod comparison;
 mod history;
 mod lists;
+mod new_findings;
 mod notes;
 mod place;
 mod quote;
@@ -12,6 +13,7 @@ mod slowdowns;
 
 use std::collections::HashMap;
 
+pub(super) use self::new_findings::finding_rows;
 pub(super) use self::quote::{Quote, QuotedLine};
 use super::{Options, Verbosity};
 use crate::message::{Argument, Text, message, times};
@@ -165,12 +167,8 @@ struct OutlineWriter<'v, 'o> {
 
 impl<'v> Outline<'v> {
     pub fn new(verdict: &'v Masked<Verdict>, options: &Options) -> Self {
-        let limit = if options.verbosity == Verbosity::Brief { SHOWN } else { usize::MAX };
-        let containers = verdict
-            .containers
-            .iter()
-            .filter_map(|container| Some((container.container.as_deref()?, container)));
-        let writer = OutlineWriter { verdict, options, limit, containers: containers.collect() };
+        let writer = OutlineWriter::new(verdict, options);
+        let limit = writer.limit;
         let warnings = verdict.warnings.iter().take(limit);
         Self {
             heading: writer.heading(),
@@ -191,7 +189,16 @@ impl<'v> Outline<'v> {
     }
 }
 
-impl<'v> OutlineWriter<'v, '_> {
+impl<'v, 'o> OutlineWriter<'v, 'o> {
+    fn new(verdict: &'v Masked<Verdict>, options: &'o Options) -> Self {
+        let limit = if options.verbosity == Verbosity::Brief { SHOWN } else { usize::MAX };
+        let containers = verdict
+            .containers
+            .iter()
+            .filter_map(|container| Some((container.container.as_deref()?, container)));
+        Self { verdict, options, limit, containers: containers.collect() }
+    }
+
     fn say(&self, text: Text) -> String {
         self.verdict.language.say(text)
     }

@@ -1,49 +1,66 @@
-//! Collects everything about an application that the ResourceManager knows: its attempts, the load of its
-//! queue, and its logs, whether they are aggregated or still on the nodes.
+//! Collects everything about an application that yarndiag's own clients can get: its attempts, the load of
+//! its queue, and its logs, whether they are aggregated or still on the nodes.
 
-use std::io::Cursor;
-use std::sync::Arc;
+use std::collections::BTreeSet;
 use std::time::Duration;
 
+use super::capacity;
+use super::fetched::{Fetched, Gap, Logs, gap};
 use super::folder::{self, FolderSearch};
-use super::live::{self, NodeLogs};
-use super::manager::ResourceManager;
+use super::live::{self, NodeLogs, OnNodes};
+use super::manager::{Answer, ResourceManager};
 use super::replies::{AppInfo, AttemptInfo, NodeInfo};
-use super::web::{RequestError, WebClient};
-use super::{capacity, unavailable};
-use crate::error::Result;
+use super::web::RequestError;
 use crate::ids::{ApplicationId, without_port};
-use crate::message::{Argument, Text, message};
-use crate::source::Input;
-use crate::source::cluster::{Found, REPORT};
+use crate::message::{Argument, Text, list, message};
 use crate::source::reason::Impact;
 use crate::source::store::Stores;
 
-/// How often the ResourceManager is polled, once a second, while the application is in a temporary state.
+/// How often a server is polled, once a second, while the application is in a temporary state.
 const POLLS: u32 = 20;
 
-pub(super) struct ApplicationQuery<'a> {
+struct ApplicationQuery<'a> {
     id: ApplicationId,
-    web: &'a Arc<WebClient>,
-    manager: ResourceManager<'a>,
-    /// An input for each part of the report that could not be fetched.
-    unread: Vec<Input>,
+    stores: &'a Stores,
+    manager: ResourceManager,
+    report_gaps: Vec<Gap>,
 }
 
-impl<'a> ApplicationQuery<'a> {
-    pub fn new(id: ApplicationId, web: &'a Arc<WebClient>, manager: ResourceManager<'a>) -> Self {
-        Self { id, web, manager, unread: Vec::new() }
+/// `copies` are the logs that were fetched while the application was followed. With them, the NodeManagers are
+/// not asked again.
+pub(super) fn fetch(id: ApplicationId, stores: &Stores, answer: Answer, copies: Option<OnNodes>) -> Fetched {
+    match answer {
+        Ok((manager, application)) => {
+            ApplicationQuery { id, stores, manager, report_gaps: Vec::new() }.run(application, copies)
+        }
+        Err(why_no_report) => {
+            let mut logs = from_folder(folder::search(stores, id, None));
+            add_not_uploaded(&mut logs, copies.unwrap_or_default());
+            Fetched { report: Err(why_no_report), report_gaps: Vec::new(), logs }
+        }
     }
+}
 
-    pub fn run(mut self, application: AppInfo, stores: &Stores) -> Result<Found> {
+/// Returns the report without the load of the queue, which takes long to fetch on a large cluster.
+pub(super) fn plain_report(application: &AppInfo, attempts: &[AttemptInfo]) -> String {
+    application.report.to_status_text(&report_lines(application, attempts))
+}
+
+/// Says that the caller may not view the application, and what to do about it.
+pub(super) fn restriction(manager: &ResourceManager) -> Text {
+    message!(cluster_restricted, host = manager.host())
+}
+
+impl ApplicationQuery<'_> {
+    fn run(mut self, application: AppInfo, copies: Option<OnNodes>) -> Fetched {
         let application = self.wait_while(AppInfo::is_starting, application);
         let attempts = self.manager.attempts(self.id);
-        let is_placed = !attempts.as_ref().is_ok_and(|all| all.iter().all(|it| it.master.node().is_none()));
-        let attempts = self.or_warn(message!(cluster_attempt_list), attempts).unwrap_or_default();
+        let has_started = may_have_started(&application, attempts.as_deref().ok());
+        let attempts = self.or_warn(message!(cluster_attempt_list), attempts);
+        let attempts = attempts.unwrap_or_else(|| Vec::from_iter(application.latest_attempt()));
         let application =
-            if is_placed { self.wait_while(AppInfo::is_uploading, application) } else { application };
-        let mut lines: Vec<_> = attempts.iter().filter_map(attempt_line).collect();
-        lines.push(format!("Application Submitter : {}", application.report.user));
+            if has_started { self.wait_while(AppInfo::is_uploading, application) } else { application };
+        let mut lines = report_lines(&application, &attempts);
         let mut nodes = Vec::new();
         if !application.has_ended() {
             let scheduler = self.manager.scheduler();
@@ -54,97 +71,62 @@ impl<'a> ApplicationQuery<'a> {
             lines.extend(known.as_deref().map(capacity::nodes_line));
             nodes = known.unwrap_or_default();
         }
-        let logs = if is_placed { self.logs(&application, &attempts, nodes, stores)? } else { Vec::new() };
-        let text = application.report.to_status_text(&lines);
-        let report =
-            Input::fetched(REPORT, text.len() as u64, move || Ok(Box::new(Cursor::new(text.clone()))));
-        Ok(Found { report: [report].into_iter().chain(self.unread).collect(), logs })
+        let mut logs = self.aggregated(&application, has_started);
+        if application.has_ended() && !logs.inputs.is_empty() {
+            check_uploads(&mut logs, &application, &attempts, copies.unwrap_or_default());
+        } else if has_started {
+            let on_nodes = copies.unwrap_or_else(|| self.on_nodes(&application, &attempts, nodes));
+            self.add_from_nodes(&mut logs, &application, on_nodes);
+        } else {
+            logs.never_started = true;
+        }
+        Fetched { report: Ok(application.report.to_status_text(&lines)), report_gaps: self.report_gaps, logs }
     }
 
     /// Returns a reply that the verdict can do without. If the request failed, it adds a warning about
     /// `subject`.
-    fn or_warn<T>(&mut self, subject: Text, reply: std::result::Result<T, RequestError>) -> Option<T> {
+    fn or_warn<T>(&mut self, subject: Text, reply: Result<T, RequestError>) -> Option<T> {
         let warn = |failure: RequestError| {
             let reason =
                 message!(cluster_manager_failed, host = self.manager.host(), reason = failure.reason);
-            self.unread.push(unavailable(subject, reason, Impact::NothingLost));
+            self.report_gaps.push(gap(subject, reason, Impact::NothingLost));
         };
         reply.map_err(warn).ok()
     }
 
     /// Polls the ResourceManager while the application is in a temporary state, and returns its latest
     /// report.
-    fn wait_while(&self, is_temporary: fn(&AppInfo) -> bool, mut application: AppInfo) -> AppInfo {
-        for _ in 0..POLLS {
-            if !is_temporary(&application) {
-                break;
-            }
-            std::thread::sleep(Duration::from_secs(1));
-            let Ok(Some(later)) = self.manager.application(self.id) else { break };
-            application = later;
-        }
-        application
+    fn wait_while(&self, is_temporary: fn(&AppInfo) -> bool, application: AppInfo) -> AppInfo {
+        poll(application, is_temporary, || self.manager.application(self.id).ok().flatten())
     }
 
-    fn logs(
-        &self,
-        application: &AppInfo,
-        attempts: &[AttemptInfo],
-        nodes: Vec<NodeInfo>,
-        stores: &Stores,
-    ) -> Result<Vec<Input>> {
-        let lost = |subject, reason| unavailable(subject, reason, Impact::LogsLost);
+    /// The folder of an application that has ended is always searched, whatever the ResourceManager shows of
+    /// its containers. That of a running one has files only if rolling aggregation is on.
+    fn aggregated(&self, application: &AppInfo, has_started: bool) -> Logs {
         let status = application.log_aggregation_status.as_str();
-        // While the application is running, its folder has files only if rolling aggregation is on.
-        let has_uploads = status != "DISABLED" && (application.has_ended() || status != "NOT_START");
+        if !application.has_ended() && (!has_started || ["DISABLED", "NOT_START"].contains(&status)) {
+            return Logs::default();
+        }
         let user = Some(application.report.user.as_str()).filter(|user| !user.is_empty());
-        let mut search =
-            if has_uploads { folder::search(stores, self.id, user)? } else { FolderSearch::default() };
-        let mut logs = std::mem::take(&mut search.files);
-        if application.has_ended() && !logs.is_empty() {
-            let node = attempts.last().map(|last| last.node_id.replace(':', "_")).unwrap_or_default();
-            if logs.iter().all(|file| !file.name.contains(&node)) {
-                let reason = message!(
-                    cluster_node_uploaded_nothing,
-                    host = Argument::Host(without_port(&node).into())
-                );
-                logs.push(lost(message!(cluster_last_master_log), reason));
-            } else if ["RUNNING", "RUNNING_WITH_FAILURE", "FAILED"].contains(&status) {
-                let reason = message!(cluster_aggregation_incomplete, status = Argument::Code(status.into()));
-                logs.push(lost(message!(cluster_part_of_logs), reason));
-            }
-            return Ok(logs);
+        let search = || folder::search(self.stores, self.id, user);
+        // A restricted report doesn't say how far the upload is, so the folder has to show it.
+        let must_watch = application.has_ended() && application.report.is_restricted();
+        let mut logs = from_folder(poll(search(), |it| must_watch && it.is_filling(), || Some(search())));
+        if status == "DISABLED" && logs.inputs.is_empty() {
+            logs.gaps = vec![gap(
+                message!(cluster_log_folder),
+                message!(cluster_aggregation_off),
+                Impact::NothingLost,
+            )];
         }
-        let (listing, unlisted) = self.on_nodes(application, attempts, nodes);
-        logs.extend(listing.logs.into_iter().map(|log| log.input(self.web)));
-        if has_uploads && (logs.is_empty() || !search.unread.is_empty()) {
-            let reason = search.why_empty();
-            // A master that never started leaves no logs, so an empty folder alone doesn't mean that logs are
-            // lost.
-            let impact = if search.unread.is_empty() { Impact::NothingLost } else { Impact::LogsLost };
-            logs.push(unavailable(message!(cluster_log_folder), reason, impact));
-        }
-        // The nodes forget an application once they have uploaded its logs, so their failures then don't
-        // matter.
-        if !application.has_ended() || !["SUCCEEDED", "TIME_OUT"].contains(&status) {
-            logs.extend(unlisted.map(|failure| lost(message!(cluster_container_list), failure.reason)));
-            logs.extend(listing.unread.into_iter().map(|(node, failure)| {
-                lost(message!(cluster_node_manager, host = Argument::Host(node)), failure.reason)
-            }));
-        }
-        Ok(logs)
+        logs
     }
 
-    /// Lists the logs that are on the NodeManagers. It also returns the error if the live containers could
-    /// not be listed.
-    fn on_nodes(
-        &self,
-        application: &AppInfo,
-        attempts: &[AttemptInfo],
-        nodes: Vec<NodeInfo>,
-    ) -> (NodeLogs, Option<RequestError>) {
+    /// Lists the logs that are on the NodeManagers.
+    fn on_nodes(&self, application: &AppInfo, attempts: &[AttemptInfo], nodes: Vec<NodeInfo>) -> OnNodes {
+        let web = &self.manager.web;
         let mut known = live::placement(attempts.iter().map(|attempt| &attempt.master));
-        let masters = NodeLogs::list(self.web, &known);
+        let masters = NodeLogs::list(web, &known);
         let running = attempts.last().filter(|_| !application.has_ended());
         let (alive, unlisted) =
             match running.map(|attempt| self.manager.containers(self.id, attempt)).transpose() {
@@ -156,11 +138,132 @@ impl<'a> ApplicationQuery<'a> {
         known.extend(workers.clone());
         if !masters.logs.is_empty() {
             let nodes = if nodes.is_empty() { self.manager.nodes().unwrap_or_default() } else { nodes };
-            workers.extend(live::ended_containers(self.web, &masters, self.id, &nodes, &known));
+            workers.extend(live::ended_containers(masters.tails(web), self.id, &nodes, &known));
         }
-        workers.retain(|_, node| masters.unread.iter().all(|(silent, _)| silent != node));
-        (masters.merge(NodeLogs::list(self.web, &workers)), unlisted)
+        let is_out =
+            |node: &str| masters.unread.iter().any(|(it, failure)| it == node && failure.kind.is_outage());
+        workers.retain(|_, node| !is_out(node));
+        let NodeLogs { logs, mut unread } = masters.merge(NodeLogs::list(web, &workers));
+        unread.sort_by(|one, other| one.0.cmp(&other.0));
+        unread.dedup_by(|one, other| one.0 == other.0);
+        let asked = BTreeSet::from_iter(known.into_values()).into_iter().collect();
+        let logs = logs.into_iter().map(|log| (String::new(), log.input(web))).collect();
+        OnNodes { logs, asked, unread, unlisted }
     }
+
+    fn add_from_nodes(&self, logs: &mut Logs, application: &AppInfo, on_nodes: OnNodes) {
+        let OnNodes { logs: found, asked, unread, unlisted } = on_nodes;
+        if !found.is_empty() {
+            logs.are_readable = true;
+            // An empty folder is no news if the logs are still on the nodes.
+            logs.gaps.retain(|gap| gap.impact == Impact::LogsLost);
+        }
+        let lost = |subject, reason| gap(subject, reason, Impact::LogsLost);
+        let status = application.log_aggregation_status.as_str();
+        // The nodes forget an application once they have uploaded its logs, so their failures then don't
+        // matter.
+        let are_on_nodes = !application.has_ended() || !["SUCCEEDED", "TIME_OUT"].contains(&status);
+        if application.report.is_restricted() && found.is_empty() {
+            logs.gaps.push(lost(message!(cluster_container_list), restriction(&self.manager)));
+        } else if are_on_nodes && (unlisted.is_some() || !unread.is_empty()) {
+            logs.gaps.extend(unlisted.map(|failure| lost(message!(cluster_container_list), failure.reason)));
+            logs.gaps.extend(unread.into_iter().map(|(node, failure)| {
+                lost(message!(cluster_node_manager, host = Argument::Host(node)), failure.reason)
+            }));
+        } else if are_on_nodes && found.is_empty() {
+            let reason = match asked.is_empty() {
+                true => message!(cluster_no_containers, host = self.manager.host()),
+                false => {
+                    message!(cluster_nodes_have_no_logs, hosts = list(asked.into_iter().map(Argument::Host)))
+                }
+            };
+            // A master that failed to launch leaves no logs, but one that runs must have some.
+            let is_running = application.report.state == "RUNNING" && !application.unmanaged_application;
+            let impact = if is_running { Impact::LogsLost } else { Impact::NothingLost };
+            logs.gaps.push(gap(message!(cluster_logs_on_nodes), reason, impact));
+        }
+        logs.inputs.extend(found.into_iter().map(|(_, input)| input));
+    }
+}
+
+/// Calls `next` once a second while the value is temporary, and returns the latest value.
+fn poll<T>(mut value: T, is_temporary: impl Fn(&T) -> bool, next: impl Fn() -> Option<T>) -> T {
+    for _ in 0..POLLS {
+        if !is_temporary(&value) {
+            break;
+        }
+        std::thread::sleep(Duration::from_secs(1));
+        let Some(later) = next() else { break };
+        value = later;
+    }
+    value
+}
+
+/// Attempts without a container mean that none was started only if the caller may view them, and if the master
+/// needs one.
+fn may_have_started(application: &AppInfo, attempts: Option<&[AttemptInfo]>) -> bool {
+    let state = application.report.state.as_str();
+    attempts.is_none_or(|all| all.iter().any(|attempt| attempt.master.node().is_some()))
+        || ["RUNNING", "FINISHED"].contains(&state)
+        || (application.has_ended()
+            && (application.report.is_restricted() || application.unmanaged_application))
+}
+
+fn from_folder(search: FolderSearch) -> Logs {
+    let (reason, impact) = match search.why_unreadable() {
+        Some(reason) => (reason, Impact::LogsLost),
+        None if !search.files.is_empty() => {
+            return Logs { inputs: search.files, are_readable: true, ..Logs::default() };
+        }
+        None if search.roots.is_empty() && search.unread.is_empty() => return Logs::default(),
+        // A master that never started leaves no logs, so an empty folder alone doesn't mean that logs are lost.
+        None if search.unread.is_empty() => (search.why_empty(), Impact::NothingLost),
+        None => (search.why_empty(), Impact::LogsLost),
+    };
+    let gaps = vec![gap(message!(cluster_log_folder), reason, impact)];
+    Logs { inputs: search.files, gaps, ..Logs::default() }
+}
+
+/// Adds a gap if an application that has ended lacks the uploads of some nodes.
+fn check_uploads(logs: &mut Logs, application: &AppInfo, attempts: &[AttemptInfo], copies: OnNodes) {
+    let status = application.log_aggregation_status.as_str();
+    let node = attempts.last().map(|last| last.node_id.replace(':', "_")).unwrap_or_default();
+    let lacks_master = !has_uploaded(logs, &node) && copies.logs.iter().all(|(copied, _)| *copied != node);
+    add_not_uploaded(logs, copies);
+    let (subject, reason) = if lacks_master {
+        let host = Argument::Host(without_port(&node).into());
+        (message!(cluster_last_master_log), message!(cluster_node_uploaded_nothing, host = host))
+    } else if ["RUNNING", "RUNNING_WITH_FAILURE", "FAILED"].contains(&status) {
+        let status = Argument::Code(status.into());
+        (message!(cluster_part_of_logs), message!(cluster_aggregation_incomplete, status = status))
+    } else {
+        return;
+    };
+    logs.gaps.push(gap(subject, reason, Impact::LogsLost));
+}
+
+fn has_uploaded(logs: &Logs, node: &str) -> bool {
+    logs.inputs.iter().any(|file| file.name.contains(node))
+}
+
+/// Adds the copies from the nodes that have uploaded nothing, as a node that was lost never does.
+fn add_not_uploaded(logs: &mut Logs, copies: OnNodes) {
+    let mut nodes = BTreeSet::from_iter(copies.logs.iter().map(|(node, _)| node.clone()));
+    nodes.retain(|node| !logs.are_readable || !has_uploaded(logs, node));
+    if nodes.is_empty() {
+        return;
+    }
+    logs.inputs
+        .extend(copies.logs.into_iter().filter(|(node, _)| nodes.contains(node)).map(|(_, copy)| copy));
+    logs.are_readable = true;
+    let hosts = list(nodes.iter().map(|node| Argument::Host(without_port(node).into())));
+    let reason = message!(cluster_only_copies, hosts = hosts);
+    logs.gaps.push(gap(message!(cluster_part_of_logs), reason, Impact::LogsLost));
+}
+
+fn report_lines(application: &AppInfo, attempts: &[AttemptInfo]) -> Vec<String> {
+    let submitter = format!("Application Submitter : {}", application.report.user);
+    attempts.iter().filter_map(attempt_line).chain([submitter]).collect()
 }
 
 fn attempt_line(attempt: &AttemptInfo) -> Option<String> {

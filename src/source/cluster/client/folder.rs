@@ -4,15 +4,20 @@
 use std::collections::BTreeSet;
 use std::io::{self, ErrorKind};
 
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::Offset;
 use rayon::prelude::*;
 
-use crate::error::{Error, Result};
+use super::replies::UPLOADING_MILLIS;
+use crate::error::Error;
 use crate::ids::{ApplicationId, short_user};
 use crate::message::{Argument, Text, list, message};
 use crate::source::Input;
 use crate::source::configuration::caller;
+use crate::source::meter::Meter;
 use crate::source::reason::reason_text;
-use crate::source::store::{StorePath, Stores, is_hidden};
+use crate::source::store::{FileInfo, StorePath, Stores, is_hidden};
 
 /// From Hadoop 3.3 on, an application's folder is in `bucket-<suffix>/<its number modulo this>`.
 const BUCKETS: u32 = 10_000;
@@ -25,11 +30,17 @@ pub(super) struct FolderSearch {
     pub roots: Vec<String>,
     /// The folders that could not be listed, each with the reason. They matter only if nothing was found.
     pub unread: Vec<(Argument, Text)>,
+    /// The application's folders. A NodeManager makes one as it starts the first container.
+    folders: Vec<FileInfo>,
 }
 
 /// Searches the home of `user`. If the user is not known, it searches the caller's home, and then everyone's.
-pub(super) fn search(stores: &Stores, id: ApplicationId, user: Option<&str>) -> Result<FolderSearch> {
-    let configuration = stores.configuration()?;
+pub(super) fn search(stores: &Stores, id: ApplicationId, user: Option<&str>) -> FolderSearch {
+    let mut search = FolderSearch::default();
+    // Why there is no configuration has been said about the report already.
+    let Some(configuration) = stores.configuration().ok().filter(|it| it.why_missing().is_none()) else {
+        return search;
+    };
     let setting = |format: &str, key: &str| {
         let specific = configuration.get(&format!("yarn.log-aggregation.{format}.{key}"));
         specific.or(configuration.get(&format!("yarn.nodemanager.{key}"))).unwrap_or_default()
@@ -41,24 +52,20 @@ pub(super) fn search(stores: &Stores, id: ApplicationId, user: Option<&str>) -> 
         let variants = [format!("{suffix}-{}", format.to_lowercase()), suffix];
         suffixes.extend(variants.into_iter().flat_map(|suffix| [format!("bucket-{suffix}"), suffix]));
     }
-    let mut search = FolderSearch::default();
     for root in roots {
         match stores.configured(&root) {
             Ok(root) if search.roots.contains(&root.to_string()) => {}
             Ok(root) => search.search_root(&root, &Finder { id, suffixes: &suffixes }, user),
-            Err(error) => search.unread.push((message!(cluster_log_folder).into(), describe(error))),
+            Err(error) => search.unread.push((Argument::Path(root), describe(error))),
         }
     }
-    Ok(search)
+    search
 }
 
 /// Says why the configured log folder could not be resolved.
 fn describe(error: Error) -> Text {
     match error {
-        Error::File { path, source } => {
-            let folder = Argument::Path(path.display().to_string());
-            message!(input_file_and_reason, file = folder, reason = reason_text(&source))
-        }
+        Error::File { source, .. } => reason_text(&source),
         other => other.to_string().into(),
     }
 }
@@ -70,6 +77,27 @@ struct Finder<'a> {
 }
 
 impl FolderSearch {
+    /// Tries the first file, and then the last, and says why if neither opens. A listing doesn't show that, as
+    /// in an encryption zone.
+    pub fn why_unreadable(&self) -> Option<Text> {
+        let error = |file: &Input| file.reopen()?.content.open(&Meter::new(None)).err();
+        let (first, others) = self.files.split_first()?;
+        let reason = reason_text(&error(first)?);
+        let file = Argument::Input(first.name.to_string());
+        let is_general = others.last().is_none_or(|last| error(last).is_some());
+        is_general.then(|| message!(input_file_and_reason, file = file, reason = reason))
+    }
+
+    /// Whether the nodes seem to be uploading: the folder is still empty, or it has just changed and has a
+    /// file that is not closed yet.
+    pub fn is_filling(&self) -> bool {
+        let age = |time: Timestamp| time.as_millisecond().abs_diff(Timestamp::now().as_millisecond());
+        let is_recent =
+            self.folders.iter().flat_map(|it| it.modified).any(|time| age(time) < UPLOADING_MILLIS);
+        (self.files.is_empty() && !self.folders.is_empty())
+            || (is_recent && self.files.iter().any(|file| file.name.ends_with(".tmp")))
+    }
+
     /// Says why no files were found.
     pub fn why_empty(&self) -> Text {
         let Some((folder, reason)) = self.unread.first().cloned() else {
@@ -77,7 +105,7 @@ impl FolderSearch {
             return message!(cluster_folder_has_no_logs, folders = folders);
         };
         match self.unread.len() - 1 {
-            0 => message!(input_not_read, file = folder, reason = reason),
+            0 => message!(input_file_and_reason, file = folder, reason = reason),
             more => message!(cluster_folders_not_read, folder = folder, count = more, reason = reason),
         }
     }
@@ -115,7 +143,9 @@ impl FolderSearch {
             match folders {
                 Ok(folders) => {
                     is_settled |= !folders.is_empty();
-                    self.files.extend(folders.iter().flat_map(|it| Input::from_listing(it, it.files())));
+                    let paths = folders.iter().map(|folder| &folder.path);
+                    self.files.extend(paths.flat_map(|path| Input::from_listing(path, path.files())));
+                    self.folders.extend(folders);
                 }
                 Err(error) if error.kind() == ErrorKind::NotFound => {}
                 Err(error) => {
@@ -131,7 +161,7 @@ impl FolderSearch {
 impl Finder<'_> {
     /// The configuration on a gateway machine often lacks the formats and suffixes that the nodes use, so
     /// every subfolder is tried.
-    fn folders_in(&self, home: &StorePath) -> io::Result<Vec<StorePath>> {
+    fn folders_in(&self, home: &StorePath) -> io::Result<Vec<FileInfo>> {
         let listed: BTreeSet<String> = home
             .list()?
             .iter()
@@ -151,11 +181,28 @@ impl Finder<'_> {
                 _ => home.join(&format!("{name}/{id}")),
             };
             match folder.info() {
-                Ok(_) => folders.push(folder),
+                Ok(folder) => folders.push(folder),
                 Err(error) if error.kind() == ErrorKind::NotFound => {}
                 Err(error) => return Err(error),
             }
         }
+        // An application that runs past midnight may have a folder on several days.
+        let days: Vec<_> =
+            listed.iter().filter(|name| day(name).is_some_and(|day| self.may_be_on(day))).collect();
+        for found in days.par_iter().map(|day| self.folders_in(&home.join(day))).collect::<Vec<_>>() {
+            folders.extend(found?);
+        }
         Ok(folders)
     }
+
+    /// No application is older than its ResourceManager. The cluster may be in any time zone.
+    fn may_be_on(&self, day: Date) -> bool {
+        self.id.cluster_start().is_none_or(|start| day >= Offset::MIN.to_datetime(start).date())
+    }
+}
+
+/// Reads a folder's name as a date. With `yarn.log-aggregation.per-day.enabled`, Huawei's Hadoop puts a folder
+/// such as `20251231` between the home and the suffix.
+fn day(name: &str) -> Option<Date> {
+    name.parse().ok()
 }

@@ -1,25 +1,43 @@
 //! Calls the ResourceManager's REST API. With high availability, it first finds the active ResourceManager.
 
+use std::sync::Arc;
+
 use reqwest::Url;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use super::fetched::{Gap, gap, joined};
 use super::replies::{AppInfo, AttemptInfo, ContainerInfo, NodeInfo, OneOrMany};
 use super::web::{
     ErrorClass, RETRY_PAUSES, RequestError, WebClient, below, is_tls, not_yarn_json, with_retries,
 };
 use crate::ids::{ApplicationId, without_port};
-use crate::message::{Argument, Text, message};
+use crate::message::{Argument, Text, list, message};
 use crate::source::configuration::Configuration;
+use crate::source::reason::{Impact, reason_text};
+use crate::source::store::Stores;
 
-pub(super) struct ResourceManager<'a> {
-    web: &'a WebClient,
+/// The port on which a federation's Router takes the calls of the `yarn` command, unless it is configured.
+const ROUTER_RPC_PORT: &str = ":8050";
+
+/// The configured ResourceManagers, and a federation's Router, which has the same API.
+pub(super) struct Managers {
+    web: Arc<WebClient>,
+    addresses: Vec<String>,
+    router: Option<String>,
+}
+
+pub(super) struct ResourceManager {
+    pub web: Arc<WebClient>,
     /// The root of the API, which ends in `/ws/v1/cluster`.
     url: Url,
 }
 
+/// A ResourceManager with its report on an application, or why there is no report.
+pub(super) type Answer = Result<(ResourceManager, AppInfo), Gap>;
+
 /// Returns the `host:port` of each ResourceManager's web interface.
-pub(super) fn addresses(configuration: &Configuration) -> Vec<String> {
+fn addresses(configuration: &Configuration) -> Vec<String> {
     let (key, port) =
         if is_tls(configuration) { ("webapp.https.address", 8090) } else { ("webapp.address", 8088) };
     let address = |id: &str| {
@@ -45,20 +63,57 @@ pub(super) fn addresses(configuration: &Configuration) -> Vec<String> {
     }
 }
 
-impl<'a> ResourceManager<'a> {
-    /// Finds the active ResourceManager, and returns it with its report if it knows the application. If none
-    /// answers, the error has each one's reason.
+/// Returns the `host:port` of the Router's web interface, if the cluster may be a federation. Its clients
+/// need no more than the Router's RPC address in the place of the ResourceManager's.
+fn router_address(configuration: &Configuration) -> Option<String> {
+    let (key, port) =
+        if is_tls(configuration) { ("webapp.https.address", "8091") } else { ("webapp.address", "8089") };
+    let web = configuration.get(&format!("yarn.router.{key}"));
+    let port = web.as_deref().and_then(|web| web.rsplit_once(':')).map_or(port, |(_, port)| port);
+    let is_federated = configuration.is("yarn.federation.enabled", "true");
+    // Hortonworks gives a ResourceManager the Router's port, but also configures its web address.
+    let has_manager = configuration.get(&format!("yarn.resourcemanager.{key}")).is_some();
+    let rpc = configuration.get("yarn.resourcemanager.address");
+    let rpc = rpc.filter(|rpc| is_federated || (rpc.ends_with(ROUTER_RPC_PORT) && !has_manager));
+    let named = [web.clone(), configuration.get("yarn.router.clientrm.address"), rpc];
+    let address = named.into_iter().flatten().find(|address| !address.starts_with("0.0.0.0"))?;
+    Some(format!("{}:{port}", without_port(&address)))
+}
+
+fn no_report(reason: Text, impact: Impact) -> Gap {
+    gap(message!(cluster_report), reason, impact)
+}
+
+impl Managers {
+    pub fn new(stores: &Stores) -> Result<Self, Gap> {
+        let unconfigured = |reason| {
+            no_report(message!(cluster_unconfigured, reason = Argument::Quote(reason)), Impact::NothingLost)
+        };
+        let configuration = stores.configuration().map_err(|error| unconfigured(error.to_string()))?;
+        configuration.why_missing().map_or(Ok(()), |reason| Err(unconfigured(reason)))?;
+        let addresses = addresses(configuration);
+        match WebClient::new(configuration) {
+            Ok(web) => Ok(Self { web: Arc::new(web), addresses, router: router_address(configuration) }),
+            Err(error) => {
+                let hosts = list(addresses.into_iter().map(Argument::Host));
+                let reason = message!(cluster_cannot_ask, hosts = hosts, reason = reason_text(&error));
+                Err(no_report(reason, Impact::NothingLost))
+            }
+        }
+    }
+
+    /// Finds the active ResourceManager. If none answers, the error has each one's reason. The Router is asked
+    /// last, because it relays only a part of the API.
     ///
     /// A standby's redirect is not followed. The next configured address is tried instead, so that no server
     /// outside the configuration is contacted.
-    pub fn find_active(
-        web: &'a WebClient,
-        addresses: &[String],
-        id: ApplicationId,
-    ) -> Result<(Self, Option<AppInfo>), Text> {
-        let mut failures: Vec<Option<RequestError>> = addresses.iter().map(|_| None).collect();
+    pub fn find_active(&self, id: ApplicationId) -> Answer {
+        let addresses: Vec<_> = self.addresses.iter().chain(&self.router).collect();
+        let mut failures: Vec<Option<RequestError>> = vec![None; addresses.len()];
         let is_worth_trying = |failure: &Option<RequestError>| {
-            failure.as_ref().is_none_or(|it| it.kind == ErrorClass::Transient)
+            failure
+                .as_ref()
+                .is_none_or(|it| matches!(it.kind, ErrorClass::Transient | ErrorClass::Redirected))
         };
         for pause in [Default::default()].iter().chain(&RETRY_PAUSES) {
             if !failures.iter().any(is_worth_trying) {
@@ -68,30 +123,47 @@ impl<'a> ResourceManager<'a> {
             for (address, failure) in
                 addresses.iter().zip(&mut failures).filter(|(_, it)| is_worth_trying(it))
             {
-                let server = match web.server(address) {
-                    Ok(server) => server,
-                    Err(wrong) => {
-                        *failure = Some(wrong);
-                        continue;
-                    }
-                };
-                let manager = Self { web, url: below(&server, &["ws", "v1", "cluster"]) };
-                match web.json::<AppReply>(&manager.url_of(id)) {
-                    Ok(reply) => return Ok((manager, reply.app)),
-                    Err(RequestError { kind: ErrorClass::NotFound, .. }) => return Ok((manager, None)),
-                    Err(other) => *failure = Some(other),
+                match self.ask(address, id) {
+                    Ok((manager, Some(application))) => return Ok((manager, application)),
+                    Ok((manager, None)) => return self.ask_router(&manager, id),
+                    Err(error) => *failure = Some(error),
                 }
             }
         }
         let is_unreached = failures.iter().flatten().all(|failure| failure.kind != ErrorClass::Permanent);
-        let reasons = addresses.iter().zip(failures.into_iter().flatten()).map(|(address, failure)| {
+        let reasons = addresses.into_iter().zip(failures.into_iter().flatten()).map(|(address, failure)| {
             message!(cluster_host_and_reason, host = Argument::Host(address.clone()), reason = failure.reason)
         });
         let advice = is_unreached.then(|| message!(cluster_check_manager));
-        let join = |first, next| message!(cluster_reasons, first = first, next = next);
-        Err(reasons.chain(advice).reduce(join).unwrap_or_default())
+        let reasons = joined(reasons.chain(advice));
+        Err(no_report(message!(cluster_no_manager_answered, reasons = reasons), Impact::NothingLost))
     }
 
+    /// An application that `manager` doesn't know may be on another of a federation's clusters.
+    fn ask_router(&self, manager: &ResourceManager, id: ApplicationId) -> Answer {
+        let router = self.router.as_ref().filter(|router| *router != manager.url.authority());
+        match router.map(|router| self.ask(router, id)) {
+            Some(Ok((router, Some(application)))) => Ok((router, application)),
+            _ => Err(no_report(message!(cluster_forgotten, host = manager.host()), Impact::Forgotten(id))),
+        }
+    }
+
+    fn ask(
+        &self,
+        address: &str,
+        id: ApplicationId,
+    ) -> Result<(ResourceManager, Option<AppInfo>), RequestError> {
+        let url = below(&self.web.server(address)?, &["ws", "v1", "cluster"]);
+        let manager = ResourceManager { web: self.web.clone(), url };
+        match self.web.json::<AppReply>(&manager.url_of(id)) {
+            Ok(reply) => Ok((manager, reply.app)),
+            Err(RequestError { kind: ErrorClass::NotFound, .. }) => Ok((manager, None)),
+            Err(other) => Err(other),
+        }
+    }
+}
+
+impl ResourceManager {
     /// Its `host:port`, for a message.
     pub fn host(&self) -> Argument {
         Argument::Host(self.url.authority().into())

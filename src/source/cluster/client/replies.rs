@@ -6,10 +6,11 @@ use serde::{Deserialize, Deserializer};
 use crate::ids::ContainerId;
 use crate::source::cluster::ApplicationReport;
 
+pub(super) const FINAL_STATES: [&str; 3] = ["FINISHED", "FAILED", "KILLED"];
 /// How long after its submission an application still counts as starting.
 const STARTING_MILLIS: i64 = 15_000;
 /// How long after an application's end the upload of its logs is waited for.
-const UPLOADING_MILLIS: u64 = 60_000;
+pub(super) const UPLOADING_MILLIS: u64 = 60_000;
 
 /// A list as Jersey, YARN's web framework, writes it: a list of one item may be just that item, and an empty
 /// list may be null.
@@ -33,6 +34,14 @@ pub(super) struct AppInfo {
     pub elapsed_time: Option<i64>,
     #[serde(default)]
     pub log_aggregation_status: String,
+    /// Whether its master runs outside YARN, and so has no container.
+    #[serde(default)]
+    pub unmanaged_application: bool,
+    /// The address of the latest master's logs, which has its container's id.
+    #[serde(default)]
+    am_container_logs: String,
+    #[serde(default)]
+    am_host_http_address: String,
 }
 
 /// One attempt of an application. If its master never got a container, the container and the node are empty.
@@ -94,6 +103,8 @@ pub(super) struct LogFile {
     pub file_name: String,
     #[serde(default)]
     pub file_size: String,
+    #[serde(default)]
+    pub last_modified_time: String,
 }
 
 fn container_id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<ContainerId>, D::Error> {
@@ -111,7 +122,18 @@ impl<T> OneOrMany<T> {
 
 impl AppInfo {
     pub fn has_ended(&self) -> bool {
-        ["FINISHED", "FAILED", "KILLED"].contains(&self.report.state.as_str())
+        FINAL_STATES.contains(&self.report.state.as_str())
+    }
+
+    /// The latest attempt, as far as the report tells of it.
+    pub fn latest_attempt(&self) -> Option<AttemptInfo> {
+        let container: ContainerId = self
+            .am_container_logs
+            .split('/')
+            .find_map(|part| part.parse().ok().filter(|_| part.starts_with("container_")))?;
+        let master =
+            ContainerInfo { id: Some(container), node_http_address: self.am_host_http_address.clone() };
+        Some(AttemptInfo { id: container.attempt, node_id: String::new(), master })
     }
 
     /// Whether it was only just submitted. Every application waits briefly for its master, and its report

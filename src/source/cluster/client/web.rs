@@ -40,7 +40,7 @@ pub(super) struct WebClient {
     cookies: Mutex<HashMap<String, String>>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct RequestError {
     pub kind: ErrorClass,
     pub reason: Text,
@@ -53,6 +53,9 @@ pub(super) enum ErrorClass {
     NotFound,
     /// A retry may succeed, as after a refused connection, a standby's reply, or an empty or cut reply.
     Transient,
+    /// The server points to another, as a standby does to the active ResourceManager, and a NodeManager to
+    /// the log server for a container that it has no logs of.
+    Redirected,
     /// The server did not answer in time. It is not retried, since that would multiply the wait.
     TimedOut,
     /// A retry would fail in the same way.
@@ -145,7 +148,7 @@ impl WebClient {
             let cookie = cookie.and_then(|cookie| cookie.split(';').next());
             cookies().extend(cookie.map(|cookie| (url.authority().into(), cookie.into())));
         }
-        if response.status().is_success() { Ok(response) } else { Err(error_from_reply(response)) }
+        if response.status() == StatusCode::OK { Ok(response) } else { Err(error_from_reply(response)) }
     }
 }
 
@@ -208,8 +211,9 @@ fn error_from_reply(response: Response) -> RequestError {
     let refusal = body(response).ok().and_then(|body| serde_json::from_slice::<ErrorReply>(&body).ok());
     let message = refusal.as_ref().and_then(|refusal| refusal.exception.message.lines().next());
     let said: Option<String> = message.map(|text| text.chars().take(MAX_MESSAGE_CHARACTERS).collect());
-    // A NodeManager wraps its NotFoundException in a 500.
+    // A NodeManager wraps its NotFoundException in a 500, and a federation's Router answers with no content.
     let is_not_found = (status == StatusCode::NOT_FOUND && refusal.is_some())
+        || status == StatusCode::NO_CONTENT
         || said.as_ref().is_some_and(|said| said.contains("webapp.NotFoundException"));
     let code = Argument::Code(status.to_string());
     let answer = match said {
@@ -220,7 +224,7 @@ fn error_from_reply(response: Response) -> RequestError {
         _ if is_not_found => ErrorClass::NotFound.because(answer),
         (300..=399, Some(target)) => {
             let target = Argument::Path(target.origin().ascii_serialization());
-            ErrorClass::Transient.because(message!(cluster_redirects, target = target))
+            ErrorClass::Redirected.because(message!(cluster_redirects, target = target))
         }
         (300..=399, None) => ErrorClass::Transient.because(message!(cluster_standby)),
         (401 | 403, _) => ErrorClass::Permanent.because(message!(cluster_denied, reason = answer)),
@@ -234,6 +238,11 @@ pub(super) fn not_yarn_json(error: &serde_json::Error) -> Text {
 }
 
 impl ErrorClass {
+    /// Whether the server itself failed, so that any other request to it would take as long to fail too.
+    pub fn is_outage(self) -> bool {
+        matches!(self, Self::Transient | Self::TimedOut)
+    }
+
     pub fn because(self, reason: Text) -> RequestError {
         RequestError { kind: self, reason }
     }
