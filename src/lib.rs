@@ -37,7 +37,7 @@
 //! | feature | adds | by default |
 //! | --- | --- | --- |
 //! | `cli` | The `yarndiag` command, with clap. | on |
-//! | `cluster` | Reading from HDFS and S3, and by an application's id, with tokio and TLS. | on |
+//! | `cluster` | Reading from HDFS and object stores, and by an application's id, with tokio and TLS. | on |
 //!
 //! `examples/ticket.rs` is a whole program. What these pages don't show is public only for the
 //! `yarndiag` command, and may change in any release.

@@ -33,7 +33,7 @@ impl Library {
         Self::with_store_paths(&folders.iter().map(|folder| folder.as_path().into()).collect::<Vec<_>>())
     }
 
-    /// The same as [`Self::with_folders`], but the folders may also be on HDFS or S3.
+    /// The same as [`Self::with_folders`], but the folders may also be on HDFS or an object store.
     #[doc(hidden)]
     pub fn with_store_paths(folders: &[StorePath]) -> Result<Self> {
         let (patterns, notes, user_files_hash) = pattern::with_user_patterns(folders)?;

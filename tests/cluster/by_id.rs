@@ -131,7 +131,7 @@ fn a_wait_is_explained_with_the_queues_numbers() {
     let verdict = gateway.verdict();
     assert_eq!((verdict.outcome, verdict.partial), (Outcome::Stuck, false));
     assert_eq!(details(cause(&verdict, Category::Resources, "runnable applications")), numbers);
-    assert!(gateway.run(&["ls", ID]).unwrap_err().contains("YARN has started no container"));
+    assert!(gateway.run(&["ls", ID]).unwrap_err().contains("YARN shows no container"));
 
     let gateway = waiting("", fair_scheduler(), nodes);
     let silent = gateway.verdict();

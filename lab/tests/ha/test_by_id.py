@@ -121,7 +121,7 @@ def test_a_standby_that_is_the_only_known_resourcemanager_still_leaves_the_logs(
     assert cause(verdict(FAILED, HADOOP_CONF_DIR=conf)) == cause(verdict(local(FAILED)))
 
 
-def test_a_user_who_may_not_view_the_application_still_gets_the_logs_that_hdfs_gives_him():
+def test_a_user_who_may_not_view_the_application_still_gets_the_logs_that_hdfs_allows():
     url = f"http://master2.example.com:8088/ws/v1/cluster/apps/{FAILED}/appattempts?user.name=operator"
     assert json.loads(run("curl", "--silent", url).stdout)["appAttempts"]["appAttempt"][0]["containerId"] == ""
     found = verdict(FAILED, HADOOP_USER_NAME="operator")

@@ -27,7 +27,7 @@ impl Jars {
         Self::at(&paths.iter().map(|path| path.as_path().into()).collect::<Vec<_>>())
     }
 
-    /// The same as [`Self::below`], for files on this machine, HDFS or S3.
+    /// The same as [`Self::below`], for files on this machine, HDFS or an object store.
     #[doc(hidden)]
     pub fn at(paths: &[StorePath]) -> Result<Self> {
         let mut jars = Vec::new();

@@ -16,7 +16,7 @@ client's output or in YARN's status. Each input's format is detected from its co
 that --json or scan wrote, to show it again in any format. Secrets are masked in all output except that of cat and \
 split. If a file has the name of a command, write ./ before it.";
 
-const ENVIRONMENT: [(&str, &str); 11] = [
+const ENVIRONMENT: [(&str, &str); 12] = [
     (
         "YARNDIAG_HISTORY",
         "The default for --history: files or folders of a scan's lines, separated by colons. One that can't be \
@@ -32,6 +32,10 @@ const ENVIRONMENT: [(&str, &str); 11] = [
         "Where to find the cluster's configuration, which an application id or an hdfs:// address needs. \
          The default is /etc/hadoop/conf.",
     ),
+    (
+        "PATH",
+        "Where to find Hadoop's yarn command, which is run for what yarndiag can't read of an id itself.",
+    ),
     ("HADOOP_USER_NAME", "The user name for a cluster without Kerberos. The default is your login name."),
     ("HADOOP_TOKEN_FILE_LOCATION", "The file of HDFS delegation tokens, when yarndiag runs in a container."),
     (
@@ -40,7 +44,10 @@ const ENVIRONMENT: [(&str, &str); 11] = [
     ),
     ("AWS_ENDPOINT_URL, AWS_REGION", "The S3 endpoint and region."),
     ("SSL_CERT_FILE", "A file of CA certificates to trust instead of the system's."),
-    ("TMPDIR", "The folder for temporary copies of pipes and archives that can't be read in one pass."),
+    (
+        "TMPDIR",
+        "The folder for temporary copies of pipes, of archives that can't be read in one pass, and for --follow.",
+    ),
     ("COLUMNS", "The line width when the output is not a terminal. The default is 100."),
     ("NO_COLOR", "Turns colour off."),
 ];

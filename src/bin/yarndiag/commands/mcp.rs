@@ -18,7 +18,7 @@ An assistant starts this command itself. In its settings for MCP servers:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// A folder, a file, or an hdfs:// or s3:// address below which the assistant may read. It can always read
+    /// A folder, a file, or an address on HDFS or an object store, below which the assistant may read. It can always read
     /// applications by their ids from the cluster in HADOOP_CONF_DIR, and with no ROOT nothing else
     #[arg(value_name = "ROOT")]
     roots: Vec<String>,

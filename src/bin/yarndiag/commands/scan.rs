@@ -24,7 +24,7 @@ const MAX_NAMED: usize = 10;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// Folders or archives of logs in any layout, as paths or as hdfs:// or s3:// addresses
+    /// Folders or archives of logs in any layout, as paths or as hdfs://, s3://, gs:// or abfs:// addresses
     #[arg(value_name = "ROOT", required_unless_present = "from_list", conflicts_with = "from_list")]
     roots: Vec<PathBuf>,
     /// The file to write, or - for standard output. If an earlier scan wrote the file, this scan resumes it

@@ -79,6 +79,7 @@ impl ApplicationQuery<'_> {
             self.add_from_nodes(&mut logs, &application, on_nodes);
         } else {
             logs.never_started = true;
+            logs.gaps.extend(self.restriction_gap(&application));
         }
         Fetched { report: Ok(application.report.to_status_text(&lines)), report_gaps: self.report_gaps, logs }
     }
@@ -151,6 +152,11 @@ impl ApplicationQuery<'_> {
         OnNodes { logs, asked, unread, unlisted }
     }
 
+    fn restriction_gap(&self, application: &AppInfo) -> Option<Gap> {
+        let gap = || gap(message!(cluster_container_list), restriction(&self.manager), Impact::LogsLost);
+        application.report.is_restricted().then(gap)
+    }
+
     fn add_from_nodes(&self, logs: &mut Logs, application: &AppInfo, on_nodes: OnNodes) {
         let OnNodes { logs: found, asked, unread, unlisted } = on_nodes;
         if !found.is_empty() {
@@ -163,8 +169,8 @@ impl ApplicationQuery<'_> {
         // The nodes forget an application once they have uploaded its logs, so their failures then don't
         // matter.
         let are_on_nodes = !application.has_ended() || !["SUCCEEDED", "TIME_OUT"].contains(&status);
-        if application.report.is_restricted() && found.is_empty() {
-            logs.gaps.push(lost(message!(cluster_container_list), restriction(&self.manager)));
+        if let Some(restriction) = self.restriction_gap(application).filter(|_| found.is_empty()) {
+            logs.gaps.push(restriction);
         } else if are_on_nodes && (unlisted.is_some() || !unread.is_empty()) {
             logs.gaps.extend(unlisted.map(|failure| lost(message!(cluster_container_list), failure.reason)));
             logs.gaps.extend(unread.into_iter().map(|(node, failure)| {

@@ -38,7 +38,7 @@ pub(super) fn complete(id: ApplicationId, mut fetched: Fetched) -> Result<Found>
     let why_no_logs =
         joined([message!(cluster_never_started)].into_iter().chain(gaps.iter().map(|it| it.text.clone())));
     if never_started {
-        // A folder that can't be read loses nothing, but it is the one place that could say otherwise.
+        // A refusal loses no logs that are known of, but it hides whether there are any.
         gaps.retain(|gap| gap.impact == Impact::LogsLost);
         gaps.iter_mut().for_each(|gap| gap.impact = Impact::NothingLost);
     }

@@ -7,7 +7,7 @@ use super::application_query::{self, plain_report, restriction};
 use super::fallback::{self, report_input, state_in};
 use super::manager::{Answer, Managers};
 use super::mirror::{Mirror, Round};
-use super::replies::{AttemptInfo, FINAL_STATES};
+use super::replies::{AttemptInfo, FINAL_STATES, STARTING_MILLIS};
 use super::yarn_command::YarnCommand;
 use crate::error::Result;
 use crate::ids::ApplicationId;
@@ -67,6 +67,8 @@ impl<F: FnMut(Update) -> Result<()>> Follower<F> {
         let (mut mirror, mut attempts, mut next_round) = (Mirror::default(), Vec::new(), Instant::now());
         let Ok((manager, application)) = &answer else { return Ok((answer, mirror)) };
         let web = manager.web.clone();
+        // A restricted report gives the application's age as 0 for ever.
+        let end_of_start = Instant::now() + Duration::from_millis(STARTING_MILLIS);
         if application.report.is_restricted() {
             self.tell(message!(follow_only_state, reason = restriction(manager)))?;
         }
@@ -86,7 +88,8 @@ impl<F: FnMut(Update) -> Result<()>> Follower<F> {
             if start >= next_round {
                 let round = self.round(&mut mirror, &answer, &mut attempts, |mirror| mirror.fetch(&web));
                 round.notices.into_iter().try_for_each(|notice| self.tell(notice))?;
-                let settled = answer.as_ref().ok().filter(|(_, application)| !application.is_starting());
+                let settled =
+                    answer.as_ref().ok().filter(|(_, it)| !it.is_starting() || start > end_of_start);
                 let report = settled.map(|(_, application)| plain_report(application, &attempts));
                 self.pass_on(report, round.has_changed, &mirror)?;
                 let pause = (start.elapsed() * PAUSE_FACTOR).max(PAUSE_PER_CONTAINER * round.requests);

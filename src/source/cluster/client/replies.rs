@@ -8,7 +8,7 @@ use crate::source::cluster::ApplicationReport;
 
 pub(super) const FINAL_STATES: [&str; 3] = ["FINISHED", "FAILED", "KILLED"];
 /// How long after its submission an application still counts as starting.
-const STARTING_MILLIS: i64 = 15_000;
+pub(super) const STARTING_MILLIS: u64 = 15_000;
 /// How long after an application's end the upload of its logs is waited for.
 pub(super) const UPLOADING_MILLIS: u64 = 60_000;
 
@@ -139,7 +139,7 @@ impl AppInfo {
     /// Whether it was only just submitted. Every application waits briefly for its master, and its report
     /// then reads the same as that of one that is stuck.
     pub fn is_starting(&self) -> bool {
-        let is_new = self.elapsed_time.is_some_and(|age| age < STARTING_MILLIS);
+        let is_new = self.elapsed_time.is_some_and(|age| age < STARTING_MILLIS.cast_signed());
         is_new && !self.has_ended() && self.report.state != "RUNNING"
     }
 
