@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use roxmltree::{Document, Node, ParsingOptions};
 
+use super::classpath::Classpath;
 use crate::error::{Error, Result};
 use crate::source::as_utf8;
 use crate::source::local_file::open_file;
@@ -19,17 +20,16 @@ pub(super) struct Property {
 }
 
 struct PropertyReader<'a> {
-    /// The configuration folder. Hadoop has it on its classpath, so an included file is looked for there
-    /// first.
-    folder: &'a Path,
+    /// An included file is looked for here first, and then beside the file that includes it.
+    classpath: &'a Classpath,
     /// The files that are being read, the outermost first.
     open: Vec<PathBuf>,
     properties: Vec<Property>,
 }
 
-pub(super) fn read(folder: &Path, name: &str) -> Result<Vec<Property>> {
-    let mut reader = PropertyReader { folder, open: Vec::new(), properties: Vec::new() };
-    reader.file(&folder.join(name))?;
+pub(super) fn read(classpath: &Classpath, path: &Path) -> Result<Vec<Property>> {
+    let mut reader = PropertyReader { classpath, open: Vec::new(), properties: Vec::new() };
+    reader.file(path)?;
     Ok(reader.properties)
 }
 
@@ -83,9 +83,9 @@ impl PropertyReader<'_> {
 
     fn include(&mut self, node: Node, path: &Path) -> Result<()> {
         let Some(address) = node.attribute("href") else { return Ok(()) };
-        let candidates = [self.folder.join(address), resolve(path, address)];
-        match (candidates.iter().find(|candidate| candidate.is_file()), child(node, "fallback")) {
-            (Some(included), _) => self.file(included),
+        let mut candidates = self.classpath.find(address).into_iter().chain([resolve(path, address)]);
+        match (candidates.find(|candidate| candidate.is_file()), child(node, "fallback")) {
+            (Some(included), _) => self.file(&included),
             (None, Some(fallback)) => self.element(fallback, path),
             (None, None) => {
                 Err(invalid(path, format!("it includes {address}, which is no file on this machine")))

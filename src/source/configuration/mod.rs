@@ -1,17 +1,18 @@
 //! A cluster's client configuration, read by the same rules as Hadoop's `Configuration` class.
 
+mod classpath;
 mod file;
 
 use std::collections::{BTreeMap, HashSet};
 use std::env;
-use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+use self::classpath::Classpath;
 use crate::error::Result;
 
-const FILES: [&str; 3] = ["core-site.xml", "hdfs-site.xml", "yarn-site.xml"];
+const SITE_FILES: [&str; 3] = ["core-site.xml", "hdfs-site.xml", "yarn-site.xml"];
 /// Hadoop's defaults for the keys that are used here, or that other values refer to.
 const DEFAULTS: [(&str, &str); 6] = [
     ("fs.defaultFS", "file:///"),
@@ -26,9 +27,7 @@ const MAX_SUBSTITUTIONS: usize = 20;
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{([^}$ ]+)\}").expect("a valid regex"));
 
 pub(crate) struct Configuration {
-    folder: PathBuf,
-    /// Whether the folder has none of the [`FILES`].
-    is_empty: bool,
+    classpath: Classpath,
     values: BTreeMap<String, String>,
 }
 
@@ -42,39 +41,36 @@ pub(crate) fn caller() -> Option<String> {
     env_variable("HADOOP_USER_NAME").or_else(login)
 }
 
-/// The login name, which Java calls `user.name`.
+/// The login name, which Java calls `user.name`. Cron and containers often set no variable for it.
 fn login() -> Option<String> {
-    env_variable("USER").or_else(|| env_variable("LOGNAME"))
+    let name = env_variable("USER").or_else(|| env_variable("LOGNAME"));
+    #[cfg(feature = "cluster")]
+    let name = name.or_else(|| whoami::username().ok());
+    name
 }
 
 impl Configuration {
     pub fn from_env() -> Result<Self> {
-        // Flink and Spark put this variable on a classpath, so some users list several folders in it.
-        let folders: Vec<PathBuf> =
-            match env_variable("HADOOP_CONF_DIR").or_else(|| env_variable("YARN_CONF_DIR")) {
-                Some(named) => env::split_paths(&named).collect(),
-                None => {
-                    let in_home = env_variable("HADOOP_HOME").map(|home| Path::new(&home).join("etc/hadoop"));
-                    in_home.into_iter().chain(["/etc/hadoop/conf".into()]).collect()
-                }
-            };
-        let found = folders.iter().find(|folder| FILES.iter().any(|name| folder.join(name).exists()));
-        Self::from_folder(found.or(folders.first()).map_or(Path::new(""), PathBuf::as_path))
+        Self::read(Classpath::from_env(), &DEFAULTS, &SITE_FILES)
     }
 
-    /// If no configuration file was found, says so and what to do about it.
-    pub fn why_missing(&self) -> Option<String> {
-        let advice = "set HADOOP_CONF_DIR to the folder with the cluster's client configuration";
-        self.is_empty
-            .then(|| format!("{} has no core-site.xml or yarn-site.xml; {advice}", self.folder.display()))
+    #[cfg(test)]
+    pub fn from_folder(folder: &std::path::Path) -> Result<Self> {
+        Self::read(Classpath(vec![folder.into()]), &DEFAULTS, &SITE_FILES)
     }
 
-    pub fn from_folder(folder: &Path) -> Result<Self> {
-        let mut values: BTreeMap<_, _> = DEFAULTS.map(|(name, value)| (name.into(), value.into())).into();
+    /// Reads a file that Hadoop keeps apart from the site files, such as `ssl-client.xml`. It is looked for
+    /// in the same folders, and sees none of their values. A file that is not found has no values.
+    pub fn separate_file(&self, name: &str) -> Result<Self> {
+        Self::read(self.classpath.clone(), &[], &[name])
+    }
+
+    fn read(classpath: Classpath, defaults: &[(&str, &str)], files: &[&str]) -> Result<Self> {
+        let mut values: BTreeMap<_, _> =
+            defaults.iter().map(|&(name, value)| (name.into(), value.into())).collect();
         let mut finals = HashSet::new();
-        let names: Vec<_> = FILES.into_iter().filter(|name| folder.join(name).exists()).collect();
-        for name in &names {
-            for file::Property { name, value, is_final } in file::read(folder, name)? {
+        for path in files.iter().filter_map(|name| classpath.find(name)) {
+            for file::Property { name, value, is_final } in file::read(&classpath, &path)? {
                 let name = if name == "fs.default.name" { "fs.defaultFS".into() } else { name };
                 if let Some(value) = value.filter(|_| !finals.contains(&name)) {
                     values.insert(name.clone(), value);
@@ -82,12 +78,25 @@ impl Configuration {
                 finals.extend(is_final.then_some(name));
             }
         }
-        Ok(Self { folder: folder.into(), is_empty: names.is_empty(), values })
+        Ok(Self { classpath, values })
+    }
+
+    /// If no configuration file was found, says so and what to do about it.
+    pub fn why_missing(&self) -> Option<String> {
+        let advice = "set HADOOP_CONF_DIR to the folder with the cluster's client configuration";
+        let folders: Vec<_> = self.classpath.0.iter().map(|folder| folder.to_string_lossy()).collect();
+        (!self.classpath.has_site_file())
+            .then(|| format!("{} has no core-site.xml or yarn-site.xml; {advice}", folders.join(":")))
     }
 
     /// Returns a value, trimmed and with its `${…}` variables expanded, or `None` if it is unset or empty.
     pub fn get(&self, name: &str) -> Option<String> {
-        Some(self.expand(self.values.get(name)?).trim().to_owned()).filter(|value| !value.is_empty())
+        Some(self.untrimmed(name)?.trim().to_owned()).filter(|value| !value.is_empty())
+    }
+
+    /// Returns a value with the spaces at its ends, which is how Hadoop reads a password.
+    pub fn untrimmed(&self, name: &str) -> Option<String> {
+        Some(self.expand(self.values.get(name)?))
     }
 
     /// The address of the store that a path without a scheme is on. It is empty if none is configured.
