@@ -9,10 +9,12 @@ use std::time::Duration;
 use bytes::{Buf, Bytes};
 use futures::StreamExt;
 use futures::stream::BoxStream;
+use rustls::CertificateError;
 use tokio::runtime::{Builder, Runtime};
 
 use crate::message::{Argument, Text, message};
 use crate::source::Stream;
+use crate::source::reason::Reason;
 
 pub(crate) const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long a server may stay silent. A long download has no limit while bytes keep coming.
@@ -63,10 +65,16 @@ impl Read for Download {
     }
 }
 
-/// Returns the innermost cause of an HTTP client's error, with advice if a certificate was not trusted.
+/// Returns what the innermost cause of an HTTP client's error says, with advice if a certificate was refused.
 pub(crate) fn reason(error: &(dyn Error + 'static)) -> Text {
-    let deepest = std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
-    match deepest.to_string() {
+    let cause = innermost_cause(error);
+    if let Some(rustls::Error::InvalidCertificate(CertificateError::Other(other))) = cause.downcast_ref()
+        && let Some(refusal) = other.0.downcast_ref::<Reason>()
+    {
+        return refusal.text.clone();
+    }
+    // An object store's certificate is verified by its client's library, which has only these words.
+    match cause.to_string() {
         reason if reason.contains("UnknownIssuer") || reason.contains("No CA certificates") => {
             message!(network_untrusted_certificate, reason = Argument::Quote(reason))
         }
@@ -76,7 +84,17 @@ pub(crate) fn reason(error: &(dyn Error + 'static)) -> Text {
 
 /// Whether a connection failed because the server's certificate was refused.
 pub(crate) fn is_certificate_error(error: &(dyn Error + 'static)) -> bool {
-    reason(error).contains("certificate")
+    use rustls::Error::{InvalidCertificate, NoCertificatesPresented};
+    matches!(innermost_cause(error).downcast_ref(), Some(InvalidCertificate(_) | NoCertificatesPresented))
+}
+
+fn innermost_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'static) {
+    // The `source` of an `io::Error` skips the error that it wraps.
+    let wrapped = error.downcast_ref().and_then(io::Error::get_ref).map(|inner| inner as &dyn Error);
+    match wrapped.or_else(|| error.source()) {
+        Some(cause) if !error.is::<rustls::Error>() => innermost_cause(cause),
+        _ => error,
+    }
 }
 
 /// Returns the Kerberos library's message in an error, without the status codes before it, and with advice.
