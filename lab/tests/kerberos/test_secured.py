@@ -69,11 +69,18 @@ def test_the_ticket_decides_who_the_user_is(tmp_path):
     assert "analyst" in message
 
 
-def test_a_certificate_of_an_unknown_authority_is_refused():
-    message = refusal(RUNNING, SSL_CERT_FILE="/etc/security/tls/stranger.pem")
+def with_truststore(folder, **settings):
+    settings = {f"ssl.client.truststore.{key}": value for key, value in settings.items()}
+    return configuration(folder / "conf", "ssl-client.xml", settings)
+
+
+def test_a_certificate_of_an_unknown_authority_is_refused(tmp_path):
+    conf = with_truststore(tmp_path, password="hunter2")
+    message = refusal(RUNNING, HADOOP_CONF_DIR=conf, SSL_CERT_FILE="/etc/security/tls/stranger.pem")
     assert RESOURCEMANAGER in message
-    assert "certificate" in message
-    assert "SSL_CERT_FILE" in message
+    assert "its certificate is not trusted" in message
+    assert "trusted.p12 could not be read" in message
+    assert "hunter2" not in message
 
 
 def test_a_certificate_for_another_host_is_refused(tmp_path):
@@ -81,14 +88,15 @@ def test_a_certificate_for_another_host_is_refused(tmp_path):
     settings = {"yarn.resourcemanager.webapp.https.address": "127.0.0.2:8090"}
     message = refusal(RUNNING, HADOOP_CONF_DIR=configuration(tmp_path / "conf", "yarn-site.xml", settings))
     assert "127.0.0.2:8090" in message
-    assert "certificate" in message
+    assert "its certificate is for *.example.com, not for 127.0.0.2" in message
 
 
-def test_the_systems_authorities_are_trusted():
+def test_the_systems_authorities_are_trusted(tmp_path):
+    conf = with_truststore(tmp_path, location="/etc/security/tls/absent.jks")
     roots = Path("/etc/ssl/certs")
     roots.mkdir(parents=True)
     try:
         shutil.copy(AUTHORITY, roots / "ca-certificates.crt")
-        assert verdict(RUNNING, SSL_CERT_FILE=None)["outcome"] == "running"
+        assert verdict(RUNNING, HADOOP_CONF_DIR=conf)["outcome"] == "running"
     finally:
         shutil.rmtree(roots.parent)

@@ -23,4 +23,4 @@ def start() -> dict[str, str]:
     fill_hdfs(daemons, HISTORY)
     cluster.await_workers(daemons)
     applications = ResourceManager("https://master1.example.com:8090", daemons).run_jobs()
-    return applications | {"SSL_CERT_FILE": AUTHORITY, "CURL_CA_BUNDLE": AUTHORITY}
+    return applications | {"CURL_CA_BUNDLE": AUTHORITY}
