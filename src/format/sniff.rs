@@ -197,8 +197,10 @@ fn ifile_reader(
     let has_binary_hash = is_binary(&head[..head.len() - ifile::after_hash(head).len()]);
     let is_ifile = likelihood == Likelihood::Certain || (likelihood == Likelihood::Likely && has_binary_hash);
     match find_ifile_index(opened, likelihood, path)? {
-        (Some(ifile), ..) => Ok(Box::new(ifile)),
-        (None, file, _) if is_ifile => Ok(Box::new(IFile::without_index(&file, &meter))),
+        (Some(ifile), _, error) => Ok(Box::new(ifile.ending_with(error))),
+        (None, file, error) if is_ifile => {
+            Ok(Box::new(IFile::without_index(&file, &meter).ending_with(error)))
+        }
         (None, file, error) => text_reader(Opened::from_copy(file, error, &meter)?, path, wanted),
     }
 }

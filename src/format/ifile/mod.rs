@@ -20,6 +20,8 @@ pub(super) struct IFile {
     user: Option<Arc<str>>,
     logs: std::vec::IntoIter<StoredLog>,
     current: Option<OpenLog>,
+    /// The error that kept the rest of the file from being read.
+    read_error: Option<io::Error>,
 }
 
 struct StoredLog {
@@ -79,7 +81,7 @@ impl IFile {
                 .flat_map(|part| stored_logs(&part, Index::find(&part, hash), node.clone()))
                 .collect(),
         };
-        Some(Self { meter: meter.clone(), user, logs: logs.into_iter(), current: None })
+        Some(Self { meter: meter.clone(), user, logs: logs.into_iter(), current: None, read_error: None })
     }
 
     /// Reads a file that has no index, because it is cut short or its first upload is unfinished.
@@ -89,7 +91,14 @@ impl IFile {
             user: None,
             logs: stored_logs(file, None, None).into_iter(),
             current: None,
+            read_error: None,
         }
+    }
+
+    /// Has `read_error` reported after the last log. A file that broke off right after an index would otherwise
+    /// look complete.
+    pub fn ending_with(self, read_error: Option<io::Error>) -> Self {
+        Self { read_error, ..self }
     }
 }
 
@@ -134,6 +143,7 @@ impl LogReader for IFile {
                 return Some(name);
             }
         }
+        damage.extend(self.read_error.take().map(Damage::Unreadable));
         None
     }
 
