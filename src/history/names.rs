@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::ids::{ApplicationId, ContainerId, host_and_port};
+use crate::source::store::har;
 
 /// The application of a folder whose whole name is an application id or a container id. Any other folder may
 /// hold many applications.
@@ -32,9 +33,10 @@ pub(super) fn user(file: &Path) -> Option<&str> {
 }
 
 /// The user in whose folder an application's folder lies. The layouts are those of Hadoop's
-/// `LogAggregationUtils.getRemoteAppLogDir`.
+/// `LogAggregationUtils.getRemoteAppLogDir`. `folder` may also be a Hadoop archive in the application's folder.
 pub(super) fn user_above(folder: &Path) -> Option<&str> {
-    let mut names = folder.iter().rev().map_while(|name| name.to_str());
+    let mut names =
+        folder.iter().rev().map_while(|name| name.to_str()).skip_while(|name| har::stem(name).is_some());
     application_of_folder(names.next()?)?;
     let is_aggregated = match names.next()? {
         "logs" | "logs-tfile" | "logs-ifile" => true,

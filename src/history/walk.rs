@@ -7,7 +7,9 @@ use super::scope::{is_output, is_special};
 use super::{Progress, Summary, names, pool};
 use crate::Result;
 use crate::ids::ApplicationId;
-use crate::source::store::{FileInfo, is_hidden};
+use crate::message::message;
+use crate::source::reason::Reason;
+use crate::source::store::{FileInfo, har, is_hidden};
 
 #[derive(Default)]
 pub(super) struct Walked {
@@ -19,10 +21,11 @@ pub(super) struct Walked {
 
 /// The application that an entry is named after.
 pub(super) fn application(entry: &FileInfo) -> Option<ApplicationId> {
+    let name = entry.path.name();
     if entry.is_folder {
-        names::application_of_folder(&entry.path.name())
+        names::application_of_folder(har::stem(&name).unwrap_or(&name))
     } else {
-        names::application_of_file(&entry.path.name())
+        names::application_of_file(&name)
     }
 }
 
@@ -62,6 +65,7 @@ pub(super) fn walk(
                         entries.retain(|entry| !is_hidden(entry.path.name().as_bytes()));
                         entries
                             .sort_by(|a, b| a.path.as_path().as_os_str().cmp(b.path.as_path().as_os_str()));
+                        let entries = with_archive_unpacked(entries, summary);
                         level.extend(walked.classify(entries, Some(&identity), out, summary));
                     }
                     Err(error) if parent.is_none() => {
@@ -78,6 +82,17 @@ pub(super) fn walk(
         )?;
     }
     Ok(walked)
+}
+
+/// If the entries are those of a Hadoop archive, returns the files in it. Any damage is noted in the summary.
+fn with_archive_unpacked(entries: Vec<FileInfo>, summary: &mut Summary) -> Vec<FileInfo> {
+    let mut note = |error| {
+        let Reason { subject, text, .. } = Reason::from_io(&error);
+        let file = subject.unwrap_or_default();
+        summary.skipped_files.push(message!(input_not_read, file = file, reason = text).to_string());
+    };
+    let files = har::unpack(entries.into_iter().map(Ok).collect());
+    files.into_iter().filter_map(|file| file.map_err(&mut note).ok()).collect()
 }
 
 impl Walked {

@@ -11,7 +11,7 @@ use super::tar::{self, Tar};
 use super::zip::{self, Zip};
 use super::{Content, FileRange, Input, Meter, Opened};
 use crate::message::{Argument, message};
-use crate::source::store::is_hidden;
+use crate::source::store::{har, is_hidden};
 
 /// How many layers of compression and archives may surround a file. A `.tar.gz` has two.
 const MAX_LAYERS: usize = 16;
@@ -86,6 +86,8 @@ impl Members {
             match entry {
                 Ok(Some((inner, _)))
                     if inner.rsplit('/').next().is_some_and(|file_name| is_hidden(file_name.as_bytes())) => {}
+                // A Hadoop archive's index may come after its parts, so those are read without it.
+                Ok(Some((inner, _))) if har::is_bookkeeping(inner.as_ref()) => {}
                 Ok(Some((inner, opened))) => {
                     let inner = inner.trim_start_matches("./").trim_start_matches('/');
                     let member = Member {

@@ -49,6 +49,7 @@ use self::reason::Reason;
 pub(crate) use self::spool::Spool;
 use crate::error::{Error, Result};
 use crate::ids::ApplicationId;
+use crate::source::store::har::Packed;
 use crate::source::store::{FileInfo, StorePath};
 
 /// Bytes that can be read once, from start to end.
@@ -73,6 +74,8 @@ enum Content {
         open: Arc<dyn Fn() -> io::Result<Stream> + Send + Sync>,
         bytes: u64,
     },
+    /// A file in a Hadoop archive, on this machine or on a server.
+    Packed(Box<Packed>),
     /// A copy in a temporary file.
     Spooled(FileRange),
     Stream(Stream),
@@ -117,8 +120,11 @@ impl Input {
         files.into_iter().map(|file| file.map_or_else(unlisted, Self::from_info)).collect()
     }
 
-    pub(crate) fn from_info(FileInfo { path, bytes, .. }: FileInfo) -> Self {
-        if path.is_local() {
+    pub(crate) fn from_info(FileInfo { path, bytes, packed, .. }: FileInfo) -> Self {
+        if let Some(packed) = packed {
+            let name = format!("{}{IN_ARCHIVE}{}", packed.archive, packed.name).into();
+            return Self { name, ..Self::at(&path, Content::Packed(packed)) };
+        } else if path.is_local() {
             return Self::at(&path, Content::File(path.as_path().into()));
         }
         let remote = path.clone();
@@ -172,6 +178,7 @@ impl Input {
         match &self.content {
             Content::File(path) => path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len()),
             Content::Remote { bytes, .. } => Some(*bytes),
+            Content::Packed(packed) => Some(packed.len()),
             Content::Failed(_) => Some(0),
             Content::Spooled(copy) => Some(copy.len()),
             Content::Stream(_) => None,
@@ -179,10 +186,14 @@ impl Input {
         }
     }
 
-    /// Its path, if it is a file on this machine.
+    /// The path of the file that holds it, if that is on this machine.
     #[doc(hidden)]
     pub fn local_path(&self) -> Option<&Path> {
-        if let Content::File(path) = &self.content { Some(path) } else { None }
+        match &self.content {
+            Content::File(path) => Some(path),
+            Content::Packed(packed) if packed.part.is_local() => Some(packed.part.as_path()),
+            _ => None,
+        }
     }
 
     /// Reports progress. As the input is read, `watcher` is called with the number of further bytes, counted
@@ -196,6 +207,7 @@ impl Input {
         let content = match &self.content {
             Content::File(file) if file.is_file() => Content::File(file.clone()),
             Content::Remote { open, bytes } => Content::Remote { open: open.clone(), bytes: *bytes },
+            Content::Packed(packed) => Content::Packed(packed.clone()),
             Content::Spooled(copy) => Content::Spooled(copy.clone()),
             Content::Failed(error) => Content::Failed(Reason::from_io(error).into()),
             Content::File(_) | Content::Stream(_) | Content::Peeked { .. } => return None,
@@ -241,6 +253,7 @@ impl Content {
                 }
             }
             Self::Remote { open, .. } => Opened::new(meter.stored(open()?), meter),
+            Self::Packed(packed) => Opened::new(meter.stored(packed.open()?), meter),
             Self::Spooled(copy) => {
                 meter.reach(copy.len());
                 Opened::from_file(copy, meter)

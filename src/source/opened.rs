@@ -27,7 +27,7 @@ impl Opened {
             Ok(_) => stream,
             Err(error) if head.is_empty() => return Err(error),
             // What came before the damage is still worth reading.
-            Err(error) => Box::new(Failed(Some(error))),
+            Err(error) => Box::new(Failed::new(error)),
         };
         let stream = Box::new(Cursor::new(head.clone()).chain(rest));
         Ok(Self { stream, head, file: None, meter: meter.clone() })
@@ -40,7 +40,7 @@ impl Opened {
     /// Reopens the result of [`Self::into_file`]. The error, if there was one, is returned again at the end.
     pub fn from_copy(file: FileRange, error: Option<io::Error>, meter: &Meter) -> io::Result<Self> {
         match error {
-            Some(error) => Self::new(Box::new(file.chain(Failed(Some(error)))), meter),
+            Some(error) => Self::new(Box::new(file.chain(Failed::new(error))), meter),
             None => Self::from_file(file, meter),
         }
     }
@@ -57,7 +57,13 @@ impl Opened {
 
 /// A reader that fails once. Chained after the good bytes, it reports an error at the position where it
 /// happened.
-struct Failed(Option<io::Error>);
+pub(super) struct Failed(Option<io::Error>);
+
+impl Failed {
+    pub fn new(error: io::Error) -> Self {
+        Self(Some(error))
+    }
+}
 
 impl Read for Failed {
     fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {

@@ -6,12 +6,12 @@ import re
 from contextlib import contextmanager
 
 import pytest
-from gateway import cause, refusal, run, scan, split, verdict, without_inputs, yarndiag
+from gateway import cause, configuration, refusal, run, scan, split, verdict, without_inputs, yarndiag
 
 from yarnlab.groups import LOGS
 
 FAILED, SUCCEEDED = os.environ["FAILED"], os.environ["SUCCEEDED"]
-SERVERS = ["hdfs://warehouse", "hdfs://master2.example.com:8020", "hdfs://"]
+SERVERS = ["hdfs://warehouse", "hdfs://warehouse:8020", "hdfs://master2.example.com:8020", "hdfs://"]
 
 
 def folder(application):
@@ -39,6 +39,28 @@ def test_a_folder_or_a_file_gives_the_verdict_of_its_copy(server, file, local):
 def test_a_namenodes_own_address_needs_no_configuration(local):
     found = verdict(f"hdfs://master2.example.com:8020{folder(FAILED)}", HADOOP_CONF_DIR=None, CLUSTER_DOMAIN=None)
     assert cause(found) == cause(verdict(local(FAILED)))
+
+
+def test_simple_authentication_may_be_in_capitals_and_needs_no_user_variable(tmp_path):
+    settings = configuration(tmp_path / "conf", "core-site.xml", {"hadoop.security.authentication": "SIMPLE"})
+    with audit("etl") as commands:
+        found = verdict(f"hdfs://{folder(FAILED)}", HADOOP_CONF_DIR=settings, USER=None, LOGNAME=None)
+    assert (found["outcome"], found["warnings"]) == ("failed", [])
+    assert "open" in commands
+
+
+def test_an_id_is_found_through_a_mount_table_without_a_fallback(tmp_path):
+    view = {"fs.defaultFS": "viewfs:///", "fs.viewfs.mounttable.default.link./app-logs": "hdfs://warehouse/app-logs"}
+    settings = configuration(tmp_path / "conf", "core-site.xml", view)
+    assert verdict(FAILED, HADOOP_CONF_DIR=settings) == verdict(FAILED)
+    assert verdict(f"viewfs://{folder(FAILED)}", HADOOP_CONF_DIR=settings) == verdict(f"hdfs://{folder(FAILED)}")
+
+
+def test_a_hadoop_archive_is_read_in_place(tmp_path):
+    recorded = "/opt/testdata/archived/application_1700000000000_0007"
+    run("hadoop", "fs", "-put", recorded, "/user/etl/archived")
+    assert verdict("hdfs:///user/etl/archived")["warnings"] == []
+    assert split(tmp_path / "remote", "hdfs:///user/etl/archived") == split(tmp_path / "local", recorded)
 
 
 def test_a_dump_of_several_blocks_is_read_whole(failed_dump, tmp_path):

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::error::Error;
 use crate::message::Text;
+use crate::source::configuration::Configuration;
 use crate::source::reason::io_error;
 
 /// The parts of an address such as `hdfs://prod/logs`. Hadoop also writes `hdfs:/logs`, without a server.
@@ -35,6 +36,13 @@ impl<'a> Address<'a> {
             }),
         }
     }
+}
+
+/// The server in `fs.defaultFS`, if that has this scheme and names one.
+pub(super) fn default_server(configuration: &Configuration, scheme: &str) -> Option<String> {
+    let default = configuration.default_store();
+    let default = Address::parse(&default)?;
+    (default.scheme.eq_ignore_ascii_case(scheme) && !default.server.is_empty()).then(|| default.server.into())
 }
 
 /// The error for an address that can't be used.

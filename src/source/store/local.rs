@@ -67,5 +67,6 @@ fn described(metadata: &Metadata, path: PathBuf) -> FileInfo {
         is_folder: metadata.is_dir(),
         bytes: metadata.len(),
         modified: metadata.modified().ok().and_then(|time| time.try_into().ok()),
+        packed: None,
     }
 }

@@ -1,16 +1,20 @@
-//! Lists and opens files in a *store*, which is this machine's file system, HDFS or an S3 bucket. Nothing
-//! here writes to a store.
+//! Lists and opens files in a *store*, which is this machine's file system, HDFS, ViewFS or an S3 bucket.
+//! Nothing here writes to a store.
 
 mod address;
 #[cfg(feature = "cluster")]
 mod clients;
+pub(crate) mod har;
 mod local;
 mod stores;
+mod viewfs;
 
 use std::borrow::Cow;
+use std::fmt;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fmt, io};
 
 use jiff::Timestamp;
 
@@ -35,9 +39,12 @@ enum Storage {
 pub(crate) struct FileInfo {
     pub path: StorePath,
     pub is_folder: bool,
+    /// On HDFS, a file that is still open may hold more than this, even if this is 0.
     pub bytes: u64,
     /// S3 has no such time for a folder.
     pub modified: Option<Timestamp>,
+    /// Where its bytes are, if it is in a Hadoop archive. `path` then only names it, and can't be opened.
+    pub packed: Option<Box<har::Packed>>,
 }
 
 /// An entry of a remote store.
@@ -57,6 +64,29 @@ trait RemoteStore: Send + Sync {
     /// Every file below a folder, and an error for each part that could not be listed.
     fn files(&self, path: &str) -> Vec<io::Result<RemoteEntry>>;
     fn open(&self, path: &str) -> io::Result<Stream>;
+
+    /// Reads as much of `range` as a closed file has. Unless the store can do better, this downloads and drops
+    /// the bytes before it.
+    fn open_range(&self, path: &str, range: Range<u64>) -> io::Result<Stream> {
+        let mut file = self.open(path)?;
+        io::copy(&mut file.by_ref().take(range.start), &mut io::sink())?;
+        Ok(Box::new(file.take(range.end - range.start)))
+    }
+}
+
+/// Does the work of [`RemoteStore::files`] folder by folder. If the user may not list one, the others are still
+/// read.
+fn files_by_listing(store: &impl RemoteStore, path: &str) -> Vec<io::Result<RemoteEntry>> {
+    let below = |entry: RemoteEntry| if entry.is_folder { store.files(&entry.path) } else { vec![Ok(entry)] };
+    match store.list(path) {
+        Ok(entries) => entries.into_iter().flat_map(below).collect(),
+        Err(error) => vec![Err(error)],
+    }
+}
+
+/// The path of `name` in a folder of a remote store.
+fn child_path(folder: &str, name: &str) -> String {
+    format!("{}/{name}", folder.trim_end_matches('/'))
 }
 
 impl StorePath {
@@ -76,9 +106,16 @@ impl StorePath {
     pub(crate) fn join(&self, name: &str) -> Self {
         Self(match &self.0 {
             Storage::Local(path) => Storage::Local(path.join(name)),
-            Storage::Remote(remote, path) => {
-                Storage::Remote(remote.clone(), format!("{}/{name}", path.trim_end_matches('/')))
-            }
+            Storage::Remote(remote, path) => Storage::Remote(remote.clone(), child_path(path, name)),
+        })
+    }
+
+    /// The folder that it is in. The root is its own parent.
+    fn parent(&self) -> Self {
+        let parent = self.as_path().parent().unwrap_or(self.as_path());
+        Self(match &self.0 {
+            Storage::Local(_) => Storage::Local(parent.into()),
+            Storage::Remote(remote, _) => Storage::Remote(remote.clone(), parent.to_string_lossy().into()),
         })
     }
 
@@ -111,8 +148,13 @@ impl StorePath {
     }
 
     /// Lists every file below this folder except hidden ones, in the order in which they should be read. Each
-    /// part that could not be listed is an error in the list.
+    /// part that could not be listed is an error in the list. A Hadoop archive is listed as the files in it.
     pub(crate) fn files(&self) -> Vec<io::Result<FileInfo>> {
+        har::unpack(self.stored_files())
+    }
+
+    /// The same as [`Self::files`], but it doesn't look inside Hadoop archives.
+    fn stored_files(&self) -> Vec<io::Result<FileInfo>> {
         let (remote, folder) = match &self.0 {
             Storage::Local(path) => return local::files(path),
             Storage::Remote(remote, path) => (remote, path),
@@ -129,9 +171,9 @@ impl StorePath {
 
     /// Lists the files that have the extension: those below this folder, or this file itself.
     pub(crate) fn files_with_extension(&self, extension: &str) -> Result<Vec<Self>> {
-        let entries = self
-            .info()
-            .and_then(|it| if it.is_folder { self.files().into_iter().collect() } else { Ok(vec![it]) });
+        let entries = self.info().and_then(|it| {
+            if it.is_folder { self.stored_files().into_iter().collect() } else { Ok(vec![it]) }
+        });
         let paths = entries.map_err(self.failed())?.into_iter().map(|entry| entry.path);
         Ok(paths
             .filter(|it| {
@@ -151,6 +193,18 @@ impl StorePath {
         match &self.0 {
             Storage::Local(path) => Ok(Box::new(local_file::open_file(path)?)),
             Storage::Remote(remote, path) => remote.open(path),
+        }
+    }
+
+    /// Reads as much of `range` as the file has.
+    fn open_range(&self, range: Range<u64>) -> io::Result<Stream> {
+        match &self.0 {
+            Storage::Local(path) => {
+                let mut file = local_file::open_file(path)?;
+                file.seek(SeekFrom::Start(range.start))?;
+                Ok(Box::new(file.take(range.end - range.start)))
+            }
+            Storage::Remote(remote, path) => remote.open_range(path, range),
         }
     }
 }
@@ -179,7 +233,8 @@ impl fmt::Display for StorePath {
 impl RemoteEntry {
     fn into_info(self, remote: &Arc<dyn RemoteStore>) -> FileInfo {
         let Self { path, is_folder, bytes, modified } = self;
-        FileInfo { path: StorePath(Storage::Remote(remote.clone(), path)), is_folder, bytes, modified }
+        let path = StorePath(Storage::Remote(remote.clone(), path));
+        FileInfo { path, is_folder, bytes, modified, packed: None }
     }
 }
 

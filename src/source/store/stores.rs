@@ -1,14 +1,16 @@
 //! Resolves paths and addresses, as the user writes them, to paths in the stores.
 
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::address::refused;
+use super::address::{default_server, refused};
 #[cfg(feature = "cluster")]
 use super::clients::Connections;
-use super::{Address, Storage, StorePath};
-use crate::error::Result;
+use super::viewfs::{MountTable, ViewFs};
+use super::{Address, RemoteStore, Storage, StorePath};
+use crate::error::{Error, Result};
 use crate::message::message;
 use crate::source::configuration::Configuration;
 
@@ -19,15 +21,18 @@ const OBJECT_SCHEMES: [&str; 8] = ["s3", "s3a", "s3n", "gs", "abfs", "abfss", "w
 /// this machine, it reads no configuration and makes no connection.
 ///
 /// Calls that reach a server block, so an async program must make them on a blocking thread.
+#[derive(Clone)]
 pub struct Stores {
-    configuration: OnceLock<Configuration>,
-    connections: Connections,
+    configuration: Arc<OnceLock<Configuration>>,
+    connections: Arc<Connections>,
+    /// The mount tables that have been read, by the server in their addresses.
+    mount_tables: Arc<Mutex<HashMap<String, Arc<MountTable>>>>,
 }
 
 impl Stores {
     /// Uses the configuration in `HADOOP_CONF_DIR` and the `AWS_…` environment variables.
     pub fn from_env() -> Self {
-        Self { configuration: OnceLock::new(), connections: Connections::default() }
+        Self { configuration: Arc::default(), connections: Arc::default(), mount_tables: Arc::default() }
     }
 
     /// Resolves a path, or an `hdfs://`, `viewfs://`, `s3://` or `s3a://` address.
@@ -45,13 +50,31 @@ impl Stores {
             scheme if OBJECT_SCHEMES.contains(&scheme) && server.is_empty() => {
                 return Err(refused(address, message!(store_no_bucket)));
             }
-            scheme if ["hdfs", "viewfs"].contains(&scheme) || OBJECT_SCHEMES.contains(&scheme) => {
+            "viewfs" => self.view(server)?,
+            scheme if scheme == "hdfs" || OBJECT_SCHEMES.contains(&scheme) => {
                 self.connections.get(&|| self.configuration(), address, scheme, server)?
             }
             _ => return Err(refused(address, message!(store_unknown_scheme))),
         };
         let names: Vec<_> = path.split('/').filter(|name| !["", "."].contains(name)).collect();
         Ok(StorePath(Storage::Remote(remote, format!("/{}", names.join("/")))))
+    }
+
+    /// Returns the ViewFS of `server`. An address without one means that of `fs.defaultFS`, or else the default
+    /// mount table.
+    fn view(&self, server: &str) -> Result<Arc<dyn RemoteStore>> {
+        let configuration = self.configuration()?;
+        let default = default_server(configuration, "viewfs").filter(|_| server.is_empty());
+        let server = default.as_deref().unwrap_or(server);
+        let address = format!("viewfs://{server}");
+        let mut tables = self.mount_tables.lock().unwrap_or_else(PoisonError::into_inner);
+        if !tables.contains_key(server) {
+            let table = MountTable::read(server, configuration).map_err(Error::at(Path::new(&address)))?;
+            tables.insert(server.into(), table.into());
+        }
+        let stores = self.clone();
+        let resolve = Box::new(move |target: &str| stores.configured(target));
+        Ok(Arc::new(ViewFs { address, table: tables[server].clone(), resolve }))
     }
 
     pub fn resolve_all(&self, addresses: &[impl AsRef<OsStr>]) -> Result<Vec<StorePath>> {
@@ -90,8 +113,8 @@ impl Connections {
         address: &OsStr,
         _: &str,
         _: &str,
-    ) -> Result<std::sync::Arc<dyn super::RemoteStore>> {
-        Err(crate::error::Error::Refused(format!(
+    ) -> Result<Arc<dyn RemoteStore>> {
+        Err(Error::Refused(format!(
             "{}: HDFS and S3 need the Cargo feature `cluster`, and this yarndiag was built without it; \
              copy the files to this machine",
             address.display()

@@ -9,8 +9,8 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use self::hdfs::Hdfs;
-use super::address::refused;
-use super::{Address, RemoteStore};
+use super::RemoteStore;
+use super::address::{default_server, refused};
 use crate::error::{Error, Result};
 use crate::message::message;
 use crate::source::configuration::Configuration;
@@ -31,11 +31,9 @@ impl Connections {
         server: &str,
     ) -> Result<Arc<dyn RemoteStore>> {
         if server.is_empty() {
-            return match Address::parse(&configuration()?.default_store()) {
-                Some(default) if default.scheme == scheme && !default.server.is_empty() => {
-                    self.get(configuration, address, scheme, default.server)
-                }
-                _ => Err(refused(address, message!(store_no_server))),
+            return match default_server(configuration()?, scheme) {
+                Some(server) => self.get(configuration, address, scheme, &server),
+                None => Err(refused(address, message!(store_no_server))),
             };
         }
         let (root, configuration) = (format!("{scheme}://{server}"), configuration()?);
@@ -45,7 +43,7 @@ impl Connections {
         }
         let failed = Error::at(Path::new(&root));
         let client: Arc<dyn RemoteStore> = match scheme {
-            "hdfs" | "viewfs" => Arc::new(Hdfs::new(scheme, server, configuration).map_err(failed)?),
+            "hdfs" => Arc::new(Hdfs::new(server, configuration).map_err(failed)?),
             _ => objects::connect(scheme, server, configuration).map_err(failed)?,
         };
         Ok(clients.entry(root).or_insert(client).clone())
