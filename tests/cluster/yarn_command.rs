@@ -133,6 +133,8 @@ fn without_hadoops_command_it_is_printed() {
             verdict.warnings
         );
         assert!(calls(&gateway).is_empty());
+        let steps: Vec<_> = verdict.next_steps.into_iter().filter_map(|step| step.command).collect();
+        assert_eq!(steps, [format!("{LOGS} | yarndiag")]);
     }
     assert!(Gateway::new(&[&manager(vec![])]).refusal().contains(LOGS));
 }

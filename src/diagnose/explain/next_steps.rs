@@ -91,6 +91,11 @@ fn where_to_look(
         return steps;
     }
 
+    // The cluster has logs that could not be read. They come before any guess about a node.
+    if ending.partial && application.fact(Fact::Fetched).is_some() && application.containers().next().is_none() {
+        step(message!(step_fetch_all_logs), fetch_logs);
+        return steps;
+    }
     if application.is_client_mode() && !application.has_client() {
         step(message!(step_add_client_output), None);
         // The master ended normally, so asking YARN would add nothing.

@@ -28,7 +28,7 @@ const ENVIRONMENT: [(&str, &str); 12] = [
          don't separate.",
     ),
     (
-        "HADOOP_CONF_DIR, YARN_CONF_DIR, HADOOP_HOME",
+        "HADOOP_CONF_DIR, YARN_CONF_DIR, HADOOP_HOME, HADOOP_PREFIX, HADOOP_CLASSPATH",
         "Where to find the cluster's configuration, which an application id or an hdfs:// address needs. \
          The default is /etc/hadoop/conf.",
     ),
@@ -43,7 +43,7 @@ const ENVIRONMENT: [(&str, &str); 12] = [
         "The keys for an s3:// address. For a public bucket, set AWS_SKIP_SIGNATURE=true.",
     ),
     ("AWS_ENDPOINT_URL, AWS_REGION", "The S3 endpoint and region."),
-    ("SSL_CERT_FILE", "A file of CA certificates to trust instead of the system's."),
+    ("SSL_CERT_FILE", "A file of CA certificates to trust instead of the system's, beside the cluster's truststore."),
     (
         "TMPDIR",
         "The folder for temporary copies of pipes, of archives that can't be read in one pass, and for --follow.",
