@@ -1,212 +1,190 @@
-//! Reads a bucket on S3, or on another server that speaks its protocol.
+//! Builds the client for S3, or for another server that speaks its protocol, from the `AWS_…` variables and
+//! the settings of Hadoop's S3A client.
 
-use std::collections::HashSet;
-use std::io::{self, ErrorKind};
+use std::io;
+use std::net::Ipv4Addr;
 use std::sync::{Arc, LazyLock};
-use std::time::Duration;
 
-use futures::{StreamExt, TryStreamExt};
-use jiff::Timestamp;
-use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey as Key, resolve_bucket_region};
-use object_store::path::Path;
-use object_store::{ClientOptions, ObjectMeta, ObjectStore, ObjectStoreExt, RetryConfig};
+use object_store::StaticCredentialProvider;
+use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey as Key, AwsCredential, resolve_bucket_region};
 use regex::Regex;
 
+use super::Client;
+use super::credentials::{Configured, credential_provider, credential_provider_in};
+use super::endpoint::{Endpoint, retries};
+use super::errors::ErrorContext;
 use crate::message::{Argument, message};
-use crate::source::Stream;
 use crate::source::configuration::Configuration;
-use crate::source::network::{self, CONNECT_TIMEOUT, SILENCE_TIMEOUT, wait};
-use crate::source::reason::{Reason, io_error};
-use crate::source::store::{RemoteEntry, RemoteStore};
+use crate::source::network::wait;
 
-const RETRIES: usize = 4;
-/// Finds the code and the message in S3's error reply. The rest is never shown, because it can repeat the
-/// request with its session token.
-static ERROR_REPLY: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"<Code>(\w+)</Code>\s*(?:<Message>([^<]*?)\.?<)?").expect("a valid regex"));
+const CLOUD_SUFFIXES: [&str; 2] = [".amazonaws.com", ".amazonaws.com.cn"];
+/// As an endpoint, this host only means that the bucket's own region should be used.
+const GLOBAL_HOST: &str = "s3.amazonaws.com";
 
-pub(super) struct S3 {
-    address: String,
-    /// The endpoint, as messages name it.
-    server: Argument,
-    bucket: AmazonS3,
-}
+/// Finds the region in a host such as `s3.eu-west-1.…`, `s3-eu-west-1.…` or `s3.dualstack.eu-west-1.…`.
+static REGION_IN_HOST: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?:^|\.)s3[a-z.-]*?[.-]([a-z]{2}(?:-[a-z]+)+-[0-9]+)\.").expect("a valid regex")
+});
+/// Matches a bucket's name if it can be the start of a host's name.
+static HOST_LABELS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^[a-z0-9]+(?:(?:-+|\.)[a-z0-9]+)*$").expect("a valid regex"));
 
-impl S3 {
-    pub fn new(scheme: &str, bucket: &str, configuration: &Configuration) -> io::Result<Self> {
-        let mut builder = AmazonS3Builder::from_env().with_bucket_name(bucket);
-        let endpoint_of = |builder: &AmazonS3Builder| {
-            builder.get_config_value(&Key::S3Endpoint).or(builder.get_config_value(&Key::Endpoint))
-        };
-        // The keys in the cluster's configuration are meant for the cluster's endpoint, so they are not sent
-        // to one that the environment names.
-        if endpoint_of(&builder).is_none() {
-            builder = with_s3a_settings(builder, bucket, configuration);
-        }
-        let endpoint = endpoint_of(&builder);
-        let is_plain = endpoint.as_ref().is_some_and(|endpoint| endpoint.starts_with("http://"));
-        let options = ClientOptions::new()
-            .with_allow_http(is_plain)
-            .with_no_system_certificates(is_plain)
-            .with_timeout_disabled()
-            .with_connect_timeout(CONNECT_TIMEOUT)
-            .with_read_timeout(SILENCE_TIMEOUT);
-        let server = endpoint.clone().map_or_else(|| Argument::Code("AWS".into()), Argument::Path);
-        let has = |key| builder.get_config_value(&key).is_some_and(|value| value != "false");
-        let has_credentials = [Key::AccessKeyId, Key::WebIdentityTokenFile, Key::SkipSignature].map(has);
-        // Without keys, the client would use this machine's IAM role, whose credentials must go only to AWS.
-        if endpoint.as_deref().is_some_and(|endpoint| !is_aws(endpoint)) && !has_credentials.contains(&true) {
-            return Err(io_error(message!(s3_no_keys, server = server, advice = message!(s3_set_keys))));
-        }
-        network::runtime()?;
-        if endpoint.is_none() && !has(Key::Region) {
-            let region = async {
-                resolve_bucket_region(bucket, &options).await.map_err(|error| describe(&server, error))
-            };
-            builder = builder.with_region(wait(region)?);
-        }
-        let retry =
-            RetryConfig { max_retries: RETRIES, retry_timeout: Duration::from_mins(1), ..Default::default() };
-        let built = builder.with_client_options(options).with_retry(retry).build();
-        let address = format!("{scheme}://{bucket}");
-        Ok(Self { address, bucket: built.map_err(|error| describe(&server, error))?, server })
-    }
-
-    fn request<T>(&self, call: impl Future<Output = object_store::Result<T>>) -> io::Result<T> {
-        wait(async { call.await.map_err(|error| describe(&self.server, error)) })
-    }
-}
-
-/// Adds the settings of Hadoop's S3A client. As in Hadoop, they take precedence over the environment.
-fn with_s3a_settings(
-    mut builder: AmazonS3Builder,
-    bucket: &str,
-    configuration: &Configuration,
-) -> AmazonS3Builder {
-    let get = |name: &str| {
-        configuration
-            .get(&format!("fs.s3a.bucket.{bucket}.{name}"))
-            .or(configuration.get(&format!("fs.s3a.{name}")))
+pub(super) fn connect(bucket: &str, configuration: &Configuration) -> io::Result<Client> {
+    let s3a = S3a { bucket, configuration };
+    let builder = AmazonS3Builder::from_env().with_bucket_name(bucket);
+    let get = |key| builder.get_config_value(&key).filter(|value| !["", "false"].contains(&value.as_str()));
+    let named = match get(Key::S3Endpoint).or(get(Key::Endpoint)) {
+        Some(value) => Some(Endpoint::from_environment("AWS_ENDPOINT_URL", &value, "https")?),
+        None => s3a.endpoint()?,
     };
-    if let (Some(key_id), Some(secret_key)) = (get("access.key"), get("secret.key")) {
-        let credential = object_store::aws::AwsCredential {
-            key_id: key_id.clone(),
-            secret_key,
-            token: get("session.token"),
-        };
-        let provider = object_store::StaticCredentialProvider::new(credential);
-        builder = builder.with_access_key_id(key_id).with_credentials(Arc::new(provider));
-    }
-    // The global endpoint only means that the bucket's region should be looked up.
-    if let Some(endpoint) = get("endpoint").filter(|endpoint| endpoint != "s3.amazonaws.com") {
-        let is_plain = get("connection.ssl.enabled").is_some_and(|value| value.eq_ignore_ascii_case("false"));
-        let scheme = if is_plain { "http" } else { "https" };
-        builder = builder.with_endpoint(if endpoint.contains("://") {
-            endpoint
-        } else {
-            format!("{scheme}://{endpoint}")
-        });
-    }
-    get("endpoint.region").into_iter().fold(builder, AmazonS3Builder::with_region)
-}
-
-fn is_aws(endpoint: &str) -> bool {
-    let url = reqwest::Url::parse(endpoint).ok().filter(|url| url.scheme() == "https");
-    let ends = |host: &str| [".amazonaws.com", ".amazonaws.com.cn"].iter().any(|end| host.ends_with(end));
-    url.is_some_and(|url| url.host_str().is_some_and(ends))
-}
-
-impl RemoteStore for S3 {
-    fn address(&self) -> &str {
-        &self.address
+    let is_named = named.is_some();
+    let mut endpoint = named.map_or_else(|| aws_endpoint(GLOBAL_HOST), Ok)?;
+    let mut errors = ErrorContext::new(&endpoint, message!(s3_set_credentials), message!(s3_check_endpoint));
+    if !is_named {
+        errors.server = Argument::Code("AWS".into());
     }
 
-    fn entry(&self, path: &str) -> io::Result<RemoteEntry> {
-        let key = key(path)?;
-        // S3 has no folders, only keys with a common prefix, so a listing is tried first. A refused listing
-        // also says why, which the reply to a HEAD request can't.
-        let below = self.request(async { self.bucket.list(Some(&key)).try_next().await });
-        match below {
-            Ok(first) if first.is_some() || key.is_root() => Ok(folder(&key)),
-            Ok(_) => self.request(self.bucket.head(&key)).map(file),
-            // A policy can allow reading and not listing.
-            Err(error) if error.kind() == ErrorKind::PermissionDenied => {
-                self.request(self.bucket.head(&key)).map(file).map_err(|_| error)
-            }
-            Err(error) => Err(error),
-        }
-    }
+    let has_credentials = [Key::AccessKeyId, Key::WebIdentityTokenFile, Key::SkipSignature].map(get);
+    let from_environment = has_credentials.iter().any(Option::is_some).then(|| builder.clone());
+    let chosen =
+        s3a.credentials(&builder).choose(from_environment, &endpoint, &CLOUD_SUFFIXES, &mut errors)?;
 
-    fn list(&self, path: &str) -> io::Result<Vec<RemoteEntry>> {
-        let key = key(path)?;
-        let found = self.request(self.bucket.list_with_delimiter(Some(&key)))?;
-        Ok(found.common_prefixes.iter().map(folder).chain(without_markers(found.objects, &key)).collect())
-    }
-
-    fn files(&self, path: &str) -> Vec<io::Result<RemoteEntry>> {
-        let all = |key| Ok(without_markers(self.request(self.bucket.list(Some(&key)).try_collect())?, &key));
-        key(path)
-            .and_then(all)
-            .map_or_else(|error| vec![Err(error)], |files| files.into_iter().map(Ok).collect())
-    }
-
-    fn open(&self, path: &str) -> io::Result<Stream> {
-        let (object, server) = (self.request(self.bucket.get(&key(path)?))?, self.server.clone());
-        Ok(network::reader(object.into_stream().map_err(move |error| describe(&server, error)).boxed()))
-    }
-}
-
-fn key(path: &str) -> io::Result<Path> {
-    Path::parse(path).map_err(io::Error::other)
-}
-
-fn folder(key: &Path) -> RemoteEntry {
-    RemoteEntry { path: format!("/{key}"), is_folder: true, bytes: 0, modified: None }
-}
-
-fn file(object: ObjectMeta) -> RemoteEntry {
-    let modified = Timestamp::from_second(object.last_modified.timestamp()).ok();
-    RemoteEntry { path: format!("/{}", object.location), is_folder: false, bytes: object.size, modified }
-}
-
-/// Removes the empty objects with which Hadoop's clients mark a folder: `NAME/` and `NAME_$folder$`. The
-/// library has removed the slash from the first kind, so it is recognised as the parent of another key.
-fn without_markers(objects: Vec<ObjectMeta>, listed: &Path) -> Vec<RemoteEntry> {
-    let parents = |object: &ObjectMeta| std::iter::successors(object.location.parent(), Path::parent);
-    let folders: HashSet<_> = objects.iter().flat_map(parents).chain([listed.clone()]).collect();
-    let is_marker = |key: &Path| folders.contains(key) || key.as_ref().ends_with("_$folder$");
-    objects.into_iter().filter(|object| object.size > 0 || !is_marker(&object.location)).map(file).collect()
-}
-
-/// Turns the client's error into a message that says what to do.
-fn describe(server: &Argument, error: object_store::Error) -> io::Error {
-    use object_store::Error::{NotFound, PermissionDenied, Unauthenticated};
-    let text = error.to_string();
-    let refusal = ERROR_REPLY.captures(&text);
-    let said =
-        refusal.as_ref().map_or("", |found| found.get(2).or(found.get(1)).map_or("", |said| said.as_str()));
-    let is_denied =
-        matches!(error, PermissionDenied { .. } | Unauthenticated { .. }) || text.contains("403 Forbidden");
-    let (server, said) = (server.clone(), Argument::Quote(said.into()));
-    let (kind, reason) = match refusal.as_ref().map(|found| &found[1]) {
-        Some("NoSuchBucket") => (ErrorKind::NotFound, message!(s3_no_such_bucket, server = server)),
-        _ if matches!(error, NotFound { .. }) => {
-            (ErrorKind::NotFound, message!(s3_not_found, server = server))
-        }
-        _ if is_denied => (
-            ErrorKind::PermissionDenied,
-            message!(s3_denied, server = server, reason = said, advice = message!(s3_set_keys)),
-        ),
-        Some(code) => {
-            let code = Argument::Quote(code.into());
-            (ErrorKind::Other, message!(s3_refused, server = server, code = code, reason = said))
-        }
-        None if text.contains("/latest/api/token") => {
-            (ErrorKind::Other, message!(s3_no_keys_or_role, server = server, advice = message!(s3_set_keys)))
-        }
-        None => {
-            (ErrorKind::Other, message!(s3_other_error, server = server, reason = network::reason(&error)))
-        }
+    let options = endpoint.client_options();
+    let configured_region = s3a.get("endpoint.region").filter(|_| !endpoint.is_from_environment);
+    let region = match configured_region.or_else(|| signing_region(&endpoint, get(Key::Region))) {
+        Some(region) => region,
+        None if is_named => "us-east-1".into(),
+        None => wait(async {
+            resolve_bucket_region(bucket, &options).await.map_err(|error| errors.describe(&error))
+        })?,
     };
-    io::Error::new(kind, Reason::new(reason))
+    if !is_named {
+        let country = if region.starts_with("cn-") { ".cn" } else { "" };
+        let dual_stack = if get(Key::UseDualstackEndpoint).is_some() { ".dualstack" } else { "" };
+        endpoint = aws_endpoint(&format!("s3{dual_stack}.{region}.amazonaws.com{country}"))?;
+    }
+
+    let is_directory_bucket = get(Key::S3Express).is_some();
+    let mut builder = chosen.unwrap_or(builder).with_region(region);
+    // The library knows the endpoints of directory buckets, and has read the environment's own endpoint.
+    if !endpoint.is_from_environment && (is_named || !is_directory_bucket) {
+        let with_bucket = s3a.host_with_bucket(&endpoint);
+        builder = builder
+            .with_virtual_hosted_style_request(with_bucket.is_some())
+            .with_endpoint(with_bucket.as_deref().unwrap_or(endpoint.base()));
+    }
+    let built = builder.with_client_options(options).with_retry(retries()).build();
+    Ok((Box::new(built.map_err(|error| errors.not_built(&error))?), errors))
+}
+
+fn aws_endpoint(host: &str) -> io::Result<Endpoint> {
+    Endpoint::parse("AWS_REGION", host, "https")
+}
+
+/// Chooses between the region in the endpoint's name and the one in the environment. One of AWS's regional
+/// endpoints accepts only its own region, whereas another server's name may merely look like one.
+fn signing_region(endpoint: &Endpoint, from_environment: Option<String>) -> Option<String> {
+    let in_host = REGION_IN_HOST.captures(endpoint.domain()).map(|found| found[1].to_owned());
+    let is_aws = CLOUD_SUFFIXES.iter().any(|suffix| endpoint.domain().ends_with(suffix));
+    if is_aws { in_host.or(from_environment) } else { from_environment.or(in_host) }
+}
+
+/// The settings of Hadoop's S3A client for one bucket.
+struct S3a<'a> {
+    bucket: &'a str,
+    configuration: &'a Configuration,
+}
+
+impl S3a<'_> {
+    fn get(&self, name: &str) -> Option<String> {
+        let for_bucket = self.configuration.get(&format!("fs.s3a.bucket.{}.{name}", self.bucket));
+        for_bucket.or_else(|| self.configuration.get(&format!("fs.s3a.{name}")))
+    }
+
+    fn is(&self, name: &str, value: &str) -> bool {
+        self.get(name).is_some_and(|actual| actual.eq_ignore_ascii_case(value))
+    }
+
+    fn endpoint(&self) -> io::Result<Option<Endpoint>> {
+        let scheme = if self.is("connection.ssl.enabled", "false") { "http" } else { "https" };
+        let parsed = self.get("endpoint").map(|value| Endpoint::parse("fs.s3a.endpoint", &value, scheme));
+        Ok(parsed.transpose()?.filter(|endpoint| endpoint.domain() != GLOBAL_HOST))
+    }
+
+    fn credentials(&self, builder: &AmazonS3Builder) -> Configured<AmazonS3Builder> {
+        if let (Some(key_id), Some(secret_key)) = (self.get("access.key"), self.get("secret.key")) {
+            let credential = AwsCredential { key_id, secret_key, token: self.get("session.token") };
+            let provider = Arc::new(StaticCredentialProvider::new(credential));
+            return Configured::Usable(builder.clone().with_credentials(provider));
+        }
+        let set = |name| self.get(name).map(|_| format!("fs.s3a.{name}"));
+        let tokens = set("delegation.token.binding").map(Argument::Code);
+        tokens
+            .map(|setting| message!(objects_java_class, setting = setting))
+            .or_else(|| set("security.credential.provider.path").map(|name| credential_provider_in(&name)))
+            .or_else(|| credential_provider(self.configuration))
+            .map_or(Configured::Nothing, Configured::PerhapsUnusable)
+    }
+
+    /// Returns the endpoint with the bucket in its host's name, or `None` if the bucket belongs in the path.
+    /// The exceptions are those of the AWS SDK. A certificate for `*.HOST` doesn't cover a name with dots.
+    fn host_with_bucket(&self, endpoint: &Endpoint) -> Option<String> {
+        let bucket = self.bucket;
+        let fits = (3..=63).contains(&bucket.len())
+            && HOST_LABELS.is_match(bucket)
+            && bucket.parse::<Ipv4Addr>().is_err()
+            && (endpoint.is_plain() || !bucket.contains('.'));
+        (fits && !endpoint.domain().is_empty() && !self.is("path.style.access", "true"))
+            .then(|| endpoint.base().replacen("://", &format!("://{bucket}."), 1))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn endpoint(value: &str) -> Endpoint {
+        Endpoint::parse("fs.s3a.endpoint", value, "https").unwrap()
+    }
+
+    #[test]
+    fn a_regional_endpoint_decides_the_region() {
+        for (host, region) in [
+            ("s3.eu-west-1.amazonaws.com", "eu-west-1"),
+            ("http://s3-eu-west-1.amazonaws.com", "eu-west-1"),
+            ("s3.dualstack.ap-southeast-2.amazonaws.com", "ap-southeast-2"),
+            ("s3-fips-us-gov-west-1.amazonaws.com", "us-gov-west-1"),
+            ("https://bucket.vpce-0a1b2c3d-4e5f.s3.us-west-2.vpce.amazonaws.com/", "us-west-2"),
+            ("s3.cn-north-1.amazonaws.com.cn", "cn-north-1"),
+            ("s3-external-1.amazonaws.com", "environment"),
+            ("s3.eu-west-1.example.com", "environment"),
+        ] {
+            assert_eq!(
+                signing_region(&endpoint(host), Some("environment".into())).unwrap(),
+                region,
+                "{host}"
+            );
+        }
+        assert_eq!(signing_region(&endpoint("s3.eu-west-1.example.com"), None).unwrap(), "eu-west-1");
+        assert_eq!(signing_region(&endpoint("s3.storage.example.com"), None), None);
+    }
+
+    #[test]
+    fn the_bucket_is_in_the_host_unless_it_cannot_be() {
+        let configuration = &Configuration::from_folder(tempfile::tempdir().unwrap().path()).unwrap();
+        for (bucket, server, expected) in [
+            ("emr-logs", "example.com:9000/", Some("https://emr-logs.example.com:9000")),
+            ("emr.logs", "http://example.com", Some("http://emr.logs.example.com")),
+            ("emr.logs", "example.com", None),
+            ("emr_logs", "example.com", None),
+            ("Logs", "example.com", None),
+            ("ab", "example.com", None),
+            ("192.0.2.1", "http://example.com", None),
+            ("logs", "192.0.2.1:9000", None),
+            ("logs", "[::1]:9000", None),
+        ] {
+            let found = S3a { bucket, configuration }.host_with_bucket(&endpoint(server));
+            assert_eq!(found.as_deref(), expected, "{bucket} at {server}");
+        }
+    }
 }
