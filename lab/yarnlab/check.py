@@ -12,11 +12,11 @@ from pathlib import Path
 from . import LAB, command, sandbox, software
 
 HADOOP = ("hadoop/lib", "hadoop/tools", "spark-3.5")
-SOFTWARE = {"ha": HADOOP, "kerberos": HADOOP, "s3": ("seaweedfs",)}
+SOFTWARE = {"ha": HADOOP, "kerberos": HADOOP, "s3": ("seaweedfs", "nodejs", "azurite")}
 PROGRAMS = {
     "ha": ("javac", "mvn", "curl"),
     "kerberos": ("javac", "mvn", "curl", "openssl", "kinit", "/usr/sbin/krb5kdc", "/usr/sbin/kadmin.local"),
-    "s3": ("micromamba",),
+    "s3": ("micromamba", "openssl"),
 }
 # No other user can enter root's home.
 ROOTS_WORK = Path("/var/cache/yarndiag-lab")

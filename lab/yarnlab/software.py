@@ -1,6 +1,7 @@
 """Downloads Hadoop, the engines and the other servers. Nothing else in the lab uses the network."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -24,7 +25,9 @@ def install(work: Path, names: Collection[str]) -> dict[str, Path]:
             packages = fill(work / "software" / name, package["install"], from_pypi)
             opt[name] = packages / package["home"]
             opt[f"python/{name}"] = packages
-    for source, download in (("maven", from_maven), ("jars", from_maven_alone), ("conda", from_conda_forge)):
+    downloads: dict[str, Callable[[Path, list[str]], None]]
+    downloads = {"maven": from_maven, "jars": from_maven_alone, "conda": from_conda_forge, "npm": from_npm}
+    for source, download in downloads.items():
         for name, wanted in SOFTWARE[source].items():
             if name in names:
                 opt[name] = fill(work / "software" / name, wanted, download)
@@ -51,6 +54,13 @@ def from_conda_forge(folder: Path, packages: list[str]) -> None:
     folder.rmdir()
     options = ["--yes", "--quiet", "--always-copy", "--override-channels", "--channel", "conda-forge"]
     subprocess.run(["micromamba", "create", *options, "--prefix", folder, *packages], check=True)
+
+
+def from_npm(folder: Path, packages: list[str]) -> None:
+    """Uses the Node.js that is installed beside `folder`."""
+    environment = os.environ | {"PATH": f"{folder.parent / 'nodejs/bin'}:{os.environ['PATH']}"}
+    options = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error"]
+    subprocess.run(["npm", "install", *options, "--prefix", folder, *packages], env=environment, check=True)
 
 
 def from_maven(folder: Path, coordinates: list[str], exclusions: str = "") -> None:
