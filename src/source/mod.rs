@@ -100,7 +100,7 @@ impl Input {
         Self::from_store_path(&path.into())
     }
 
-    /// The same as [`Self::from_path`], for files on this machine, HDFS or S3.
+    /// The same as [`Self::from_path`], for files on this machine, HDFS or an object store.
     #[doc(hidden)]
     pub fn from_store_path(path: &StorePath) -> Result<Vec<Self>> {
         let entry = path.info().map_err(path.failed())?;

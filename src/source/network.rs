@@ -1,4 +1,4 @@
-//! What the HDFS, S3 and YARN clients share: an async runtime, time-outs, and blocking wrappers, since the
+//! What the clients of the stores and of YARN share: an async runtime, time-outs, and blocking wrappers, since the
 //! rest of the program is not async.
 
 use std::error::Error;

@@ -125,7 +125,11 @@ fn without_hadoops_command_it_is_printed() {
     let package_manager = with_yarn(on_another_store(&failed()), "other-yarn", WORKING);
     let mut in_current_folder = with_yarn(on_another_store(&failed()), "hadoop-yarn", WORKING);
     in_current_folder.variables = vec![("PATH", "bin".into())];
-    for gateway in [package_manager, in_current_folder] {
+    let in_project = with_yarn(on_another_store(&failed()), "wrapper", WORKING);
+    assert!(!in_project.verdict().partial, "outside a project, it is run");
+    std::fs::write(in_project.path("package.json"), "{}").unwrap();
+    std::fs::write(in_project.path("calls"), "").unwrap();
+    for gateway in [package_manager, in_current_folder, in_project] {
         let verdict = gateway.verdict();
         assert!(
             verdict.partial && verdict.warnings[0].contains(&format!("run `{LOGS}`")),
@@ -137,6 +141,19 @@ fn without_hadoops_command_it_is_printed() {
         assert_eq!(steps, [format!("{LOGS} | yarndiag")]);
     }
     assert!(Gateway::new(&[&manager(vec![])]).refusal().contains(LOGS));
+}
+
+#[test]
+fn keys_in_the_log_folders_address_are_not_shown() {
+    let gateway = Gateway::new(&[&failed()]);
+    let folder =
+        ("yarn.log-aggregation.TFile.remote-app-log-dir".into(), "oss://id:pre/cious@bucket/logs".into());
+    gateway.configure("core-site.xml", [folder]);
+    let verdict = gateway.run(&["--json", ID]).unwrap();
+    assert!(
+        verdict.contains("oss://…") && !verdict.contains("id:pre") && !verdict.contains("cious"),
+        "{verdict}"
+    );
 }
 
 #[test]

@@ -4,7 +4,7 @@ import pytest
 from gateway import cause, refusal, scan, split, verdict, without_inputs
 
 from yarnlab.groups import s3
-from yarnlab.groups.s3 import BUCKET, DUMP
+from yarnlab.groups.s3 import ARCHIVED, BUCKET, DUMP
 
 FOLDER = min(BUCKET.glob("app-logs/carol/logs/*")).relative_to(BUCKET)
 IN_A_BUCKET_FOLDER = min(BUCKET.glob("app-logs/etl/bucket-logs-tfile/*/*"))
@@ -44,8 +44,9 @@ def test_a_file_or_a_folder_gives_the_verdict_of_its_copy(root, key, local_verdi
 
 
 @pytest.mark.parametrize("root", ROOTS)
-def test_split_gives_the_bytes_of_the_copy(root, tmp_path):
-    assert split(tmp_path / "remote", f"{root}/{FOLDER}/") == split(tmp_path / "local", BUCKET / FOLDER)
+@pytest.mark.parametrize("key", [FOLDER, ARCHIVED], ids=["folder", "archive"])
+def test_split_gives_the_bytes_of_the_copy(root, key, tmp_path):
+    assert split(tmp_path / "remote", f"{root}/{key}/") == split(tmp_path / "local", BUCKET / key)
 
 
 @pytest.mark.parametrize("root", ROOTS)

@@ -1,12 +1,13 @@
 """The object stores: SeaweedFS for S3 and for Google Cloud Storage's XML API, and Azurite for Azure Storage.
 
-Each holds the history and a dump.
+Each holds the history, a dump and a Hadoop archive.
 """
 
 import base64
 import hmac
 import json
 import os
+import shutil
 import ssl
 import urllib.error
 import urllib.request
@@ -21,6 +22,7 @@ from .history import HISTORY, TESTDATA
 # The stores' content, as local files.
 BUCKET = HISTORY.parent
 DUMP = "dumps/orders daily+1.txt"
+ARCHIVED = "archived"
 
 ENDPOINT = "http://127.0.0.1:8333"
 FILER = "http://127.0.0.1:8888"
@@ -43,6 +45,7 @@ def start() -> dict[str, str]:
     start_seaweedfs(daemons)
     start_azurite(daemons)
     add_file(DUMP, (TESTDATA / "example/yarn-logs.txt").read_bytes())
+    shutil.copytree(TESTDATA / "archived", BUCKET / ARCHIVED, ignore=shutil.ignore_patterns("README.md"))
     daemons.await_line("weed", "Start Seaweed S3 API Server")
     daemons.await_line("azurite", "successfully listens")
     fill_azurite()

@@ -92,7 +92,10 @@ fn where_to_look(
     }
 
     // The cluster has logs that could not be read. They come before any guess about a node.
-    if ending.partial && application.fact(Fact::Fetched).is_some() && application.containers().next().is_none() {
+    if ending.partial
+        && application.fact(Fact::Fetched).is_some()
+        && application.containers().next().is_none()
+    {
         step(message!(step_fetch_all_logs), fetch_logs);
         return steps;
     }

@@ -32,7 +32,7 @@ pub(crate) struct Configuration {
 }
 
 /// Returns an environment variable, unless it is unset or empty.
-fn env_variable(name: &str) -> Option<String> {
+pub(crate) fn env_variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 

@@ -1,4 +1,4 @@
-//! Lists and opens files in a *store*, which is this machine's file system, HDFS, ViewFS or an S3 bucket.
+//! Lists and opens files in a *store*, which is this machine's file system, HDFS, ViewFS or an object store.
 //! Nothing here writes to a store.
 
 mod address;
@@ -64,14 +64,8 @@ trait RemoteStore: Send + Sync {
     /// Every file below a folder, and an error for each part that could not be listed.
     fn files(&self, path: &str) -> Vec<io::Result<RemoteEntry>>;
     fn open(&self, path: &str) -> io::Result<Stream>;
-
-    /// Reads as much of `range` as a closed file has. Unless the store can do better, this downloads and drops
-    /// the bytes before it.
-    fn open_range(&self, path: &str, range: Range<u64>) -> io::Result<Stream> {
-        let mut file = self.open(path)?;
-        io::copy(&mut file.by_ref().take(range.start), &mut io::sink())?;
-        Ok(Box::new(file.take(range.end - range.start)))
-    }
+    /// Reads as much of `range` as a closed file has.
+    fn open_range(&self, path: &str, range: Range<u64>) -> io::Result<Stream>;
 }
 
 /// Does the work of [`RemoteStore::files`] folder by folder. If the user may not list one, the others are still

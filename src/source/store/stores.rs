@@ -11,6 +11,7 @@ use super::clients::Connections;
 use super::viewfs::{MountTable, ViewFs};
 use super::{Address, RemoteStore, Storage, StorePath};
 use crate::error::{Error, Result};
+use crate::ids::host_and_port;
 use crate::message::message;
 use crate::source::configuration::Configuration;
 
@@ -30,12 +31,12 @@ pub struct Stores {
 }
 
 impl Stores {
-    /// Uses the configuration in `HADOOP_CONF_DIR` and the `AWS_…` environment variables.
+    /// Uses the configuration in `HADOOP_CONF_DIR` and the clouds' usual environment variables.
     pub fn from_env() -> Self {
         Self { configuration: Arc::default(), connections: Arc::default(), mount_tables: Arc::default() }
     }
 
-    /// Resolves a path, or an `hdfs://`, `viewfs://`, `s3://` or `s3a://` address.
+    /// Resolves a path, or an address on HDFS, ViewFS or an object store.
     pub fn resolve(&self, address: impl AsRef<OsStr>) -> Result<StorePath> {
         let address = address.as_ref();
         let Some(Address { scheme, server, path }) = address.to_str().and_then(Address::parse) else {
@@ -44,7 +45,7 @@ impl Stores {
         let remote = match scheme.to_ascii_lowercase().as_str() {
             "file" => return Ok(Path::new(path).into()),
             // The error leaves out the rest of the address, because it holds a secret key.
-            scheme if scheme.starts_with("s3") && server.contains([':', '@']) => {
+            scheme if holds_secret(scheme, server, path) => {
                 return Err(refused(format!("{scheme}://…"), message!(store_keys_in_address)));
             }
             scheme if OBJECT_SCHEMES.contains(&scheme) && server.is_empty() => {
@@ -100,7 +101,27 @@ impl Stores {
     }
 }
 
-/// Takes the place of the HDFS and S3 clients in a build without them.
+/// Whether an address has a password, or a query with a signature, as a SAS token is.
+fn holds_secret(scheme: &str, server: &str, path: &str) -> bool {
+    // Only Azure has an `@` in a bucket's address, and none has a port. A password with a slash ends the server
+    // before its `@`, so there the colon alone gives it away.
+    let has_password = match scheme {
+        "s3" | "s3a" | "s3n" | "gs" => server.contains([':', '@']),
+        _ => match server.split_once('@') {
+            Some((user, _)) => user.contains(':'),
+            None => {
+                server.contains(':')
+                    && (OBJECT_SCHEMES.contains(&scheme)
+                        || path.contains('@') && host_and_port(server).is_none())
+            }
+        },
+    };
+    let rest = format!("{server}{path}").to_ascii_lowercase();
+    let query = rest.split_once('?').map_or("", |(_, query)| query);
+    has_password || query.contains("sig=") || query.contains("signature=")
+}
+
+/// Takes the place of the stores' clients in a build without them.
 #[cfg(not(feature = "cluster"))]
 #[derive(Default)]
 struct Connections {}
@@ -115,7 +136,7 @@ impl Connections {
         _: &str,
     ) -> Result<Arc<dyn RemoteStore>> {
         Err(Error::Refused(format!(
-            "{}: HDFS and S3 need the Cargo feature `cluster`, and this yarndiag was built without it; \
+            "{}: HDFS and object stores need the Cargo feature `cluster`, and this yarndiag was built without it; \
              copy the files to this machine",
             address.display()
         )))

@@ -128,7 +128,7 @@ impl Arguments {
             // Without a reader there is no point in going on, unless the exit code is waited for.
             Format::Text if !self.exit_code => Ok(anstream::stdout().write_all(text.as_bytes())?),
             Format::Text => print(text),
-            _ => Ok(anstream::stderr().write_all(text.as_bytes()).unwrap_or_default()),
+            _ => anstream::stderr().write_all(text.as_bytes()).or(Ok(())),
         }
     }
 

@@ -16,7 +16,7 @@ client's output or in YARN's status. Each input's format is detected from its co
 that --json or scan wrote, to show it again in any format. Secrets are masked in all output except that of cat and \
 split. If a file has the name of a command, write ./ before it.";
 
-const ENVIRONMENT: [(&str, &str); 12] = [
+const ENVIRONMENT: [(&str, &str); 14] = [
     (
         "YARNDIAG_HISTORY",
         "The default for --history: files or folders of a scan's lines, separated by colons. One that can't be \
@@ -43,7 +43,15 @@ const ENVIRONMENT: [(&str, &str); 12] = [
         "The keys for an s3:// address. For a public bucket, set AWS_SKIP_SIGNATURE=true.",
     ),
     ("AWS_ENDPOINT_URL, AWS_REGION", "The S3 endpoint and region."),
-    ("SSL_CERT_FILE", "A file of CA certificates to trust instead of the system's, beside the cluster's truststore."),
+    ("GOOGLE_APPLICATION_CREDENTIALS, CLOUDSDK_AUTH_ACCESS_TOKEN", "The credentials for a gs:// address."),
+    (
+        "AZURE_STORAGE_CONNECTION_STRING, AZURE_STORAGE_KEY, AZURE_STORAGE_SAS_TOKEN",
+        "The credentials for an abfs:// or wasb:// address.",
+    ),
+    (
+        "SSL_CERT_FILE",
+        "A file of CA certificates to trust instead of the system's, beside the cluster's truststore.",
+    ),
     (
         "TMPDIR",
         "The folder for temporary copies of pipes, of archives that can't be read in one pass, and for --follow.",

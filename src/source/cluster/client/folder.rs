@@ -56,17 +56,18 @@ pub(super) fn search(stores: &Stores, id: ApplicationId, user: Option<&str>) -> 
         match stores.configured(&root) {
             Ok(root) if search.roots.contains(&root.to_string()) => {}
             Ok(root) => search.search_root(&root, &Finder { id, suffixes: &suffixes }, user),
-            Err(error) => search.unread.push((Argument::Path(root), describe(error))),
+            Err(error) => search.unread.push(describe(error)),
         }
     }
     search
 }
 
-/// Says why the configured log folder could not be resolved.
-fn describe(error: Error) -> Text {
+/// Names the configured log folder that could not be resolved, and says why. The name comes from the error,
+/// which leaves out any key in the address.
+fn describe(error: Error) -> (Argument, Text) {
     match error {
-        Error::File { source, .. } => reason_text(&source),
-        other => other.to_string().into(),
+        Error::File { path, source } => (Argument::Path(path.display().to_string()), reason_text(&source)),
+        other => (message!(cluster_log_folder).into(), other.to_string().into()),
     }
 }
 

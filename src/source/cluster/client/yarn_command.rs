@@ -21,7 +21,7 @@ use crate::source::reason::{Reason, io_error, reason_text};
 const STATUS_SILENCE: Duration = Duration::from_secs(30);
 /// `yarn logs` goes through all aggregated files once before it prints anything.
 const LOGS_SILENCE: Duration = Duration::from_mins(10);
-/// How much of a script is searched for Hadoop's name, and of an output for its start.
+/// How much of a script is searched for what it is, and of an output for its start.
 const HEAD_BYTES: usize = 1 << 20;
 const MAX_STATUS_BYTES: u64 = 16 << 20;
 const CHUNK_BYTES: usize = 64 << 10;
@@ -40,14 +40,12 @@ pub(super) fn logs_arguments(id: ApplicationId) -> [String; 3] {
 }
 
 impl YarnCommand {
-    /// Searches `PATH`. JavaScript's package manager has the same name, and would take `logs` for a script of
-    /// the current project, so only a program that mentions Hadoop counts. Relative folders are skipped,
-    /// because the current one may hold a stranger's files.
+    /// Searches `PATH`. Relative folders are skipped, because the current one may hold a stranger's files.
     pub fn find() -> Option<Self> {
         let path = env::var_os("PATH")?;
         let programs =
             env::split_paths(&path).filter(|it| it.is_absolute()).map(|folder| folder.join("yarn"));
-        programs.into_iter().find(|program| mentions_hadoop(program)).map(Self)
+        programs.into_iter().find(|program| may_be_hadoops(program)).map(Self)
     }
 
     /// Returns the application's report, or why there is none.
@@ -91,10 +89,16 @@ impl YarnCommand {
     }
 }
 
-fn mentions_hadoop(program: &Path) -> bool {
+/// JavaScript's package manager has the same name, and would take `logs` for a script of the current project.
+/// So a program that says nothing about itself, such as a site's wrapper, is run only outside such a project.
+fn may_be_hadoops(program: &Path) -> bool {
     let mut script = Vec::new();
     let read = open_file(program).and_then(|file| file.take(HEAD_BYTES as u64).read_to_end(&mut script));
-    read.is_ok() && script.to_ascii_lowercase().contains_str("hadoop")
+    script.make_ascii_lowercase();
+    let is_package_manager = ["env node", "yarn.js", "corepack"].iter().any(|word| script.contains_str(word));
+    let is_outside_project =
+        || env::current_dir().is_ok_and(|here| here.ancestors().all(|it| !it.join("package.json").exists()));
+    read.is_ok() && (script.contains_str("hadoop") || (!is_package_manager && is_outside_project()))
 }
 
 /// Returns a line of the command's output, unless it is a stack frame or the chatter of a run that goes well.

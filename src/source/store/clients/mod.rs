@@ -1,4 +1,4 @@
-//! The clients for HDFS and S3. They are built only with the feature `cluster`.
+//! The clients for HDFS and the object stores. They are built only with the feature `cluster`.
 
 mod hdfs;
 mod objects;

@@ -6,11 +6,12 @@
 
 use std::collections::HashSet;
 use std::io::{self, ErrorKind};
+use std::ops::Range;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 use object_store::path::Path;
-use object_store::{Attribute, GetOptions, ObjectMeta, ObjectStore, ObjectStoreExt};
+use object_store::{Attribute, GetOptions, ObjectMeta, ObjectStore};
 
 use super::errors::ErrorContext;
 use crate::source::Stream;
@@ -28,6 +29,12 @@ pub(super) struct Bucket {
 }
 
 impl Bucket {
+    fn download(&self, path: &str, options: GetOptions) -> io::Result<Stream> {
+        let (object, errors) =
+            (self.request(self.objects.get_opts(&key(path)?, options))?, self.errors.clone());
+        Ok(network::reader(object.into_stream().map_err(move |error| errors.describe(&error)).boxed()))
+    }
+
     fn request<T>(&self, call: impl Future<Output = object_store::Result<T>>) -> io::Result<T> {
         wait(async { call.await.map_err(|error| self.errors.describe(&error)) })
     }
@@ -100,8 +107,15 @@ impl RemoteStore for Bucket {
     }
 
     fn open(&self, path: &str) -> io::Result<Stream> {
-        let (object, errors) = (self.request(self.objects.get(&key(path)?))?, self.errors.clone());
-        Ok(network::reader(object.into_stream().map_err(move |error| errors.describe(&error)).boxed()))
+        self.download(path, GetOptions::new())
+    }
+
+    fn open_range(&self, path: &str, range: Range<u64>) -> io::Result<Stream> {
+        // HTTP can't ask for an empty range.
+        if range.is_empty() {
+            return Ok(Box::new(io::empty()));
+        }
+        self.download(path, GetOptions::new().with_range(Some(range)))
     }
 }
 

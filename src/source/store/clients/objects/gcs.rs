@@ -6,12 +6,12 @@ use std::io;
 use object_store::gcp::GoogleCloudStorageBuilder as Builder;
 use serde_json::json;
 
+use super::Client;
 use super::credentials::{Configured, credential_provider};
 use super::endpoint::{Endpoint, retries};
 use super::errors::ErrorContext;
-use super::{Client, variable};
 use crate::message::message;
-use crate::source::configuration::Configuration;
+use crate::source::configuration::{Configuration, env_variable};
 
 const CLOUD_SUFFIXES: [&str; 1] = [".googleapis.com"];
 /// The connector looks for each setting about credentials under these prefixes, in this order.
@@ -20,7 +20,7 @@ const EMULATOR: &str = "STORAGE_EMULATOR_HOST";
 const ROOT_URL: &str = "fs.gs.storage.root.url";
 
 pub(super) fn connect(bucket: &str, configuration: &Configuration) -> io::Result<Client> {
-    let (endpoint, from_environment) = match variable(EMULATOR) {
+    let (endpoint, from_environment) = match env_variable(EMULATOR) {
         // Google's own libraries send no credentials to an emulator either.
         Some(host) => (Endpoint::from_environment(EMULATOR, &host, "http")?, Some(anonymous())),
         None => {
@@ -54,8 +54,9 @@ fn key_file(path: String) -> Builder {
 
 /// The library's own `from_env` is not used, because it takes any `SERVICE_ACCOUNT` for the path of a key.
 fn from_environment() -> Option<Builder> {
-    let token = variable("CLOUDSDK_AUTH_ACCESS_TOKEN").map(|token| Builder::new().with_bearer_token(token));
-    token.or_else(|| variable("GOOGLE_APPLICATION_CREDENTIALS").map(key_file))
+    let token =
+        env_variable("CLOUDSDK_AUTH_ACCESS_TOKEN").map(|token| Builder::new().with_bearer_token(token));
+    token.or_else(|| env_variable("GOOGLE_APPLICATION_CREDENTIALS").map(key_file))
 }
 
 fn configured(configuration: &Configuration) -> Configured<Builder> {

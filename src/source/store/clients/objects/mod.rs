@@ -26,9 +26,6 @@ use crate::source::store::RemoteStore;
 type Client = (Box<dyn ObjectStore>, ErrorContext);
 
 /// Makes the client for the addresses that begin with `scheme://server`.
-///
-/// The error's kind is `Unsupported` if there are no credentials that yarndiag can use, though Hadoop's own
-/// client may have some. A later request fails with the same kind if it can't get a token.
 pub(super) fn connect(
     scheme: &str,
     server: &str,
@@ -42,9 +39,4 @@ pub(super) fn connect(
         _ => s3::connect(server, configuration),
     }?;
     Ok(Arc::new(Bucket { address: format!("{scheme}://{server}"), objects, errors }))
-}
-
-/// Returns an environment variable, unless it is unset or empty.
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
 }
