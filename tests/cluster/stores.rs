@@ -143,7 +143,7 @@ fn an_address_that_cannot_be_read_is_refused_with_the_reason() {
         ("S3A://reader:precious@logs/run", "an address can't hold keys"),
         ("s3a://reader:pre/cious@logs/run", "an address can't hold keys"),
         ("gs://reader:pre/cious@logs/run", "an address can't hold keys"),
-        ("oss://reader:pre/cious@logs/run", "an address can't hold keys"),
+        ("oss://reader:pre/cious@logs/run", "copy it to this machine"),
         ("abfs://logs:pre/cious@a.invalid/run", "an address can't hold keys"),
         ("abfss://logs@a.invalid/run?sig=precious", "an address can't hold keys"),
     ] {

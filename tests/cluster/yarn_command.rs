@@ -151,7 +151,7 @@ fn keys_in_the_log_folders_address_are_not_shown() {
     gateway.configure("core-site.xml", [folder]);
     let verdict = gateway.run(&["--json", ID]).unwrap();
     assert!(
-        verdict.contains("oss://…") && !verdict.contains("id:pre") && !verdict.contains("cious"),
+        verdict.contains("oss://******") && !verdict.contains("id:pre") && !verdict.contains("cious"),
         "{verdict}"
     );
 }

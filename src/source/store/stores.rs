@@ -46,7 +46,10 @@ impl Stores {
             "file" => return Ok(Path::new(path).into()),
             // The error leaves out the rest of the address, because it holds a secret key.
             scheme if holds_secret(scheme, server, path) => {
-                return Err(refused(format!("{scheme}://…"), message!(store_keys_in_address)));
+                let is_known = ["hdfs", "viewfs"].iter().chain(&OBJECT_SCHEMES).any(|it| *it == scheme);
+                let reason =
+                    if is_known { message!(store_keys_in_address) } else { message!(store_unknown_scheme) };
+                return Err(refused(format!("{scheme}://******"), reason));
             }
             scheme if OBJECT_SCHEMES.contains(&scheme) && server.is_empty() => {
                 return Err(refused(address, message!(store_no_bucket)));
