@@ -235,7 +235,7 @@ fn a_failover_and_a_lost_node_are_survived_and_the_nodes_logs_are_kept() {
         Some(container(1, 2))
     );
     assert!(
-        verdict.warnings[0].contains("nothing was uploaded by worker2.example.com"),
+        verdict.warnings[0].contains("the last logs of worker2.example.com were not uploaded"),
         "{:?}",
         verdict.warnings
     );
@@ -247,6 +247,22 @@ fn a_failover_and_a_lost_node_are_survived_and_the_nodes_logs_are_kept() {
             .collect::<Vec<_>>(),
         [1, 1]
     );
+}
+
+#[test]
+fn a_lost_nodes_earlier_upload_does_not_displace_its_copies() {
+    let cluster = Cluster::new();
+    cluster.upload(2);
+    cluster.append(2, HEAP);
+    let mut following = Following::start(&cluster.gateway, &["--json"]);
+    following.await_line("Java heap space");
+    cluster.upload(1);
+    cluster.change(|world| {
+        (world.state, world.aggregation, world.is_second_node_lost) = ("FAILED", "TIME_OUT", true)
+    });
+    let verdict = following.verdict();
+    cause(&verdict, Category::Memory, "Java heap space");
+    assert!(verdict.partial);
 }
 
 #[test]

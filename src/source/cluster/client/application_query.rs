@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::capacity;
 use super::fetched::{Fetched, Gap, Logs, gap};
-use super::folder::{self, FolderSearch};
+use super::folder;
 use super::live::{self, NodeLogs, OnNodes};
 use super::manager::{Answer, ResourceManager};
 use super::replies::{AppInfo, AttemptInfo, NodeInfo};
@@ -34,7 +34,8 @@ pub(super) fn fetch(id: ApplicationId, stores: &Stores, answer: Answer, copies: 
             ApplicationQuery { id, stores, manager, report_gaps: Vec::new() }.run(application, copies)
         }
         Err(why_no_report) => {
-            let mut logs = from_folder(folder::search(stores, id, None));
+            // An application that was running a moment ago may be uploading.
+            let mut logs = search_folder(stores, id, None, copies.is_some());
             add_not_uploaded(&mut logs, copies.unwrap_or_default());
             Fetched { report: Err(why_no_report), report_gaps: Vec::new(), logs }
         }
@@ -109,10 +110,9 @@ impl ApplicationQuery<'_> {
             return Logs::default();
         }
         let user = Some(application.report.user.as_str()).filter(|user| !user.is_empty());
-        let search = || folder::search(self.stores, self.id, user);
         // A restricted report doesn't say how far the upload is, so the folder has to show it.
         let must_watch = application.has_ended() && application.report.is_restricted();
-        let mut logs = from_folder(poll(search(), |it| must_watch && it.is_filling(), || Some(search())));
+        let mut logs = search_folder(self.stores, self.id, user, must_watch);
         if status == "DISABLED" && logs.inputs.is_empty() {
             logs.gaps = vec![gap(
                 message!(cluster_log_folder),
@@ -149,7 +149,7 @@ impl ApplicationQuery<'_> {
         unread.dedup_by(|one, other| one.0 == other.0);
         let asked = BTreeSet::from_iter(known.into_values()).into_iter().collect();
         let logs = logs.into_iter().map(|log| (String::new(), log.input(web))).collect();
-        OnNodes { logs, asked, unread, unlisted }
+        OnNodes { logs, lost: Vec::new(), asked, unread, unlisted }
     }
 
     fn restriction_gap(&self, application: &AppInfo) -> Option<Gap> {
@@ -158,7 +158,7 @@ impl ApplicationQuery<'_> {
     }
 
     fn add_from_nodes(&self, logs: &mut Logs, application: &AppInfo, on_nodes: OnNodes) {
-        let OnNodes { logs: found, asked, unread, unlisted } = on_nodes;
+        let OnNodes { logs: found, asked, unread, unlisted, .. } = on_nodes;
         if !found.is_empty() {
             logs.are_readable = true;
             // An empty folder is no news if the logs are still on the nodes.
@@ -215,7 +215,10 @@ fn may_have_started(application: &AppInfo, attempts: Option<&[AttemptInfo]>) -> 
             && (application.report.is_restricted() || application.unmanaged_application))
 }
 
-fn from_folder(search: FolderSearch) -> Logs {
+/// With `must_watch`, it waits while the folder seems to be filling.
+fn search_folder(stores: &Stores, id: ApplicationId, user: Option<&str>, must_watch: bool) -> Logs {
+    let search = || folder::search(stores, id, user);
+    let search = poll(search(), |it| must_watch && it.is_filling(), || Some(search()));
     let (reason, impact) = match search.why_unreadable() {
         Some(reason) => (reason, Impact::LogsLost),
         None if !search.files.is_empty() => {
@@ -231,10 +234,13 @@ fn from_folder(search: FolderSearch) -> Logs {
 }
 
 /// Adds a gap if an application that has ended lacks the uploads of some nodes.
-fn check_uploads(logs: &mut Logs, application: &AppInfo, attempts: &[AttemptInfo], copies: OnNodes) {
+fn check_uploads(logs: &mut Logs, application: &AppInfo, attempts: &[AttemptInfo], mut copies: OnNodes) {
     let status = application.log_aggregation_status.as_str();
     let node = attempts.last().map(|last| last.node_id.replace(':', "_")).unwrap_or_default();
     let lacks_master = !has_uploaded(logs, &node) && copies.logs.iter().all(|(copied, _)| *copied != node);
+    if status == "SUCCEEDED" {
+        copies.lost.clear();
+    }
     add_not_uploaded(logs, copies);
     let (subject, reason) = if lacks_master {
         let host = Argument::Host(without_port(&node).into());
@@ -252,10 +258,11 @@ fn has_uploaded(logs: &Logs, node: &str) -> bool {
     logs.inputs.iter().any(|file| file.name.contains(node))
 }
 
-/// Adds the copies from the nodes that have uploaded nothing, as a node that was lost never does.
+/// Adds the copies from the nodes that have uploaded nothing, and from those that were lost. What rolling
+/// aggregation uploaded from a lost node lacks its last lines.
 fn add_not_uploaded(logs: &mut Logs, copies: OnNodes) {
     let mut nodes = BTreeSet::from_iter(copies.logs.iter().map(|(node, _)| node.clone()));
-    nodes.retain(|node| !logs.are_readable || !has_uploaded(logs, node));
+    nodes.retain(|node| !logs.are_readable || !has_uploaded(logs, node) || copies.lost.contains(node));
     if nodes.is_empty() {
         return;
     }

@@ -45,6 +45,8 @@ pub(super) struct NodeLogs {
 pub(super) struct OnNodes {
     /// Each log, with its node's name as in an aggregated file's name, if that is known.
     pub logs: Vec<(String, Input)>,
+    /// The names of the nodes that gave logs while the application was followed, and no longer answer.
+    pub lost: Vec<String>,
     pub asked: Vec<String>,
     pub unread: Vec<(String, RequestError)>,
     /// Why the containers that are alive could not be listed.

@@ -43,7 +43,6 @@ pub(super) struct LogCopy {
 struct Header {
     /// The lines before the one with the length.
     start: Vec<u8>,
-    /// The node, as in the name of its aggregated file.
     node: String,
     length: u64,
 }
@@ -51,6 +50,11 @@ struct Header {
 impl LogCopy {
     pub fn len(&self) -> u64 {
         self.length
+    }
+
+    /// The node, as in the name of its aggregated file.
+    pub fn node(&self) -> &str {
+        &self.header.node
     }
 
     pub fn is_current(&self, log: &NodeLog) -> bool {

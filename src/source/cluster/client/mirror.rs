@@ -121,6 +121,7 @@ impl Mirror {
         let failure = |(address, node): (&String, &Node)| Some((address.clone(), node.failure.clone()?));
         OnNodes {
             logs: containers.flat_map(|it| it.logs.values()).map(|log| log.to_input(is_final)).collect(),
+            lost: self.nodes.values().filter_map(Node::name_if_lost).collect(),
             asked: self.nodes.keys().cloned().collect(),
             unread: self.nodes.iter().filter_map(failure).collect(),
             unlisted: self.unlisted.clone(),
@@ -148,6 +149,11 @@ impl Round {
 }
 
 impl Node {
+    fn name_if_lost(&self) -> Option<String> {
+        self.failure.as_ref().filter(|failure| failure.kind.is_outage())?;
+        self.containers.values().flat_map(|it| it.logs.values()).next().map(|log| log.node().into())
+    }
+
     fn fetch(&mut self, address: &str, web: &WebClient, spool: &Mutex<Spool>) -> Round {
         let (mut round, start) = (Round::default(), Instant::now());
         if self.rests_until.is_some_and(|until| start < until) {
