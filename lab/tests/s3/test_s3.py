@@ -8,7 +8,7 @@ from yarnlab.groups.s3 import ACCESS_KEY, BUCKET, DOMAIN, DUMP, HOSTED_BUCKET, O
 
 def test_a_scan_of_a_whole_bucket_follows_a_listing_over_its_pages(tmp_path):
     found = scan(tmp_path / "remote.jsonl", "s3://logs")
-    assert found.keys() >= {folder.name for folder in BUCKET.rglob("application_*")}
+    assert found.keys() >= {folder.stem for folder in BUCKET.rglob("application_*")}
 
 
 def test_a_folder_is_read_over_the_pages_of_its_listing():
