@@ -54,6 +54,7 @@ pub mod history;
 #[doc(hidden)]
 pub mod ids;
 mod language;
+mod lock;
 mod message;
 mod parse;
 #[doc(hidden)]

@@ -14,6 +14,7 @@ use regex::Regex;
 const ORDER: &[&str] = &[
     "bin", "lib.rs", "history", "report", "extract", "render", "diagnose", "stored", "language", "parse",
     "privacy", "pattern", "suggest", "format", "source", "error", "verdict", "message", "ids", "text",
+    "lock",
 ];
 
 /// The path of a module or an item. The library's root is empty, and the binary's is `bin::yarndiag`.

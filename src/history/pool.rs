@@ -4,8 +4,8 @@ use std::sync::mpsc::sync_channel;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::thread;
 
+use crate::lock::lock;
 use crate::message::{Argument, Text, message};
-use crate::parse::lock;
 use crate::{Error, Result};
 
 /// How many results may wait for an earlier one.

@@ -74,7 +74,6 @@ use self::piece::PieceParser;
 use self::prefilter::Prefilter;
 pub(crate) use self::raw_passage::{PassageLine, RawPassage};
 pub(crate) use self::relevance::Relevance;
-pub(crate) use self::reorder::lock;
 pub(crate) use self::stack::{Thread, engine_for_class};
 pub use self::thread_count::MAX_THREADS;
 pub(crate) use self::threads::{SerialParser, digest};

@@ -13,9 +13,10 @@ use std::sync::{Mutex, MutexGuard};
 use super::ParseOptions;
 use super::chunk::{Buffer, Chunker, Piece};
 use super::relevance::Relevance;
-use super::reorder::{ReorderBuffer, lock};
+use super::reorder::ReorderBuffer;
 use super::thread_count::thread_count;
 use crate::format::{Section, Sections, Warning};
+use crate::lock::lock;
 use crate::{Input, Result};
 
 /// After a chunk with more items than this, a thread takes a smaller one, because an item such as an event takes

@@ -5,7 +5,9 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, PoisonError};
+
+use crate::lock::lock;
 
 /// How many items may wait for an earlier one of their own lane.
 const MAX_WAITING: usize = 16;
@@ -34,11 +36,6 @@ struct State<T, S> {
     weight: usize,
     sleepers: usize,
     is_abandoned: bool,
-}
-
-/// Locks a mutex even if it is poisoned. The panic that poisoned it is reported by its own thread.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<T, S> ReorderBuffer<T, S> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Read};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use tar::{Archive, EntryType};
 
@@ -10,6 +10,7 @@ use super::archive_entry::ArchiveEntry;
 use super::reason::io_error;
 use super::{FileRange, Meter, Opened, Spool, Stream};
 use crate::ids::upload_time;
+use crate::lock::lock;
 use crate::message::message;
 
 const BLOCK: u64 = 512;
@@ -45,7 +46,7 @@ struct SharedStream(Arc<Mutex<io::Take<Stream>>>);
 
 impl SharedStream {
     fn with<T>(&self, work: impl FnOnce(&mut io::Take<Stream>) -> T) -> T {
-        work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        work(&mut lock(&self.0))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::Path;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::address::{default_server, refused};
 #[cfg(feature = "cluster")]
@@ -12,6 +12,7 @@ use super::viewfs::{MountTable, ViewFs};
 use super::{Address, RemoteStore, Storage, StorePath};
 use crate::error::{Error, Result};
 use crate::ids::host_and_port;
+use crate::lock::lock;
 use crate::message::message;
 use crate::source::configuration::Configuration;
 
@@ -71,7 +72,7 @@ impl Stores {
         let default = default_server(configuration, "viewfs").filter(|_| server.is_empty());
         let server = default.as_deref().unwrap_or(server);
         let address = format!("viewfs://{server}");
-        let mut tables = self.mount_tables.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut tables = lock(&self.mount_tables);
         if !tables.contains_key(server) {
             let table = MountTable::read(server, configuration).map_err(Error::at(Path::new(&address)))?;
             tables.insert(server.into(), table.into());

@@ -15,7 +15,7 @@ pub(crate) use self::noise::UsualNoise;
 pub(crate) use self::past::Past;
 use self::run::Run;
 use self::subject::Subject;
-use crate::parse::lock;
+use crate::lock::lock;
 use crate::source::Input;
 use crate::verdict::Application;
 use crate::{Error, Result};

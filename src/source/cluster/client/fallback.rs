@@ -5,7 +5,7 @@
 
 use std::io::{Cursor, ErrorKind};
 
-use super::fetched::{Fetched, Gap, Logs, gap, joined};
+use super::fetched::{Fetched, Gap, Logs, gap, is_unanswered, joined};
 use super::replies::FINAL_STATES;
 use super::yarn_command::{YarnCommand, logs_arguments, status_arguments};
 use crate::error::{Error, Result};
@@ -16,7 +16,7 @@ use crate::source::cluster::found::{Found, REPORT};
 use crate::source::reason::{Impact, reason_text};
 
 pub(super) fn complete(id: ApplicationId, mut fetched: Fetched) -> Result<Found> {
-    let lacks_report = fetched.report.as_ref().is_err_and(|gap| gap.impact != Impact::Forgotten(id));
+    let lacks_report = is_unanswered(&fetched.report);
     let lacks_logs = !fetched.logs.are_readable && !fetched.logs.never_started;
     if lacks_report || lacks_logs {
         match YarnCommand::find() {

@@ -11,6 +11,11 @@ pub(super) fn gap(subject: Text, reason: Text, impact: Impact) -> Gap {
     Reason::new(reason).about(subject).with_impact(impact)
 }
 
+/// Whether no ResourceManager answered. One that says that it doesn't know the application did.
+pub(super) fn is_unanswered<T>(report: &Result<T, Gap>) -> bool {
+    report.as_ref().is_err_and(|gap| !matches!(gap.impact, Impact::Forgotten(_)))
+}
+
 /// Joins reasons with semicolons.
 pub(super) fn joined(reasons: impl IntoIterator<Item = Text>) -> Text {
     let join = |first, next| message!(cluster_reasons, first = first, next = next);

@@ -5,15 +5,17 @@ use std::time::{Duration, Instant};
 
 use super::application_query::{self, plain_report, restriction};
 use super::fallback::{self, report_input, state_in};
+use super::fetched::is_unanswered;
 use super::manager::{Answer, Managers};
 use super::mirror::{Mirror, Round};
 use super::replies::{AttemptInfo, FINAL_STATES, STARTING_MILLIS};
+use super::web::WebClient;
 use super::yarn_command::YarnCommand;
 use crate::error::Result;
 use crate::ids::ApplicationId;
 use crate::message::{Argument, Text, message};
 use crate::source::cluster::found::{Followed, Update};
-use crate::source::reason::{Impact, reason_text};
+use crate::source::reason::reason_text;
 use crate::source::store::Stores;
 
 /// The pause between two requests for the application's state, and the shortest between two rounds.
@@ -34,8 +36,6 @@ pub fn follow(
     let mut follower = Follower { id, on_update, state: String::new(), report: String::new(), outage: None };
     let managers = Managers::new(stores);
     let first = managers.as_ref().map_err(Clone::clone).and_then(|managers| managers.find_active(id));
-    let is_unanswered =
-        |answer: &Answer| answer.as_ref().is_err_and(|gap| gap.impact != Impact::Forgotten(id));
     let (answer, copies, saw_end) = match (managers, first) {
         (Ok(managers), Ok(first)) if !first.1.has_ended() => {
             let (last, mirror) = follower.through_web(&managers, Ok(first))?;
@@ -75,18 +75,17 @@ impl<F: FnMut(Update) -> Result<()>> Follower<F> {
         loop {
             let is_over = match &answer {
                 Ok((_, application)) => self.has_state(&application.report.state)?,
-                Err(gap) if gap.impact == Impact::Forgotten(self.id) => true,
-                Err(gap) => !self.bears_outage(gap.text.clone())?,
+                Err(gap) => !is_unanswered(&answer) || !self.bears_outage(gap.text.clone())?,
             };
             if is_over {
                 // The containers are still writing their last lines.
                 sleep(PAUSE);
-                self.round(&mut mirror, &answer, &mut attempts, |mirror| mirror.fetch(&web));
+                self.round(&mut mirror, &answer, &mut attempts, &web);
                 return Ok((answer, mirror));
             }
             let start = Instant::now();
             if start >= next_round {
-                let round = self.round(&mut mirror, &answer, &mut attempts, |mirror| mirror.fetch(&web));
+                let round = self.round(&mut mirror, &answer, &mut attempts, &web);
                 round.notices.into_iter().try_for_each(|notice| self.tell(notice))?;
                 let settled =
                     answer.as_ref().ok().filter(|(_, it)| !it.is_starting() || start > end_of_start);
@@ -109,9 +108,9 @@ impl<F: FnMut(Update) -> Result<()>> Follower<F> {
         mirror: &mut Mirror,
         answer: &Answer,
         attempts: &mut Vec<AttemptInfo>,
-        fetch: impl Fn(&mut Mirror) -> Round,
+        web: &WebClient,
     ) -> Round {
-        let Ok((manager, application)) = answer else { return fetch(mirror) };
+        let Ok((manager, application)) = answer else { return mirror.fetch(web) };
         match manager.attempts(self.id) {
             Ok(listed) => *attempts = listed,
             Err(_) => attempts.extend(
@@ -119,8 +118,8 @@ impl<F: FnMut(Update) -> Result<()>> Follower<F> {
             ),
         }
         mirror.find_containers(manager, self.id, attempts, application.has_ended());
-        let round = fetch(mirror);
-        if mirror.find_ended(manager, self.id) { round.merge(fetch(mirror)) } else { round }
+        let round = mirror.fetch(web);
+        if mirror.find_ended(manager, self.id) { round.merge(mirror.fetch(web)) } else { round }
     }
 
     /// Follows only the report, with Hadoop's command. Returns whether it saw the end.

@@ -5,12 +5,13 @@
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use bstr::ByteSlice;
 
 use super::live::NodeLog;
 use super::web::{ErrorClass, RequestError, WebClient};
+use crate::lock::lock;
 use crate::message::message;
 use crate::source::reason::reason_text;
 use crate::source::{FileRange, Input, Spool};
@@ -97,7 +98,7 @@ impl LogCopy {
 
     fn append(&mut self, mut bytes: &[u8], spool: &Mutex<Spool>) -> Result<(), RequestError> {
         let last = &bytes[bytes.len().saturating_sub(OVERLAP_BYTES)..];
-        let added = spool.lock().unwrap_or_else(PoisonError::into_inner).add(&mut bytes);
+        let added = lock(spool).add(&mut bytes);
         let (part, _) = added.map_err(|error| ErrorClass::Permanent.because(reason_text(&error)))?;
         self.length += part.len();
         self.parts.push(part);

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 use std::io;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -17,6 +17,7 @@ use reqwest::{Client, RequestBuilder, Response, StatusCode, Url, redirect};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use crate::lock::lock;
 use crate::message::{Argument, Text, message};
 use crate::source::configuration::{Configuration, caller};
 use crate::source::network::{self, CONNECT_TIMEOUT, SILENCE_TIMEOUT, wait};
@@ -131,7 +132,7 @@ impl WebClient {
     }
 
     fn get(&self, url: &Url, shape: fn(RequestBuilder) -> RequestBuilder) -> Result<Response, RequestError> {
-        let cookies = || self.cookies.lock().unwrap_or_else(PoisonError::into_inner);
+        let cookies = || lock(&self.cookies);
         let send = |credential: Option<(HeaderName, String)>| {
             let mut url = url.clone();
             url.query_pairs_mut().extend_pairs(self.user.iter().map(|user| ("user.name", user)));

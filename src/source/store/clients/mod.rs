@@ -6,12 +6,13 @@ mod objects;
 use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use self::hdfs::Hdfs;
 use super::RemoteStore;
 use super::address::{default_server, refused};
 use crate::error::{Error, Result};
+use crate::lock::lock;
 use crate::message::message;
 use crate::source::configuration::Configuration;
 
@@ -37,7 +38,7 @@ impl Connections {
             };
         }
         let (root, configuration) = (format!("{scheme}://{server}"), configuration()?);
-        let mut clients = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut clients = lock(&self.0);
         if let Some(known) = clients.get(&root) {
             return Ok(known.clone());
         }

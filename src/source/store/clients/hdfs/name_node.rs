@@ -1,7 +1,7 @@
 //! Asks the NameNode what the library doesn't pass on: whether a file has an open block, and where that is.
 
 use std::net::ToSocketAddrs;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use futures::future::select_ok;
@@ -16,6 +16,7 @@ use super::protocol::{
     BlocksReply, BlocksRequest, DefaultsReply, EncryptionKey, EncryptionKeyReply, LocatedBlocks,
 };
 use super::settings::{NO_FILES, Settings};
+use crate::lock::lock;
 
 type Connection = Arc<RpcConnection<()>>;
 
@@ -67,7 +68,7 @@ impl NameNodes {
 
     /// If the active NameNode is not known, all are asked at once, so that one that hangs delays nothing.
     async fn call_active(&self, method: &str, request: &[u8]) -> Result<Bytes> {
-        let active = || self.active.lock().unwrap_or_else(PoisonError::into_inner);
+        let active = || lock(&self.active);
         let known = active().clone();
         if let Some(connection) = known
             && let Ok(reply) = connection.call(method, request).await
